@@ -1,0 +1,21 @@
+"""Array types. Shapes are given where they are used."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
+Pixels = NDArray[np.uint8]
+
+_Loop = TypeVar("_Loop", bound=Callable[..., Any])
+
+
+def compiled(loop: _Loop) -> _Loop:
+    """Compile a loop that arrays cannot express. Unlike bare `numba.njit`, this keeps its signature."""
+    import numba
+
+    return cast(_Loop, numba.njit(cache=True, nogil=True)(loop))

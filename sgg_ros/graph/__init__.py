@@ -1,0 +1,1 @@
+"""Local and global scene graphs, their words, queries and file."""

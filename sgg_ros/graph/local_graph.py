@@ -1,0 +1,82 @@
+"""What one frame shows, without the frame."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from sgg_ros.arrays import Floats
+from sgg_ros.sensing.camera import Camera
+
+DEPTH_GRID_COLUMNS = 80
+POINTS_PER_OBJECT = 32
+
+
+@dataclass(frozen=True)
+class Relation:
+    """Subject and object are ids in the graph that holds the relation."""
+
+    subject: int
+    predicate: str
+    object: int
+    score: float
+
+
+@dataclass(frozen=True, eq=False)
+class LocalObject:
+    """A detected thing. `box` is x0, y0, x1, y1 in pixels.
+
+    `points_m` is (N, 3): up to POINTS_PER_OBJECT points of its own surface in the camera frame, none without
+    depth. Points, unlike a box in a tilted camera's axes, stay tight when they are moved to the map.
+    """
+
+    id: int
+    scores: Mapping[str, float]
+    box: tuple[float, float, float, float]
+    points_m: Floats = field(default_factory=lambda: np.empty((0, 3), np.float32))
+    attributes: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def label(self) -> str:
+        return max(self.scores, key=self.scores.__getitem__)
+
+    @property
+    def score(self) -> float:
+        return self.scores[self.label]
+
+    @property
+    def has_depth(self) -> bool:
+        return len(self.points_m) > 0
+
+    @property
+    def centre_m(self) -> Floats:
+        """Centre of the 3D box in the camera frame. Like size and covariance, it needs depth."""
+        return np.asarray((self.points_m.min(axis=0) + self.points_m.max(axis=0)) / 2)
+
+    @property
+    def size_m(self) -> Floats:
+        return np.asarray(np.ptp(self.points_m, axis=0))
+
+    @property
+    def covariance_m2(self) -> Floats:
+        """(3, 3) spread of its points."""
+        return np.cov(self.points_m.T, bias=True)
+
+
+@dataclass(frozen=True, eq=False)
+class LocalGraph:
+    """An object's id is its index. `depth_m` is the frame's depth on the grid of `depth_camera(camera)`."""
+
+    stamp_s: float
+    frame_id: str
+    camera: Camera
+    objects: tuple[LocalObject, ...]
+    relations: tuple[Relation, ...]
+    depth_m: Floats | None
+
+
+def depth_camera(camera: Camera) -> Camera:
+    """The camera of the coarse depth grid, which tells later stages what was not there."""
+    return camera.resized(
+        DEPTH_GRID_COLUMNS, max(1, round(DEPTH_GRID_COLUMNS * camera.height / camera.width))
+    )

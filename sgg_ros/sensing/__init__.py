@@ -1,0 +1,1 @@
+"""What the robot measures: frames, cameras, poses, maps and recordings."""

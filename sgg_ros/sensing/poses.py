@@ -1,0 +1,36 @@
+"""Poses. A 3D pose is a (4, 4) matrix named `a_from_b`: it takes points in frame b to frame a."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from sgg_ros.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Pose2D:
+    """A position on the floor and a heading, anticlockwise from x."""
+
+    x_m: float
+    y_m: float
+    yaw_rad: float = 0.0
+
+    @property
+    def xy_m(self) -> Floats:
+        return np.array([self.x_m, self.y_m])
+
+    def matrix(self) -> Floats:
+        cos, sin = math.cos(self.yaw_rad), math.sin(self.yaw_rad)
+        return np.array([[cos, -sin, 0, self.x_m], [sin, cos, 0, self.y_m], [0, 0, 1, 0], [0, 0, 0, 1]])
+
+
+def transform(a_from_b: Floats, points_m: Floats) -> Floats:
+    """(..., 3) points in frame b, in frame a."""
+    moved: Floats = points_m @ a_from_b[:3, :3].T + a_from_b[:3, 3]
+    return moved
+
+
+def turn_rad(from_yaw_rad: float | Floats, to_yaw_rad: float | Floats) -> Floats:
+    """The shortest signed turn between headings."""
+    return np.asarray((to_yaw_rad - from_yaw_rad + np.pi) % (2 * np.pi) - np.pi)
