@@ -1,10 +1,12 @@
 """Where the package keeps files, and how it writes them."""
 
+import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from platformdirs import user_cache_path
 
@@ -29,6 +31,19 @@ def reading(path: Path) -> Iterator[None]:
         raise InputError(f"{path}: {error.strerror or error}") from error
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: {error}") from error
+
+
+def read_json(path: Path) -> Any:
+    with reading(path):
+        try:
+            return json.loads(path.read_bytes())
+        except ValueError as error:
+            raise ValueError(f"not JSON: {error}") from error
+
+
+def write_json(contents: object, path: Path) -> None:
+    with replacing(path) as draft:
+        draft.write_text(json.dumps(contents, allow_nan=False) + "\n")
 
 
 @contextmanager

@@ -1,0 +1,104 @@
+# The default detector's labels (COCO's 80).
+#   size_m: the usual longest side.
+#   also:   other names for it, from users and from data sets.
+#   like:   the ProcTHOR classes that are kept where it is kept.
+labels:
+  person: {size_m: 1.7, also: [people, human, man, men, woman, women, child, children, someone]}
+  bicycle: {size_m: 1.7, also: [bike]}
+  car: {size_m: 4.4}
+  motorcycle: {size_m: 2.1, also: [motorbike]}
+  airplane: {size_m: 35, also: [aeroplane, plane]}
+  bus: {size_m: 12}
+  train: {size_m: 60}
+  truck: {size_m: 7, also: [lorry]}
+  boat: {size_m: 7}
+  traffic light: {size_m: 1.0}
+  fire hydrant: {size_m: 0.8, also: [hydrant]}
+  stop sign: {size_m: 0.8}
+  parking meter: {size_m: 1.3}
+  bench: {size_m: 1.5, like: [Ottoman, Stool]}
+  bird: {size_m: 0.25}
+  cat: {size_m: 0.5, also: [kitten]}
+  dog: {size_m: 0.8, also: [puppy]}
+  horse: {size_m: 2.3}
+  sheep: {size_m: 1.2}
+  cow: {size_m: 2.3}
+  elephant: {size_m: 5}
+  bear: {size_m: 1.8}
+  zebra: {size_m: 2.3}
+  giraffe: {size_m: 5}
+  backpack: {size_m: 0.45, also: [rucksack]}
+  umbrella: {size_m: 0.9}
+  handbag: {size_m: 0.35, also: [bag, purse]}
+  tie: {size_m: 0.5, also: [necktie]}
+  suitcase: {size_m: 0.65, also: [luggage]}
+  frisbee: {size_m: 0.27}
+  skis: {size_m: 1.7, also: [ski]}
+  snowboard: {size_m: 1.5}
+  sports ball: {size_m: 0.22, also: [ball, football, basketball], like: [BasketBall]}
+  kite: {size_m: 1.0}
+  baseball bat: {size_m: 0.8, like: [BaseballBat]}
+  baseball glove: {size_m: 0.3}
+  skateboard: {size_m: 0.8}
+  surfboard: {size_m: 2.0}
+  tennis racket: {size_m: 0.68, also: [racket, racquet], like: [TennisRacket]}
+  bottle: {size_m: 0.27, also: [water bottle, wine bottle], like: [Bottle, WineBottle]}
+  wine glass: {size_m: 0.2, also: [wineglass], like: [Cup]}
+  cup: {size_m: 0.13, also: [mug, coffee cup, coffee mug, teacup], like: [Cup, Mug]}
+  fork: {size_m: 0.19, like: [Fork]}
+  knife: {size_m: 0.25, also: [knives], like: [Knife, ButterKnife]}
+  spoon: {size_m: 0.18, like: [Spoon]}
+  bowl: {size_m: 0.22, like: [Bowl]}
+  banana: {size_m: 0.2, like: [Apple, Tomato]}
+  apple: {size_m: 0.09, like: [Apple]}
+  sandwich: {size_m: 0.15, like: [Bread]}
+  orange: {size_m: 0.09, like: [Apple, Tomato]}
+  broccoli: {size_m: 0.16, like: [Lettuce]}
+  carrot: {size_m: 0.18, like: [Potato]}
+  hot dog: {size_m: 0.18, also: [hotdog], like: [Bread]}
+  pizza: {size_m: 0.32, like: [Bread, Plate]}
+  donut: {size_m: 0.1, also: [doughnut], like: [Bread]}
+  cake: {size_m: 0.25, like: [Bread, Plate]}
+  chair: {size_m: 0.9, also: [armchair, stool], like: [Chair, ArmChair]}
+  couch: {size_m: 2.1, also: [sofa, settee], like: [Sofa]}
+  potted plant: {size_m: 0.7, also: [plant, houseplant, house plant, pot plant], like: [HousePlant]}
+  bed: {size_m: 2.1, like: [Bed]}
+  dining table: {size_m: 1.8, also: [table, desk], like: [DiningTable, CoffeeTable, Desk]}
+  toilet: {size_m: 0.75, like: [Toilet]}
+  tv: {size_m: 1.0, also: [television, monitor, screen], like: [Television]}
+  laptop: {size_m: 0.35, also: [laptop computer], like: [Laptop]}
+  mouse: {size_m: 0.11, also: [mice, computer mouse], like: [Laptop, Pen]}
+  remote: {size_m: 0.19, also: [remote control, tv remote], like: [RemoteControl]}
+  keyboard: {size_m: 0.44, like: [Laptop, Pen]}
+  cell phone: {size_m: 0.15, also: [phone, cellphone, mobile, mobile phone, smartphone], like: [CellPhone]}
+  microwave: {size_m: 0.5, also: [microwave oven], like: [Microwave]}
+  oven: {size_m: 0.85, also: [stove, cooker], like: [CounterTop]}
+  toaster: {size_m: 0.28, like: [Toaster]}
+  sink: {size_m: 0.6, also: [washbasin, basin], like: [Sink]}
+  refrigerator: {size_m: 1.8, also: [fridge], like: [Fridge]}
+  book: {size_m: 0.27, also: [magazine], like: [Book]}
+  clock: {size_m: 0.25, also: [alarm clock], like: [AlarmClock]}
+  vase: {size_m: 0.3, like: [Vase]}
+  scissors: {size_m: 0.19, like: [Pen, Pencil]}
+  teddy bear: {size_m: 0.35, also: [teddy], like: [TeddyBear]}
+  hair drier: {size_m: 0.25, also: [hair dryer, hairdryer], like: [SoapBottle]}
+  toothbrush: {size_m: 0.19, like: [SoapBar]}
+
+# Predicates and their other names.
+predicates:
+  "on": [on top of, on the top of, atop, upon, rest on]
+  in: [inside, within]
+  under: [below, beneath, underneath]
+  above: [over]
+  next to: [near, beside, by, adjacent to, close to]
+  in front of: [in the front of]
+  left of: [on the left of]
+  right of: [on the right of]
+  hold: [holding]
+  wear: [wearing]
+  ride: [riding]
+  carry: [carrying]
+  sit on: [sitting on]
+  use: [using]
+
+colors: [black, grey, white, red, orange, brown, yellow, green, blue, purple, pink]

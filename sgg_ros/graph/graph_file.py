@@ -1,0 +1,70 @@
+"""The graph file: networkx node-link JSON, described in docs/graphs.md."""
+
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+from sgg_ros.errors import InputError
+from sgg_ros.files import read_json, write_json
+from sgg_ros.graph.local_graph import Relation
+from sgg_ros.graph.scene_graph import Node, SceneGraph
+from sgg_ros.settings import validate
+
+FORMAT_VERSION = 1
+
+
+class _Header(BaseModel):
+    format_version: int
+    frame_id: str
+
+
+class _Edge(BaseModel):
+    source: int
+    target: int
+    predicate: str
+    score: float
+
+
+class _Versioned(BaseModel):
+    graph: _Header
+
+
+class _File(_Versioned):
+    model_config = ConfigDict(allow_inf_nan=False)
+
+    nodes: list[Node]
+    edges: list[_Edge]
+
+
+def node_link(graph: SceneGraph) -> dict[str, Any]:
+    """The file's contents, as `networkx.node_link_graph` takes them."""
+    return {
+        "directed": True,
+        "multigraph": True,
+        "graph": {"format_version": FORMAT_VERSION, "frame_id": graph.frame_id},
+        "nodes": [vars(node) for node in graph.nodes],
+        "edges": [
+            {"source": edge.subject, "target": edge.object, "predicate": edge.predicate, "score": edge.score}
+            for edge in graph.relations
+        ],
+    }
+
+
+def save_graph(graph: SceneGraph, path: Path | str) -> None:
+    write_json(node_link(graph), Path(path))
+
+
+def load_graph(path: Path | str) -> SceneGraph:
+    contents = read_json(Path(path))
+    version = validate(_Versioned, contents, f"{path}: not a scene graph").graph.format_version
+    if version > FORMAT_VERSION:
+        raise InputError(f"{path}: format version {version} is newer than {FORMAT_VERSION}; upgrade sgg_ros")
+    file = validate(_File, contents, path)
+    ids = {node.id for node in file.nodes}
+    if len(ids) < len(file.nodes):
+        raise InputError(f"{path}: two nodes have the same id")
+    if missing := {end for edge in file.edges for end in (edge.source, edge.target)} - ids:
+        raise InputError(f"{path}: an edge names node {min(missing)}, which is not in the file")
+    relations = tuple(Relation(edge.source, edge.predicate, edge.target, edge.score) for edge in file.edges)
+    return SceneGraph(file.graph.frame_id, tuple(file.nodes), relations)

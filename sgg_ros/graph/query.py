@@ -1,0 +1,72 @@
+"""Queries such as "red cup on a table"."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+
+from sgg_ros.graph.scene_graph import Node, SceneGraph
+from sgg_ros.graph.vocabulary import (
+    Vocabulary,
+    color_names,
+    common_name,
+    plain,
+    predicate_names,
+    without_article,
+)
+
+_INVERSES = {"next to": ["next to"], "under": ["above", "on"], "above": ["under"]}
+
+
+@dataclass(frozen=True)
+class _Noun:
+    label: str
+    color: str | None = None
+
+    def describes(self, node: Node) -> bool:
+        return common_name(node.label) == self.label and self.color in (None, node.attributes.get("color"))
+
+
+def query(graph: SceneGraph, text: str) -> list[Node]:
+    """The nodes that the first noun of `text` stands for, most confident first.
+
+    In "cup on table next to chair", the last clause may describe either the cup or the table.
+    """
+    nouns, predicates = _parse(text, graph)
+    matches = [{node.id for node in graph.nodes if noun.describes(node)} for noun in nouns]
+    related = _related(graph)
+    found = []
+    for node in graph.nodes:
+        if node.id in matches[0]:
+            previous = {node.id}
+            for predicate, objects in zip(predicates, matches[1:], strict=True):
+                previous = objects & {to for one in previous | {node.id} for to in related[one, predicate]}
+                if not previous:
+                    break
+            else:
+                found.append(node)
+    return sorted(found, key=lambda node: -node.confidence)
+
+
+def _related(graph: SceneGraph) -> dict[tuple[int, str], set[int]]:
+    related = defaultdict(set)
+    for relation in graph.relations:
+        related[relation.subject, relation.predicate].add(relation.object)
+        for predicate, inverses in _INVERSES.items():
+            if relation.predicate in inverses:
+                related[relation.object, predicate].add(relation.subject)
+    return related
+
+
+def _parse(text: str, graph: SceneGraph) -> tuple[list[_Noun], list[str]]:
+    vocabulary = Vocabulary(sorted({*Vocabulary().labels, *(node.label for node in graph.nodes)}))
+    wordings = {relation.predicate: relation.predicate for relation in graph.relations} | predicate_names()
+    pattern = "|".join(map(re.escape, sorted(wordings, key=len, reverse=True)))
+    parts = [text] if vocabulary.find(text) else re.split(f" ({pattern}) ", plain(text))
+    return [_noun(part, vocabulary) for part in parts[::2]], [wordings[part] for part in parts[1::2]]
+
+
+def _noun(text: str, vocabulary: Vocabulary) -> _Noun:
+    color, _, rest = without_article(text).replace("gray ", "grey ").partition(" ")
+    if rest and color in color_names() and not vocabulary.find(text):
+        return _Noun(common_name(vocabulary.resolve(rest)), color)
+    return _Noun(common_name(vocabulary.resolve(text)))

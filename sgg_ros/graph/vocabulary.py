@@ -1,0 +1,117 @@
+"""Labels and predicates: what users call them, and what is known about each kind of thing."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+import yaml
+
+from sgg_ros.errors import InputError, nearest
+from sgg_ros.files import DATA
+
+MAX_TEXT_LENGTH = 200
+FURNITURE_SIZE_M = 0.6
+
+
+@dataclass(frozen=True)
+class Kind:
+    """An entry of `data/vocabulary.yaml`. Labels without one have no known size."""
+
+    size_m: float | None = None
+    also: list[str] = field(default_factory=list)
+    like: list[str] = field(default_factory=list)
+
+    @property
+    def is_furniture(self) -> bool:
+        return self.size_m is not None and self.size_m >= FURNITURE_SIZE_M
+
+    @property
+    def clear_range_m(self) -> float:
+        """How far away a detector can be expected to see it."""
+        return 6.0 if self.is_furniture else 3.0
+
+    def could_measure(self, longest_side_m: float) -> bool:
+        """A part seen may be much smaller than the whole, but not much larger."""
+        return self.size_m is None or 0.1 * self.size_m <= longest_side_m <= 2.5 * self.size_m
+
+
+class Vocabulary:
+    """Maps what users type onto a detector's labels, by default COCO's."""
+
+    def __init__(self, labels: Iterable[str] | None = None) -> None:
+        self.labels: tuple[str, ...] = tuple(_shipped()["labels"] if labels is None else labels)
+        self._label_of: dict[str, str] = {}
+        # A label's own name beats another label's synonym or plural.
+        for names in (_own_name, _other_names):
+            for label in self.labels:
+                for name in names(label):
+                    self._label_of.setdefault(name, label)
+
+    def find(self, text: str) -> str | None:
+        name = plain(text)
+        return self._label_of.get(name) or self._label_of.get(without_article(name))
+
+    def resolve(self, text: str) -> str:
+        label = self.find(text)
+        if label is None:
+            names = nearest(without_article(plain(text)), self._label_of, count=12)
+            labels = list(dict.fromkeys(self._label_of[name] for name in names))[:3]
+            raise InputError(f"unknown label {text!r}; the nearest known labels are {', '.join(labels)}")
+        return label
+
+
+def plain(text: str) -> str:
+    """Lower-case words with one space between them."""
+    if len(text) > MAX_TEXT_LENGTH:
+        raise InputError(f"{text[:20]!r}... is longer than {MAX_TEXT_LENGTH} characters")
+    return " ".join(re.findall(r"[^\W_]+", text.casefold()))
+
+
+def without_article(name: str) -> str:
+    return re.sub(r"^(a|an|the|my|any|some) ", "", name)
+
+
+@cache
+def common_name(label: str) -> str:
+    """The shipped label that means the same as another detector's or a data set's, else the label itself."""
+    return _shipped_vocabulary().find(label) or label
+
+
+@cache
+def kind_of(label: str) -> Kind:
+    return Kind(**_shipped()["labels"].get(common_name(label), {}))
+
+
+@cache
+def predicate_names() -> dict[str, str]:
+    """Each known wording, and the predicate it stands for."""
+    return {name: own for own, others in _shipped()["predicates"].items() for name in (own, *others)}
+
+
+def color_names() -> list[str]:
+    return list(_shipped()["colors"])
+
+
+def _own_name(label: str) -> list[str]:
+    return [plain(label)]
+
+
+def _other_names(label: str) -> list[str]:
+    names = [plain(label)]
+    for own, entry in _shipped()["labels"].items():
+        synonyms = [own, *entry.get("also", [])]
+        if names[0] in synonyms:
+            names += synonyms
+    return [form for name in names for form in (name, f"{name}s", f"{name}es", re.sub("y$", "ies", name))]
+
+
+@cache
+def _shipped() -> Any:
+    return yaml.load((DATA / "vocabulary.yaml").read_bytes(), yaml.CSafeLoader)
+
+
+@cache
+def _shipped_vocabulary() -> Vocabulary:
+    return Vocabulary()

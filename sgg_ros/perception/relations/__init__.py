@@ -1,0 +1,1 @@
+"""Relation models, a file each."""

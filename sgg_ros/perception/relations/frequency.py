@@ -1,0 +1,133 @@
+"""FREQ (Zellers et al., "Neural Motifs", CVPR 2018): how often two labels stand in each relation.
+
+Departures: rare pairs back off to each label's own counts; the layout of the two boxes enters by Bayes' rule,
+and also says how likely they are to be related at all; a subject keeps only its best few relations.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from pydantic import BaseModel, NonNegativeInt, model_validator
+
+from sgg_ros.arrays import Floats, Ints
+from sgg_ros.files import DATA, read_json
+from sgg_ros.graph.local_graph import LocalObject, Relation
+from sgg_ros.graph.vocabulary import common_name
+from sgg_ros.perception.detections import areas, intersections
+from sgg_ros.settings import validate
+
+LAYOUTS = 5 * 4 * 3 * 2
+_BACK_OFF = 4.0
+_MIN_SCORE = 0.2
+_PER_SUBJECT = 2
+
+
+class RelationCounts(BaseModel):
+    """The model's file. `layouts` counts each predicate, and `pairs_in_layout` all pairs, by `layout`."""
+
+    format_version: Literal[1] = 1
+    source: str
+    triplets: list[tuple[str, str, str, NonNegativeInt]]
+    layouts: dict[str, list[NonNegativeInt]]
+    pairs_in_layout: list[NonNegativeInt]
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> "RelationCounts":
+        if any(len(row) != LAYOUTS for row in [self.pairs_in_layout, *self.layouts.values()]):
+            raise ValueError(f"each list of layouts needs {LAYOUTS} counts")
+        if not self.triplets or any(triplet[1] not in self.layouts for triplet in self.triplets):
+            raise ValueError("it needs triplets, and layouts for each of their predicates")
+        return self
+
+
+def layout(subjects: Floats, objects: Floats) -> Ints:
+    """One of LAYOUTS classes for (..., 4) boxes: their overlap, offsets and relative size."""
+    subject_area, object_area = np.maximum(areas(subjects), 1), np.maximum(areas(objects), 1)
+    shared = intersections(subjects, objects)
+    reach = (subjects[..., 2:] - subjects[..., :2] + objects[..., 2:] - objects[..., :2]) / 2
+    centres = (subjects[..., :2] + subjects[..., 2:] - objects[..., :2] - objects[..., 2:]) / 2
+    offset = centres / np.maximum(reach, 1)
+    overlap = np.select(
+        [
+            shared > 0.8 * subject_area,
+            shared > 0.8 * object_area,
+            shared > 0,
+            np.abs(offset).max(axis=-1) < 2,
+        ],
+        [0, 1, 2, 3],
+        4,
+    )
+    height = np.digitize(offset[..., 1], [-0.5, 0, 0.5])
+    size = np.digitize(subject_area / object_area, [1 / 3, 3])
+    return np.asarray(((overlap * 4 + height) * 3 + size) * 2 + (np.abs(offset[..., 0]) > 0.6))
+
+
+class FrequencyModel:
+    def __init__(self, counts: RelationCounts) -> None:
+        self.predicates = list(counts.layouts)
+        column = {predicate: index for index, predicate in enumerate(self.predicates)}
+        self._counts: dict[tuple[str | None, str | None], Floats] = defaultdict(lambda: np.zeros(len(column)))
+        for subject, predicate, thing, count in counts.triplets:
+            for key in (subject, thing), (subject, None), (None, thing):
+                self._counts[key][column[predicate]] += count
+        # Each pair of labels counts alike, or an unknown label would be taken for a person.
+        pairs = [row / row.sum() for key, row in self._counts.items() if None not in key and row.any()]
+        self._usual = np.mean(pairs, axis=0) + 1e-6
+        in_layout = np.array(list(counts.layouts.values()), float).T
+        smoothed = in_layout + 10 * (in_layout.sum(axis=1, keepdims=True) + 1) / (in_layout.sum() + LAYOUTS)
+        self._layout_given_predicate = smoothed / smoothed.sum(axis=0)
+        self._related = np.minimum(in_layout.sum(axis=1) / (np.array(counts.pairs_in_layout) + 10), 1)
+        self._by_labels = lru_cache(maxsize=20_000)(self._predicates_by_labels)
+
+    @classmethod
+    def load(cls, path: Path) -> "FrequencyModel":
+        return cls(validate(RelationCounts, read_json(path), path))
+
+    @staticmethod
+    @cache
+    def shipped() -> "FrequencyModel":
+        return FrequencyModel.load(DATA / "relation_counts.json")
+
+    def probabilities(self, labels: Sequence[str], layouts: Ints) -> Floats:
+        """(N, N, predicates), given that the two are related, from N labels and their (N, N) layouts."""
+        kinds = {label: index for index, label in enumerate(dict.fromkeys(labels))}
+        by_kinds = np.array([[self._by_labels(subject, thing) for thing in kinds] for subject in kinds])
+        kind = np.array([kinds[label] for label in labels])
+        joint = by_kinds[kind[:, None], kind] * self._layout_given_predicate[layouts]
+        return np.asarray(joint / joint.sum(axis=2, keepdims=True))
+
+    def relate(self, objects: Sequence[LocalObject]) -> tuple[Relation, ...]:
+        """The likeliest relations, best first, and at most one between two things."""
+        if len(objects) < 2:
+            return ()
+        boxes = np.array([thing.box for thing in objects])
+        layouts = layout(boxes[:, None], boxes)
+        probabilities = self.probabilities([thing.label for thing in objects], layouts)
+        # Annotators list only some of the relations that hold; the root lifts their rates.
+        scores = probabilities.max(axis=2) * np.sqrt(self._related[layouts])
+        np.fill_diagonal(scores, 0)
+        scores[(scores < scores.T) | np.tril(scores == scores.T)] = 0
+        best = np.argsort(-scores, axis=1)[:, :_PER_SUBJECT]
+        relations = [
+            Relation(
+                objects[s].id, self.predicates[probabilities[s, o].argmax()], objects[o].id, float(score)
+            )
+            for s, row in enumerate(best.tolist())
+            for o in row
+            if (score := scores[s, o]) >= _MIN_SCORE
+        ]
+        return tuple(sorted(relations, key=lambda relation: -relation.score))
+
+    def _predicates_by_labels(self, subject: str, thing: str) -> Floats:
+        subject, thing = common_name(subject), common_name(thing)
+        alone = self._smoothed((subject, None), self._usual) * self._smoothed((None, thing), self._usual)
+        alone /= self._usual
+        return self._smoothed((subject, thing), alone / alone.sum())
+
+    def _smoothed(self, key: tuple[str | None, str | None], prior: Floats) -> Floats:
+        weights = self._counts.get(key, 0) + _BACK_OFF * prior
+        return np.asarray(weights / weights.sum())

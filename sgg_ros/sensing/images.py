@@ -1,0 +1,54 @@
+"""Image files."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from sgg_ros.arrays import Floats, Ints, Pixels
+from sgg_ros.files import reading, replacing
+
+
+def read_color(path: Path) -> Pixels:
+    """(H, W, 3) RGB, upright as a photo viewer shows it."""
+    with _opened(path) as image:
+        upright = ImageOps.exif_transpose(image)
+        if upright.mode.startswith("I"):  # Pillow would clip 16-bit grey, not scale it
+            upright = Image.fromarray((np.asarray(upright) >> 8).astype(np.uint8))
+        return np.array(upright.convert("RGB"))
+
+
+def read_depth(path: Path) -> Floats:
+    """(H, W) metres from a 16-bit image of millimetres."""
+    with _opened(path) as image:
+        if not image.mode.startswith("I"):
+            raise ValueError("a depth image must be 16-bit grey, in millimetres")
+        return depth_from_millimetres(np.asarray(image))
+
+
+def depth_from_millimetres(depth_mm: Ints) -> Floats:
+    """Cameras write 0 or 65535 where they measured nothing."""
+    depth_m = depth_mm.astype(np.float32) / 1000
+    depth_m[(depth_mm == 0) | (depth_mm == 65535)] = np.nan
+    return depth_m
+
+
+def write_color(color: Pixels, path: Path) -> None:
+    with replacing(path) as draft:
+        Image.fromarray(color).save(draft, compress_level=1, quality=92)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Image.Image]:
+    with reading(path), warnings.catch_warnings():
+        warnings.simplefilter("error", Image.DecompressionBombWarning)
+        try:
+            with Image.open(path) as image:
+                yield image
+        except (UnidentifiedImageError, SyntaxError) as error:
+            raise ValueError("not a readable image") from error
+        except (Image.DecompressionBombWarning, Image.DecompressionBombError) as error:
+            raise ValueError(f"larger than the limit of {Image.MAX_IMAGE_PIXELS} pixels") from error

@@ -1,0 +1,1 @@
+"""Data sets, and the commands that make the shipped models from them."""
