@@ -1,0 +1,74 @@
+"""The meshes of floors, ceilings and walls."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import ndimage
+
+from sgg_ros.arrays import Floats, Pixels
+from sgg_ros.sensing.poses import Pose2D, turn_rad
+from sgg_ros.simulation import polygons
+from sgg_ros.simulation.mesh import Mesh, box, paint, quads
+from sgg_ros.simulation.world import Room, World
+
+WALL_M = 0.05  # Each room has its own wall just inside its outline, so a shared wall is twice this.
+_SKIRTING_M = 0.08
+_PATTERN_M = 2.4
+_PATTERN_PIXELS = 384
+
+
+def floors_and_ceilings(world: World) -> Mesh:
+    parts = []
+    for room in world.rooms:
+        floor_m = np.pad(polygons.trapezoids(room.outline_m), ((0, 0), (0, 0), (0, 1)))
+        parts.append(quads(floor_m, _floor_texture(room), _PATTERN_M))
+        parts.append(quads(floor_m[:, ::-1] + (0, 0, world.ceiling_m), paint("white")))
+    return Mesh(tuple(parts))
+
+
+def walls(world: World) -> Iterator[Mesh]:
+    """Boxes, with gaps for the doors."""
+    for room in world.rooms:
+        edges_m = polygons.edges(room.outline_m)
+        yaws_rad = np.array([math.atan2(dy, dx) for dx, dy in edges_m[:, 1] - edges_m[:, 0]])
+        # Where the outline turns right, the two walls would leave a notch between them.
+        overhangs_m = WALL_M * np.tan(np.clip(-turn_rad(yaws_rad, np.roll(yaws_rad, -1)), 0, 2) / 2)
+        for index, edge_m in enumerate(edges_m):
+            map_from_wall = Pose2D(edge_m[0, 0], edge_m[0, 1], yaws_rad[index]).matrix()
+            for start_m, end_m, bottom_m in _stretches(world, edge_m, overhangs_m[[index - 1, index]]):
+                bands = [(max(bottom_m, _SKIRTING_M), world.ceiling_m, room.wall_color)]
+                if bottom_m == 0:
+                    bands.append((0, _SKIRTING_M, "white"))
+                for low_m, high_m, color in bands:
+                    yield box((start_m, 0, low_m), (end_m, WALL_M, high_m), color).moved(map_from_wall)
+
+
+def _stretches(world: World, edge_m: Floats, overhangs_m: Floats) -> list[tuple[float, float, float]]:
+    """Start, end and bottom of each piece of a wall: whole ones, and lintels over doors."""
+    gaps = sorted((*gap, door.height_m) for door in world.doors if (gap := door.gap_in(edge_m)))
+    stretches, reached_m = [], -overhangs_m[0]
+    for start_m, end_m, height_m in gaps:
+        stretches += [(reached_m, start_m, 0.0), (start_m, end_m, height_m)]
+        reached_m = max(reached_m, end_m)
+    stretches.append((reached_m, math.dist(*edge_m) + overhangs_m[1], 0.0))
+    return [piece for piece in stretches if piece[1] - piece[0] > 1e-6 and piece[2] < world.ceiling_m]
+
+
+def _floor_texture(room: Room) -> Pixels:
+    random = np.random.default_rng(0)
+    row, column = np.indices((_PATTERN_PIXELS, _PATTERN_PIXELS))
+    noise = random.normal(size=row.shape)
+    shade = np.ones(row.shape)
+    if room.floor == "planks":
+        along = (column + random.integers(_PATTERN_PIXELS, size=16)[row // 24]) % _PATTERN_PIXELS
+        shade += random.normal(0, 0.04, (16, 2))[row // 24, along // 192]
+        shade += 0.25 * ndimage.gaussian_filter(noise, (0.6, 12), mode="wrap")
+        shade -= 0.15 * ((row % 24 == 0) | (along % 192 == 0))
+    elif room.floor == "tiles":
+        shade += random.normal(0, 0.02, (6, 6))[row // 64, column // 64]
+        shade += 0.15 * ndimage.gaussian_filter(noise, 3, mode="wrap")
+        shade -= 0.25 * ((row % 64 == 0) | (column % 64 == 0))
+    elif room.floor == "carpet":
+        shade += 0.04 * noise
+    return np.asarray((shade[..., None] * paint(room.floor_color)).clip(0, 255), np.uint8)

@@ -1,0 +1,58 @@
+"""How the robot follows a path: it turns on the spot, then drives straight."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+from sgg_ros.arrays import Floats
+from sgg_ros.sensing.poses import Pose2D, turn_rad
+
+FRAME_EVERY_M = 0.5
+FRAME_EVERY_RAD = math.radians(30)
+_TINY = 1e-9
+
+
+@dataclass(frozen=True)
+class Step:
+    """A pose at which a frame is due, and how far the robot drove and turned since the last one."""
+
+    pose: Pose2D
+    driven_m: float
+    turned_rad: float
+
+
+def steps(start: Pose2D, corners_m: Floats, goal: Pose2D) -> Iterator[Step]:
+    """Along (K, 2) corners from start to goal. The last step is the goal, once."""
+    driven_m = turned_rad = 0.0
+    for here, there in pairwise(_waypoints(start, corners_m, goal)):
+        dx_m, dy_m = there.x_m - here.x_m, there.y_m - here.y_m
+        length_m, angle_rad = math.hypot(dx_m, dy_m), float(turn_rad(here.yaw_rad, there.yaw_rad))
+        done = 0.0
+        while (1 - done) * (length_m + abs(angle_rad)) > _TINY:
+            if driven_m > FRAME_EVERY_M - _TINY or turned_rad > FRAME_EVERY_RAD - _TINY:
+                yaw_rad = math.remainder(here.yaw_rad + done * angle_rad, math.tau)
+                yield Step(
+                    Pose2D(here.x_m + done * dx_m, here.y_m + done * dy_m, yaw_rad), driven_m, turned_rad
+                )
+                driven_m = turned_rad = 0.0
+            share = min(
+                1 - done,
+                (FRAME_EVERY_M - driven_m) / max(length_m, _TINY),
+                (FRAME_EVERY_RAD - turned_rad) / max(abs(angle_rad), _TINY),
+            )
+            done += share
+            driven_m += share * length_m
+            turned_rad += share * abs(angle_rad)
+    yield Step(goal, driven_m, turned_rad)
+
+
+def _waypoints(start: Pose2D, corners_m: Floats, goal: Pose2D) -> Iterator[Pose2D]:
+    """Poses between which the robot only turns or only drives."""
+    yield start
+    for (x0_m, y0_m), (x1_m, y1_m) in pairwise(corners_m.tolist()):
+        if math.hypot(x1_m - x0_m, y1_m - y0_m) > 1e-6:
+            yaw_rad = math.atan2(y1_m - y0_m, x1_m - x0_m)
+            yield Pose2D(x0_m, y0_m, yaw_rad)
+            yield Pose2D(x1_m, y1_m, yaw_rad)
+    yield goal

@@ -1,0 +1,39 @@
+"""Casting rays at triangles, with Open3D."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import open3d as o3d
+
+from sgg_ros.arrays import Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Hits:
+    """For each ray: how many of its own lengths it went (NaN for a miss), and the face it met (-1).
+
+    `weights` (..., 2) are those of the face's second and third corner; `normals` (..., 3) are the face's.
+    """
+
+    reach: Floats
+    face: Ints
+    weights: Floats
+    normals: Floats
+
+
+class RayCaster:
+    def __init__(self, triangles_m: Floats) -> None:
+        """`triangles_m` is (F, 3, 3)."""
+        self._scene = o3d.t.geometry.RaycastingScene()
+        faces = np.arange(3 * len(triangles_m), dtype=np.uint32).reshape(-1, 3)
+        self._scene.add_triangles(triangles_m.reshape(-1, 3).astype(np.float32), faces)
+
+    def cast(self, origins_m: Floats, directions: Floats) -> Hits:
+        """Origins and directions are (..., 3), and broadcast."""
+        rays = np.empty((*np.broadcast_shapes(origins_m.shape, directions.shape)[:-1], 6), np.float32)
+        rays[..., :3], rays[..., 3:] = origins_m, directions
+        found = self._scene.cast_rays(o3d.core.Tensor.from_numpy(rays))
+        reach = found["t_hit"].numpy()
+        reach[np.isinf(reach)] = np.nan
+        face = found["primitive_ids"].numpy().view(np.int32)
+        return Hits(reach, face, found["primitive_uvs"].numpy(), found["primitive_normals"].numpy())

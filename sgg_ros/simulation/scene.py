@@ -1,0 +1,31 @@
+"""A world as triangles that rays can hit."""
+
+import numpy as np
+
+from sgg_ros.arrays import Floats
+from sgg_ros.sensing.camera import Camera
+from sgg_ros.simulation import building
+from sgg_ros.simulation.mesh import Mesh
+from sgg_ros.simulation.placement import place_things
+from sgg_ros.simulation.rays import Hits, RayCaster
+from sgg_ros.simulation.world import World
+
+
+class Scene:
+    """`mesh` holds everything. `owner` gives each face's index in `bodies`; the building's lie beyond."""
+
+    def __init__(self, world: World) -> None:
+        self.bodies = place_things(world)
+        self.walls = tuple(building.walls(world))
+        meshes = [*(body.mesh for body in self.bodies), *self.walls, building.floors_and_ceilings(world)]
+        self.mesh = Mesh(tuple(part for mesh in meshes for part in mesh.parts))
+        counts = [sum(len(part.faces) for part in mesh.parts) for mesh in meshes]
+        self.owner = np.repeat(np.arange(len(meshes), dtype=np.int32), counts)
+        self._caster = RayCaster(self.mesh.triangles_m)
+
+    def cast(self, map_from_camera: Floats, rays: Floats) -> Hits:
+        """Cast (..., 3) rays given in the camera frame. Where their z is 1, reach is depth."""
+        return self._caster.cast(map_from_camera[:3, 3], rays @ map_from_camera[:3, :3].T.astype(np.float32))
+
+    def depth_m(self, camera: Camera, map_from_camera: Floats) -> Floats:
+        return self.cast(map_from_camera, camera.rays()).reach

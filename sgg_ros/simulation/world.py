@@ -1,0 +1,188 @@
+"""The world file. Users keep these: add optional keys freely, but never change what a key means."""
+
+import math
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from PIL import ImageColor
+from pydantic import BeforeValidator, Field, PrivateAttr, field_validator, model_validator
+
+from sgg_ros.arrays import Floats
+from sgg_ros.errors import InputError, nearest
+from sgg_ros.files import DATA
+from sgg_ros.sensing.poses import Pose2D
+from sgg_ros.settings import Settings, read_yaml
+from sgg_ros.simulation import polygons
+
+FORMAT_VERSION = 1
+MAX_SPAN_M = 200
+_DOOR_TO_WALL_M = 0.05
+
+
+def _known_color(color: object) -> object:
+    if not isinstance(color, str):
+        raise ValueError("give a colour as a CSS name or as '#rrggbb', with the quotes")
+    ImageColor.getrgb(color)
+    return color
+
+
+Color = Annotated[str, BeforeValidator(_known_color)]
+Name = Annotated[str, Field(min_length=1, coerce_numbers_to_str=True)]
+Coordinate = Annotated[float, Field(ge=-1000, le=1000)]
+Point = tuple[Coordinate, Coordinate]
+Side = Annotated[float, Field(ge=0.001, le=20)]
+Angle = Annotated[float, Field(ge=-360, le=360)]
+
+
+class Room(Settings):
+    name: Name = Field(description="What the room is called.")
+    corners_m: tuple[Point, ...] = Field(min_length=3, max_length=500, description="Its outline.")
+    floor: Literal["planks", "tiles", "carpet", "plain"] = Field("planks", description="Floor pattern.")
+    floor_color: Color = Field("#a39482", description="Colour of the floor.")
+    wall_color: Color = Field("#e8e4dc", description="Colour of the walls.")
+
+    @property
+    def outline_m(self) -> Floats:
+        """(N, 2) corners, anticlockwise, without repeats."""
+        corners_m = np.array(self.corners_m)
+        corners_m = corners_m[(corners_m != np.roll(corners_m, 1, axis=0)).any(axis=1)]
+        return corners_m if polygons.signed_area(corners_m) > 0 else corners_m[::-1]
+
+    @property
+    def area_m2(self) -> float:
+        return polygons.signed_area(self.outline_m)
+
+    @model_validator(mode="after")
+    def _check_outline(self) -> "Room":
+        if polygons.crosses_itself(self.outline_m):
+            raise ValueError(f"the walls of {self.name!r} cross; list its corners in order around the room")
+        if self.area_m2 < 0.25:
+            raise ValueError(f"{self.name!r} is smaller than 0.25 square metres")
+        return self
+
+
+class Door(Settings):
+    position_m: Point = Field(description="Middle of the opening, on the edge of a room.")
+    width_m: float = Field(0.9, ge=0.3, le=MAX_SPAN_M, description="Width of the opening.")
+    height_m: float = Field(2.05, ge=0.3, le=10, description="Height of the opening.")
+
+    def gap_in(self, wall_m: Floats) -> tuple[float, float] | None:
+        """Where it opens a (2, 2) wall, as distances from the wall's start."""
+        length_m = math.dist(*wall_m)
+        direction, offset_m = (wall_m[1] - wall_m[0]) / length_m, self.position_m - wall_m[0]
+        along_m = float(offset_m @ direction)
+        start_m, end_m = max(along_m - self.width_m / 2, 0), min(along_m + self.width_m / 2, length_m)
+        in_line = abs(polygons.cross(direction, offset_m)) <= _DOOR_TO_WALL_M
+        return (start_m, end_m) if in_line and start_m < end_m else None
+
+
+class Thing(Settings):
+    name: Name | None = Field(None, description="What other things call it in `rests_on`.")
+    label: Name | None = Field(None, description="Its true class, in the detector's words.")
+    model: Name | None = Field(None, description="Catalogue id; without one it is a plain box.")
+    parts: tuple[Name, ...] = Field((), description="The model's materials to keep; all by default.")
+    upright_deg: tuple[Angle, Angle, Angle] = Field(
+        (0, 0, 0), description="Turns about x, y and z, in that order, made before it is sized."
+    )
+    size_m: tuple[Side, Side, Side] | None = Field(None, description="Width, depth and height.")
+    color: Color = Field("white", description="Colour of a box; a tint for a model.")
+    position_m: Point = Field(description="Middle of its footprint, in the map frame.")
+    yaw_deg: Angle = Field(0, description="Anticlockwise turn; at 0 a model's front faces -y.")
+    rests_on: Name | None = Field(None, description="An earlier thing, onto which it is lowered.")
+    elevation_m: float | None = Field(
+        None, ge=-1, le=10, description="Height of its underside; with `rests_on`, where lowering starts."
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _explain_on(cls, values: Any) -> Any:
+        # YAML 1.1 reads a bare `on` as true.
+        if isinstance(values, dict) and (True in values or "on" in values):
+            raise ValueError("unknown key 'on'; did you mean 'rests_on'?")
+        return values
+
+    @model_validator(mode="after")
+    def _check_shape(self) -> "Thing":
+        if self.model is None and (self.size_m is None or self.parts):
+            raise ValueError("give a model, or size_m and no parts for a plain box")
+        return self
+
+
+class Start(Settings):
+    position_m: Point = Field(description="Where the robot stands.")
+    yaw_deg: Angle = Field(0, description="Its heading, anticlockwise from x.")
+
+    @property
+    def pose(self) -> Pose2D:
+        return Pose2D(*self.position_m, math.radians(math.remainder(self.yaw_deg, 360)))
+
+
+class World(Settings):
+    format_version: int = Field(ge=1, description="The version of this format that the file follows.")
+    ceiling_m: float = Field(2.5, ge=2, le=10, description="Height of the ceiling.")
+    rooms: tuple[Room, ...] = Field(min_length=1, max_length=500)
+    doors: tuple[Door, ...] = Field((), max_length=1000)
+    things: tuple[Thing, ...] = Field((), max_length=5000)
+    start: Start
+    _source: str = PrivateAttr("world")
+
+    @property
+    def floor_area_m2(self) -> float:
+        return sum(room.area_m2 for room in self.rooms)
+
+    @property
+    def bounds_m(self) -> Floats:
+        """(2, 2) lowest and highest x and y of the rooms."""
+        corners_m = np.vstack([room.corners_m for room in self.rooms])
+        return np.array([corners_m.min(axis=0), corners_m.max(axis=0)])
+
+    def mistake(self, key: str, cause: object) -> InputError:
+        """The error for what shows only once the world is built."""
+        return InputError(f"{self._source}: {key}: {cause}")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_newer_formats(cls, values: Any) -> Any:
+        # Before anything else, because a newer file may well have keys that this release lacks.
+        version = values.get("format_version") if isinstance(values, dict) else None
+        if str(version).replace(".", "", 1).isdecimal() and float(str(version)) > FORMAT_VERSION:
+            raise ValueError(f"format_version {version} needs a newer sgg_ros; this reads {FORMAT_VERSION}")
+        return values
+
+    @field_validator("doors", "things", mode="before")
+    @classmethod
+    def _allow_empty_lists(cls, items: Any) -> Any:
+        return () if items is None else items
+
+    @model_validator(mode="after")
+    def _check_plan(self) -> "World":
+        if np.ptp(self.bounds_m, axis=0).max() > MAX_SPAN_M:
+            raise ValueError(f"rooms: they span more than {MAX_SPAN_M} m; lengths are in metres")
+        outlines_m = [room.outline_m for room in self.rooms]
+        walls_m = np.vstack([polygons.edges(outline_m) for outline_m in outlines_m])
+        for index, door in enumerate(self.doors):
+            if not any(door.gap_in(wall_m) for wall_m in walls_m):
+                raise ValueError(f"doors.{index}: {list(door.position_m)} is not on the edge of a room")
+        return self
+
+    @model_validator(mode="after")
+    def _check_names(self) -> "World":
+        names: set[str] = set()
+        for index, thing in enumerate(self.things):
+            if thing.rests_on is not None and thing.rests_on not in names:
+                hint = "".join(f"; did you mean {name!r}?" for name in nearest(thing.rests_on, names, 1))
+                raise ValueError(f"things.{index}: no earlier thing is named {thing.rests_on!r}{hint}")
+            if thing.name in names:
+                raise ValueError(f"things.{index}: the name {thing.name!r} is taken")
+            if thing.name is not None:
+                names.add(thing.name)
+        return self
+
+
+def load_world(path: Path | None) -> World:
+    """Read a world file; None gives the shipped apartment."""
+    path = DATA / "apartment.yaml" if path is None else path
+    world = read_yaml(World, path)
+    world._source = str(path)
+    return world
