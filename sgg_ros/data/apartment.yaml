@@ -7,7 +7,7 @@
 #   +------------------+-----------+      +--> x
 format_version: 1
 
-start: {position_m: [3.1, 6.2], yaw_deg: 180}
+start: {position_m: [2.9, 5.3], yaw_deg: 160}
 
 rooms:
   - name: living room
@@ -58,24 +58,24 @@ things:
   - {label: sports ball, model: Blend Swap CC-BY#ballonFoot, position_m: [3.6, 0.3]}
 
   # Kitchen
-  - {label: refrigerator, model: Blend Swap CC-0#largeFridge, position_m: [9.56, 3.68], yaw_deg: -90, size_m: [0.85, 0.75, 1.84]}
+  - {label: refrigerator, model: Blend Swap CC-0#largeFridge, position_m: [8.15, 3.76], size_m: [0.85, 0.75, 1.84]}
   - {name: long counter, model: Blend Swap CC-BY#kitchenLowerCabinet, position_m: [9.63, 2.73], yaw_deg: -90}
   - {label: sink, model: Blend Swap CC-BY#kitchenSink, position_m: [9.63, 1.75], yaw_deg: -90}
   - {name: end counter, model: Blend Swap CC-BY#kitchenLowerCabinet, position_m: [9.63, 0.66], yaw_deg: -90, size_m: [1.2, 0.62, 0.88]}
   - {model: Blend Swap CC-BY#kitchenUpperCabinet, position_m: [9.78, 2.68], yaw_deg: -90, elevation_m: 1.5}
   - {model: Blend Swap CC-BY#kitchenUpperCabinet, position_m: [9.78, 0.62], yaw_deg: -90, elevation_m: 1.5}
-  - {label: oven, model: Blend Swap CC-BY#largeStove, position_m: [8.8, 3.83], size_m: [0.7, 0.62, 0.88]}
-  - {name: small counter, model: Blend Swap CC-BY#kitchenSmallLowerCabinet, position_m: [8.15, 3.83], size_m: [0.58, 0.62, 0.88]}
-  - {name: kitchen table, label: dining table, model: Scopia#table4, position_m: [7.3, 0.95], size_m: [1.3, 0.8, 0.75], color: "#a09090"}
+  - {label: oven, model: Blend Swap CC-BY#largeStove, position_m: [8.95, 3.83], size_m: [0.7, 0.62, 0.88]}
+  - {name: corner counter, model: Blend Swap CC-BY#kitchenLowerCabinet, position_m: [9.63, 3.68], yaw_deg: -90, size_m: [0.92, 0.62, 0.88]}
+  - {name: kitchen table, label: dining table, model: Blend Swap CC-BY#table, position_m: [7.3, 0.95], size_m: [1.3, 0.8, 0.74]}
   - {label: chair, model: Scopia#chair4, position_m: [6.4, 0.95], yaw_deg: 90}
   - {label: chair, model: Scopia#chair4, position_m: [7.3, 0.33], yaw_deg: 180}
   - {label: microwave, model: Blend Swap CC-BY#microwave, position_m: [9.7, 0.45], yaw_deg: -90, size_m: [0.5, 0.36, 0.29], rests_on: end counter}
-  - {label: toaster, model: Scopia#toaster, position_m: [8.15, 3.85], color: "#ff5060", rests_on: small counter}
+  - {label: toaster, model: Scopia#toaster, position_m: [9.65, 3.45], yaw_deg: -60, color: "#ff5060", rests_on: corner counter}
   - {label: bottle, model: Scopia#wine_bottle, position_m: [9.65, 3.0], yaw_deg: -90, rests_on: long counter}
   - {label: bowl, model: Scopia#bowl, position_m: [9.6, 2.55], size_m: [0.24, 0.24, 0.1], color: "#7fa8e0", rests_on: long counter}
   - {label: cup, model: Kator Legaz#coffee-mug, position_m: [9.5, 1.05], color: "#e04040", rests_on: end counter}
-  - {label: apple, model: Scopia#bowlWithFruits, parts: [apple, applePal], position_m: [6.9, 1.1], rests_on: kitchen table}
-  - {label: banana, model: Scopia#bowlWithFruits, parts: [banana], position_m: [7.6, 1.15], rests_on: kitchen table}
+  - {label: apple, model: Scopia#bowlWithFruits, parts: [apple, applePal], position_m: [7.0, 1.1], rests_on: kitchen table}
+  - {label: banana, model: Scopia#bowlWithFruits, parts: [banana], position_m: [7.6, 1.1], upright_deg: [119, 6, 173], color: "#e8e0d0", rests_on: kitchen table}
 
   # Bedroom
   - {name: bed, label: bed, model: Blend Swap CC-0#bed2, position_m: [1.14, 6.1], yaw_deg: 90}

@@ -77,7 +77,7 @@ def _shade(
             back = -1 / math.sqrt(dx * dx + dy * dy + dz * dz)
             facing = (x * dx + y * dy + z * dz) * back
             lit = x * _LIGHT[0] + y * _LIGHT[1] + z * _LIGHT[2]
-            light = 0.52 + 0.2 * lit + 0.42 * max(facing, 0.0) / (1 + 0.06 * depth_m[row, column])
+            light = 0.55 + 0.17 * lit + 0.52 * max(facing, 0.0) / (1 + 0.06 * depth_m[row, column])
             mirrored = 2 * lit * facing - (dx * _LIGHT[0] + dy * _LIGHT[1] + dz * _LIGHT[2]) * back
             part = part_of_face[face]
             highlight = gloss[part] * (110 * max(mirrored, 0.0) ** 16 + 30 * max(facing, 0.0) ** 32)
