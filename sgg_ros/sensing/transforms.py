@@ -1,0 +1,106 @@
+"""A tf tree with a short history, without ROS. Stamps are whole nanoseconds, so they compare exactly."""
+
+from bisect import bisect_left
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.spatial.transform import Rotation
+
+from sgg_ros.arrays import Floats
+from sgg_ros.errors import InputError
+
+
+class NoTransform(Exception):
+    """The buffer cannot relate two frames at that time. The message says why."""
+
+
+def rigid(translation_m: ArrayLike, quaternion_xyzw: ArrayLike) -> Floats:
+    """The (4, 4) pose of a translation and a rotation as ROS writes them."""
+    if not (np.isfinite(translation_m).all() and 0.9 < np.linalg.norm(np.asarray(quaternion_xyzw)) < 1.1):
+        raise InputError(f"not a pose: translation {translation_m}, quaternion {quaternion_xyzw}")
+    pose = np.eye(4)
+    pose[:3, :3] = Rotation.from_quat(quaternion_xyzw).as_matrix()
+    pose[:3, 3] = translation_m
+    return pose
+
+
+@dataclass
+class _Link:
+    """The poses of one frame in its parent, oldest first. A static link has one pose and no stamp."""
+
+    parent: str
+    stamps_ns: list[int] = field(default_factory=list)
+    poses: list[Floats] = field(default_factory=list)
+
+
+class TransformBuffer:
+    """Like tf2, it interpolates between samples and never extrapolates."""
+
+    def __init__(self, history_s: float = 30.0) -> None:
+        self._history_ns = round(history_s * 1e9)
+        self._links: dict[str, _Link] = {}
+
+    def add_static(self, parent: str, child: str, parent_from_child: Floats) -> None:
+        self._refuse_loop(parent, child)
+        self._links[child] = _Link(parent, poses=[parent_from_child])
+
+    def add(self, parent: str, child: str, parent_from_child: Floats, stamp_ns: int) -> None:
+        link = self._links.get(child)
+        # A sample from before the whole history means that the clock was set back.
+        if not (link and link.parent == parent and link.stamps_ns and stamp_ns >= self._horizon_ns(link)):
+            self._refuse_loop(parent, child)
+            link = self._links[child] = _Link(parent)
+        at = bisect_left(link.stamps_ns, stamp_ns)
+        end = at + (link.stamps_ns[at : at + 1] == [stamp_ns])
+        link.stamps_ns[at:end], link.poses[at:end] = [stamp_ns], [parent_from_child]
+        expired = bisect_left(link.stamps_ns, self._horizon_ns(link))
+        del link.stamps_ns[:expired], link.poses[:expired]
+
+    def lookup(self, target: str, source: str, stamp_ns: int) -> Floats:
+        """The (4, 4) `target_from_source` at that time."""
+        above_target, above_source = self._ancestry(target), self._ancestry(source)
+        if above_target[-1] != above_source[-1]:
+            raise NoTransform(f"tf does not connect {source!r} to {target!r}")
+        common_from_target = self._chain([f for f in above_target if f not in above_source], stamp_ns)
+        common_from_source = self._chain([f for f in above_source if f not in above_target], stamp_ns)
+        return np.linalg.solve(common_from_target, common_from_source)
+
+    def _horizon_ns(self, link: _Link) -> int:
+        return link.stamps_ns[-1] - self._history_ns
+
+    def _refuse_loop(self, parent: str, child: str) -> None:
+        if child in self._ancestry(parent):
+            raise InputError(f"a transform from {parent!r} to {child!r} would close a loop in tf")
+
+    def _ancestry(self, frame: str) -> list[str]:
+        frames = [frame]
+        while frames[-1] in self._links:
+            frames.append(self._links[frames[-1]].parent)
+        return frames
+
+    def _chain(self, frames: list[str], stamp_ns: int) -> Floats:
+        pose: Floats = np.eye(4)
+        for frame in frames:
+            pose = self._parent_from(frame, stamp_ns) @ pose
+        return pose
+
+    def _parent_from(self, frame: str, stamp_ns: int) -> Floats:
+        stamps_ns, poses = self._links[frame].stamps_ns, self._links[frame].poses
+        if not stamps_ns:
+            return poses[0]
+        if not stamps_ns[0] <= stamp_ns <= stamps_ns[-1]:
+            known = f"from {stamps_ns[0] / 1e9:.3f} to {stamps_ns[-1] / 1e9:.3f} s"
+            raise NoTransform(f"tf has {frame!r} {known}, not at {stamp_ns / 1e9:.3f} s")
+        at = bisect_left(stamps_ns, stamp_ns)
+        if stamps_ns[at] == stamp_ns:
+            return poses[at]
+        share = (stamp_ns - stamps_ns[at - 1]) / (stamps_ns[at] - stamps_ns[at - 1])
+        return _between(poses[at - 1], poses[at], share)
+
+
+def _between(before: Floats, after: Floats, share: float) -> Floats:
+    turn = Rotation.from_matrix(before[:3, :3].T @ after[:3, :3]).as_rotvec()
+    pose = before + share * (after - before)
+    pose[:3, :3] = before[:3, :3] @ Rotation.from_rotvec(share * turn).as_matrix()
+    return pose
