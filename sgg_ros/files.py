@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -39,6 +39,18 @@ def read_json(path: Path) -> Any:
             return json.loads(path.read_bytes())
         except ValueError as error:
             raise ValueError(f"not JSON: {error}") from error
+
+
+def check_output(path: Path, inputs: Iterable[Path | None]) -> None:
+    """Refuse, before the work is done, an output that cannot be written or that is one of the inputs."""
+    path = path.resolve()
+    if any(path == source.resolve() for source in inputs if source):
+        raise InputError(f"{path}: this is an input; choose another output")
+    folder = next(parent for parent in path.parents if os.path.exists(parent))  # noqa: PTH110 (never raises)
+    if not folder.is_dir() or not os.access(folder, os.W_OK | os.X_OK):
+        raise InputError(f"{path}: cannot write in {folder}")
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path}: it exists and is not a plain file")
 
 
 def write_json(contents: object, path: Path) -> None:

@@ -1,10 +1,12 @@
 # The default detector's labels (COCO's 80).
 #   size_m: the usual longest side.
-#   also:   other names for it, from users and from data sets.
-#   like:   the ProcTHOR classes that are kept where it is kept.
+#   on_floor: it stands on the floor.
+#   hollow: things go in it.
+#   also: other names for it, from users and from data sets.
+#   like: the ProcTHOR classes that are kept where it is kept.
 labels:
-  person: {size_m: 1.7, also: [people, human, man, men, woman, women, child, children, someone]}
-  bicycle: {size_m: 1.7, also: [bike]}
+  person: {size_m: 1.7, on_floor: true, also: [people, human, man, men, woman, women, child, children, someone]}
+  bicycle: {size_m: 1.7, on_floor: true, also: [bike]}
   car: {size_m: 4.4}
   motorcycle: {size_m: 2.1, also: [motorbike]}
   airplane: {size_m: 35, also: [aeroplane, plane]}
@@ -16,7 +18,7 @@ labels:
   fire hydrant: {size_m: 0.8, also: [hydrant]}
   stop sign: {size_m: 0.8}
   parking meter: {size_m: 1.3}
-  bench: {size_m: 1.5, like: [Ottoman, Stool]}
+  bench: {size_m: 1.5, on_floor: true, like: [Ottoman, Stool]}
   bird: {size_m: 0.25}
   cat: {size_m: 0.5, also: [kitten]}
   dog: {size_m: 0.8, also: [puppy]}
@@ -27,11 +29,11 @@ labels:
   bear: {size_m: 1.8}
   zebra: {size_m: 2.3}
   giraffe: {size_m: 5}
-  backpack: {size_m: 0.45, also: [rucksack]}
+  backpack: {size_m: 0.45, hollow: true, also: [rucksack]}
   umbrella: {size_m: 0.9}
-  handbag: {size_m: 0.35, also: [bag, purse]}
+  handbag: {size_m: 0.35, hollow: true, also: [bag, purse]}
   tie: {size_m: 0.5, also: [necktie]}
-  suitcase: {size_m: 0.65, also: [luggage]}
+  suitcase: {size_m: 0.65, hollow: true, also: [luggage]}
   frisbee: {size_m: 0.27}
   skis: {size_m: 1.7, also: [ski]}
   snowboard: {size_m: 1.5}
@@ -44,11 +46,11 @@ labels:
   tennis racket: {size_m: 0.68, also: [racket, racquet], like: [TennisRacket]}
   bottle: {size_m: 0.27, also: [water bottle, wine bottle], like: [Bottle, WineBottle]}
   wine glass: {size_m: 0.2, also: [wineglass], like: [Cup]}
-  cup: {size_m: 0.13, also: [mug, coffee cup, coffee mug, teacup], like: [Cup, Mug]}
+  cup: {size_m: 0.13, hollow: true, also: [mug, coffee cup, coffee mug, teacup], like: [Cup, Mug]}
   fork: {size_m: 0.19, like: [Fork]}
   knife: {size_m: 0.25, also: [knives], like: [Knife, ButterKnife]}
   spoon: {size_m: 0.18, like: [Spoon]}
-  bowl: {size_m: 0.22, like: [Bowl]}
+  bowl: {size_m: 0.22, hollow: true, like: [Bowl]}
   banana: {size_m: 0.2, like: [Apple, Tomato]}
   apple: {size_m: 0.09, like: [Apple]}
   sandwich: {size_m: 0.15, like: [Bread]}
@@ -59,26 +61,26 @@ labels:
   pizza: {size_m: 0.32, like: [Bread, Plate]}
   donut: {size_m: 0.1, also: [doughnut], like: [Bread]}
   cake: {size_m: 0.25, like: [Bread, Plate]}
-  chair: {size_m: 0.9, also: [armchair, stool], like: [Chair, ArmChair]}
-  couch: {size_m: 2.1, also: [sofa, settee], like: [Sofa]}
+  chair: {size_m: 0.9, on_floor: true, also: [armchair, stool], like: [Chair, ArmChair]}
+  couch: {size_m: 2.1, on_floor: true, also: [sofa, settee], like: [Sofa]}
   potted plant: {size_m: 0.7, also: [plant, houseplant, house plant, pot plant], like: [HousePlant]}
-  bed: {size_m: 2.1, like: [Bed]}
-  dining table: {size_m: 1.8, also: [table, desk], like: [DiningTable, CoffeeTable, Desk]}
-  toilet: {size_m: 0.75, like: [Toilet]}
+  bed: {size_m: 2.1, on_floor: true, like: [Bed]}
+  dining table: {size_m: 1.8, on_floor: true, also: [table, desk], like: [DiningTable, CoffeeTable, Desk]}
+  toilet: {size_m: 0.75, on_floor: true, like: [Toilet]}
   tv: {size_m: 1.0, also: [television, monitor, screen], like: [Television]}
   laptop: {size_m: 0.35, also: [laptop computer], like: [Laptop]}
   mouse: {size_m: 0.11, also: [mice, computer mouse], like: [Laptop, Pen]}
   remote: {size_m: 0.19, also: [remote control, tv remote], like: [RemoteControl]}
   keyboard: {size_m: 0.44, like: [Laptop, Pen]}
   cell phone: {size_m: 0.15, also: [phone, cellphone, mobile, mobile phone, smartphone], like: [CellPhone]}
-  microwave: {size_m: 0.5, also: [microwave oven], like: [Microwave]}
-  oven: {size_m: 0.85, also: [stove, cooker], like: [CounterTop]}
+  microwave: {size_m: 0.5, hollow: true, also: [microwave oven], like: [Microwave]}
+  oven: {size_m: 0.85, hollow: true, also: [stove, cooker], like: [CounterTop]}
   toaster: {size_m: 0.28, like: [Toaster]}
-  sink: {size_m: 0.6, also: [washbasin, basin], like: [Sink]}
-  refrigerator: {size_m: 1.8, also: [fridge], like: [Fridge]}
+  sink: {size_m: 0.6, hollow: true, also: [washbasin, basin], like: [Sink]}
+  refrigerator: {size_m: 1.8, hollow: true, on_floor: true, also: [fridge], like: [Fridge]}
   book: {size_m: 0.27, also: [magazine], like: [Book]}
   clock: {size_m: 0.25, also: [alarm clock], like: [AlarmClock]}
-  vase: {size_m: 0.3, like: [Vase]}
+  vase: {size_m: 0.3, hollow: true, like: [Vase]}
   scissors: {size_m: 0.19, like: [Pen, Pencil]}
   teddy bear: {size_m: 0.35, also: [teddy], like: [TeddyBear]}
   hair drier: {size_m: 0.25, also: [hair dryer, hairdryer], like: [SoapBottle]}

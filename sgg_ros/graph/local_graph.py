@@ -10,6 +10,7 @@ from sgg_ros.sensing.camera import Camera
 
 DEPTH_GRID_COLUMNS = 80
 POINTS_PER_OBJECT = 32
+NO_POINTS: Floats = np.empty((0, 3), np.float32)
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class LocalObject:
     id: int
     scores: Mapping[str, float]
     box: tuple[float, float, float, float]
-    points_m: Floats = field(default_factory=lambda: np.empty((0, 3), np.float32))
+    points_m: Floats = field(default_factory=lambda: NO_POINTS)
     attributes: Mapping[str, str] = field(default_factory=dict)
 
     @property

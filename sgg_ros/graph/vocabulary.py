@@ -6,8 +6,10 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
+import numpy as np
 import yaml
 
+from sgg_ros.arrays import Floats
 from sgg_ros.errors import InputError, nearest
 from sgg_ros.files import DATA
 
@@ -20,6 +22,8 @@ class Kind:
     """An entry of `data/vocabulary.yaml`. Labels without one have no known size."""
 
     size_m: float | None = None
+    on_floor: bool = False
+    hollow: bool = False
     also: list[str] = field(default_factory=list)
     like: list[str] = field(default_factory=list)
 
@@ -31,6 +35,10 @@ class Kind:
     def clear_range_m(self) -> float:
         """How far away a detector can be expected to see it."""
         return 6.0 if self.is_furniture else 3.0
+
+    def detection_chance(self, range_m: float | Floats) -> Floats:
+        """The chance that one unobstructed look detects it."""
+        return np.asarray(np.interp(range_m / self.clear_range_m, [0.5, 1.0, 1.3], [0.85, 0.4, 0.0]))
 
     def could_measure(self, longest_side_m: float) -> bool:
         """A part seen may be much smaller than the whole, but not much larger."""

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import cv2
 
-from sgg_ros.graph.local_graph import LocalGraph, LocalObject, depth_camera
-from sgg_ros.perception.attributes import color_of
+from sgg_ros.graph.local_graph import NO_POINTS, LocalGraph, LocalObject, depth_camera
+from sgg_ros.perception.attributes import colors_at, middle_pixels
 from sgg_ros.perception.detections import Detections, merge_doubles
 from sgg_ros.perception.lifting import lift, own_pixels
 from sgg_ros.perception.relations.frequency import FrequencyModel
@@ -30,21 +30,19 @@ class Perception:
 def describe(frame: Frame, detections: Detections, relations: FrequencyModel) -> LocalGraph:
     """Everything after the detector."""
     found = merge_doubles(detections)
-    objects = tuple(_object(frame, found, index) for index in range(len(found.boxes)))
-    grid, depth_m = depth_camera(frame.camera), frame.depth_m
-    if depth_m is not None:
-        depth_m = cv2.resize(depth_m, (grid.width, grid.height), interpolation=cv2.INTER_NEAREST_EXACT)
-    return LocalGraph(
-        frame.stamp_s, frame.frame_id, frame.camera, objects, relations.relate(objects), depth_m
+    pixels = middle_pixels(found.boxes)
+    points_m = [NO_POINTS] * len(pixels)
+    grid_m = None
+    if frame.depth_m is not None:
+        own, has_depth = own_pixels(frame.depth_m, found.boxes)
+        pixels[has_depth] = own[has_depth]
+        lifted_m = lift(frame.depth_m, frame.camera, own)
+        points_m = [points if ok else NO_POINTS for points, ok in zip(lifted_m, has_depth, strict=True)]
+        grid = depth_camera(frame.camera)
+        grid_m = cv2.resize(frame.depth_m, (grid.width, grid.height), interpolation=cv2.INTER_NEAREST_EXACT)
+    colors = colors_at(frame.color, pixels)
+    objects = tuple(
+        LocalObject(index, found.label_scores(index), tuple(box), points_m[index], {"color": colors[index]})
+        for index, box in enumerate(found.boxes.tolist())
     )
-
-
-def _object(frame: Frame, found: Detections, index: int) -> LocalObject:
-    box = found.boxes[index]
-    pixels = own_pixels(frame.depth_m, box)
-    scores, attributes = found.label_scores(index), {"color": color_of(frame.color, box, pixels)}
-    if frame.depth_m is None:
-        return LocalObject(index, scores, tuple(box.tolist()), attributes=attributes)
-    return LocalObject(
-        index, scores, tuple(box.tolist()), lift(frame.depth_m, frame.camera, pixels), attributes
-    )
+    return LocalGraph(frame.stamp_s, frame.frame_id, frame.camera, objects, relations.relate(objects), grid_m)

@@ -5,16 +5,24 @@ import colorsys
 import numpy as np
 
 from sgg_ros.arrays import Floats, Ints, Pixels
+from sgg_ros.graph.local_graph import POINTS_PER_OBJECT
 
 _HUES_DEG = [(15, "red"), (42, "orange"), (72, "yellow"), (170, "green"), (260, "blue"), (320, "purple")]
-_MIDDLE = np.stack(np.meshgrid(*[np.linspace(0.3, 0.7, 5)] * 2), axis=-1).reshape(-1, 2)
+_MIDDLE = 0.3 + 0.4 * (np.arange(POINTS_PER_OBJECT)[:, None] * (0.7549, 0.5698) % 1)
 
 
-def color_of(color: Pixels, box: Floats, own_pixels: Ints) -> str:
-    """From its own pixels or, without depth, from the middle of its box."""
-    pixels = own_pixels if len(own_pixels) else (box[:2] + _MIDDLE * (box[2:] - box[:2])).astype(int)
-    samples = np.sort(color[pixels[:, 1], pixels[:, 0]], axis=0)
-    hue, saturation, value = colorsys.rgb_to_hsv(*(samples[len(samples) // 2] / 255).tolist())
+def middle_pixels(boxes: Floats) -> Ints:
+    """(N, POINTS_PER_OBJECT, 2): without depth, the best guess at a thing's own pixels."""
+    return np.asarray(boxes[:, None, :2] + _MIDDLE * (boxes[:, None, 2:] - boxes[:, None, :2]), int)
+
+
+def colors_at(color: Pixels, pixels: Ints) -> list[str]:
+    """The name of the median colour of each of N things, from its (N, S, 2) columns and rows."""
+    samples = np.sort(color[pixels[..., 1], pixels[..., 0]], axis=1)
+    return [_name(*colorsys.rgb_to_hsv(*rgb)) for rgb in (samples[:, pixels.shape[1] // 2] / 255).tolist()]
+
+
+def _name(hue: float, saturation: float, value: float) -> str:
     if value < 0.2:
         return "black"
     if saturation < 0.22:

@@ -45,6 +45,7 @@ def iou(first: Floats, second: Floats) -> Floats:
 def merge_doubles(found: Detections) -> Detections:
     """Keep the best box of each thing, best first. Its doubles' labels become its rivals."""
     order = np.argsort(-found.scores.max(axis=1), kind="stable")
+    order = order[(found.boxes[order, 2:] - found.boxes[order, :2]).min(axis=1) >= 1]
     boxes, scores = found.boxes[order], found.scores[order]
     label = scores.argmax(axis=1)
     limit = np.where(label[:, None] == label, _SAME_LABEL_IOU, _SAME_BOX_IOU)

@@ -8,8 +8,8 @@ from transformers.utils import logging
 
 from sgg_ros.arrays import Pixels
 from sgg_ros.errors import InputError
-from sgg_ros.graph.vocabulary import Vocabulary
 from sgg_ros.perception.detections import Detections
+from sgg_ros.perception.labels import label_columns
 from sgg_ros.perception.settings import PerceptionSettings
 
 
@@ -27,10 +27,8 @@ class Detector:
             ).to(self._device)
         except (OSError, ValueError) as error:
             raise InputError(f"{settings.model}: {str(error).splitlines()[0]}") from error
-        names = self._model.config.id2label
-        coco = Vocabulary().labels
-        self._columns = [i for i in sorted(names) if "N/A" not in names.values() or names[i] in coco]
-        self.labels = tuple(names[i] for i in self._columns)
+        columns = label_columns(settings.model)
+        self._columns, self.labels = list(columns), tuple(columns.values())
 
     @torch.inference_mode()
     def detect(self, color: Pixels) -> Detections:

@@ -1,132 +1,97 @@
 """Which pixels of a box are the thing itself, and where they are in 3D.
 
 A plane that runs on outside the box (table top, floor, wall) is background. Of what is left, the thing is the
-run of depths with most weight near the middle of the box.
+run of depths with most weight near the middle of the box. All N boxes are worked on at once; a set of
+samples is (3, N, S): column, row and depth, the last NaN where there is none.
 """
 
 import numpy as np
 
-from sgg_ros.arrays import Floats, Ints, Mask, compiled
+from sgg_ros.arrays import Floats, Ints, Mask
 from sgg_ros.graph.local_graph import POINTS_PER_OBJECT
 from sgg_ros.sensing.camera import Camera
 
-_GRID = 20
-_RING = 64
-_MIN_POINTS = 4
+_SIDE, _RING, _MIN_POINTS = 16, 48, 4
+
+# Offsets from the centre of a box, in half sides.
+_GRID = (np.indices((_SIDE, _SIDE))[::-1].reshape(2, 1, -1) + 0.5) * 2 / _SIDE - 1
+_CIRCLE = np.array([np.cos(_turn := np.arange(_RING) * 2 * np.pi / _RING), np.sin(_turn)])[:, None]
+_OUTLINE = _CIRCLE / np.abs(_CIRCLE).max(axis=0)
+_WEIGHT = np.exp(-2 * (_GRID[:, 0] ** 2).sum(axis=0))
+_TRIPLES = np.hstack(
+    [(np.arange(0, _RING, 4) + stride * np.arange(3)[:, None]) % _RING for stride in (_RING // 4, _RING // 8)]
+)
+# The golden ratio keeps an even sample from falling into one column of the grid.
+_SPREAD = ((_step := np.arange(POINTS_PER_OBJECT)) + _step * 0.618034 % 1) / POINTS_PER_OBJECT
 
 
-def own_pixels(depth_m: Floats | None, box: Floats) -> Ints:
-    """(N, 2) columns and rows on the thing in `box`; none if it has too little depth."""
-    if depth_m is None:
-        return np.empty((0, 2), int)
-    return _own_pixels(depth_m, box.astype(np.float64))
+def own_pixels(depth_m: Floats, boxes: Floats) -> tuple[Ints, Mask]:
+    """(N, POINTS_PER_OBJECT, 2) columns and rows on each thing, and which of the N have depth enough."""
+    centre, half = (boxes.T[:2] + boxes.T[2:])[..., None] / 2, (boxes.T[2:] - boxes.T[:2])[..., None] / 2
+    inside = _sample(depth_m, centre + half * _GRID)
+    ring = _sample(depth_m, centre + (1.12 * half + 3) * _OUTLINE)
+    measured = np.isfinite(inside[2])
+
+    own = measured.copy()
+    for _ in range(2):  # what it stands on, and what it stands before
+        plane, on_plane = _dominant_plane(ring)
+        is_background = on_plane.sum(axis=1, keepdims=True) >= _RING // 5
+        own &= ~(is_background & _lies_on(plane, inside))
+        ring[2, on_plane] = np.nan
+    is_flat = own @ _WEIGHT < 0.12 * (measured @ _WEIGHT)  # a magazine, a picture
+    own[is_flat] = measured[is_flat] & (_WEIGHT > 0.1)
+    own = _heaviest_run(np.where(own, inside[2], np.nan))
+
+    count = own.sum(axis=1, keepdims=True)
+    things = np.arange(len(boxes))[:, None]
+    chosen = np.argsort(~own, axis=1, kind="stable")[things, (_SPREAD * count).astype(int)]
+    return np.moveaxis(inside[:2, things, chosen], 0, 2).astype(int), count[:, 0] >= _MIN_POINTS
 
 
 def lift(depth_m: Floats, camera: Camera, pixels: Ints) -> Floats:
-    """The (N, 3) points at the pixels, in the camera frame."""
-    columns, rows = pixels.T
+    """The (..., 3) points at (..., 2) pixels, in the camera frame."""
+    columns, rows = pixels[..., 0], pixels[..., 1]
     points_m: Floats = camera.rays()[rows, columns] * depth_m[rows, columns, None]
     return points_m
 
 
-@compiled
-def _own_pixels(depth_m: Floats, box: Floats) -> Ints:
-    inside = _measured(depth_m, _grid(box))
-    if len(inside) < _MIN_POINTS:
-        return np.empty((0, 2), np.int64)
-    centre, half = (box[:2] + box[2:]) / 2, np.maximum((box[2:] - box[:2]) / 2, 1.0)
-    weight = np.exp(-2 * (((inside[:, :2] - centre) / half) ** 2).sum(axis=1))
-
-    own = np.ones(len(inside), np.bool_)
-    ring = _measured(depth_m, _ring(centre, half))
-    for _ in range(2):  # what it stands on, and what it stands before
-        plane = _dominant_plane(ring)
-        on_plane = _lies_on(plane, ring)
-        if on_plane.sum() < _RING // 5:
-            break
-        own &= ~_lies_on(plane, inside)
-        ring = ring[~on_plane]
-    if weight[own].sum() < 0.12 * weight.sum():  # it is flat: a magazine, a picture
-        own = weight > np.quantile(weight, 0.25) - 1e-9
-
-    points = inside[own][_heaviest_run(inside[own, 2], weight[own])]
-    return _spread_out(points)[:, :2].astype(np.int64)
+def _sample(depth_m: Floats, pixels: Floats) -> Floats:
+    height, width = depth_m.shape
+    columns, rows = np.floor(pixels).astype(int)
+    inner_columns, inner_rows = columns.clip(0, width - 1), rows.clip(0, height - 1)
+    depths_m = depth_m[inner_rows, inner_columns]
+    valid = (inner_columns == columns) & (inner_rows == rows) & (depths_m > 0) & (depths_m < np.inf)
+    return np.array([inner_columns, inner_rows, np.where(valid, depths_m, np.nan)], np.float32)
 
 
-@compiled
-def _grid(box: Floats) -> Floats:
-    steps = (np.arange(_GRID) + 0.5) / _GRID
-    pixels = np.empty((_GRID, _GRID, 2))
-    pixels[:, :, 0] = box[0] + steps * (box[2] - box[0])
-    pixels[:, :, 1] = (box[1] + steps * (box[3] - box[1])).reshape(-1, 1)
-    return pixels.reshape(-1, 2)
+def _dominant_plane(ring: Floats) -> tuple[Floats, Mask]:
+    """(3, N, 1) a, b, c of the plane 1/depth = a column + b row + c that holds most samples, and those."""
+    x, y, depth_m = np.moveaxis(ring[:, :, _TRIPLES], 2, 1)
+    dx, dy, dw = x[1:] - x[0], y[1:] - y[0], 1 / depth_m[1:] - 1 / depth_m[0]
+    area = dx[0] * dy[1] - dx[1] * dy[0]
+    area[np.abs(area) < 4] = np.nan
+    a, b = (dw[0] * dy[1] - dw[1] * dy[0]) / area, (dw[1] * dx[0] - dw[0] * dx[1]) / area
+    planes = np.array([a, b, 1 / depth_m[0] - a * x[0] - b * y[0]])[..., None]
+    held = _lies_on(planes, ring[:, :, None])
+    things, best = np.arange(len(held)), held.sum(axis=2).argmax(axis=1)
+    return planes[:, things, best], held[things, best]
 
 
-@compiled
-def _ring(centre: Floats, half: Floats) -> Floats:
-    """Pixels on a rectangle just outside the box, in order around it."""
-    angles = np.arange(_RING) * 2 * np.pi / _RING
-    reach = np.maximum(np.abs(np.cos(angles)), np.abs(np.sin(angles)))
-    return centre + np.column_stack((np.cos(angles) / reach, np.sin(angles) / reach)) * (1.12 * half + 3)
-
-
-@compiled
-def _measured(depth_m: Floats, pixels: Floats) -> Floats:
-    """(N, 3) column, row and depth of those pixels that have one."""
-    samples = np.empty((len(pixels), 3))
-    count = 0
-    for x, y in pixels:
-        if 0 <= x < depth_m.shape[1] and 0 <= y < depth_m.shape[0] and 0 < depth_m[int(y), int(x)] < np.inf:
-            samples[count] = np.floor(x), np.floor(y), np.float64(depth_m[int(y), int(x)])
-            count += 1
-    return samples[:count]
-
-
-@compiled
-def _dominant_plane(samples: Floats) -> Floats:
-    """a, b, c of the plane 1/depth = a*column + b*row + c that holds most samples, from fixed triples."""
-    best, most = np.zeros(3), 0
-    count = len(samples)
-    for stride in (count // 3, count // 7):
-        for first in range(0, count, 3):
-            x, y, z = samples[first]
-            x1, y1, z1 = samples[(first + stride) % count]
-            x2, y2, z2 = samples[(first + 2 * stride) % count]
-            area = (x1 - x) * (y2 - y) - (x2 - x) * (y1 - y)
-            if abs(area) > 4:
-                a = ((1 / z1 - 1 / z) * (y2 - y) - (1 / z2 - 1 / z) * (y1 - y)) / area
-                b = ((1 / z2 - 1 / z) * (x1 - x) - (1 / z1 - 1 / z) * (x2 - x)) / area
-                plane = np.array([a, b, 1 / z - a * x - b * y])
-                held = _lies_on(plane, samples).sum()
-                if held > most:
-                    best, most = plane, held
-    return best
-
-
-@compiled
 def _lies_on(plane: Floats, samples: Floats) -> Mask:
-    lies = np.empty(len(samples), np.bool_)
-    for index in range(len(samples)):
-        x, y, z = samples[index, 0], samples[index, 1], samples[index, 2]
-        off_m = z * abs(z * (plane[0] * x + plane[1] * y + plane[2]) - 1)
-        lies[index] = off_m < 0.01 + 0.004 * z * z  # the noise of stereo depth grows with its square
-    return lies
+    x, y, depth_m = samples
+    # 1 cm, plus stereo noise, which grows with the square of depth and so is constant in 1/depth.
+    return np.asarray(
+        np.abs(plane[0] * x + plane[1] * y + plane[2] - 1 / depth_m) < 0.01 / depth_m**2 + 0.004
+    )
 
 
-@compiled
-def _heaviest_run(depths_m: Floats, weight: Floats) -> Ints:
-    """Indices of the heaviest group of depths that no gap splits."""
-    order = np.argsort(depths_m)
-    sorted_m = depths_m[order]
-    run = np.zeros(len(order), np.int64)
-    run[1:] = np.cumsum(sorted_m[1:] - sorted_m[:-1] > 0.03 + 0.035 * sorted_m[1:])
-    return np.sort(order[run == np.bincount(run, weight[order]).argmax()])
-
-
-@compiled
-def _spread_out(points: Floats) -> Floats:
-    """An even sample. The golden ratio keeps it from falling into one column of the grid."""
-    if len(points) <= POINTS_PER_OBJECT:
-        return points
-    steps = np.arange(POINTS_PER_OBJECT)
-    return points[((steps + steps * 0.618034 % 1) * len(points) / POINTS_PER_OBJECT).astype(np.int64)]
+def _heaviest_run(depths_m: Floats) -> Mask:
+    """In each row of (N, S) depths, the heaviest group that no gap splits."""
+    things, order = np.arange(len(depths_m))[:, None], np.argsort(depths_m, axis=1)
+    sorted_m = depths_m[things, order]
+    gaps = np.diff(sorted_m, axis=1, prepend=sorted_m[:, :1]) > 0.03 + 0.035 * sorted_m
+    run = np.empty(order.shape, int)
+    run[things, order] = gaps.cumsum(axis=1) + things * order.shape[1]
+    measured = np.isfinite(depths_m)
+    weights = np.bincount(run.ravel(), (measured * _WEIGHT).ravel(), run.size).reshape(run.shape)
+    return np.asarray(measured & (run == weights.argmax(axis=1, keepdims=True) + things * order.shape[1]))

@@ -10,6 +10,8 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 
 from sgg_ros.arrays import Floats, Ints, Pixels
 from sgg_ros.files import reading, replacing
+from sgg_ros.sensing.camera import Camera
+from sgg_ros.sensing.frame import Frame
 
 
 def read_color(path: Path) -> Pixels:
@@ -19,6 +21,18 @@ def read_color(path: Path) -> Pixels:
         if upright.mode.startswith("I"):  # Pillow would clip 16-bit grey, not scale it
             upright = Image.fromarray((np.asarray(upright) >> 8).astype(np.uint8))
         return np.array(upright.convert("RGB"))
+
+
+def read_photo(path: Path | str) -> Frame:
+    """A frame without depth. Its camera is a guess, which nothing uses without depth."""
+    color = read_color(Path(path))
+    return Frame(0.0, "photo", Camera.from_fov(color.shape[1], color.shape[0], 1.2), color)
+
+
+def check_image(path: Path) -> None:
+    """Read only the header, so that a slip is reported before any slow work."""
+    with _opened(path):
+        pass
 
 
 def read_depth(path: Path) -> Floats:

@@ -25,7 +25,7 @@ class RgbdFolder:
     """Yields each frame with its `map_from_camera`, z up. A damaged frame is left out, with a warning."""
 
     def __init__(self, folder: Path | str) -> None:
-        folder = Path(folder)
+        self._folder = folder = Path(folder)
         with reading(folder):
             names = [
                 re.fullmatch(r"[^.].*?(\d+)\.color\.(jpe?g|png)", f.name, re.I) for f in folder.iterdir()
@@ -53,6 +53,13 @@ class RgbdFolder:
                 _log.warning("left out a frame: %s", error)
             else:
                 yield frame, map_from_world @ world_from_camera
+
+    def files(self) -> list[Path]:
+        return [
+            path
+            for path in self._folder.iterdir()
+            if path.suffix.lower() in (".jpg", ".jpeg", ".png", ".txt")
+        ]
 
     @cached_property
     def level(self) -> Level:

@@ -1,7 +1,8 @@
 """FREQ (Zellers et al., "Neural Motifs", CVPR 2018): how often two labels stand in each relation.
 
 Departures: rare pairs back off to each label's own counts; the layout of the two boxes enters by Bayes' rule,
-and also says how likely they are to be related at all; a subject keeps only its best few relations.
+and also says how likely they are to be related at all; predicates of contact need boxes that touch; a
+subject keeps only its best few relations.
 """
 
 from collections import defaultdict
@@ -24,6 +25,8 @@ LAYOUTS = 5 * 4 * 3 * 2
 _BACK_OFF = 4.0
 _MIN_SCORE = 0.2
 _PER_SUBJECT = 2
+_CONTACT = ["on", "in", "has", "wear", "hold", "ride", "carry", "sit on", "stand on"]
+_FIRST_APART = LAYOUTS * 3 // 5
 
 
 class RelationCounts(BaseModel):
@@ -80,6 +83,7 @@ class FrequencyModel:
         in_layout = np.array(list(counts.layouts.values()), float).T
         smoothed = in_layout + 10 * (in_layout.sum(axis=1, keepdims=True) + 1) / (in_layout.sum() + LAYOUTS)
         self._layout_given_predicate = smoothed / smoothed.sum(axis=0)
+        self._layout_given_predicate[_FIRST_APART:, np.isin(self.predicates, _CONTACT)] *= 0.01
         self._related = np.minimum(in_layout.sum(axis=1) / (np.array(counts.pairs_in_layout) + 10), 1)
         self._by_labels = lru_cache(maxsize=20_000)(self._predicates_by_labels)
 

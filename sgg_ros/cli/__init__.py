@@ -1,0 +1,28 @@
+"""The `sgg-ros` command. Each command imports the library when it runs, so that `--help` is quick."""
+
+import logging
+import sys
+
+import typer
+
+from sgg_ros.cli import detect, map, query, search, train
+from sgg_ros.errors import InputError
+
+app = typer.Typer(
+    help="Scene graphs and target search. Exit status: 0 done, 1 nothing found, 2 bad input.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for _command in search.search, detect.detect, map.map_recording, query.query, train.train:
+    app.command(_command.__module__.rpartition(".")[2])(_command)
+
+
+def main() -> None:
+    logging.basicConfig(format="sgg-ros: %(message)s")
+    try:
+        app()
+    except InputError as error:
+        print("sgg-ros:", *str(error).splitlines(), file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,3 @@
+from sgg_ros.cli import main
+
+main()

@@ -1,0 +1,62 @@
+"""`sgg-ros train`."""
+
+from enum import Enum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sgg_ros.cli.terminal import AsJson, progress, report
+from sgg_ros.errors import InputError
+
+
+class Model(str, Enum):
+    freq = "freq"
+    placements = "placements"
+    oracle = "oracle"
+
+
+_DATASETS = {Model.freq: "vrd", Model.placements: "procthor", Model.oracle: "simulator"}
+
+
+def train(
+    model: Annotated[Model, typer.Option(help="Relations, the planner's prior, or the oracle's errors.")],
+    out: Annotated[Path, typer.Option(help="The file to write.")],
+    dataset: Annotated[str | None, typer.Option(help="vrd, procthor or simulator, to match.")] = None,
+    data: Annotated[
+        Path | None, typer.Option(help="The data set's folder; for the oracle, a world file.")
+    ] = None,
+    views: Annotated[int, typer.Option(min=20, help="Rendered views to fit the oracle on.")] = 400,
+    seed: Annotated[int, typer.Option(min=0, help="Seed of those views.")] = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Make a model from data, as the shipped ones were made."""
+    from sgg_ros.files import check_output, write_json
+
+    if dataset not in (None, _DATASETS[model]):
+        raise InputError(f"--model {model.value} is trained on --dataset {_DATASETS[model]}, not {dataset}")
+    check_output(out, [data, *(data.glob("*") if data else ())])
+    if model is Model.oracle:
+        _fit_oracle(data, views, seed, out)
+    elif data is None:
+        raise InputError(f"--model {model.value} needs --data, the folder of {_DATASETS[model]}")
+    elif model is Model.freq:
+        from sgg_ros.training.relation_counts import count_relations
+        from sgg_ros.training.vrd import CREDIT, read_vrd
+
+        write_json(count_relations(read_vrd(data, "train"), CREDIT).model_dump(), out)
+    else:
+        from sgg_ros.training.procthor import count_placements
+
+        write_json(count_placements(data).model_dump(), out)
+    report(as_json, {"model": model.value, "out": str(out)}, [f"wrote {out}"])
+
+
+def _fit_oracle(world: Path | None, views: int, seed: int, out: Path) -> None:
+    from sgg_ros.perception import Perception
+    from sgg_ros.simulation.world import load_world
+    from sgg_ros.training.oracle_rates import fit_oracle
+
+    with progress() as bars:
+        task = bars.add_task("watching the detector", total=views)
+        fit_oracle(load_world(world), Perception().perceive, views, seed, out, lambda: bars.advance(task))

@@ -1,0 +1,1 @@
+"""Scoring against simulator truth, and benchmarks."""

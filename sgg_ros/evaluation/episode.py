@@ -1,0 +1,57 @@
+"""One simulated search, scored against the truth (docs/search.md)."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from sgg_ros.config import Config
+from sgg_ros.fusion import Fusion
+from sgg_ros.graph.local_graph import LocalGraph
+from sgg_ros.graph.scene_graph import SceneGraph
+from sgg_ros.graph.vocabulary import common_name
+from sgg_ros.search import Result, Search, Step
+from sgg_ros.simulation.robot import SimulatedRobot
+from sgg_ros.simulation.simulator import Simulator, TrueObject
+
+LIMIT_S_PER_M2 = 2.0
+TOLERANCE_M = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Episode:
+    """`cost_s` is the time taken or, if the answer is wrong or late, the whole limit."""
+
+    result: Result
+    correct: bool
+    cost_s: float
+    search: Search
+    graph: SceneGraph
+
+
+def run_episode(
+    target: str,
+    simulator: Simulator,
+    look: Callable[[], LocalGraph],
+    config: Config,
+    on_step: Callable[[Step], None] = lambda step: None,
+) -> Episode:
+    settings = config.search
+    if "time_limit_s" not in settings.model_fields_set:
+        settings = settings.model_copy(
+            update={"time_limit_s": LIMIT_S_PER_M2 * simulator.world.floor_area_m2}
+        )
+    robot = SimulatedRobot(simulator, look, Fusion(config.fusion))
+    search = Search(target, simulator.map, simulator.profile, settings)
+    result = search.run(robot, on_step)
+    correct = is_correct(result, [t for t in simulator.truth if common_name(t.label) == common_name(target)])
+    return Episode(
+        result, correct, result.elapsed_s if correct else settings.time_limit_s, search, robot.graph
+    )
+
+
+def is_correct(result: Result, instances: Sequence[TrueObject]) -> bool:
+    if result.position is None:
+        return result.outcome == "not_found" and not instances
+    gaps_m = [np.abs(np.subtract(result.position, t.position)) - np.divide(t.size, 2) for t in instances]
+    return any(np.linalg.norm(gap_m.clip(0)) <= TOLERANCE_M for gap_m in gaps_m)

@@ -1,0 +1,1 @@
+"""Priors over where a target is kept, a file each."""

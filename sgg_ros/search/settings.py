@@ -1,0 +1,18 @@
+"""The search's settings."""
+
+from pydantic import Field
+
+from sgg_ros.settings import Settings
+
+
+class SearchSettings(Settings):
+    time_limit_s: float = Field(1800.0, gt=0, le=86_400, description="The robot stops after this long.")
+    min_confidence: float = Field(
+        0.95, ge=0.5, le=0.9999, description="How sure it must be to report a find."
+    )
+    miss_chance: float = Field(
+        0.05,
+        ge=0.001,
+        le=0.9,
+        description='It says "not found" once it would miss a visible target this rarely.',
+    )

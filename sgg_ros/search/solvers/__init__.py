@@ -1,0 +1,1 @@
+"""Solvers of the search POMDP, a file each."""

@@ -1,0 +1,39 @@
+"""The simulator, a detector and fusion, as the robot that a search drives."""
+
+from collections.abc import Callable, Generator
+
+from sgg_ros.fusion import Fusion
+from sgg_ros.graph.local_graph import LocalGraph
+from sgg_ros.graph.scene_graph import SceneGraph
+from sgg_ros.graph.view import View
+from sgg_ros.search.robot import Unreachable
+from sgg_ros.sensing.poses import Pose2D
+from sgg_ros.simulation.simulator import Simulator
+
+
+class SimulatedRobot:
+    """`look` gives the local graph at the simulator's current pose. The robot waits for it."""
+
+    def __init__(self, simulator: Simulator, look: Callable[[], LocalGraph], fusion: Fusion) -> None:
+        self._simulator, self._look, self._fusion = simulator, look, fusion
+
+    @property
+    def pose(self) -> Pose2D:
+        return self._simulator.pose
+
+    @property
+    def time_s(self) -> float:
+        return self._simulator.time_s
+
+    @property
+    def graph(self) -> SceneGraph:
+        return self._fusion.graph()
+
+    def go_to(self, viewpoint: Pose2D) -> Generator[View, None, None]:
+        poses = self._simulator.drive(viewpoint)
+        if poses is None:
+            raise Unreachable
+        for _ in poses:
+            view = View(self._look(), self._simulator.map_from_camera)
+            self._fusion.update(view)
+            yield view
