@@ -1,0 +1,2 @@
+# What the detector can name.
+string[] labels

@@ -1,0 +1,4 @@
+# Everything fused so far.
+std_msgs/Header header      # The stamp of the last image fused, and the map's frame.
+SceneNode[] nodes
+Relation[] relations

@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# Run a command where no robot can hear it: on a loopback-only network, with its own shared memory,
+# through which DDS would otherwise still reach the other processes of this computer.
+set -euo pipefail
+
+prepare='PATH=$PATH:/usr/sbin ip link set lo up && mount -t tmpfs tmpfs /dev/shm && exec "$@"'
+command=(env SGG_ROS_ISOLATED=1 ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST HF_HUB_OFFLINE=1 "$@")
+
+if unshare --map-root-user --net --mount sh -c "$prepare" sh true 2>/dev/null; then
+  exec unshare --map-root-user --net --mount sh -c "$prepare" sh "${command[@]}"
+fi
+# Ubuntu 24.04 keeps namespaces from ordinary users.
+echo "Making a network namespace with sudo; the command itself runs as $(id -un)." >&2
+exec sudo --preserve-env unshare --net --mount sh -c "$prepare" sh \
+  setpriv --reuid "$(id -u)" --regid "$(id -g)" --init-groups env HOME="$HOME" "${command[@]}"
