@@ -1,0 +1,101 @@
+"""Subscriptions, services, timers and displays as every node uses them."""
+
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from rclpy.clock import Clock, ClockType
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+
+from sgg_ros.errors import InputError
+
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+
+
+@contextmanager
+def surviving(node: Node, what: str) -> Iterator[None]:
+    """One bad message costs that message, not the node."""
+    try:
+        yield
+    except InputError as error:
+        node.get_logger().warning(f"dropped {what}: {error}", throttle_duration_sec=1.0)
+    except Exception:
+        if not node.context.ok():
+            raise
+        node.get_logger().error(f"dropped {what}: {traceback.format_exc()}", throttle_duration_sec=1.0)
+
+
+def subscribe(node: Node, kind: type, topic: str, receive: Callable[[Any], None], qos: QoSProfile) -> Any:
+    def guarded(message: Any) -> None:
+        with surviving(node, f"a message on {topic}"):
+            receive(message)
+
+    return node.create_subscription(kind, topic, guarded, qos)
+
+
+def subscribe_to_camera(node: Node, kind: type, topic: str, receive: Callable[[Any], None]) -> None:
+    """Subscribe as reliably as the publishers allow.
+
+    Neither fixed choice will do: a reliable subscription never hears a best-effort driver, and a best-effort
+    one loses most full-size images on Fast DDS's default transport, even from a reliable driver.
+    """
+    subscription: Any = None
+
+    def match() -> None:
+        nonlocal subscription
+        publishers = node.get_publishers_info_by_topic(node.resolve_topic_name(topic))
+        lossy = any(each.qos_profile.reliability == ReliabilityPolicy.BEST_EFFORT for each in publishers)
+        wanted = ReliabilityPolicy.BEST_EFFORT if lossy else ReliabilityPolicy.RELIABLE
+        if publishers and (subscription is None or subscription.qos_profile.reliability != wanted):
+            if subscription is not None:
+                node.destroy_subscription(subscription)
+            subscription = subscribe(node, kind, topic, receive, QoSProfile(depth=2, reliability=wanted))
+
+    every(node, 0.5, match)
+
+
+def serve(node: Node, kind: Any, name: str, answer: Callable[[Any], dict[str, Any]]) -> None:
+    """A service whose response has `success` and `message`. `answer` returns its fields or raises."""
+
+    def respond(request: Any, _: Any) -> Any:
+        try:
+            return kind.Response(success=True, **answer(request))
+        except InputError as error:
+            return kind.Response(success=False, message=str(error))
+
+    node.create_service(kind, name, respond)
+
+
+def every(node: Node, period_s: float, call: Callable[[], None]) -> Any:
+    """A timer that goes on while simulated time stands still."""
+    return node.create_timer(period_s, call, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+
+class Display:
+    """A topic for people. Its message is built only while someone listens, and again for each newcomer."""
+
+    def __init__(self, node: Node, kind: type, topic: str) -> None:
+        self._node, self._topic = node, topic
+        self._publisher = node.create_publisher(kind, topic, 5)
+        self._build: Callable[[], Any] | None = None
+        self._built: Callable[[], Any] | None = None
+        self._listeners = 0
+        every(node, 0.1, self._publish)
+
+    @property
+    def watched(self) -> bool:
+        return self._listeners > 0
+
+    def show(self, build: Callable[[], Any]) -> None:
+        """`build` runs later, on the executor's thread, so what it reads must not change."""
+        self._build = build
+
+    def _publish(self) -> None:
+        build, before = self._build, self._listeners
+        self._listeners = self._publisher.get_subscription_count()
+        if build and self.watched and (build is not self._built or self._listeners > before):
+            self._built = build
+            with surviving(self._node, self._topic):
+                self._publisher.publish(build())

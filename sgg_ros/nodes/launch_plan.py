@@ -1,0 +1,130 @@
+"""Launch arguments to processes. `ros2 launch` imports this, so it needs the standard library only."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from sgg_ros.errors import InputError
+from sgg_ros.nodes import topics
+
+# Each argument's default and description.
+ARGUMENTS = {
+    "target": ("banana", "What to search for in the simulator; none to wait for a goal."),
+    "sim": ("builtin", "builtin, or none for perception and fusion on a real camera or a recording."),
+    "perception": ("model", "model runs the detector; oracle lets the simulator imitate it."),
+    "world": ("", "A world file for the simulator, instead of the shipped apartment."),
+    "recording": ("", "With sim:=none, an RGB-D folder to stream instead of a real camera."),
+    "rviz": ("true", "Whether to start RViz."),
+    "namespace": ("", "The namespace of all nodes and names, tf included."),
+    "params_file": ("", "A ROS parameter file, instead of config/params.yaml."),
+    "color_topic": (topics.COLOR, "With sim:=none, the colour image."),
+    "depth_topic": (topics.DEPTH, "With sim:=none, the depth image, aligned to the colour image."),
+    "camera_info_topic": (topics.CAMERA_INFO, "With sim:=none, the colour camera's calibration."),
+}
+_CHOICES = {"sim": ("builtin", "none"), "perception": ("model", "oracle"), "rviz": ("true", "false")}
+_ROBOT_TOPICS = (topics.COLOR, topics.DEPTH, topics.CAMERA_INFO, topics.MAP, topics.TF, topics.TF_STATIC)
+_DDS_SETTINGS = (
+    "FASTRTPS_DEFAULT_PROFILES_FILE",
+    "FASTDDS_DEFAULT_PROFILES_FILE",
+    "FASTDDS_BUILTIN_TRANSPORTS",
+    "ROS_LOCALHOST_ONLY",
+)
+_NO_DRIVING = "sim:=none maps what the camera sees. It does not search: sgg_ros cannot drive a real robot."
+
+
+@dataclass(frozen=True)
+class Process:
+    package: str
+    executable: str
+    arguments: tuple[str, ...]
+    environment: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class LaunchPlan:
+    processes: list[Process]
+    notes: list[str]
+
+
+def plan_launch(
+    given: Mapping[str, str], config: Path, environment: Mapping[str, str], has_rviz: bool
+) -> LaunchPlan:
+    """`config` is the package's folder of that name."""
+    arguments = {name: given.get(name, default) for name, (default, _) in ARGUMENTS.items()}
+    arguments |= {name: arguments[name].lower() for name in _CHOICES}
+    _check(arguments)
+    simulated = arguments["sim"] == "builtin"
+    notes = [] if simulated else [_NO_DRIVING]
+    renamed = _renamed_topics(arguments)
+    common = ["--ros-args", "-r", f"__ns:=/{arguments['namespace'].strip('/')}", *_rules("-r", renamed)]
+    params_file = str(Path(arguments["params_file"] or config / "params.yaml").expanduser())
+
+    processes = []
+    for executable, parameters in _nodes(arguments).items():
+        # Quoted, so that "123" stays text.
+        values = {name: json.dumps(value, ensure_ascii=False) for name, value in parameters.items()}
+        options = (*common, "--params-file", params_file, *_rules("-p", values))
+        transport = _transport(config, environment) if executable in ("sim_node", "camera_node") else {}
+        processes.append(Process("sgg_ros", executable, options, transport))
+    has_display = environment.get("DISPLAY") or environment.get("WAYLAND_DISPLAY")
+    if arguments["rviz"] == "true" and not (has_rviz and has_display):
+        notes.append("Running without RViz: it is not installed, or there is no display.")
+    elif arguments["rviz"] == "true":
+        # RViz asks for these by absolute names.
+        own = {f"/{name}": renamed.get(name, name) for name in (topics.TF, topics.TF_STATIC)}
+        clock = ["-r", f"/clock:={topics.SIM}{topics.CLOCK}", "-p", "use_sim_time:=true"] if simulated else []
+        options = ("-d", str(config / "search.rviz"), *common, *_rules("-r", own), *clock)
+        processes.append(Process("rviz2", "rviz2", options))
+    return LaunchPlan(processes, notes)
+
+
+def _check(arguments: Mapping[str, str]) -> None:
+    if arguments["sim"] == "gazebo":
+        raise InputError("sim:=gazebo is not available; use sim:=builtin or sim:=none")
+    for name, choices in _CHOICES.items():
+        if arguments[name] not in choices:
+            raise InputError(f"{name}:={arguments[name]} is not one of {', '.join(choices)}")
+    for name, sim in {"world": "builtin", "perception": "builtin", "recording": "none"}.items():
+        if arguments[name] != ARGUMENTS[name][0] and arguments["sim"] != sim:
+            raise InputError(f"{name}:={arguments[name]} needs sim:={sim}")
+    if arguments["params_file"] and not Path(arguments["params_file"]).expanduser().is_file():
+        raise InputError(f"{arguments['params_file']}: no such parameter file")
+
+
+def _nodes(arguments: Mapping[str, str]) -> dict[str, dict[str, str]]:
+    """Each node to start, with the parameters that the arguments set."""
+
+    def path(name: str) -> dict[str, str]:
+        return {name: str(Path(arguments[name]).expanduser())} if arguments[name] else {}
+
+    nodes: dict[str, dict[str, str]] = {"fusion_node": {}}
+    if arguments["perception"] == "model":
+        nodes["sgg_node"] = {}
+    if arguments["sim"] == "builtin":
+        nodes["sim_node"] = {"perception": arguments["perception"], **path("world")}
+        waits = arguments["target"].strip("'\" ").lower() in ("", "none")
+        nodes["planner_node"] = {"target": "" if waits else arguments["target"]}
+    elif arguments["recording"]:
+        nodes["camera_node"] = path("recording")
+    return nodes
+
+
+def _renamed_topics(arguments: Mapping[str, str]) -> dict[str, str]:
+    """A simulation or a recording keeps off the topics of a real robot on the same network."""
+    if arguments["sim"] == "builtin":
+        return {name: topics.SIM + name for name in _ROBOT_TOPICS}
+    if arguments["recording"]:
+        return {name: f"recording/{name}" for name in _ROBOT_TOPICS}
+    return {default: arguments[name] for name, (default, _) in ARGUMENTS.items() if name.endswith("_topic")}
+
+
+def _transport(config: Path, environment: Mapping[str, str]) -> dict[str, str]:
+    """Room for images in their publisher's shared memory, unless the user has set up transports already."""
+    if any(environment.get(name, "") not in ("", "0") for name in _DDS_SETTINGS):
+        return {}
+    return {"FASTRTPS_DEFAULT_PROFILES_FILE": str(config / "fastdds.xml")}
+
+
+def _rules(flag: str, values: Mapping[str, str]) -> list[str]:
+    return [word for name, value in values.items() for word in (flag, f"{name}:={value}")]

@@ -1,0 +1,75 @@
+"""The search's Robot, made of sim_node's steps and fusion_node's topics."""
+
+from collections.abc import Generator
+from time import monotonic
+from typing import Any
+
+from geometry_msgs.msg import PoseStamped
+
+import sgg_ros.msg as msg
+from sgg_ros.errors import InputError
+from sgg_ros.graph.scene_graph import SceneGraph
+from sgg_ros.graph.view import View
+from sgg_ros.nodes import topics
+from sgg_ros.nodes.geometry_messages import nanoseconds, pose_from_msg, pose_to_msg
+from sgg_ros.nodes.graph_messages import scene_graph_from_msg, view_from_msg
+from sgg_ros.nodes.inbox import Inbox, Latest
+from sgg_ros.search.robot import Unreachable
+from sgg_ros.sensing.poses import Pose2D
+from sgg_ros.sensing.robot_profile import RobotProfile
+from sgg_ros.srv import SimStep
+
+_ANSWER_WITHIN_S = 60.0
+
+
+class LockstepRobot:
+    """It asks for a step only once the last one's frame has been fused, so it stops when no one reads on."""
+
+    def __init__(self, inbox: Inbox) -> None:
+        self._inbox = inbox
+        self._simulator = inbox.node.create_client(SimStep, topics.SIM_STEP)
+        self._views = Latest(inbox, msg.View, topics.VIEWS, view_from_msg)
+        self._graphs = Latest(inbox, msg.SceneGraph, topics.GRAPH, scene_graph_from_msg)
+        self.stamped_pose, self.graph = PoseStamped(), SceneGraph()
+
+    @property
+    def pose(self) -> Pose2D:
+        return pose_from_msg(self.stamped_pose.pose)
+
+    @property
+    def time_s(self) -> float:
+        return nanoseconds(self.stamped_pose.header.stamp) / 1e9
+
+    def connect(self) -> RobotProfile:
+        """Wait until every stage has dealt with the frame at the present pose."""
+        answer = self._ask(SimStep.Request(command=SimStep.Request.STAY))
+        self._view_at(answer.pose)
+        return RobotProfile.model_validate_json(answer.robot_profile)
+
+    def go_to(self, viewpoint: Pose2D) -> Generator[View, None, None]:
+        answer = self._ask(SimStep.Request(command=SimStep.Request.START, goal=pose_to_msg(viewpoint)))
+        if not answer.success:
+            raise Unreachable(answer.message)
+        while answer.moved:
+            yield self._view_at(answer.pose)
+            answer = self._ask(SimStep.Request(command=SimStep.Request.CONTINUE))
+
+    def _ask(self, request: SimStep.Request) -> Any:
+        self._inbox.wait("sim_node", self._simulator.service_is_ready)
+        answer, deadline = self._simulator.call_async(request), monotonic() + _ANSWER_WITHIN_S
+        answer.add_done_callback(self._inbox.wake)
+        try:
+            self._inbox.wait("sim_node's answer", lambda: answer.done() or monotonic() > deadline)
+        finally:
+            self._simulator.remove_pending_request(answer)
+        if not answer.done():
+            raise InputError(f"sim_node did not answer within {_ANSWER_WITHIN_S:.0f} s")
+        return answer.result()
+
+    def _view_at(self, pose: PoseStamped) -> View:
+        def taken_there(message: Any) -> bool:
+            return bool(message.header.stamp == pose.header.stamp)
+
+        view = self._views.wait(taken_there)
+        self.graph, self.stamped_pose = self._graphs.wait(taken_there), pose
+        return view

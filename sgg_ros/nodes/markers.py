@@ -1,0 +1,94 @@
+"""RViz markers. Their stamps are zero, so RViz draws them whatever its clock says."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from geometry_msgs.msg import Point, Pose, Vector3
+from std_msgs.msg import ColorRGBA, Header
+from visualization_msgs.msg import Marker, MarkerArray
+
+from sgg_ros.graph.scene_graph import SceneGraph, Vector
+from sgg_ros.nodes.geometry_messages import pose_to_msg, xyz
+from sgg_ros.sensing.poses import Pose2D
+from sgg_ros.views.drawing import Color, label_color
+
+_WHITE, _YELLOW, _BLUE, _GREEN = (255, 255, 255), (255, 210, 80), (60, 140, 255), (40, 230, 90)
+# RViz complains of a box with a side of zero.
+_THINNEST_M = 0.02
+
+
+class MarkerSet:
+    """Deletes by id what has gone. DELETEALL would also wipe the other node's markers on the topic."""
+
+    def __init__(self) -> None:
+        self._shown: dict[tuple[str, int], Header] = {}
+
+    def replace(self, markers: list[Marker]) -> MarkerArray:
+        before, self._shown = self._shown, {(each.ns, each.id): each.header for each in markers}
+        gone = [
+            Marker(header=header, ns=key[0], id=key[1], action=Marker.DELETE)
+            for key, header in before.items()
+            if key not in self._shown
+        ]
+        return MarkerArray(markers=[*gone, *markers])
+
+
+def graph_markers(graph: SceneGraph) -> list[Marker]:
+    """Labelled boxes, in a namespace for each layer, and labelled edges."""
+    markers = []
+    for node in graph.nodes:
+        sides_m, above_m = np.maximum(node.size, _THINNEST_M), (0, 0, node.size[2] / 2 + 0.08)
+        markers += [
+            _marker(
+                Marker.CUBE, node.layer, node.id, _at(node.position), sides_m, label_color(node.label), 0.5
+            ),
+            _text(f"{node.layer}_labels", node.id, np.add(node.position, above_m), node.label, 0.12, _WHITE),
+        ]
+    position_of = {node.id: node.position for node in graph.nodes}
+    edges = _marker(Marker.LINE_LIST, "relations", 0, Pose(), (0.01, 0, 0), _YELLOW)
+    for index, relation in enumerate(graph.relations):
+        ends_m = position_of[relation.subject], position_of[relation.object]
+        edges.points += [Point(**xyz(end_m)) for end_m in ends_m]
+        markers.append(_text("relation_labels", index, np.mean(ends_m, 0), relation.predicate, 0.08, _YELLOW))
+    return _in_frame(graph.frame_id, [*markers, edges] if graph.relations else markers)
+
+
+def robot_markers(pose: Pose2D, radius_m: float, frame_id: str) -> list[Marker]:
+    body = _marker(Marker.CYLINDER, "robot", 0, pose_to_msg(pose), (2 * radius_m, 2 * radius_m, 0.1), _BLUE)
+    heading = _marker(Marker.ARROW, "robot", 1, pose_to_msg(pose), (2.5 * radius_m, 0.08, 0.12), _WHITE)
+    return _in_frame(frame_id, [body, heading])
+
+
+def find_markers(label: str, position: Vector, frame_id: str) -> list[Marker]:
+    halo = _marker(Marker.SPHERE, "find", 0, _at(position), (0.5, 0.5, 0.5), _GREEN, 0.4)
+    return _in_frame(frame_id, [halo, _text("find", 1, np.add(position, (0, 0, 0.5)), label, 0.25, _GREEN)])
+
+
+def _marker(
+    kind: int, group: str, number: int, pose: Pose, scale_m: Iterable[float], color: Color, alpha: float = 1.0
+) -> Marker:
+    red, green, blue = (part / 255 for part in color)
+    return Marker(
+        type=kind,
+        ns=group,
+        id=number,
+        pose=pose,
+        scale=Vector3(**xyz(scale_m)),
+        color=ColorRGBA(r=red, g=green, b=blue, a=alpha),
+    )
+
+
+def _text(group: str, number: int, at_m: Iterable[float], text: str, height_m: float, color: Color) -> Marker:
+    marker = _marker(Marker.TEXT_VIEW_FACING, group, number, _at(at_m), (0, 0, height_m), color)
+    marker.text = text
+    return marker
+
+
+def _at(position_m: Iterable[float]) -> Pose:
+    return Pose(position=Point(**xyz(position_m)))
+
+
+def _in_frame(frame_id: str, markers: list[Marker]) -> list[Marker]:
+    for marker in markers:
+        marker.header.frame_id = frame_id
+    return markers

@@ -1,0 +1,151 @@
+"""Search, as the action `sgg/search`."""
+
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass
+from queue import SimpleQueue
+from typing import TypeAlias
+
+from geometry_msgs.msg import Point, PointStamped
+from nav_msgs.msg import OccupancyGrid
+from pydantic import Field
+from rclpy.action import ActionClient, ActionServer, CancelResponse
+from rclpy.action.server import ServerGoalHandle
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.node import Node
+from rclpy.task import Future
+from std_msgs.msg import String
+
+import sgg_ros.action as action
+from sgg_ros.errors import InputError
+from sgg_ros.graph.vocabulary import Vocabulary
+from sgg_ros.msg import Labels
+from sgg_ros.nodes import topics
+from sgg_ros.nodes.endpoints import LATCHED, every
+from sgg_ros.nodes.geometry_messages import map_from_msg, xyz
+from sgg_ros.nodes.inbox import Inbox, Latest
+from sgg_ros.nodes.lockstep_robot import LockstepRobot
+from sgg_ros.nodes.parameters import read_parameters
+from sgg_ros.nodes.process import in_background
+from sgg_ros.nodes.search_displays import SearchDisplays
+from sgg_ros.search import Search, SearchSettings, Step
+from sgg_ros.settings import Settings
+
+Result: TypeAlias = action.Search.Result
+
+
+class Parameters(Settings):
+    search: SearchSettings = SearchSettings()
+    target: str = Field("", description="What to search for at once; empty to wait for a goal.")
+
+
+class _Stopped(Exception):
+    """Unwinds the search. Its arguments are the outcome and the message."""
+
+
+@dataclass(eq=False)
+class _Goal:
+    handle: ServerGoalHandle
+    result: Future
+
+
+class PlannerNode:
+    """The executor takes goals; one thread searches for them in turn, each until a newer one comes."""
+
+    def __init__(self, node: Node) -> None:
+        self._node = node
+        self._parameters = read_parameters(node, Parameters)
+        self._goals: SimpleQueue[_Goal] = SimpleQueue()
+        self._goal: _Goal
+        inbox = Inbox(node, self._check)
+        self._robot = LockstepRobot(inbox)
+        self._map = Latest(inbox, OccupancyGrid, topics.MAP, map_from_msg)
+        self._vocabulary = Latest(inbox, Labels, topics.LABELS, lambda labels: Vocabulary(labels.labels))
+        self._target = node.create_publisher(String, "sgg/target", LATCHED)
+        self._displays = SearchDisplays(node)
+        ActionServer(
+            node,
+            action.Search,
+            topics.SEARCH,
+            self._execute,
+            cancel_callback=lambda _: CancelResponse.ACCEPT,
+            callback_group=ReentrantCallbackGroup(),
+        )
+        in_background(self._search_forever)
+        if self._parameters.target:
+            # A real goal, so that it can be watched, cancelled and replaced like any other.
+            self._client = ActionClient(node, action.Search, topics.SEARCH)
+            self._first_goal = every(node, 0.1, self._send_first_goal)
+
+    def _send_first_goal(self) -> None:
+        if self._client.server_is_ready():
+            self._first_goal.cancel()
+            self._client.send_goal_async(action.Search.Goal(target=self._parameters.target))
+
+    async def _execute(self, handle: ServerGoalHandle) -> Result:
+        try:
+            # A slip of the keyboard should not end the search that is under way.
+            if vocabulary := self._vocabulary.value:
+                vocabulary.resolve(handle.request.target)
+        except InputError as error:
+            result = Result(outcome=Result.FAILED, message=str(error))
+        else:
+            goal = _Goal(handle, Future())
+            self._goals.put(goal)
+            result = await goal.result
+        self._node.get_logger().info(result.message)
+        ends: dict[str, Callable[[], None]] = {Result.FOUND: handle.succeed, Result.CANCELED: handle.canceled}
+        ends.get(result.outcome, handle.abort)()
+        return result
+
+    def _check(self) -> None:
+        if self._goal.handle.is_cancel_requested:
+            raise _Stopped(Result.CANCELED, "the search was cancelled")
+        if not self._goals.empty():
+            raise _Stopped(Result.REPLACED, "a newer goal replaced the search")
+
+    def _search_forever(self) -> None:
+        while True:
+            self._goal = self._goals.get()
+            try:
+                result = self._search(self._goal.handle.request.target)
+            except _Stopped as stop:
+                result = Result(outcome=stop.args[0], message=stop.args[1])
+            except InputError as error:
+                result = Result(outcome=Result.FAILED, message=str(error))
+            except Exception:
+                result = Result(outcome=Result.FAILED, message=traceback.format_exc())
+            self._target.publish(String())
+            self._displays.end(result.position.point if result.outcome == Result.FOUND else None)
+            # As a task, because that wakes the executor, which then resumes `_execute`.
+            self._node.executor.create_task(self._goal.result.set_result, result)
+
+    def _search(self, text: str) -> Result:
+        label = self._vocabulary.wait().resolve(text)
+        self._target.publish(String(data=label))
+        profile = self._robot.connect()
+        self._node.get_logger().info(f"searching for {label}")
+        search = Search(label, self._map.wait(), profile, self._parameters.search)
+        self._displays.begin(search, label, profile.radius_m)
+        end = search.run(self._robot, self._report)
+        result = Result(
+            outcome=end.outcome,
+            confidence=float(end.confidence),
+            elapsed_s=float(end.elapsed_s),
+            path_m=float(end.path_m),
+        )
+        effort = f"after {end.elapsed_s:.0f} s and {end.path_m:.1f} m"
+        if end.position is None:
+            result.message = f"{label}: {end.outcome.replace('_', ' ')} {effort}"
+        else:
+            header = self._robot.stamped_pose.header
+            result.position = PointStamped(header=header, point=Point(**xyz(end.position)))
+            result.message = f"found {label} at ({', '.join(f'{m:.2f}' for m in end.position)}) {effort}"
+        return result
+
+    def _report(self, step: Step) -> None:
+        pose = self._robot.stamped_pose
+        self._goal.handle.publish_feedback(
+            action.Search.Feedback(elapsed_s=float(step.elapsed_s), pose=pose, absent=float(step.absent))
+        )
+        self._displays.step(step, pose.header.frame_id)

@@ -1,0 +1,64 @@
+"""The life of a node's process.
+
+The main thread only waits for a signal, so Ctrl-C ends the process at once and cleanly whatever it is doing:
+importing torch, fetching a model or searching.
+"""
+
+import os
+import signal
+import sys
+import threading
+import traceback
+from collections.abc import Callable
+from importlib import import_module
+from typing import NoReturn
+
+import rclpy
+from rclpy.action import ActionClient, ActionServer
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.signals import SignalHandlerOptions
+
+from sgg_ros.errors import InputError
+
+
+def run(name: str) -> NoReturn:
+    """For "sim_node", spin sim_node.py's `SimNode`. The caller has blocked SIGINT and SIGTERM."""
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    node = rclpy.create_node(name, automatically_declare_parameters_from_overrides=True)
+    executor = SingleThreadedExecutor()
+    executor.add_node(node)
+    status = 0
+
+    def serve() -> None:
+        getattr(import_module(f"sgg_ros.nodes.{name}"), name.title().replace("_", ""))(node)
+        executor.spin()
+
+    def fail(thread: threading.ExceptHookArgs) -> None:
+        nonlocal status
+        if isinstance(thread.exc_value, InputError):
+            node.get_logger().fatal(str(thread.exc_value))
+            status = 2
+        else:
+            traceback.print_exception(thread.exc_value)
+            status = 1
+        os.kill(os.getpid(), signal.SIGTERM)
+
+    threading.excepthook = fail
+    in_background(serve)
+    signal.sigwait({signal.SIGINT, signal.SIGTERM})
+
+    # From here on, threads that are still at work trip over closed handles.
+    threading.excepthook = lambda _: None
+    executor.shutdown()
+    for action in [each for each in node.waitables if isinstance(each, ActionClient | ActionServer)]:
+        action.destroy()
+    node.destroy_node()
+    rclpy.shutdown()
+    sys.stdout.flush()
+    # Finalising the interpreter under a thread that is inside torch would abort.
+    os._exit(status)
+
+
+def in_background(work: Callable[[], None]) -> None:
+    """Start a thread. An exception that leaves it ends the process."""
+    threading.Thread(target=work, daemon=True).start()

@@ -1,0 +1,109 @@
+"""The built-in simulator. The robot takes one step for each request, so a slow computer changes nothing."""
+
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal
+
+from geometry_msgs.msg import PoseStamped
+from nav_msgs.msg import OccupancyGrid
+from pydantic import Field
+from rclpy.node import Node
+from rosgraph_msgs.msg import Clock
+from std_msgs.msg import Header
+from tf2_msgs.msg import TFMessage
+
+from sgg_ros.errors import InputError
+from sgg_ros.graph.vocabulary import Vocabulary
+from sgg_ros.msg import Labels, LocalSceneGraph
+from sgg_ros.nodes import topics
+from sgg_ros.nodes.camera_publisher import CameraPublisher
+from sgg_ros.nodes.endpoints import LATCHED, every, serve
+from sgg_ros.nodes.geometry_messages import link_to_msg, map_to_msg, pose_from_msg, pose_to_msg, stamp_to_msg
+from sgg_ros.nodes.graph_messages import local_graph_to_msg
+from sgg_ros.nodes.parameters import read_parameters
+from sgg_ros.sensing.poses import Pose2D
+from sgg_ros.sensing.robot_profile import RobotProfile
+from sgg_ros.settings import Settings
+from sgg_ros.simulation.oracle import Oracle
+from sgg_ros.simulation.simulator import CAMERA_FRAME, Simulator
+from sgg_ros.simulation.world import load_world
+from sgg_ros.srv import SimStep
+
+_MAP_FRAME, _BASE_FRAME = "map", "base_link"
+# To ROS, a stamp of zero means "unset" or "the latest".
+_START_NS = 10**9
+
+
+class Parameters(Settings):
+    robot: RobotProfile = RobotProfile()
+    world: str = Field("", description="A world file; empty for the shipped apartment.")
+    seed: int = Field(0, ge=0, le=2**31, description="0 starts at the world's start, any other at random.")
+    perception: Literal["model", "oracle"] = Field(
+        "model",
+        description="With model it renders images for sgg_node; with oracle it stands in for sgg_node.",
+    )
+
+
+class SimNode:
+    def __init__(self, node: Node) -> None:
+        parameters = read_parameters(node, Parameters)
+        world = load_world(Path(parameters.world) if parameters.world else None)
+        self._simulator = Simulator(world, parameters.robot, parameters.seed)
+        self._drive: Iterator[Pose2D] = iter(())
+        self._steps = 0
+        self._clock = node.create_publisher(Clock, topics.SIM + topics.CLOCK, 1)
+        self._tf = node.create_publisher(TFMessage, topics.SIM + topics.TF, 100)
+        grid = map_to_msg(self._simulator.map, self._header)
+        node.create_publisher(OccupancyGrid, topics.SIM + topics.MAP, LATCHED).publish(grid)
+
+        self._oracle: Oracle | None = None
+        if parameters.perception == "oracle":
+            self._oracle = Oracle(self._simulator, parameters.seed)
+            self._graphs = node.create_publisher(LocalSceneGraph, topics.LOCAL_GRAPH, LATCHED)
+            node.create_publisher(Labels, topics.LABELS, LATCHED).publish(Labels(labels=Vocabulary().labels))
+        self._camera = CameraPublisher(node, topics.SIM)
+        self._repeat = every(node, 1.0, self._publish_sensors)
+        self._arrive()
+        serve(node, SimStep, topics.SIM_STEP, self._step)
+
+    @property
+    def _header(self) -> Header:
+        # A nanosecond more for each step tells frames apart between which no time passed.
+        stamp_ns = _START_NS + round(self._simulator.time_s * 1e9) + self._steps
+        return Header(stamp=stamp_to_msg(stamp_ns), frame_id=_MAP_FRAME)
+
+    def _step(self, request: SimStep.Request) -> dict[str, Any]:
+        if request.command == request.START:
+            goal = pose_from_msg(request.goal)
+            if (drive := self._simulator.drive(goal)) is None:
+                raise InputError(f"there is no way to ({goal.x_m:.2f}, {goal.y_m:.2f})")
+            self._drive = drive
+        moved = request.command in (request.START, request.CONTINUE) and next(self._drive, None) is not None
+        if moved:
+            self._steps += 1
+            self._arrive()
+        return {
+            "moved": moved,
+            "pose": PoseStamped(header=self._header, pose=pose_to_msg(self._simulator.pose)),
+            "robot_profile": self._simulator.profile.model_dump_json(),
+        }
+
+    def _arrive(self) -> None:
+        self._frame = cache(self._simulator.frame)
+        self._publish_sensors()
+        self._repeat.reset()
+        if self._oracle:
+            self._graphs.publish(local_graph_to_msg(self._oracle.local_graph(), self._header.stamp))
+
+    def _publish_sensors(self) -> None:
+        """Repeated while the robot stands, with the same stamp, for nodes that start late."""
+        simulator, stamp = self._simulator, self._header.stamp
+        links = [
+            link_to_msg(_MAP_FRAME, _BASE_FRAME, simulator.pose.matrix(), stamp),
+            link_to_msg(_BASE_FRAME, CAMERA_FRAME, simulator.profile.base_from_camera, stamp),
+        ]
+        self._clock.publish(Clock(clock=stamp))
+        self._tf.publish(TFMessage(transforms=links))
+        if self._camera.watched:
+            self._camera.publish(self._frame(), stamp)

@@ -1,0 +1,126 @@
+"""Installed nodes as separate processes in one namespace, and a node that talks to them as a user would."""
+
+import os
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import rclpy
+from ament_index_python import get_package_prefix
+from rclpy.action import ActionClient
+from rclpy.executors import SingleThreadedExecutor
+from sgg_ros.action import Search
+
+from sgg_ros.nodes.launch_plan import plan_launch
+
+PREFIX = Path(get_package_prefix("sgg_ros"))
+CONFIG = PREFIX / "share/sgg_ros/config"
+_INHERITED = ("HOME", "HF_", "XDG_", "ROS_AUTOMATIC_DISCOVERY_RANGE", "RMW_IMPLEMENTATION")
+
+
+def in_new_shell(*command, **extra):
+    """Arguments for subprocess that run a command with only the install sourced."""
+    environment = {name: value for name, value in os.environ.items() if name.startswith(_INHERITED)}
+    return {
+        "args": ["bash", "-c", 'source "$0" && exec "$@"', PREFIX.parent / "setup.bash", *command],
+        "env": {"PATH": "/usr/bin:/bin", **environment, **extra},
+        "cwd": "/",
+    }
+
+
+class System:
+    def __init__(self, namespace, folder):
+        self.namespace, self.folder, self.processes = namespace, folder, {}
+        self.node = rclpy.create_node("user", namespace=namespace)
+        self._executor = SingleThreadedExecutor()
+        self._executor.add_node(self.node)
+        self._search = ActionClient(self.node, Search, "sgg/search")
+
+    def launch(self, only=None, **arguments):
+        """Start what `ros2 launch` would."""
+        for process in plan_launch({"namespace": self.namespace, **arguments}, CONFIG, {}, False).processes:
+            if only is None or process.executable in only:
+                self._start(process.executable, process.arguments, **process.environment)
+
+    def run(self, executable, **parameters):
+        """Start what `ros2 run` would."""
+        values = [word for name, value in parameters.items() for word in ("-p", f"{name}:={value}")]
+        self._start(executable, ["--ros-args", "-r", f"__ns:=/{self.namespace}", *values])
+
+    def _start(self, executable, arguments, **environment):
+        with (self.folder / executable).open("w") as log:
+            command = in_new_shell(PREFIX / "lib/sgg_ros" / executable, *arguments, **environment)
+            self.processes[executable] = subprocess.Popen(**command, stdout=log, stderr=log)
+
+    def log(self, executable):
+        return (self.folder / executable).read_text()
+
+    def until(self, condition, timeout_s=60):
+        deadline = time.monotonic() + timeout_s
+        while not (value := condition()):
+            assert time.monotonic() < deadline, "timed out"
+            assert all(process.poll() is None for process in self.processes.values()), "a node has exited"
+            self._executor.spin_once(0.02)
+        return value
+
+    def idle(self, seconds):
+        end = time.monotonic() + seconds
+        self.until(lambda: time.monotonic() > end)
+
+    def result(self, future, timeout_s=60):
+        self.until(future.done, timeout_s)
+        return future.result()
+
+    def listen(self, kind, topic, qos=100):
+        messages = []
+        self.node.create_subscription(kind, topic, lambda message: messages.append(message), qos)
+        return messages
+
+    def publisher(self, kind, topic, qos=10):
+        publisher = self.node.create_publisher(kind, topic, qos)
+        self.until(publisher.get_subscription_count)
+        return publisher
+
+    def call(self, kind, service, **fields):
+        client = self.node.create_client(kind, service)
+        self.until(client.service_is_ready)
+        response = self.result(client.call_async(kind.Request(**fields)))
+        self.node.destroy_client(client)
+        return response
+
+    def send_goal(self, target):
+        """The goal's handle, and a list that fills with its feedback."""
+        self.until(self._search.server_is_ready)
+        feedback = []
+        sent = self._search.send_goal_async(Search.Goal(target=target), lambda m: feedback.append(m.feedback))
+        return self.result(sent), feedback
+
+    def end_of(self, goal, timeout_s=60):
+        return self.result(goal.get_result_async(), timeout_s)
+
+    def search(self, target, timeout_s=60):
+        return self.end_of(self.send_goal(target)[0], timeout_s)
+
+    def interrupt(self, *executables):
+        """Ctrl-C, twice as under `ros2 launch`. Every test ends with this check."""
+        stopping = {name: self.processes.pop(name) for name in executables}
+        try:
+            for process in 2 * list(stopping.values()):
+                process.send_signal(signal.SIGINT)
+            for name, process in stopping.items():
+                # ros2 launch sends SIGTERM after 5 s.
+                assert process.wait(5) == 0, self.log(name)
+                assert "Traceback" not in self.log(name)
+        finally:
+            for process in stopping.values():
+                process.kill()
+                process.wait()
+
+    def close(self):
+        for name in self.processes:
+            print(f"--- {name}\n{self.log(name)}")
+        self._search.destroy()
+        self._executor.shutdown()
+        self.node.destroy_node()
+        self.interrupt(*self.processes)

@@ -1,0 +1,114 @@
+import itertools
+
+import numpy as np
+import pytest
+from geometry_msgs.msg import TransformStamped
+from nodes.samples import CUP_ON_TABLE, STAMP_NS, cup_ahead
+from sgg_ros.msg import LocalSceneGraph, View
+from sgg_ros.srv import GraphFile, Query
+from std_srvs.srv import Trigger
+from tf2_msgs.msg import TFMessage
+from visualization_msgs.msg import Marker, MarkerArray
+
+from sgg_ros.graph.graph_file import load_graph, save_graph
+from sgg_ros.graph.scene_graph import SceneGraph
+from sgg_ros.nodes.endpoints import LATCHED
+from sgg_ros.nodes.geometry_messages import link_to_msg, nanoseconds, stamp_to_msg
+from sgg_ros.nodes.graph_messages import local_graph_to_msg
+from sgg_ros.sensing.poses import Pose2D
+from sgg_ros.sensing.robot_profile import RobotProfile
+
+_stamps_ns = itertools.count(STAMP_NS, 10**9)
+
+
+@pytest.fixture(scope="module")
+def fusion(shared_system):
+    system = shared_system
+    save_graph(CUP_ON_TABLE, system.folder / "graphs/cup.json")
+    system.run("fusion_node", graph_folder=system.folder / "graphs")
+    system.tf = system.publisher(TFMessage, "tf")
+    system.graphs = system.publisher(LocalSceneGraph, "sgg/local_graph", LATCHED)
+    system.views = system.listen(View, "sgg/views", LATCHED)
+    base_from_eye = RobotProfile(camera_tilt_deg=0).base_from_camera
+    static = TFMessage(transforms=[link_to_msg("base", "eye", base_from_eye, stamp_to_msg(0))])
+    system.publisher(TFMessage, "tf_static", LATCHED).publish(static)
+    return system
+
+
+def show(system, graph, stamp_ns):
+    """The graph comes first, then poses from either side of its stamp. Halfway, the robot is at x = 5."""
+    graph.header.stamp = stamp_to_msg(stamp_ns)
+    system.graphs.publish(graph)
+    system.idle(0.1)
+    for x_m, at_ns in ((4, stamp_ns - 10**7), (6, stamp_ns + 10**7)):
+        link = link_to_msg("map", "base", Pose2D(x_m, 0).matrix(), stamp_to_msg(at_ns))
+        system.tf.publish(TFMessage(transforms=[link]))
+
+
+def show_cup(system):
+    stamp_ns = next(_stamps_ns)
+    show(system, local_graph_to_msg(cup_ahead(), stamp_to_msg(0)), stamp_ns)
+    system.until(lambda: system.views and nanoseconds(system.views[-1].header.stamp) == stamp_ns)
+    return system.views[-1]
+
+
+def test_a_local_graph_waits_for_tf_and_lands_in_the_map(fusion):
+    fusion.call(Trigger, "sgg/reset")
+    for _ in range(6):
+        show_cup(fusion)
+    [cup] = fusion.call(Query, "sgg/query", text="cup").nodes
+    np.testing.assert_allclose([cup.position.x, cup.position.y, cup.position.z], [7, 0, 1.2], atol=0.05)
+
+
+def test_malformed_messages_cost_only_themselves(fusion):
+    no_rotation = TransformStamped(child_frame_id="base")
+    no_rotation.transform.rotation.w = 0.0
+    fusion.tf.publish(TFMessage(transforms=[no_rotation]))
+    fusion.until(lambda: "not a pose" in fusion.log("fusion_node"))
+    fusion.graphs.publish(LocalSceneGraph())
+    fusion.idle(1.1)
+    short = local_graph_to_msg(cup_ahead(), stamp_to_msg(0))
+    short.depth.pop()
+    show(fusion, short, next(_stamps_ns))
+    fusion.until(lambda: "4799 depths" in fusion.log("fusion_node"))
+    assert show_cup(fusion).map_from_camera.translation.x == pytest.approx(5)
+
+
+def test_load_query_save_and_reset(fusion):
+    markers = fusion.listen(MarkerArray, "sgg/markers")
+
+    def last_drawn(action):
+        return markers and ("object", 3, action) in {(m.ns, m.id, m.action) for m in markers[-1].markers}
+
+    assert fusion.call(GraphFile, "sgg/load", name="cup.json").success
+    assert [node.id for node in fusion.call(Query, "sgg/query", text="mugs on the table").nodes] == [3]
+    fusion.until(lambda: last_drawn(Marker.ADD))
+    assert fusion.call(GraphFile, "sgg/save", name="days/monday.json").success
+    assert {node.id for node in load_graph(fusion.folder / "graphs/days/monday.json").nodes} == {3, 7}
+    assert fusion.call(Trigger, "sgg/reset").success
+    fusion.until(lambda: last_drawn(Marker.DELETE))
+    assert not fusion.call(Query, "sgg/query", text="cup").nodes
+
+
+def test_services_say_why_they_fail(fusion):
+    save_graph(SceneGraph("odom"), fusion.folder / "graphs/odom.json")
+    for response, cause in [
+        (fusion.call(GraphFile, "sgg/load", name="missing.json"), "No such file"),
+        (fusion.call(GraphFile, "sgg/load", name="odom.json"), "its frame is 'odom'"),
+        (fusion.call(GraphFile, "sgg/save", name="long" * 100), "too long"),
+        (fusion.call(Query, "sgg/query", text="bananna"), "banana"),
+    ]:
+        assert not response.success
+        assert cause in response.message
+
+
+@pytest.mark.parametrize("service", ["sgg/save", "sgg/load"])
+def test_files_outside_the_folder_are_out_of_reach(fusion, service, tmp_path):
+    outside = fusion.folder / "outside.json"
+    outside.write_text("mine")
+    link = fusion.folder / "graphs" / tmp_path.name
+    link.symlink_to(outside)
+    for name in ("../outside.json", str(outside), link.name, ""):
+        response = fusion.call(GraphFile, service, name=name)
+        assert (response.success, "does not name a file inside" in response.message) == (False, True)
+    assert outside.read_text() == "mine"

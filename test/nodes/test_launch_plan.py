@@ -1,0 +1,66 @@
+import pytest
+import yaml
+from nodes.system import CONFIG
+
+from sgg_ros.errors import InputError
+from sgg_ros.nodes.launch_plan import plan_launch
+
+
+def planned(display=":0", has_rviz=True, **arguments):
+    plan = plan_launch(arguments, CONFIG, {"DISPLAY": display}, has_rviz)
+    return {process.executable: process.arguments for process in plan.processes}, " ".join(plan.notes)
+
+
+def test_no_arguments_give_the_demo_on_the_simulators_own_topics():
+    processes, _ = planned()
+    assert set(processes) == {"sim_node", "sgg_node", "fusion_node", "planner_node", "rviz2"}
+    assert 'target:="banana"' in processes["planner_node"]
+    assert {"/tf:=sim/tf", "/clock:=sim/clock", "map:=sim/map"} <= set(processes["rviz2"])
+
+
+def test_a_real_camera_is_mapped_and_nothing_drives():
+    processes, notes = planned(sim="none", rviz="False", color_topic="/oak/rgb")
+    assert set(processes) == {"sgg_node", "fusion_node"}
+    assert "camera/color/image_raw:=/oak/rgb" in processes["sgg_node"]
+    assert "cannot drive a real robot" in notes
+
+
+def test_the_users_own_dds_profile_is_left_alone():
+    def changed(environment):
+        return [
+            each.executable
+            for each in plan_launch({}, CONFIG, environment, False).processes
+            if each.environment
+        ]
+
+    assert changed({}) == ["sim_node"]
+    assert changed({"FASTRTPS_DEFAULT_PROFILES_FILE": "mine.xml"}) == []
+
+
+@pytest.mark.parametrize("lack", [{"display": ""}, {"has_rviz": False}])
+def test_the_run_goes_on_without_rviz(lack):
+    processes, notes = planned(**lack)
+    assert len(processes) == 4
+    assert "without RViz" in notes
+
+
+@pytest.mark.parametrize(
+    ("arguments", "line"),
+    [
+        ({"sim": "gazebo"}, "sim:=gazebo is not available"),
+        ({"perception": "yolo"}, "perception:=yolo is not one of model, oracle"),
+        ({"sim": "none", "perception": "oracle"}, "perception:=oracle needs sim:=builtin"),
+        ({"recording": "kitchen"}, "recording:=kitchen needs sim:=none"),
+        ({"params_file": "missing.yaml"}, "missing.yaml: no such parameter file"),
+    ],
+)
+def test_bad_arguments_are_refused_in_one_line(arguments, line):
+    with pytest.raises(InputError, match=line):
+        planned(**arguments)
+
+
+def test_rviz_needs_only_standard_displays():
+    displays = yaml.safe_load((CONFIG / "search.rviz").read_text())["Visualization Manager"]["Displays"]
+    assert all(display["Class"].startswith("rviz_default_plugins/") for display in displays)
+    topics = {display["Topic"]["Value"] for display in displays}
+    assert topics == {"map", "sgg/belief", "sgg/markers", "sgg/plan", "sgg/image"}

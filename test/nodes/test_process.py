@@ -1,0 +1,57 @@
+import subprocess
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+import yaml
+from nodes.system import CONFIG, in_new_shell
+from rcl_interfaces.srv import DescribeParameters, GetParameters
+
+
+def test_the_install_has_the_command_line():
+    run = subprocess.run(**in_new_shell("sgg-ros", "--help"), capture_output=True, text=True, check=True)
+    assert "search" in run.stdout
+
+
+@pytest.mark.parametrize(
+    ("executable", "parameters", "line"),
+    [
+        ("fusion_node", {"map_fram": "odom"}, "unknown key 'map_fram'; did you mean 'map_frame'?"),
+        (
+            "sgg_node",
+            {"perception.min_scor": 0.5},
+            "perception: unknown key 'min_scor'; did you mean 'min_score'",
+        ),
+        ("camera_node", {"rate_hz": -1}, "rate_hz: Input should be greater than or equal to 0.1"),
+        ("camera_node", {"recording": "/no/such/folder"}, "/no/such/folder: No such file or directory"),
+    ],
+)
+def test_bad_input_is_one_line_and_status_2(system, executable, parameters, line):
+    system.run(executable, **parameters)
+    assert system.processes.pop(executable).wait(30) == 2
+    [logged] = system.log(executable).splitlines()
+    assert line in logged
+
+
+def test_parameters_come_from_the_settings_with_description_and_range(system, public_data):
+    system.run("camera_node", recording=public_data / "kitchen", rate_hz=2)
+    system.until(lambda: system.node.count_publishers(f"/{system.namespace}/tf"))
+    [value] = system.call(GetParameters, "camera_node/get_parameters", names=["rate_hz"]).values
+    [rate] = system.call(DescribeParameters, "camera_node/describe_parameters", names=["rate_hz"]).descriptors
+    [limits] = rate.floating_point_range
+    assert (value.double_value, limits.from_value, limits.to_value) == (2, 0.1, 120)
+    assert (rate.description, rate.read_only) == ("Frames a second.", True)
+
+
+def test_the_parameter_file_shows_the_defaults():
+    for name, section in yaml.safe_load((CONFIG / "params.yaml").read_text()).items():
+        model = import_module(f"sgg_ros.nodes.{Path(name).name}").Parameters
+        assert model.model_validate(section["ros__parameters"]) == model()
+
+
+def test_ctrl_c_while_the_detector_loads_is_clean(system):
+    system.run("sgg_node")
+    process = system.processes["sgg_node"]
+    system.until(lambda: "libtorch" in Path(f"/proc/{process.pid}/maps").read_text())
+    system.interrupt("sgg_node")
+    assert process.returncode == 0
