@@ -42,7 +42,7 @@ doors:
 
 things:
   # Living room
-  - {name: couch, label: couch, model: Blend Swap CC-0#sofa2, position_m: [0.52, 2.0], yaw_deg: 90, size_m: [2.0, 0.85, 0.85], color: "#a8b8e0"}
+  - {name: couch, label: couch, model: Scopia#beige_sofa, position_m: [0.5, 2.0], yaw_deg: 90, size_m: [2.1, 0.8, 0.88], color: "#d0d0e0"}
   - {name: coffee table, label: dining table, model: Scopia#table4, position_m: [1.9, 2.0], yaw_deg: 90, size_m: [1.1, 0.6, 0.45]}
   - {name: tv stand, model: Blend Swap CC-BY#tvStand, position_m: [5.7, 1.3], yaw_deg: -90}
   - {name: sideboard, model: Blend Swap CC-BY#dresserWithDrawers, position_m: [1.4, 3.88]}
@@ -54,23 +54,22 @@ things:
   - {label: remote, model: Scopia#tv-remote-control, position_m: [2.0, 1.7], yaw_deg: 30, size_m: [0.05, 0.2, 0.02], rests_on: coffee table}
   - {label: cup, model: Kator Legaz#coffee-mug, position_m: [1.95, 2.3], yaw_deg: 20, rests_on: coffee table}
   - {label: vase, model: Scopia#vase3, position_m: [1.0, 3.85], size_m: [0.19, 0.19, 0.4], rests_on: sideboard}
-  - {label: clock, model: Blend Swap CC-BY#clock, position_m: [1.8, 3.85], size_m: [0.22, 0.08, 0.22], rests_on: sideboard}
+  - {label: clock, model: Blend Swap CC-BY#clock, parts: [whiteplastic, skive, viser, number1, number2], position_m: [1.8, 3.85], size_m: [0.24, 0.08, 0.24], rests_on: sideboard}
   - {label: sports ball, model: Blend Swap CC-BY#ballonFoot, position_m: [3.6, 0.3]}
 
   # Kitchen
-  - {label: refrigerator, model: Blend Swap CC-0#largeFridge, position_m: [8.15, 3.76], size_m: [0.85, 0.75, 1.84]}
+  - {label: refrigerator, model: Blend Swap CC-0#refrigerator, position_m: [8.15, 3.76], size_m: [0.85, 0.75, 1.84]}
   - {name: long counter, model: Blend Swap CC-BY#kitchenLowerCabinet, position_m: [9.63, 2.73], yaw_deg: -90}
   - {label: sink, model: Blend Swap CC-BY#kitchenSink, position_m: [9.63, 1.75], yaw_deg: -90}
   - {name: end counter, model: Blend Swap CC-BY#kitchenLowerCabinet, position_m: [9.63, 0.66], yaw_deg: -90, size_m: [1.2, 0.62, 0.88]}
   - {model: Blend Swap CC-BY#kitchenUpperCabinet, position_m: [9.78, 2.68], yaw_deg: -90, elevation_m: 1.5}
   - {model: Blend Swap CC-BY#kitchenUpperCabinet, position_m: [9.78, 0.62], yaw_deg: -90, elevation_m: 1.5}
   - {label: oven, model: Blend Swap CC-BY#largeStove, position_m: [8.95, 3.83], size_m: [0.7, 0.62, 0.88]}
-  - {name: corner counter, model: Blend Swap CC-BY#kitchenLowerCabinet, position_m: [9.63, 3.68], yaw_deg: -90, size_m: [0.92, 0.62, 0.88]}
+  - {model: Blend Swap CC-BY#kitchenLowerCabinet, position_m: [9.63, 3.68], yaw_deg: -90, size_m: [0.92, 0.62, 0.88]}
   - {name: kitchen table, label: dining table, model: Blend Swap CC-BY#table, position_m: [7.3, 0.95], size_m: [1.3, 0.8, 0.74]}
   - {label: chair, model: Scopia#chair4, position_m: [6.4, 0.95], yaw_deg: 90}
   - {label: chair, model: Scopia#chair4, position_m: [7.3, 0.33], yaw_deg: 180}
   - {label: microwave, model: Blend Swap CC-BY#microwave, position_m: [9.7, 0.45], yaw_deg: -90, size_m: [0.5, 0.36, 0.29], rests_on: end counter}
-  - {label: toaster, model: Scopia#toaster, position_m: [9.65, 3.45], yaw_deg: -60, color: "#ff5060", rests_on: corner counter}
   - {label: bottle, model: Scopia#wine_bottle, position_m: [9.65, 3.0], yaw_deg: -90, rests_on: long counter}
   - {label: bowl, model: Scopia#bowl, position_m: [9.6, 2.55], size_m: [0.24, 0.24, 0.1], color: "#7fa8e0", rests_on: long counter}
   - {label: cup, model: Kator Legaz#coffee-mug, position_m: [9.5, 1.05], color: "#e04040", rests_on: end counter}
@@ -82,7 +81,7 @@ things:
   - {name: bedside table, model: Blend Swap CC-BY#bedsideTable, position_m: [0.28, 5.0], yaw_deg: 90}
   - {name: dresser, model: Blend Swap CC-BY#dresserWithDrawers, position_m: [3.68, 6.7], yaw_deg: -90, size_m: [1.2, 0.5, 0.81]}
   - {label: teddy bear, model: Blend Swap CC-0#teddyBear, position_m: [3.68, 6.95], yaw_deg: -80, color: "#d8b0b0", rests_on: dresser}
-  - {label: cell phone, model: Blend Swap CC-0#iphone, position_m: [3.58, 6.35], yaw_deg: -60, size_m: [0.075, 0.15, 0.01], rests_on: dresser}
+  - {label: cell phone, model: Blend Swap CC-0#iphone, position_m: [3.58, 6.35], yaw_deg: -80, upright_deg: [65, 0, 0], size_m: [0.075, 0.07, 0.14], rests_on: dresser}
   - {model: Blend Swap CC-BY#lamp, position_m: [0.26, 5.0], rests_on: bedside table}
   - {label: suitcase, model: Blend Swap CC-BY#suitcase, position_m: [1.8, 4.42], size_m: [0.7, 0.24, 0.52]}
 

@@ -11,7 +11,7 @@ from scipy.special import expit
 
 from sgg_ros.arrays import Floats
 from sgg_ros.errors import InputError
-from sgg_ros.files import replacing
+from sgg_ros.files import write_json
 from sgg_ros.graph.local_graph import LocalGraph, LocalObject
 from sgg_ros.perception.detections import areas, intersections, iou
 from sgg_ros.sensing.frame import Frame
@@ -61,8 +61,7 @@ def fit_oracle(
         false += of_nothing
         on_view()
     errors = _fit(outcomes, false, simulator.profile, views, seed)
-    with replacing(out) as draft:
-        draft.write_text(errors.model_dump_json() + "\n", encoding="utf-8")
+    write_json(errors.model_dump(), out)
 
 
 def random_views(simulator: Simulator, views: int, seed: int) -> Iterator[list[Sighting]]:
