@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 from PIL import ImageColor
-from pydantic import BeforeValidator, Field, PrivateAttr, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, field_validator, model_validator
 
 from sgg_ros.arrays import Floats
 from sgg_ros.errors import InputError, nearest
@@ -28,7 +28,10 @@ def _known_color(color: object) -> object:
 
 
 Color = Annotated[str, BeforeValidator(_known_color)]
-Name = Annotated[str, Field(min_length=1, coerce_numbers_to_str=True)]
+# Pasted text brings no-break spaces, and a label with one would match no detection.
+Name = Annotated[
+    str, Field(min_length=1, coerce_numbers_to_str=True), AfterValidator(lambda name: " ".join(name.split()))
+]
 Coordinate = Annotated[float, Field(ge=-1000, le=1000)]
 Point = tuple[Coordinate, Coordinate]
 Side = Annotated[float, Field(ge=0.001, le=20)]
