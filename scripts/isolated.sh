@@ -4,7 +4,10 @@
 set -euo pipefail
 
 prepare='PATH=$PATH:/usr/sbin ip link set lo up && mount -t tmpfs tmpfs /dev/shm && exec "$@"'
-command=(env SGG_ROS_ISOLATED=1 ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST HF_HUB_OFFLINE=1 "$@")
+# Settings that lead to the user's robots would lead nowhere here.
+command=(env -u ROS_DOMAIN_ID -u ROS_DISCOVERY_SERVER -u ROS_STATIC_PEERS
+  -u FASTRTPS_DEFAULT_PROFILES_FILE -u FASTDDS_DEFAULT_PROFILES_FILE -u CYCLONEDDS_URI
+  SGG_ROS_ISOLATED=1 ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST HF_HUB_OFFLINE=1 "$@")
 
 if unshare --map-root-user --net --mount sh -c "$prepare" sh true 2>/dev/null; then
   exec unshare --map-root-user --net --mount sh -c "$prepare" sh "${command[@]}"

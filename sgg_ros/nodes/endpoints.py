@@ -64,6 +64,8 @@ def serve(node: Node, kind: Any, name: str, answer: Callable[[Any], dict[str, An
             return kind.Response(success=True, **answer(request))
         except InputError as error:
             return kind.Response(success=False, message=str(error))
+        except Exception:
+            return kind.Response(success=False, message=traceback.format_exc())
 
     node.create_service(kind, name, respond)
 

@@ -27,11 +27,12 @@ def run(name: str) -> NoReturn:
     node = rclpy.create_node(name, automatically_declare_parameters_from_overrides=True)
     executor = SingleThreadedExecutor()
     executor.add_node(node)
-    status = 0
+    spinning, status = threading.Lock(), 0
 
     def serve() -> None:
         getattr(import_module(f"sgg_ros.nodes.{name}"), name.title().replace("_", ""))(node)
-        executor.spin()
+        with spinning:
+            executor.spin()
 
     def fail(thread: threading.ExceptHookArgs) -> None:
         nonlocal status
@@ -50,6 +51,8 @@ def run(name: str) -> NoReturn:
     # From here on, threads that are still at work trip over closed handles.
     threading.excepthook = lambda _: None
     executor.shutdown()
+    # While the executor holds the node's handles, DDS neither says goodbye nor frees its shared memory.
+    spinning.acquire(timeout=2)
     for action in [each for each in node.waitables if isinstance(each, ActionClient | ActionServer)]:
         action.destroy()
     node.destroy_node()

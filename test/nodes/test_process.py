@@ -6,6 +6,7 @@ import pytest
 import yaml
 from nodes.system import CONFIG, in_new_shell
 from rcl_interfaces.srv import DescribeParameters, GetParameters
+from std_srvs.srv import Trigger
 
 
 def test_the_install_has_the_command_line():
@@ -28,7 +29,8 @@ def test_the_install_has_the_command_line():
 )
 def test_bad_input_is_one_line_and_status_2(system, executable, parameters, line):
     system.run(executable, **parameters)
-    assert system.processes.pop(executable).wait(30) == 2
+    system.processes[executable].wait(30)
+    assert system.processes.pop(executable).returncode == 2
     [logged] = system.log(executable).splitlines()
     assert line in logged
 
@@ -47,6 +49,17 @@ def test_the_parameter_file_shows_the_defaults():
     for name, section in yaml.safe_load((CONFIG / "params.yaml").read_text()).items():
         model = import_module(f"sgg_ros.nodes.{Path(name).name}").Parameters
         assert model.model_validate(section["ros__parameters"]) == model()
+
+
+def test_ctrl_c_frees_the_shared_memory(system):
+    def segments():
+        return set(Path("/dev/shm").glob("fast*_" + "[0-9a-f]" * 16))
+
+    before = segments()
+    system.run("fusion_node")
+    system.call(Trigger, "sgg/reset")
+    system.interrupt("fusion_node")
+    assert segments() == before
 
 
 def test_ctrl_c_while_the_detector_loads_is_clean(system):
