@@ -48,9 +48,9 @@ class Room(Settings):
     @property
     def outline_m(self) -> Floats:
         """(N, 2) corners, anticlockwise, without repeats."""
-        corners_m: Floats = np.array(self.corners_m)
+        corners_m = np.array(self.corners_m)
         corners_m = corners_m[(corners_m != np.roll(corners_m, 1, axis=0)).any(axis=1)]
-        return corners_m if polygons.signed_area(corners_m) > 0 else corners_m[::-1]
+        return np.asarray(corners_m if polygons.signed_area(corners_m) > 0 else corners_m[::-1])
 
     @property
     def area_m2(self) -> float:
