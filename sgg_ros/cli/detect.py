@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from sgg_ros.cli.terminal import AsJson, ConfigFile, report, tracked
+from sgg_ros.cli.terminal import AsJson, ConfigFile, report
 
 
 def detect(
@@ -20,6 +20,7 @@ def detect(
     from sgg_ros.config import load_config
     from sgg_ros.files import check_output
     from sgg_ros.perception import Perception
+    from sgg_ros.progress import tracked
     from sgg_ros.sensing.images import check_image, read_photo, write_color
     from sgg_ros.views.photo import draw_local_graph
 
@@ -30,7 +31,9 @@ def detect(
     inputs = {image.resolve() for image in images}
     for picture in pictures:
         check_output(picture, inputs & {picture.resolve()})
-    perception = Perception(settings.perception)
+    perception = Perception(
+        settings.perception.model_copy(update={"skip_still": False})
+    )  # photos are no stream
     results = []
     for image, picture in tracked(zip(images, pictures, strict=True), "detecting", len(images)):
         frame = read_photo(image)

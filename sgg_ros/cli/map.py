@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from sgg_ros.cli.terminal import AsJson, ConfigFile, report, tracked
+from sgg_ros.cli.terminal import AsJson, ConfigFile, report
 
 
 def map_recording(
@@ -22,6 +22,7 @@ def map_recording(
     from sgg_ros.graph.graph_file import save_graph
     from sgg_ros.perception import Perception
     from sgg_ros.pipeline import map_frames
+    from sgg_ros.progress import tracked
     from sgg_ros.sensing.rgbd_folder import RgbdFolder
 
     settings = load_config(config)

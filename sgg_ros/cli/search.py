@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from sgg_ros.cli.terminal import AsJson, ConfigFile, metres, progress, report
+from sgg_ros.cli.terminal import AsJson, ConfigFile, metres, report
 
 
 class Detector(str, Enum):
@@ -28,16 +28,17 @@ def search(
     """Search a simulated home for a thing."""
     from sgg_ros.config import load_config
     from sgg_ros.graph.vocabulary import Vocabulary
-    from sgg_ros.perception.labels import detector_labels
+    from sgg_ros.perception.detectors.model_card import ModelCard
 
     settings = load_config(config)
-    labels = detector_labels(settings.perception.model) if perception is Detector.model else None
+    labels = ModelCard.of(settings.perception.model).labels if perception is Detector.model else None
     label = Vocabulary(labels).resolve(" ".join(target))
 
     from sgg_ros.evaluation.episode import run_episode
     from sgg_ros.evaluation.episode_report import REPORT_FILES, headline, summary, write_report
     from sgg_ros.files import check_output
     from sgg_ros.perception import Perception
+    from sgg_ros.progress import progress
     from sgg_ros.search import Step
     from sgg_ros.simulation.oracle import Oracle
     from sgg_ros.simulation.simulator import Simulator

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from sgg_ros.cli.terminal import AsJson, progress, report
+from sgg_ros.cli.terminal import AsJson, report
 from sgg_ros.errors import InputError
 
 
@@ -54,6 +54,7 @@ def train(
 
 def _fit_oracle(world: Path | None, views: int, seed: int, out: Path) -> None:
     from sgg_ros.perception import Perception
+    from sgg_ros.progress import progress
     from sgg_ros.simulation.world import load_world
     from sgg_ros.training.oracle_rates import fit_oracle
 

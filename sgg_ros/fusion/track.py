@@ -88,7 +88,7 @@ class Track:
     def node(self) -> Node:
         low_m, high_m = self.box_m
         position, size = np.round([(low_m + high_m) / 2, high_m - low_m], 3).tolist()
-        attributes = {"color": color for color, _ in self.colors.most_common(1)}
+        attributes = {"color": self.colors.most_common(1)[0][0]} if self.colors else {}
         confidence = round(self.confidence, 3)
         return Node(
             self.id,

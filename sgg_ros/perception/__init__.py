@@ -1,30 +1,68 @@
 """Frame to LocalGraph. Images stop here."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import cv2
 
+from sgg_ros.arrays import Floats, Pixels
 from sgg_ros.graph.local_graph import NO_POINTS, LocalGraph, LocalObject, depth_camera
 from sgg_ros.perception.attributes import colors_at, middle_pixels
 from sgg_ros.perception.detections import Detections, merge_doubles
+from sgg_ros.perception.detectors import load_detector
+from sgg_ros.perception.detectors.model_card import ModelCard
 from sgg_ros.perception.lifting import lift, own_pixels
 from sgg_ros.perception.relations.frequency import FrequencyModel
 from sgg_ros.perception.settings import PerceptionSettings
+from sgg_ros.perception.stillness import looks_the_same, thumbnail
 from sgg_ros.sensing.frame import Frame
 
 
 class Perception:
     def __init__(self, settings: PerceptionSettings | None = None) -> None:
-        from sgg_ros.perception.detector import Detector  # torch takes seconds to load
-
-        settings = settings or PerceptionSettings()
+        self._settings = settings = settings or PerceptionSettings()
         path = settings.relation_model
         self._relations = FrequencyModel.load(Path(path)) if path else FrequencyModel.shipped()
-        self._detector = Detector(settings)
-        self.labels = self._detector.labels
+        card = ModelCard.of(settings.model)
+        self.labels = card.labels
+        self.detector = load_detector(card, settings)
+        self._last_detected: dict[str, tuple[Pixels, Floats]] = {}
 
     def perceive(self, frame: Frame) -> LocalGraph:
-        return describe(frame, self._detector.detect(frame.color), self._relations)
+        return self.perceive_all([frame])[0]
+
+    def perceive_all(self, frames: Sequence[Frame]) -> list[LocalGraph]:
+        """The frames of several cameras, in one batch."""
+        settings = self._settings
+        outputs = (
+            self._detect_changed(frames)
+            if settings.skip_still
+            else self.detector.detect([f.color for f in frames])
+        )
+        return [
+            describe(
+                frame,
+                Detections.above(settings.min_score, output, frame.camera, self.labels),
+                self._relations,
+            )
+            for frame, output in zip(frames, outputs, strict=True)
+        ]
+
+    def _detect_changed(self, frames: Sequence[Frame]) -> list[Floats]:
+        """A frame is compared with the last that was detected, so that slow change adds up."""
+        thumbnails = [thumbnail(frame.color) for frame in frames]
+        outputs = {}
+        for index, frame in enumerate(frames):
+            last = self._last_detected.get(frame.frame_id)
+            if last and looks_the_same(last[0], thumbnails[index]):
+                outputs[index] = last[1]
+        changed = [index for index in range(len(frames)) if index not in outputs]
+        for index, output in zip(
+            changed, self.detector.detect([frames[i].color for i in changed]), strict=True
+        ):
+            outputs[index] = output
+            self._last_detected[frames[index].frame_id] = thumbnails[index], output
+        return [outputs[index] for index in range(len(frames))]
 
 
 def describe(frame: Frame, detections: Detections, relations: FrequencyModel) -> LocalGraph:

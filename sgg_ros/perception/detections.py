@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sgg_ros.arrays import Floats
+from sgg_ros.sensing.camera import Camera
 
 _SAME_BOX_IOU = 0.8
 _SAME_LABEL_IOU = 0.55
@@ -18,6 +19,12 @@ class Detections:
     boxes: Floats
     scores: Floats
     labels: tuple[str, ...]
+
+    @classmethod
+    def above(cls, min_score: float, output: Floats, camera: Camera, labels: tuple[str, ...]) -> "Detections":
+        """From what `Detector.detect` gives for one image."""
+        rows = output[(output[:, 4:].max(axis=1) >= min_score) & np.isfinite(output[:, :4]).all(axis=1)]
+        return cls(rows[:, :4].clip(0, 1) * ((camera.width, camera.height) * 2), rows[:, 4:], labels)
 
     def label_scores(self, index: int) -> dict[str, float]:
         """The best label and its serious rivals."""

@@ -7,7 +7,9 @@ from sgg_ros.settings import Settings
 
 class PerceptionSettings(Settings):
     model: str = Field(
-        "facebook/detr-resnet-50", min_length=1, description="A transformers detector, by name or folder."
+        "facebook/detr-resnet-50",
+        min_length=1,
+        description="A transformers name or folder, or Faster R-CNN weights.",
     )
     device: str = Field(
         "auto", pattern=r"^(auto|cpu|cuda(:\d+)?)$", description="Where it runs; auto takes CUDA if it can."
@@ -15,3 +17,5 @@ class PerceptionSettings(Settings):
     input_size_px: int = Field(640, ge=128, le=2048, description="Longest side of the image that it sees.")
     min_score: float = Field(0.5, ge=0.01, le=1, description="Weaker detections are dropped.")
     relation_model: str = Field("", description="A file from `sgg-ros train`; empty for the shipped model.")
+    optimize: bool = Field(True, description="Use int8 on a CPU and fp16 on a GPU; if off, plain fp32 torch.")
+    skip_still: bool = Field(True, description="Reuse the detections while a camera's image stays the same.")

@@ -23,6 +23,10 @@ class Look:
     eye_m: Floats
     evidence: float
 
+    @property
+    def rank(self) -> tuple[bool, float]:
+        return self.evidence > 0, abs(self.evidence)
+
 
 @dataclass(eq=False)
 class Candidate:
@@ -59,11 +63,9 @@ class Candidate:
         near = [
             old for old in self.looks if np.linalg.norm(old.eye_m - look.eye_m) < VIEWPOINTS_APART_M - 1e-6
         ]
-        if all(
-            (look.evidence > 0, abs(look.evidence)) > (old.evidence > 0, abs(old.evidence)) for old in near
-        ):
-            if sum(old.evidence > 0 for old in near) < 2:
-                self.looks = [old for old in self.looks if old not in near] + [look]
+        joins_two_detections = sum(old.evidence > 0 for old in near) > 1
+        if all(look.rank > old.rank for old in near) and not joins_two_detections:
+            self.looks = [old for old in self.looks if old not in near] + [look]
 
 
 class Candidates:

@@ -11,7 +11,7 @@ from sgg_ros.sensing.robot_profile import RobotProfile
 
 
 class Viewshed:
-    """Arrays are (offsets, positions): the same disc of cells, laid around every position, nearest ring first."""
+    """Arrays are (offsets, positions): one disc of cells around every position, nearest ring first."""
 
     def __init__(
         self, terrain: Terrain, viewpoints: Viewpoints, profile: RobotProfile, range_m: float

@@ -1,0 +1,103 @@
+"""Where a detector's files are and which labels it knows, found without loading it."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import BaseModel, RootModel
+
+from sgg_ros.errors import InputError
+from sgg_ros.files import read_json, reading
+from sgg_ros.graph.vocabulary import Vocabulary
+from sgg_ros.settings import validate
+
+_CONVERT = "safetensors.torch.save_file(model.state_dict(), 'weights.safetensors')"
+
+
+class _Config(BaseModel):
+    id2label: dict[int, str] = {0: "LABEL_0", 1: "LABEL_1"}  # transformers leaves its default out of the file
+
+
+@dataclass(frozen=True, eq=False)
+class ModelCard:
+    """`path` is a transformers folder or a Faster R-CNN weights file. `columns` are the scores it learnt."""
+
+    name: str
+    path: Path
+    columns: dict[int, str]
+
+    @classmethod
+    def of(cls, model: str) -> "ModelCard":
+        path = Path(model).expanduser()
+        if path.suffix in (".pt", ".pth", ".bin", ".ckpt", ".pkl"):
+            raise InputError(f"{model}: this is a pickle, which can run code; save it with {_CONVERT}")
+        if path.suffix == ".safetensors":
+            return cls(model, path, _trained(dict(enumerate(_faster_rcnn_classes(path)))))
+        folder = path if path.is_dir() else _hub_config(model).parent
+        config = folder / "config.json"
+        return cls(model, folder, _trained(validate(_Config, read_json(config), config).id2label))
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(self.columns.values())
+
+    @property
+    def is_faster_rcnn(self) -> bool:
+        return self.path.is_file()
+
+    def files(self) -> list[Path]:
+        """A transformers model's files, downloaded if need be. What is there already costs no request."""
+        needed = ["*processor_config.json", "*.safetensors"]
+        if (
+            not all(any(self.path.glob(pattern)) for pattern in needed)
+            and not Path(self.name).expanduser().is_dir()
+        ):
+            from huggingface_hub import snapshot_download
+
+            try:
+                snapshot_download(
+                    self.name, revision=self.path.name, allow_patterns=[*needed, "*.safetensors.*"]
+                )
+            except Exception as error:  # the hub's client has no common base for its network errors
+                raise InputError(f"{self.name}: its download failed: {error}") from error
+        for pattern in needed:
+            if not any(self.path.glob(pattern)):
+                raise InputError(f"{self.name}: it has no {pattern} file")
+        return sorted([*self.path.glob("*.json"), *self.path.glob("*.safetensors")])
+
+
+def _hub_config(model: str) -> Path:
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    try:
+        cached = try_to_load_from_cache(model, "config.json")
+        return Path(cached if isinstance(cached, str) else hf_hub_download(model, "config.json"))
+    except Exception as error:
+        raise InputError(f"{model}: not a folder, nor a model that can be downloaded") from error
+
+
+def _faster_rcnn_classes(path: Path) -> list[str]:
+    from safetensors import SafetensorError, safe_open
+
+    with reading(path):
+        try:
+            with safe_open(path, "numpy") as weights:
+                count = weights.get_slice("roi_heads.box_predictor.cls_score.bias").get_shape()[0]
+                listed = (weights.metadata() or {}).get("labels")
+        except SafetensorError as error:
+            raise ValueError(f"not the weights of a torchvision Faster R-CNN: {error}") from error
+        if listed is None and count == 91:
+            from torchvision.models.detection import FasterRCNN_ResNet50_FPN_Weights
+
+            return list(FasterRCNN_ResNet50_FPN_Weights.COCO_V1.meta["categories"])
+        labels = validate(RootModel[list[str]], json.loads(listed or "[]"), f"{path}: labels").root
+        if len(labels) != count - 1:
+            raise ValueError(f"its metadata needs 'labels', a JSON list of its {count - 1} classes")
+        return ["__background__", *labels]
+
+
+def _trained(names: dict[int, str]) -> dict[int, str]:
+    # COCO numbers 91 classes, but has examples of only 80.
+    is_coco = len(names) == 91 and names.get(0) in ("N/A", "__background__") and names.get(1) == "person"
+    trained = set(Vocabulary().labels) if is_coco else set(names.values()) - {"N/A", "__background__"}
+    return {column: names[column] for column in sorted(names) if names[column] in trained}

@@ -1,0 +1,105 @@
+"""Detectors as torch modules that do their own pre- and post-processing, so it runs where they do.
+
+Each takes (B, H, W, 3) bytes of RGB and gives (B, queries, 4 + labels), as `Detector.detect` describes.
+"""
+
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file
+from torch import Tensor, nn
+from torchvision.models import detection
+
+from sgg_ros.errors import InputError
+from sgg_ros.perception.detectors.canvas import Canvas
+from sgg_ros.perception.detectors.model_card import ModelCard
+
+_FASTER_RCNNS = (
+    detection.fasterrcnn_resnet50_fpn,
+    detection.fasterrcnn_resnet50_fpn_v2,
+    detection.fasterrcnn_mobilenet_v3_large_fpn,
+)
+
+
+class TransformersNetwork(nn.Module):
+    columns: Tensor
+    scale: Tensor
+    shift: Tensor
+
+    def __init__(self, card: ModelCard, longest_px: int) -> None:
+        from transformers import AutoImageProcessor, AutoModelForObjectDetection
+        from transformers.utils import logging
+
+        super().__init__()
+        logging.set_verbosity_error()
+        logging.disable_progress_bar()
+        card.files()
+        options = {"local_files_only": True, "trust_remote_code": False}
+        try:
+            processor = AutoImageProcessor.from_pretrained(card.path, **options)
+            self.model, loading = AutoModelForObjectDetection.from_pretrained(
+                card.path, use_safetensors=True, dtype=torch.float32, output_loading_info=True, **options
+            )
+        except (OSError, ValueError, RuntimeError, SafetensorError) as error:
+            raise InputError(f"{card.name}: not a usable detector: {str(error).splitlines()[0]}") from error
+        if missing := sorted(loading["missing_keys"]):
+            raise InputError(f"{card.name}: its weights lack {missing[0]}")
+        height, width = processor.size.get("height"), processor.size.get("width")
+        self.canvas = Canvas(longest_px, (height, width) if height and width else None)
+        mean, std = (processor.image_mean, processor.image_std) if processor.do_normalize else (0.0, 1.0)
+        mean, std = (torch.tensor(values).reshape(-1, 1, 1) for values in (mean, std))
+        self.register_buffer("scale", (processor.rescale_factor if processor.do_rescale else 1.0) / std)
+        self.register_buffer("shift", -mean / std)
+        self.register_buffer("columns", torch.tensor(list(card.columns)))
+
+    def forward(self, images: Tensor) -> Tensor:
+        pixels = images.permute(0, 3, 1, 2).to(self.scale.dtype) * self.scale + self.shift
+        output = self.model(pixel_values=pixels)
+        logits, (centre, size) = output.logits.float(), output.pred_boxes.float().chunk(2, dim=-1)
+        # DETR and YOLOS have a class for "nothing"; the later models score each class by itself.
+        scores = logits.softmax(-1) if logits.shape[-1] > self.model.config.num_labels else logits.sigmoid()
+        return torch.cat(
+            [centre - size / 2, centre + size / 2, scores.index_select(-1, self.columns)], dim=-1
+        )
+
+
+class FasterRcnnNetwork(nn.Module):
+    columns: Tensor
+
+    def __init__(self, card: ModelCard, longest_px: int) -> None:
+        super().__init__()
+        weights = load_file(card.path)
+        classes = len(weights["roi_heads.box_predictor.cls_score.bias"])
+        for build in _FASTER_RCNNS:
+            self.model = build(
+                weights_backbone=None, num_classes=classes, min_size=longest_px, max_size=longest_px
+            )
+            try:
+                self.model.load_state_dict(weights)
+            except RuntimeError:
+                continue
+            break
+        else:
+            raise InputError(f"{card.name}: it fits none of {', '.join(b.__name__ for b in _FASTER_RCNNS)}")
+        self.canvas = Canvas(longest_px)
+        self.register_buffer("columns", torch.tensor(list(card.columns)))
+
+    def forward(self, images: Tensor) -> Tensor:
+        height, width = images.shape[1:3]
+        with torch.autocast(images.device.type, enabled=images.is_cuda):
+            found = self.model(list(images.permute(0, 3, 1, 2) / 255))
+        rows = []
+        for one in found:
+            scores = one["scores"][:, None] * (one["labels"][:, None] == self.columns)
+            rows.append(
+                torch.cat([one["boxes"] / one["boxes"].new_tensor([width, height] * 2), scores], dim=1)
+            )
+        return nn.utils.rnn.pad_sequence(rows, batch_first=True).float()
+
+
+Network = TransformersNetwork | FasterRcnnNetwork
+
+
+def load_network(card: ModelCard, longest_px: int) -> Network:
+    network = (FasterRcnnNetwork if card.is_faster_rcnn else TransformersNetwork)(card, longest_px)
+    network.eval().requires_grad_(False)
+    return network

@@ -1,0 +1,37 @@
+"""A detector on OpenVINO: the CPU's path. It needs no torch."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import cv2
+import numpy as np
+import openvino
+
+from sgg_ros.arrays import Floats, Pixels
+from sgg_ros.perception.detectors.canvas import Canvas
+
+
+class OpenVinoDetector:
+    def __init__(self, model: openvino.Model, canvas: Canvas, precision: str) -> None:
+        self.model, self.canvas = model, canvas
+        self.runtime = f"OpenVINO {precision}"
+        self._request = cache(self._compile)
+
+    def detect(self, colors: Sequence[Pixels]) -> list[Floats]:
+        return [self._detect(color) for color in colors]
+
+    def _detect(self, color: Pixels) -> Floats:
+        size = self.canvas.size(*color.shape[:2])
+        return np.asarray(self._request(size).infer(resized(color, size)[None], share_inputs=True)[0][0])
+
+    def _compile(self, size: tuple[int, int]) -> openvino.InferRequest:
+        model = self.model.clone()
+        model.reshape([1, *size, 3])
+        # Left to itself it would use bfloat16, too coarse for the edges of small boxes, and pin its threads
+        # to the cores that the other nodes need.
+        options = {"INFERENCE_PRECISION_HINT": "f32", "ENABLE_CPU_PINNING": False}
+        return openvino.Core().compile_model(model, "CPU", options).create_infer_request()
+
+
+def resized(color: Pixels, size: tuple[int, int]) -> Pixels:
+    return np.asarray(cv2.resize(color, size[::-1], interpolation=cv2.INTER_AREA), np.uint8)

@@ -1,0 +1,116 @@
+"""Making a detector quick on this CPU: export it, quantise it, and keep the quickest form that agrees."""
+
+import io
+import logging
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import redirect_stdout
+
+import nncf
+import numpy as np
+import openvino
+import torch
+
+from sgg_ros.arrays import Floats, Pixels
+from sgg_ros.files import DATA
+from sgg_ros.perception.detectors.agreement import kept
+from sgg_ros.perception.detectors.model_card import ModelCard
+from sgg_ros.perception.detectors.networks import Network, load_network
+from sgg_ros.perception.detectors.on_openvino import OpenVinoDetector, resized
+from sgg_ros.perception.detectors.on_torch import TorchDetector
+from sgg_ros.perception.detectors.prepared import Verdict
+from sgg_ros.progress import console, progress
+from sgg_ros.sensing.images import read_color
+
+_MIN_AGREEMENT = 0.92
+_MIN_DETECTIONS = 20
+_log = logging.getLogger(__name__)
+
+
+def prepare(card: ModelCard, longest_px: int) -> tuple[openvino.Model | None, Verdict]:
+    console().print(f"Preparing {card.name} for this CPU. It takes a minute or two, once.")
+    nncf.set_log_level(logging.ERROR)
+    logging.getLogger("torch.utils.cpp_extension").setLevel(logging.ERROR)
+    # NNCF draws its own bars on standard output, which belongs to the result.
+    with progress() as bars, redirect_stdout(io.StringIO()), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        task = bars.add_task("loading the detector", total=5)
+        network = load_network(card, longest_px)
+        for model, verdict in _agreeing(
+            network, lambda doing: bars.update(task, advance=1, description=doing)
+        ):
+            return model, verdict
+    _log.warning("%s has no quicker form that agrees with it, so it runs on torch", card.name)
+    return None, Verdict(precision=None, canvas=network.canvas)
+
+
+def _agreeing(network: Network, announce: Callable[[str], None]) -> Iterator[tuple[openvino.Model, Verdict]]:
+    canvas = network.canvas
+    calibration = [resized(color, canvas.size(*color.shape[:2])) for color in _frames("calibrate")]
+    # Mirrored and cut to 16:9 they are new frames, and prove that the export is not tied to one shape.
+    checks = [variant for color in _frames("check") for variant in (color, color[60:-60, ::-1])]
+    checks = [resized(color, canvas.size(*color.shape[:2])) for color in checks]
+    announce("running the original")
+    original = TorchDetector(network, "cpu", optimize=False)
+    expected = [original.detect([color])[0] for color in checks]
+    try:
+        announce("exporting")
+        model = _export(network, calibration[0])
+        # A model that finds little in these frames can be neither calibrated nor checked on them.
+        can_check = kept(expected, expected)[1] >= _MIN_DETECTIONS
+        # Without VNNI, sums of 8-bit products can overflow; 7-bit weights cure that.
+        for overflow_fix in (nncf.OverflowFix.FIRST_LAYER, nncf.OverflowFix.ENABLE) if can_check else ():
+            announce("calibrating int8")
+            int8 = _quantize(model, calibration, overflow_fix)
+            announce("checking it against the original")
+            if _finds_the_same(expected, OpenVinoDetector(int8, canvas, "int8").detect(checks)):
+                yield int8, Verdict(precision="int8", canvas=canvas)
+        if _scores_the_same(expected, OpenVinoDetector(model, canvas, "fp32").detect(checks)):
+            yield model, Verdict(precision="fp32", canvas=canvas)
+    except (MemoryError, OSError):  # may pass, so it must not be cached as the model's fault
+        raise
+    except Exception as error:  # exporters fail in many ways on a model that they do not know
+        _log.warning("the detector cannot be converted: %.200s", error)
+
+
+def _frames(purpose: str) -> list[Pixels]:
+    return [read_color(path) for path in sorted((DATA / "calibration").glob(f"{purpose}_*.jpg"))]
+
+
+def _export(network: Network, color: Pixels) -> openvino.Model:
+    sides = None if network.canvas.fixed else ({1: torch.export.Dim.AUTO, 2: torch.export.Dim.AUTO},)
+    program = torch.export.export(network, (torch.from_numpy(color[None]),), dynamic_shapes=sides)
+    return openvino.convert_model(program)
+
+
+def _quantize(model: openvino.Model, colors: list[Pixels], overflow_fix: nncf.OverflowFix) -> openvino.Model:
+    """Only the convolutional part, which is most of the work. In int8 the transformer loses detections."""
+    convolutional: set[str] = set()
+    for node in reversed(model.get_ordered_ops()):
+        if "Convolution" in node.get_type_name() or node.get_friendly_name() in convolutional:
+            convolutional.update(
+                each.get_friendly_name() for each in [node, *(v.node for v in node.input_values())]
+            )
+    others = [node.get_friendly_name() for node in model.get_ops()]
+    return nncf.quantize(
+        model,
+        nncf.Dataset([color[None] for color in colors]),
+        preset=nncf.QuantizationPreset.MIXED,
+        subset_size=len(colors),
+        ignored_scope=nncf.IgnoredScope(
+            sorted(set(others) - convolutional), types=["MatMul"], validate=False
+        ),
+        advanced_parameters=nncf.AdvancedQuantizationParameters(overflow_fix=overflow_fix),
+    )
+
+
+def _finds_the_same(expected: list[Floats], found: list[Floats]) -> bool:
+    """It neither loses confident detections nor invents them."""
+    counts = kept(expected, found), kept(found, expected)
+    return all(matched >= _MIN_AGREEMENT * total for matched, total in counts)
+
+
+def _scores_the_same(expected: list[Floats], found: list[Floats]) -> bool:
+    """Column by column and sorted, since queries that tie may come in any order."""
+    pairs = zip(expected, found, strict=True)
+    return all(np.allclose(np.sort(one, axis=0), np.sort(other, axis=0), atol=0.01) for one, other in pairs)

@@ -1,0 +1,62 @@
+"""The cache of detectors that were prepared for this CPU."""
+
+import hashlib
+from pathlib import Path
+from typing import Literal
+
+import openvino
+from filelock import FileLock
+from pydantic import BaseModel
+
+from sgg_ros.files import cache_folder, replacing, write_json
+from sgg_ros.perception.detectors.canvas import Canvas
+from sgg_ros.perception.detectors.model_card import ModelCard
+from sgg_ros.perception.detectors.on_openvino import OpenVinoDetector
+
+_RECIPE = 2  # raise it when a change to the networks or to their preparation outdates what is cached
+
+
+class Verdict(BaseModel):
+    """What agreed with the original here; None if nothing did. It is written last, so it vouches for the rest."""
+
+    precision: Literal["int8", "fp32"] | None
+    canvas: Canvas
+
+
+def prepared_detector(card: ModelCard, longest_px: int) -> OpenVinoDetector | None:
+    folder = cache_folder(f"detectors/{_fingerprint(card, longest_px)}")
+    with FileLock(folder / "lock"):  # nodes that start together prepare it once
+        try:
+            return _load(folder)
+        except (OSError, ValueError, RuntimeError):  # not there yet, or damaged
+            from sgg_ros.perception.detectors.preparation import prepare
+
+            _store(*prepare(card, longest_px), folder)
+            return _load(folder)
+
+
+def _load(folder: Path) -> OpenVinoDetector | None:
+    verdict = Verdict.model_validate_json((folder / "verdict.json").read_bytes())
+    if verdict.precision is None:
+        return None
+    return OpenVinoDetector(
+        openvino.Core().read_model(folder / "model.xml"), verdict.canvas, verdict.precision
+    )
+
+
+def _store(model: openvino.Model | None, verdict: Verdict, folder: Path) -> None:
+    (folder / "verdict.json").unlink(missing_ok=True)
+    if model is not None:
+        with replacing(folder / "model.xml") as graph, replacing(folder / "model.bin") as weights:
+            openvino.serialize(model, graph, weights)
+    write_json(verdict.model_dump(), folder / "verdict.json")
+
+
+def _fingerprint(card: ModelCard, longest_px: int) -> str:
+    """A home folder may be shared between machines, and a model's folder may be trained on."""
+    core = openvino.Core()
+    cpu = [core.get_property("CPU", name) for name in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")]
+    files = [(str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns) for path in card.files()]
+    return hashlib.sha256(repr([_RECIPE, openvino.__version__, cpu, files, longest_px]).encode()).hexdigest()[
+        :16
+    ]

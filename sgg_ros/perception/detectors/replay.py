@@ -1,0 +1,52 @@
+"""A network at one input shape, recorded once and replayed.
+
+On a GPU most of a DETR's time goes into launching its many small kernels; a CUDA graph launches them as one.
+"""
+
+import warnings
+
+import torch
+from torch import Tensor, nn
+from torch.fx.experimental.const_fold import split_const_subgraphs
+
+
+class Replay:
+    def __init__(self, network: nn.Module, images: Tensor) -> None:
+        self._images = images.clone()
+        # Exporting removes the Python. Folding removes what does not depend on the pixels: masks, position
+        # codes, and the copies from the host that a CUDA graph must not contain.
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            exported = torch.export.export(network, (self._images,)).module()
+            for node in list(exported.graph.nodes):
+                if "_assert" in str(node.target) or node.target == "_guards_fn":
+                    exported.graph.erase_node(node)
+            self.module = split_const_subgraphs(exported, device_for_folded_attrs=str(images.device))
+        self._output: Tensor = self.module(self._images)
+        self._graph = self._capture() if images.is_cuda else None
+
+    def __call__(self, images: Tensor) -> Tensor:
+        """The next call overwrites the result."""
+        self._images.copy_(images)
+        if self._graph:
+            self._graph.replay()
+        else:
+            self._run()
+        return self._output
+
+    def _run(self) -> None:
+        self._output = self.module(self._images)
+
+    def _capture(self) -> torch.cuda.CUDAGraph:
+        with torch.cuda.device(self._images.device):
+            stream, graph = torch.cuda.Stream(), torch.cuda.CUDAGraph()
+            stream.wait_stream(torch.cuda.current_stream())
+            with torch.cuda.stream(stream):
+                for _ in range(
+                    3
+                ):  # cuDNN and cuBLAS set themselves up on first use, which cannot be recorded
+                    self._run()
+            torch.cuda.current_stream().wait_stream(stream)
+            with torch.cuda.graph(graph, stream=stream):
+                self._run()
+        return graph
