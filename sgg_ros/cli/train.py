@@ -26,8 +26,8 @@ def train(
     data: Annotated[
         Path | None, typer.Option(help="The data set's folder; for the oracle, a world file.")
     ] = None,
-    views: Annotated[int, typer.Option(min=20, help="Rendered views to fit the oracle on.")] = 400,
-    seed: Annotated[int, typer.Option(min=0, help="Seed of those views.")] = 0,
+    views: Annotated[int, typer.Option(min=20, help="Rendered views to fit the oracle on.")] = 500,
+    seed: Annotated[int, typer.Option(min=0, help="Seed of those views.")] = 1,
     as_json: AsJson = False,
 ) -> None:
     """Make a model from data, as the shipped ones were made."""

@@ -28,6 +28,7 @@ class Fusion:
         self._settings = settings or FusionSettings()
         self._frame_id = frame_id
         self._ids = itertools.count(1)
+        self._graph: SceneGraph | None
         self.restore(SceneGraph(frame_id))
 
     def update(self, view: View) -> None:
@@ -70,7 +71,7 @@ class Fusion:
         self._votes = RelationVotes()
         self._random = np.random.default_rng(0)
         self._last_views: dict[str, View] = {}
-        self._graph: SceneGraph | None = replace(graph, frame_id=self._frame_id)
+        self._graph = replace(graph, frame_id=self._frame_id)
 
     def _is_new(self, view: View) -> bool:
         """A detector repeats its mistakes, so a camera that stands still counts once a second."""

@@ -19,7 +19,7 @@ def count_misses(tracks: Sequence[Track], view: View) -> None:
     ranges_m = np.linalg.norm(points_m.mean(axis=1) - view.eye_m, axis=1)
     visible = (free_m > -0.15).mean(axis=1)
     empty = (free_m > 0.1 + 0.03 * ranges_m[:, None]).mean(axis=1)
-    for index in np.flatnonzero(visible >= 0.6):
+    for index in np.flatnonzero(visible >= 0.6).tolist():
         track = tracks[index]
         if chance := track.kind.detection_chance(ranges_m[index]) * visible[index]:
             track.miss(0.7 * float(chance), seen_through=empty[index] > 0.9)

@@ -3,7 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict
+import numpy as np
+from pydantic import BaseModel, ConfigDict, FiniteFloat
 
 from sgg_ros.errors import InputError
 from sgg_ros.files import read_json, write_json
@@ -26,6 +27,15 @@ class _Edge(BaseModel):
     score: float
 
 
+class _Points(BaseModel):
+    id: int
+    points: list[FiniteFloat] = []
+
+
+class _Shapes(BaseModel):
+    nodes: list[_Points]
+
+
 class _Versioned(BaseModel):
     graph: _Header
 
@@ -43,12 +53,18 @@ def node_link(graph: SceneGraph) -> dict[str, Any]:
         "directed": True,
         "multigraph": True,
         "graph": {"format_version": FORMAT_VERSION, "frame_id": graph.frame_id},
-        "nodes": [vars(node) for node in graph.nodes],
+        "nodes": [vars(node) | _points(graph, node) for node in graph.nodes],
         "edges": [
             {"source": edge.subject, "target": edge.object, "predicate": edge.predicate, "score": edge.score}
             for edge in graph.relations
         ],
     }
+
+
+def _points(graph: SceneGraph, node: Node) -> dict[str, Any]:
+    if node.id not in graph.points_m:
+        return {}
+    return {"points": graph.points_m[node.id].astype(float).round(3).ravel().tolist()}
 
 
 def save_graph(graph: SceneGraph, path: Path | str) -> None:
@@ -67,4 +83,8 @@ def load_graph(path: Path | str) -> SceneGraph:
     if missing := {end for edge in file.edges for end in (edge.source, edge.target)} - ids:
         raise InputError(f"{path}: an edge names node {min(missing)}, which is not in the file")
     relations = tuple(Relation(edge.source, edge.predicate, edge.target, edge.score) for edge in file.edges)
-    return SceneGraph(file.graph.frame_id, tuple(file.nodes), relations)
+    shapes = [node for node in validate(_Shapes, contents, path).nodes if node.points]
+    if any(len(node.points) % 3 for node in shapes):
+        raise InputError(f"{path}: a node's points are not a list of x, y, z, x, y, z...")
+    points_m = {node.id: np.array(node.points).reshape(-1, 3) for node in shapes}
+    return SceneGraph(file.graph.frame_id, tuple(file.nodes), relations, points_m)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import cv2
 
@@ -70,7 +71,7 @@ def describe(frame: Frame, detections: Detections, relations: FrequencyModel) ->
     found = merge_doubles(detections)
     pixels = middle_pixels(found.boxes)
     points_m = [NO_POINTS] * len(pixels)
-    grid_m = None
+    grid_m: Any = None
     if frame.depth_m is not None:
         own, has_depth = own_pixels(frame.depth_m, found.boxes)
         pixels[has_depth] = own[has_depth]

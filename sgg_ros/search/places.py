@@ -36,7 +36,7 @@ class Places:
 
     def index_of(self, cells: Ints) -> Ints:
         """The index of each (..., 2) row and column; `count` where there is no place."""
-        rows, columns = self._index.shape
+        rows, columns = len(self._index), len(self._index[0])
         index: Ints = self._index[
             (cells[..., 0] + 1).clip(0, rows - 1), (cells[..., 1] + 1).clip(0, columns - 1)
         ]

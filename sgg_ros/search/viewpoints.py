@@ -41,14 +41,15 @@ class Viewpoints:
 
     def pose(self, viewpoint: int) -> Pose2D:
         position, heading = divmod(viewpoint, len(self.yaws_rad))
-        return Pose2D(*self.positions_m[position].tolist(), float(self.yaws_rad[heading]))
+        x_m, y_m = self.positions_m[position].tolist()
+        return Pose2D(x_m, y_m, float(self.yaws_rad[heading]))
 
     def travel_s(self, pose: Pose2D) -> Floats:
         """The time from any pose to each viewpoint."""
         node = self._plan.nearest_node(pose.xy_m)
         straight_m = np.linalg.norm(self.positions_m - pose.xy_m, axis=1)
         ways_m = np.maximum(self._ways_m(self._position_of[node]), straight_m)
-        return self._travel_s(pose.xy_m[None], np.array([pose.yaw_rad]), ways_m[None])[0]
+        return self._travel_s(pose.xy_m[None], np.array([pose.yaw_rad]), ways_m[None]).ravel()
 
     def between_s(self, viewpoints: Ints) -> Floats:
         """(len(viewpoints), count): the time from each of these to every viewpoint."""

@@ -17,7 +17,7 @@ _RECIPE = 2  # raise it when a change to the networks or to their preparation ou
 
 
 class Verdict(BaseModel):
-    """What agreed with the original here; None if nothing did. It is written last, so it vouches for the rest."""
+    """What agreed with the original here, if anything. Written last, it vouches for the other files."""
 
     precision: Literal["int8", "fp32"] | None
     canvas: Canvas

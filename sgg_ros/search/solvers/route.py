@@ -3,6 +3,7 @@
 import numpy as np
 import pomdp_py
 
+from sgg_ros.arrays import Ints
 from sgg_ros.search.model import PATIENCE_S, Look, Searcher
 
 _FIRST_MOVES = 10
@@ -19,7 +20,8 @@ class RouteSolver(pomdp_py.Planner):
         looks = decision.promising(_FIRST_MOVES)
         routes = np.arange(len(looks))
         unfound = np.tile(decision.mass, (len(looks), 1))
-        times_s, values, steps = decision.first_leg_s[looks], np.zeros(len(looks)), []
+        times_s, values = decision.first_leg_s[looks], np.zeros(len(looks))
+        steps: list[Ints] = []
         while len(steps) < _MAX_LOOKS and (not steps or times_s.min() < 1.5 * PATIENCE_S):
             steps.append(looks)
             found = decision.detection[looks].toarray() * unfound
