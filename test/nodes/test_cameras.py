@@ -18,8 +18,12 @@ from sgg_ros.sensing.camera import Camera
 
 def test_a_recording_is_mapped(system, public_data):
     views, pictures = system.listen(View, "sgg/views"), system.listen(Image, "sgg/image")
-    system.launch(sim="none", recording=str(public_data / "kitchen"))
-    system.until(lambda: len(views) >= 6 and pictures, 120)
+    # Slowly, so that a busy computer still perceives several frames before the recording ends.
+    params_file = system.folder / "slow.yaml"
+    params_file.write_text("/**/camera_node: {ros__parameters: {rate_hz: 1}}")
+    system.launch(sim="none", recording=str(public_data / "kitchen"), params_file=str(params_file))
+    system.until(lambda: len(views) >= 4 and pictures, 120)
+    assert nanoseconds(views[3].header.stamp) - nanoseconds(views[0].header.stamp) > 2e9
     assert system.call(Query, "sgg/query", text="chair").nodes
     assert (pictures[-1].width, pictures[-1].height) == (640, 480)
     assert system.node.count_publishers(f"/{system.namespace}/tf") == 0
