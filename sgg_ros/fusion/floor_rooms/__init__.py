@@ -1,0 +1,47 @@
+"""Rooms and doors from an occupancy map: the floor is cut where it narrows to a doorway."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sgg_ros.arrays import Floats, Ints
+from sgg_ros.fusion.floor_rooms.basins import find_basins
+from sgg_ros.fusion.floor_rooms.doorways import join_basins
+from sgg_ros.fusion.floor_rooms.furniture import clear_floor, outlines_m, take_in_furniture
+from sgg_ros.sensing.occupancy import OccupancyMap
+
+
+@dataclass(frozen=True, eq=False)
+class Door:
+    rooms: tuple[int, int]
+    position_m: Floats
+    width_m: float
+
+
+@dataclass(frozen=True, eq=False)
+class FloorRooms:
+    """`cells` has the map's shape and holds a room's index or -1; `outlines_m` has (K, 2) corners a room.
+
+    A map cannot tell an outer wall from the front of a counter, so `cells` reach a furniture's depth behind
+    both. The outlines stop at the rectangle around the building.
+    """
+
+    cells: Ints
+    outlines_m: list[Floats]
+    doors: list[Door]
+
+
+def segment_rooms(occupancy: OccupancyMap) -> FloorRooms:
+    cell_m = occupancy.resolution_m
+    if not occupancy.free.any():
+        return FloorRooms(np.full(occupancy.cells.shape, -1, np.int32), [], [])
+    floor = clear_floor(occupancy.free, cell_m)
+    basins = find_basins(floor, cell_m)
+    room_of_basin, doorways = join_basins(basins, floor, cell_m)
+    floors = np.where(floor, room_of_basin[basins.cells], -1)
+    cells = take_in_furniture(floors, floor, cell_m)
+    doors = []
+    for doorway in doorways:
+        first, second = sorted(room_of_basin[list(doorway.basins)].tolist())
+        doors.append(Door((first, second), occupancy.centre_of(doorway.cell), doorway.width_m))
+    return FloorRooms(cells, outlines_m(cells, floors, occupancy), doors)

@@ -1,0 +1,87 @@
+"""A map as Nav2's map_server reads it: a YAML file that names an image."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+
+from sgg_ros.arrays import Floats, Ints, Mask
+from sgg_ros.errors import InputError
+from sgg_ros.sensing.images import _opened
+from sgg_ros.sensing.occupancy import FREE, OCCUPIED, UNKNOWN, OccupancyMap
+from sgg_ros.sensing.poses import Pose2D
+from sgg_ros.settings import read_yaml
+
+MAX_CELLS = 25_000_000  # 250 m square at 0.05 m.
+SAVED_UNKNOWN = 205
+
+_Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class _MapFile(BaseModel):
+    """Other keys are ignored, as Nav2 ignores them: mapping tools add their own."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    image: str = Field(min_length=1)
+    resolution: float = Field(ge=0.001, le=10)
+    origin: list[float] = Field(min_length=3, max_length=3)
+    negate: bool
+    occupied_thresh: _Share
+    free_thresh: _Share
+    mode: Literal["trinary", "scale", "raw"] = "trinary"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_other_documents(cls, values: Any) -> Any:
+        if not isinstance(values, dict):
+            raise ValueError("not a map's YAML file, with keys such as image and resolution")
+        return values
+
+    @field_validator("mode", mode="before")
+    @classmethod
+    def _ignore_case(cls, mode: Any) -> Any:
+        return mode.lower() if isinstance(mode, str) else mode
+
+
+def read_map(path: Path) -> OccupancyMap:
+    """Cells that Nav2 would grade between the thresholds, in the scale and raw modes, are OCCUPIED."""
+    file = read_yaml(_MapFile, path)
+    try:
+        grey, opaque = _read_grey(path.parent / Path(file.image).expanduser())
+    except (InputError, RuntimeError) as error:  # RuntimeError: the home of an unknown `~user`.
+        raise InputError(f"{path}: image: {error}") from error
+    # An image's first row is its top; a map's is its bottom.
+    cells = np.ascontiguousarray(_classify(grey, opaque, file)[::-1])
+    return OccupancyMap(cells, file.resolution, Pose2D(*file.origin))
+
+
+def _read_grey(path: Path) -> tuple[Floats, Mask]:
+    """(H, W) means of the colours, from 0 to 255, and where the image is opaque."""
+    with _opened(path) as image:
+        if image.width * image.height > MAX_CELLS:
+            raise ValueError(f"{image.width}x{image.height} is over the limit of {MAX_CELLS:,} cells")
+        if image.mode.startswith("I"):  # Pillow would clip 16-bit grey, not scale it
+            return np.asarray(image, np.float32) / 257, np.ones((image.height, image.width), bool)
+        rgba = np.asarray(image.convert("RGBA"))
+    return rgba[..., :3].mean(axis=-1, dtype=np.float32), rgba[..., 3] == 255
+
+
+def _classify(grey: Floats, opaque: Mask, file: _MapFile) -> Ints:
+    if file.mode == "raw":
+        percent = np.rint(grey)
+        unknown, free = percent > 100, percent <= 100 * file.free_thresh
+    else:
+        occupancy = (grey if file.negate else 255 - grey) / 255
+        occupied = occupancy > file.occupied_thresh
+        free = (occupancy < file.free_thresh) & ~occupied
+        # Nav2 reads its own saver's unknown as free at the `free_thresh: 0.25` that the saver writes.
+        saved_unknown = np.rint(255 - grey if file.negate else grey) == SAVED_UNKNOWN
+        unknown = ~opaque
+        # A scale map says unknown by transparency, if its format has any, and then every grey is a grade.
+        if file.mode == "trinary" or opaque.all():
+            unknown |= saved_unknown
+        if file.mode == "trinary":
+            unknown |= ~free & ~occupied
+    return np.select([unknown, free], [np.int8(UNKNOWN), np.int8(FREE)], np.int8(OCCUPIED))
