@@ -1,10 +1,10 @@
 """A tf tree with a short history, without ROS. Stamps are whole nanoseconds, so they compare exactly."""
 
 from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.spatial.transform import Rotation
 
 from sgg_ros.arrays import Floats
@@ -15,9 +15,9 @@ class NoTransform(Exception):
     """The buffer cannot relate two frames at that time. The message says why."""
 
 
-def rigid(translation_m: ArrayLike, quaternion_xyzw: ArrayLike) -> Floats:
+def rigid(translation_m: Sequence[float], quaternion_xyzw: Sequence[float]) -> Floats:
     """The (4, 4) pose of a translation and a rotation as ROS writes them."""
-    if not (np.isfinite(translation_m).all() and 0.9 < np.linalg.norm(np.asarray(quaternion_xyzw)) < 1.1):
+    if not (np.isfinite(translation_m).all() and 0.9 < np.linalg.norm(quaternion_xyzw) < 1.1):
         raise InputError(f"not a pose: translation {translation_m}, quaternion {quaternion_xyzw}")
     pose = np.eye(4)
     pose[:3, :3] = Rotation.from_quat(quaternion_xyzw).as_matrix()
