@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from sgg_ros.cli import detect, map, query, search, train
+from sgg_ros.cli import detect, map, query, search, train, world
 from sgg_ros.errors import InputError
 
 app = typer.Typer(
@@ -17,6 +17,7 @@ app = typer.Typer(
 )
 for _command in search.search, detect.detect, map.map_recording, query.query, train.train:
     app.command(_command.__module__.rpartition(".")[2])(_command)
+app.add_typer(world.app, name="world")
 
 
 def main() -> None:

@@ -14,15 +14,25 @@ class Model(str, Enum):
     freq = "freq"
     placements = "placements"
     oracle = "oracle"
+    homes = "homes"
 
 
-_DATASETS = {Model.freq: "vrd", Model.placements: "procthor", Model.oracle: "simulator"}
+_DATASETS = {
+    Model.freq: "vrd",
+    Model.placements: "procthor",
+    Model.oracle: "simulator",
+    Model.homes: "housekeep",
+}
 
 
 def train(
-    model: Annotated[Model, typer.Option(help="Relations, the planner's prior, or the oracle's errors.")],
+    model: Annotated[
+        Model, typer.Option(help="Relations, the planner's prior, the oracle's errors, or homes.")
+    ],
     out: Annotated[Path, typer.Option(help="The file to write.")],
-    dataset: Annotated[str | None, typer.Option(help="vrd, procthor or simulator, to match.")] = None,
+    dataset: Annotated[
+        str | None, typer.Option(help="vrd, procthor, simulator or housekeep, to match.")
+    ] = None,
     data: Annotated[
         Path | None, typer.Option(help="The data set's folder; for the oracle, a world file.")
     ] = None,
@@ -45,6 +55,10 @@ def train(
         from sgg_ros.training.vrd import CREDIT, read_vrd
 
         write_json(count_relations(read_vrd(data, "train"), CREDIT).model_dump(), out)
+    elif model is Model.homes:
+        from sgg_ros.training.housekeep import weigh_places
+
+        write_json(weigh_places(data).model_dump(), out)
     else:
         from sgg_ros.training.procthor import count_placements
 

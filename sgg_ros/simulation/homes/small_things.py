@@ -1,0 +1,85 @@
+"""Small things go on open surfaces, by weights derived from Housekeep's rankings."""
+
+from collections import Counter
+from functools import cache
+from random import Random
+
+from pydantic import Field
+
+from sgg_ros.files import DATA, read_json
+from sgg_ros.settings import Settings, validate
+from sgg_ros.simulation.homes.floor_space import FloorSpace
+from sgg_ros.simulation.homes.furnishing import stand
+from sgg_ros.simulation.homes.stock import Item, stock
+
+FLOOR = "carpet"  # Housekeep's nearest receptacle.
+TIDY_SHARE = 0.8
+_REPEAT = 0.3  # Each copy makes the next this much less likely, or homes would fill with vases.
+_APART_M = 0.06
+_TRIES = 12
+
+Weights = dict[str, dict[str, float]]
+
+
+class PlaceWeights(Settings):
+    """Weights are by `room|receptacle` and object, in Housekeep's words. An implausible pair has none."""
+
+    source: str
+    closed_share: float = Field(description="Of the tidy weight, what lay in closed furniture.")
+    unbuilt_share: float = Field(description="What lay on open receptacles that homes do not offer.")
+    tidy: Weights
+    untidy: Weights
+
+
+@cache
+def place_weights() -> PlaceWeights:
+    path = DATA / "home_weights.json"
+    return validate(PlaceWeights, read_json(path), path)
+
+
+def scatter(spaces: list[FloorSpace], random: Random) -> None:
+    copies = Counter[str]()
+    # In a random order, so that no kind of room always has first pick.
+    for space in random.sample(spaces, len(spaces)):
+        for _ in range(random.randint(2, 4)):
+            weights = place_weights().tidy if random.random() < TIDY_SHARE else place_weights().untidy
+            if name := _add_one(space, weights, copies, random):
+                copies[name] += 1
+
+
+def _add_one(space: FloorSpace, weights: Weights, copies: Counter[str], random: Random) -> str | None:
+    """The Housekeep object that was added, if any found a place."""
+    surfaces = {FLOOR: list[Item]()}
+    for item in space.items:
+        if item.piece.receptacle:
+            surfaces.setdefault(item.piece.receptacle, []).append(item)
+    options = {
+        (name, receptacle): weight * _REPEAT ** copies[name]
+        for receptacle in surfaces
+        for name, weight in weights.get(f"{space.plot.rules.housekeep}|{receptacle}", {}).items()
+    }
+    for name, receptacle in (
+        random.choices(list(options), list(options.values()), k=_TRIES) if options else ()
+    ):
+        item = stock().small_things[name].draw(name, random).changed(name=None)
+        if receptacle == FLOOR:
+            placed = stand([item.moved(0, -item.depth_m / 2 - random.uniform(0.05, 0.3))], space, random, [])
+        else:
+            placed = _put_on(random.choice(surfaces[receptacle]), item, space, random)
+        if placed:
+            return name
+    return None
+
+
+def _put_on(support: Item, item: Item, space: FloorSpace, random: Random) -> bool:
+    top = support.area(*support.piece.top)
+    others = [other.footprint for other in space.items if other.thing.rests_on == support.thing.name]
+    for _ in range(_TRIES):
+        # Roughly facing the room, as a clock or a laptop would.
+        yaw_deg = support.thing.yaw_deg + random.randint(-30, 30)
+        x_m, y_m = random.uniform(top.x0_m, top.x1_m), random.uniform(top.y0_m, top.y1_m)
+        placed = item.moved(round(x_m, 2), round(y_m, 2), yaw_deg)
+        if top.holds(placed.footprint) and not any(map(placed.footprint.grown(_APART_M).overlaps, others)):
+            space.items.append(placed.changed(rests_on=support.thing.name))
+            return True
+    return False

@@ -1,0 +1,96 @@
+"""What homes are made of: the kinds of room and the pieces in `data/homes.yaml`."""
+
+from dataclasses import dataclass, replace
+from functools import cache
+from random import Random
+from typing import Any, Literal
+
+from pydantic import Field
+
+from sgg_ros.files import DATA
+from sgg_ros.settings import Settings, read_yaml
+from sgg_ros.simulation.homes.rectangle import Rectangle
+from sgg_ros.simulation.world import Thing
+
+Floor = Literal["planks", "tiles", "carpet"]
+
+
+class Piece(Settings):
+    label: str | None = Field(None, description="Its COCO class, if it has one.")
+    models: tuple[dict[str, Any], ...] = Field(description="Keys of a thing, `size_m` among them.")
+    receptacle: str | None = Field(None, description="What Housekeep calls its top.")
+    top: tuple[float, float, float, float] = Field(
+        (-0.45, -0.43, 0.45, 0.43), description="The level part: left, front, right, back, as shares."
+    )
+    carries: str | None = Field(None, description="A piece that stands on it or hangs over it.")
+    elevation_m: float | None = Field(None, description="Height at which it hangs on the wall.")
+
+    def draw(self, name: str, random: Random) -> "Item":
+        keys = {"name": name, "label": self.label, "elevation_m": self.elevation_m, "position_m": (0, 0)}
+        return Item(self, Thing.model_validate(keys | random.choice(self.models)))
+
+
+class Group(Settings):
+    row: tuple[str, ...] = Field(description="Pieces side by side, with their backs to a wall.")
+    before: str | None = Field(None, description="A piece that faces the row, such as a chair.")
+    count: int = Field(1, description="How many of those, if the row is long enough.")
+    gap_m: float = Field(0.02, description="Between them and the row.")
+    opposite: str | None = Field(None, description="A piece against the far wall.")
+    island: bool = Field(False, description="It stands mid-room, and is faced from both sides.")
+    chance: float = Field(1, description="That it is tried; at 1 the room must have it.")
+
+
+class RoomKind(Settings):
+    housekeep: str = Field(description="What Housekeep calls it.")
+    width_m: tuple[float, float] = Field(description="Least and most.")
+    length_m: tuple[float, float] = Field(description="Least and most.")
+    opens_off: tuple[str, ...] = Field(description="The kinds it is entered from, likeliest first.")
+    shared: bool = Field(False, description="People walk through it, so it may have more and wider doors.")
+    floors: tuple[Floor, ...]
+    groups: tuple[Group, ...]
+
+
+class Stock(Settings):
+    wall_colors: tuple[str, ...]
+    floor_colors: dict[Floor, tuple[str, ...]]
+    rooms: dict[str, RoomKind]
+    furniture: dict[str, Piece]
+    small_things: dict[str, Piece]
+
+
+@cache
+def stock() -> Stock:
+    return read_yaml(Stock, DATA / "homes.yaml")
+
+
+@dataclass(frozen=True)
+class Item:
+    """One model of a piece, somewhere."""
+
+    piece: Piece
+    thing: Thing
+
+    @property
+    def width_m(self) -> float:
+        return self.thing.size_m[0] if self.thing.size_m else 0
+
+    @property
+    def depth_m(self) -> float:
+        return self.thing.size_m[1] if self.thing.size_m else 0
+
+    @property
+    def footprint(self) -> Rectangle:
+        return self.area(-0.5, -0.5, 0.5, 0.5)
+
+    def area(self, left: float, front: float, right: float, back: float) -> Rectangle:
+        """Around a part of it, given from its middle in shares of its width and depth."""
+        own = Rectangle(left * self.width_m, front * self.depth_m, right * self.width_m, back * self.depth_m)
+        return own.moved(*self.thing.position_m, self.thing.yaw_deg)
+
+    def moved(self, x_m: float, y_m: float, yaw_deg: float = 0) -> "Item":
+        """Turned about the origin, then shifted."""
+        position_m = Rectangle(*self.thing.position_m * 2).moved(x_m, y_m, yaw_deg).centre_m
+        return self.changed(position_m=position_m, yaw_deg=(self.thing.yaw_deg + yaw_deg) % 360)
+
+    def changed(self, **keys: object) -> "Item":
+        return replace(self, thing=self.thing.model_copy(update=keys))
