@@ -30,7 +30,7 @@ class Basins:
 
 def find_basins(floor: Mask, cell_m: float) -> Basins:
     floor = np.pad(floor, 1)
-    clearance = cv2.distanceTransform(floor.astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+    clearance = distance_out_of(floor)
     # The diameter of the widest disc at each cell; distances run between the centres of cells.
     width_m = (2 * clearance - 1) * cell_m
     peaks, basin = np.unique(_peak_above(clearance)[floor], return_inverse=True)
@@ -39,6 +39,12 @@ def find_basins(floor: Mask, cell_m: float) -> Basins:
     cells = cells[1:-1, 1:-1]
     passages = _passages(cells, width_m[1:-1, 1:-1])
     return Basins(cells, width_m.ravel()[peaks], np.bincount(basin) * cell_m**2, passages)
+
+
+def distance_out_of(region: Mask) -> Floats:
+    """Cells from each cell to the nearest one outside the region."""
+    distance = cv2.distanceTransform(region.astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+    return np.asarray(distance, np.float32)
 
 
 def _peak_above(clearance: Floats) -> Ints:

@@ -1,18 +1,24 @@
 """Which passages part two rooms, and which only lead around furniture or along a corridor."""
 
+import math
+from collections import defaultdict
+
 import cv2
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
 from sgg_ros.arrays import Ints, Mask
-from sgg_ros.fusion.floor_rooms.basins import Basins, Passage
+from sgg_ros.fusion.floor_rooms.basins import Basins, Passage, distance_out_of
 
 NARROWEST_DOOR_M = 0.55
 WIDEST_DOOR_M = 2.0
+WIDEST_ARCH_M = 3.5  # With the end of a wall on both sides.
 THICKEST_WALL_M = 0.35
-WIDENING_M = 0.15  # Less than this is the roughness of a mapped wall.
-SMALLEST_ROOM_M2 = 1.5
-LARGEST_NOOK_M2 = 5.0  # The floor that furniture may cut off, such as the far side of a bed.
+# How many times wider than a neck the floor must get on both sides.
+WIDENING_PAST_JAMB = 1.2
+WIDENING_PAST_GAP = 1.5  # Where two corridors cross, it gets 1.41 times wider.
+# Of floor, behind a neck with 0, 1 and 2 jambs. The first is more than lies on the far side of a bed.
+SMALLEST_ROOM_M2 = (7.0, 3.5, 1.5)
 
 
 class _Regions:
@@ -35,46 +41,66 @@ class _Regions:
 def join_basins(basins: Basins, floor: Mask, cell_m: float) -> tuple[Ints, list[Passage]]:
     """The room of each basin (-1 for a scrap of floor), and the doorways between rooms."""
     regions = _Regions(basins)
-    necks = []
+    necks: dict[Passage, int] = {}
     for passage in basins.passages:
         sides = regions.sides(passage)
-        widening_m = min(regions.widths_m[side] for side in sides) - passage.width_m
-        if passage.width_m <= WIDEST_DOOR_M and widening_m >= WIDENING_M:
-            necks.append(passage)
+        widening = min(regions.widths_m[side] for side in sides) / passage.width_m
+        may_be_door = NARROWEST_DOOR_M - cell_m <= passage.width_m <= WIDEST_ARCH_M
+        jambs = _count_jambs(passage, floor, cell_m) if may_be_door and widening >= WIDENING_PAST_JAMB else 0
+        if jambs == 2 or (passage.width_m <= WIDEST_DOOR_M and (jambs or widening >= WIDENING_PAST_GAP)):
+            necks[passage] = jambs
         else:
             regions.join(*sides)
 
     # Gaps go first, so that a room cut up by its furniture is whole before its door is judged.
-    framed = {neck: _is_framed(neck, floor, cell_m) for neck in necks}
-    for neck in sorted(necks, key=framed.__getitem__):
+    for neck, jambs in sorted(necks.items(), key=lambda item: item[1]):
         sides = regions.sides(neck)
-        least_m2 = SMALLEST_ROOM_M2 if framed[neck] else LARGEST_NOOK_M2
-        if min(regions.areas_m2[side] for side in sides) < least_m2:
+        # A room is not just the disc beyond its opening, so a wide opening asks for a larger one.
+        if min(regions.areas_m2[side] for side in sides) < max(SMALLEST_ROOM_M2[jambs], 2 * neck.width_m**2):
             regions.join(*sides)
 
     region = np.array([regions.sets[basin] for basin in range(len(basins.areas_m2))])
-    is_room = np.array(regions.areas_m2)[region] >= SMALLEST_ROOM_M2
+    # A long sliver of free cells, such as the hollow of a wall, has the area of a room but not the width.
+    is_wide = np.array(regions.widths_m) >= NARROWEST_DOOR_M
+    is_room = (is_wide & (np.array(regions.areas_m2) >= min(SMALLEST_ROOM_M2)))[region]
     room = np.full(len(region), -1, np.int32)
     room[is_room] = np.unique(region[is_room], return_inverse=True)[1]
-    doorways: list[Passage] = []
+    return room, _doorways(list(necks), room, cell_m)
+
+
+def _doorways(necks: list[Passage], room: Ints, cell_m: float) -> list[Passage]:
+    """The necks that part two rooms. Rough jambs give a door several, of which the first is kept."""
+    between: defaultdict[frozenset[int], list[Passage]] = defaultdict(list)
     for neck in necks:
-        parts_rooms = room[neck.basins[0]] != room[neck.basins[1]]
-        if parts_rooms and neck.width_m >= NARROWEST_DOOR_M - cell_m:
-            doorways.append(neck)
-    return room, doorways
+        rooms = frozenset(room[list(neck.basins)].tolist())
+        is_door = len(rooms - {-1}) == 2 and neck.width_m >= NARROWEST_DOOR_M - cell_m
+        if is_door and all(math.dist(neck.cell, d.cell) * cell_m > d.width_m / 2 for d in between[rooms]):
+            between[rooms].append(neck)
+    return [doorway for doorways in between.values() for doorway in doorways]
 
 
-def _is_framed(neck: Passage, floor: Mask, cell_m: float) -> bool:
-    """Whether the end of a wall, rather than something bulky, stands on a side of the neck."""
-    if neck.width_m < NARROWEST_DOOR_M - cell_m:
-        return False
-    thickness = 2 * int(np.ceil(THICKEST_WALL_M / cell_m / 2)) + 1
+def _count_jambs(neck: Passage, floor: Mask, cell_m: float) -> int:
+    """On how many sides of the neck a wall ends, rather than running past or being something bulky."""
+    thickness = 2 * int(THICKEST_WALL_M / cell_m / 2) + 3
     reach = int(neck.width_m / cell_m / 2) + 2 * thickness
     low = np.maximum(neck.cell - reach, 0)
     blocked = ~floor[low[0] : neck.cell[0] + reach + 1, low[1] : neck.cell[1] + reach + 1]
     disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (thickness, thickness))
     bulky = cv2.morphologyEx(blocked.astype(np.uint8), cv2.MORPH_OPEN, disc)
-    from_bulk = cv2.distanceTransform(1 - bulky, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
     # A disc does not fit into a square corner either, but it comes closer than this.
-    jambs = np.argwhere(blocked & (from_bulk > 0.3 * thickness)) + low
-    return bool((np.linalg.norm(jambs - neck.cell, axis=1) <= neck.width_m / cell_m / 2 + 2).any())
+    thin = distance_out_of(bulky == 0)[blocked] > 0.3 * thickness
+
+    offsets = np.argwhere(blocked) + low - neck.cell
+    ranges = np.linalg.norm(offsets, axis=1)
+    on_side = np.ones(len(offsets), bool)
+    jambs = 0
+    for _ in range(2):
+        if not on_side.any():  # The map's edge is the other side.
+            break
+        tip = np.where(on_side, ranges, np.inf).argmin()
+        row, column = offsets[tip] / ranges[tip]
+        depth, along = offsets @ [row, column] - ranges[tip], offsets @ [-column, row]
+        face = (np.abs(depth) <= 1.5) & (np.abs(along) <= thickness)
+        jambs += bool(thin[face & (ranges <= ranges[tip] + 1)].any() and np.ptp(along[face]) < thickness - 1)
+        on_side = depth + ranges[tip] < -0.5 * ranges
+    return jambs

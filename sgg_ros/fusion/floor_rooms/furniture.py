@@ -5,6 +5,7 @@ import numpy as np
 from scipy import ndimage
 
 from sgg_ros.arrays import Floats, Ints, Mask
+from sgg_ros.fusion.floor_rooms.basins import distance_out_of
 from sgg_ros.fusion.floor_rooms.doorways import THICKEST_WALL_M
 from sgg_ros.sensing.occupancy import OccupancyMap
 
@@ -21,8 +22,9 @@ def clear_floor(free: Mask, cell_m: float) -> Mask:
     cleared = np.arange(count + 1) == 0
     for island, window in enumerate(ndimage.find_objects(islands)[1:], start=2):
         cells = np.argwhere(islands[window] == island)
-        length_m = (max(cv2.minAreaRect(cells.astype(np.int32))[1]) + 1) * cell_m
-        is_stout = len(cells) * cell_m**2 / length_m > THICKEST_WALL_M
+        depth_m, length_m = (np.sort(cv2.minAreaRect(cells.astype(np.int32))[1]) + 1) * cell_m
+        # A table, round or not, fills its rectangle; a piece of wall with a cupboard against it does not.
+        is_stout = depth_m > THICKEST_WALL_M and len(cells) * cell_m**2 > 0.7 * depth_m * length_m
         cleared[island] = length_m < SHORTEST_WALL_M or (is_stout and length_m <= LONGEST_FURNITURE_M)
     floor: Mask = cleared[islands[1:-1, 1:-1]]
     return floor
@@ -38,8 +40,7 @@ def take_in_furniture(floors: Ints, floor: Mask, cell_m: float) -> Ints:
     # Small rooms claim last, since they may stand in the crook of a larger one.
     for room, window in sorted(enumerate(_windows(floors, cell_m)), key=lambda item: -floors[item[1]].size):
         own = floors[window] == room
-        from_own = cv2.distanceTransform((~own).astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
-        near = from_own * cell_m <= FURNITURE_DEPTH_M
+        near = distance_out_of(~own) * cell_m <= FURNITURE_DEPTH_M
         cells[window][_rectangle_around(own) & near & ~floor[window]] = room
     return cells
 
@@ -78,8 +79,15 @@ def _contours(region: Mask) -> list[Ints]:
 
 
 def _rectangle_around(region: Mask) -> Mask:
-    """The smallest one, at any angle."""
-    corners = cv2.boxPoints(cv2.minAreaRect(np.concatenate(_contours(region))))
+    """The smallest one that runs along the region's long straight edges."""
+    contours = _contours(region)
+    # As complex numbers, whose fourth powers agree for edges at right angles and favour the long ones.
+    polygons = [cv2.approxPolyDP(contour, 2, closed=True).reshape(-1, 2) @ [1, 1j] for contour in contours]
+    edges = np.concatenate([corners - np.roll(corners, 1) for corners in polygons])
+    heading = np.exp(1j * np.angle((edges**4).sum()) / 4)
+    points = np.concatenate(contours).reshape(-1, 2) @ [1, 1j] / heading
+    xs, ys = np.sort(points.real), np.sort(points.imag)
+    corners = (xs[[0, -1, -1, 0]] + 1j * ys[[0, 0, -1, -1]]) * heading
     inside = np.zeros(region.shape, np.uint8)
-    cv2.fillConvexPoly(inside, np.rint(corners).astype(np.int32), (1,))
+    cv2.fillConvexPoly(inside, np.rint([corners.real, corners.imag]).astype(np.int32).T.copy(), (1,))
     return inside > 0
