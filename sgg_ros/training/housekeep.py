@@ -12,6 +12,7 @@ from sgg_ros.simulation.homes.small_things import FLOOR, PlaceWeights, Weights
 from sgg_ros.simulation.homes.stock import stock
 
 CREDIT = "Housekeep (Kant et al., ECCV 2022; yashkant/housekeep, MIT), ranked by Mechanical Turk workers"
+_IMPLAUSIBLE_SHARE = 0.5
 _CLOSED = {
     "basket",
     "bottom_cabinet",
@@ -51,24 +52,27 @@ def weigh_places(folder: Path) -> PlaceWeights:
     for place, row in zip(rankings.room_receptacles, ranks, strict=True):
         room, _, receptacle = place.partition("|")
         for name, column in columns.items() if room in rooms else ():
-            belongs, weight = _verdict(row[column])
-            if weight and place in offered:
-                (tidy if belongs else untidy).setdefault(place, {})[name] = round(weight, 3)
-            if belongs:
-                total += weight
-                closed += weight * (receptacle in _CLOSED)
-                unbuilt += weight * (receptacle not in _CLOSED and place not in offered)
+            votes = row[column]
+            if np.mean(votes == 0) >= _IMPLAUSIBLE_SHARE:
+                continue
+            belongs, strays = _weight(votes), _weight(-votes)
+            total += belongs
+            if strays and place in offered:
+                untidy.setdefault(place, {})[name] = strays
+            # The bare floor stands in for a carpet only as a place where things are dropped.
+            if belongs and place in offered and receptacle != FLOOR:
+                tidy.setdefault(place, {})[name] = belongs
+            elif receptacle in _CLOSED:
+                closed += belongs
+            else:
+                unbuilt += belongs
     closed, unbuilt = (round(part / (total or 1), 3) for part in (closed, unbuilt))
     return PlaceWeights(source=CREDIT, closed_share=closed, unbuilt_share=unbuilt, tidy=tidy, untidy=untidy)
 
 
-def _verdict(ranks: Ints) -> tuple[bool, float]:
-    """Whether most say it belongs there, and the mean reciprocal rank; 0 if half find it implausible."""
-    if np.mean(ranks == 0) >= 0.5:
-        return False, 0.0
-    belongs = bool(np.mean(ranks > 0) > 0.5)
-    agreeing = ranks[ranks > 0] if belongs else -ranks[ranks < 0]
-    return belongs, float(np.sum(1 / agreeing) / len(ranks))
+def _weight(ranks: Ints) -> float:
+    """The mean reciprocal of the positive ranks, times their share: single votes are often wild."""
+    return round(float(np.sum(1 / ranks[ranks > 0]) / len(ranks) * np.mean(ranks > 0)), 4)
 
 
 def _offered_places() -> set[str]:

@@ -46,12 +46,11 @@ def _add(group: Group, space: FloorSpace, draw: Callable[[str], Item], random: R
     row = _side_by_side([draw(name) for name in group.row[:: random.choice([1, -1])]])
     items = _with_loads(row, draw)
     if group.before:
-        first, host = draw(group.before), row[0]
+        alike, host = draw(group.before), row[0]
         count = min(group.count, int(host.width_m / _SEAT_M))
-        away_m = host.depth_m / 2 + group.gap_m + first.depth_m / 2
+        away_m = host.depth_m / 2 + group.gap_m + alike.depth_m / 2
         for yaw_deg in (180, 0) if group.island else (180,):
             for seat in range(count):
-                alike = first.changed(name=draw(group.before).thing.name) if len(items) > len(row) else first
                 x_m = (seat - (count - 1) / 2) * _SEAT_M
                 items.append(alike.moved(x_m, away_m).moved(*host.thing.position_m, yaw_deg))
     far = _with_loads(_side_by_side([draw(group.opposite)]), draw) if group.opposite else []

@@ -61,7 +61,7 @@ def _add_one(space: FloorSpace, weights: Weights, copies: Counter[str], random: 
     for name, receptacle in (
         random.choices(list(options), list(options.values()), k=_TRIES) if options else ()
     ):
-        item = stock().small_things[name].draw(name, random).changed(name=None)
+        item = stock().small_things[name].draw(name, random)
         if receptacle == FLOOR:
             placed = stand([item.moved(0, -item.depth_m / 2 - random.uniform(0.05, 0.3))], space, random, [])
         else:

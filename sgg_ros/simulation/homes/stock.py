@@ -26,7 +26,9 @@ class Piece(Settings):
     elevation_m: float | None = Field(None, description="Height at which it hangs on the wall.")
 
     def draw(self, name: str, random: Random) -> "Item":
-        keys = {"name": name, "label": self.label, "elevation_m": self.elevation_m, "position_m": (0, 0)}
+        keys = {"label": self.label, "elevation_m": self.elevation_m, "position_m": (0, 0)}
+        if self.receptacle or self.carries:  # Only what things rest on needs a name.
+            keys["name"] = name
         return Item(self, Thing.model_validate(keys | random.choice(self.models)))
 
 
