@@ -29,6 +29,7 @@ lint: .venv/installed
 	$(BIN)/lint-imports
 
 test-long: .venv/installed
+	@scripts/apt_install.sh chromium graphviz
 	$(PYTEST) -m long
 
 ros: .venv/installed $(WHEELS) | build-tools

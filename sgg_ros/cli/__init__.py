@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from sgg_ros.cli import detect, map, query, search, train, world
+from sgg_ros.cli import detect, export, map, query, search, show, train, world
 from sgg_ros.errors import InputError
 
 app = typer.Typer(
@@ -15,7 +15,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for _command in search.search, detect.detect, map.map_recording, query.query, train.train:
+for _command in (
+    search.search,
+    detect.detect,
+    map.map_recording,
+    query.query,
+    show.show,
+    export.export,
+    train.train,
+):
     app.command(_command.__module__.rpartition(".")[2])(_command)
 app.add_typer(world.app, name="world")
 

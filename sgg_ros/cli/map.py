@@ -1,46 +1,91 @@
 """`sgg-ros map`."""
 
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from sgg_ros.cli.terminal import AsJson, ConfigFile, report
+from sgg_ros.errors import InputError
 
 
 def map_recording(
-    recording: Annotated[Path, typer.Argument(help="A folder of RGB-D frames with poses.")],
+    recording: Annotated[Path, typer.Argument(help="A ROS 2 bag, or an RGB-D or TUM folder with poses.")],
     out: Annotated[Path, typer.Option(help="The graph file to write.")],
+    graph: Annotated[Path | None, typer.Option(help="A saved graph to go on from.")] = None,
+    color_topic: Annotated[str | None, typer.Option(help="A bag's colour images.")] = None,
+    depth_topic: Annotated[str | None, typer.Option(help="A bag's depth images, or none.")] = None,
+    camera_info_topic: Annotated[str | None, typer.Option(help="A bag's colour calibration.")] = None,
+    map_frame: Annotated[str | None, typer.Option(help="The fixed frame of the poses.")] = None,
+    pairing_tolerance_s: Annotated[
+        float | None, typer.Option(help="Largest gap between colour and depth stamps.")
+    ] = None,
+    all_frames: Annotated[bool, typer.Option("--all-frames", help="Use near-identical frames too.")] = False,
     config: ConfigFile = None,
     as_json: AsJson = False,
 ) -> None:
     """Build the global scene graph of a recording."""
+    from sgg_ros.arrays import Floats
     from sgg_ros.config import load_config
     from sgg_ros.files import check_output
-    from sgg_ros.fusion import Fusion
-    from sgg_ros.graph.graph_file import save_graph
-    from sgg_ros.perception import Perception
-    from sgg_ros.pipeline import map_frames
+    from sgg_ros.graph.graph_file import load_graph, save_graph
     from sgg_ros.progress import tracked
-    from sgg_ros.sensing.rgbd_folder import RgbdFolder
+    from sgg_ros.sensing.frame import Frame
+    from sgg_ros.sensing.recordings import RecordingSettings, open_recording
+    from sgg_ros.settings import validate
 
     settings = load_config(config)
-    frames = RgbdFolder(recording)
-    check_output(out, [*frames.files(), config])
-    has_floor = settings.fusion.has_floor and frames.level.has_floor
-    fusion = Fusion(settings.fusion.model_copy(update={"has_floor": has_floor}))
-    perception = Perception(settings.perception)
-    graph = map_frames(tracked(frames, "mapping", len(frames)), perception.perceive, fusion)
-    save_graph(graph, out)
+    options = {
+        "color_topic": color_topic,
+        "depth_topic": depth_topic,
+        "camera_info_topic": camera_info_topic,
+        "map_frame": map_frame,
+        "pairing_tolerance_s": pairing_tolerance_s,
+    }
+    given = {name: value for name, value in options.items() if value is not None}
+    earlier = load_graph(graph) if graph else None
+    frames = open_recording(recording, validate(RecordingSettings, given, "options"))
+    check_output(out, [*frames.files(), config, graph])
+    if earlier and earlier.frame_id != frames.frame_id:
+        raise InputError(
+            f"{graph}: its frame is {earlier.frame_id!r}, the recording's is {frames.frame_id!r}"
+        )
+    has_floor = frames.level.has_floor and settings.fusion.has_floor
+    repeats = 0 if all_frames else frames.drop_repeats()
 
-    labels = Counter(node.label for node in graph.nodes)
-    counts = {"frames": len(frames), "objects": len(graph.nodes), "relations": len(graph.relations)}
-    report(
-        as_json,
-        counts | {"labels": labels, "map_from_recording": frames.level.map_from_world.tolist()},
-        [
-            f"{out}: " + ", ".join(f"{count} {name}" for name, count in counts.items()),
-            *(f"  {count} {label}" for label, count in labels.most_common()),
-        ],
-    )
+    from sgg_ros.fusion import Fusion
+    from sgg_ros.perception import Perception
+    from sgg_ros.pipeline import map_frames
+
+    fusion = Fusion(settings.fusion.model_copy(update={"has_floor": has_floor}), frames.frame_id)
+    if earlier:
+        fusion.restore(earlier)
+    if frames.occupancy:
+        fusion.set_map(frames.occupancy)
+    counts = {"frames": 0}
+
+    def counted() -> Iterator[tuple[Frame, Floats]]:
+        for posed in tracked(frames, "mapping", len(frames)):
+            counts["frames"] += 1
+            yield posed
+
+    perceive = Perception(settings.perception).perceive
+    fused = map_frames(counted(), perceive, fusion, save=lambda so_far: save_graph(so_far, out))
+
+    labels = Counter(node.label for node in fused.nodes if node.layer == "object")
+    layers = Counter(node.layer for node in fused.nodes)
+    counts |= {f"{layer}s": layers[layer] for layer in ("object", "surface", "room")}
+    counts["relations"] = len(fused.relations)
+    details = {
+        "repeats_skipped": repeats,
+        "labels": labels,
+        "frame_id": frames.frame_id,
+        "map_from_recording": frames.level.map_from_world.tolist(),
+    }
+    lines = [f"{out}: " + ", ".join(f"{count} {name}" for name, count in counts.items())]
+    lines += [f"  {count} {label}" for label, count in labels.most_common()]
+    if repeats:
+        lines.append(f"skipped {repeats} near-identical frames; --all-frames uses them")
+    report(as_json, counts | details, lines)

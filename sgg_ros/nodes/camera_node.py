@@ -10,12 +10,13 @@ from sgg_ros.nodes.camera_publisher import CameraPublisher
 from sgg_ros.nodes.endpoints import every
 from sgg_ros.nodes.geometry_messages import link_to_msg
 from sgg_ros.nodes.parameters import read_parameters
-from sgg_ros.sensing.rgbd_folder import RgbdFolder
+from sgg_ros.sensing.recordings import RecordingSettings, open_recording
 from sgg_ros.settings import Settings
 
 
 class Parameters(Settings):
-    recording: str = Field("", description="The RGB-D folder to stream.")
+    recording: str = Field("", description="The ROS 2 bag, RGB-D folder or TUM folder to stream.")
+    source: RecordingSettings = RecordingSettings()
     rate_hz: float = Field(5.0, ge=0.1, le=120, description="Frames a second.")
     map_frame: str = Field("map", min_length=1, description="The frame of the recording's poses.")
 
@@ -25,8 +26,8 @@ class CameraNode:
         self._node = node
         self._parameters = read_parameters(node, Parameters)
         if not self._parameters.recording:
-            raise InputError("parameters: recording: name the RGB-D folder to stream")
-        self._frames = iter(RgbdFolder(self._parameters.recording))
+            raise InputError("parameters: recording: name the bag or folder to stream")
+        self._frames = iter(open_recording(self._parameters.recording, self._parameters.source))
         self._camera = CameraPublisher(node)
         self._tf = node.create_publisher(TFMessage, topics.TF, 100)
         self._timer = every(node, 1 / self._parameters.rate_hz, self._publish_next)

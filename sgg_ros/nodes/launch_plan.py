@@ -14,7 +14,7 @@ ARGUMENTS = {
     "sim": ("builtin", "builtin, or none for perception and fusion on a real camera or a recording."),
     "perception": ("model", "model runs the detector; oracle lets the simulator imitate it."),
     "world": ("", "A world file for the simulator, instead of the shipped apartment."),
-    "recording": ("", "With sim:=none, an RGB-D folder to stream instead of a real camera."),
+    "recording": ("", "With sim:=none, a bag or RGB-D folder to stream instead of a real camera."),
     "rviz": ("true", "Whether to start RViz."),
     "namespace": ("", "The namespace of all nodes and names, tf included."),
     "params_file": ("", "A ROS parameter file, instead of config/params.yaml."),

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
@@ -57,10 +58,17 @@ def write_color(color: Pixels, path: Path) -> None:
 
 @contextmanager
 def _opened(path: Path) -> Iterator[Image.Image]:
-    with reading(path), warnings.catch_warnings():
+    with reading(path), decoding(path) as image:
+        yield image
+
+
+@contextmanager
+def decoding(source: Path | BinaryIO) -> Iterator[Image.Image]:
+    """Raises OSError or ValueError for a damaged or oversized image."""
+    with warnings.catch_warnings():
         warnings.simplefilter("error", Image.DecompressionBombWarning)
         try:
-            with Image.open(path) as image:
+            with Image.open(source) as image:
                 yield image
         except (UnidentifiedImageError, SyntaxError) as error:
             raise ValueError("not a readable image") from error

@@ -1,19 +1,13 @@
 """What the pictures share: colours and captions."""
 
-import colorsys
-import zlib
 from functools import lru_cache
 
 from PIL import ImageDraw, ImageFont
 
-Color = tuple[int, int, int]
+from sgg_ros.graph.wireframe import Color as Color
+from sgg_ros.graph.wireframe import label_color as label_color
+
 Box = tuple[float, float, float, float]
-
-
-def label_color(label: str) -> Color:
-    """The same dark, strong colour for a label in every picture."""
-    red, green, blue = colorsys.hsv_to_rgb(zlib.crc32(label.encode()) % 360 / 360, 0.85, 0.68)
-    return round(255 * red), round(255 * green), round(255 * blue)
 
 
 @lru_cache(maxsize=16)

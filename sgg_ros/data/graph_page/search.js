@@ -1,0 +1,34 @@
+// Answers as sgg_ros.graph.query does, from its tables. A test compares the two.
+function makeSearch(data) {
+  const nouns = new Map(data.nouns), wordings = new Map(data.wordings), related = new Map(data.related);
+  const literal = (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  const wording = new RegExp(` (${[...wordings.keys()].map(literal).join("|")}) `);
+  const article = new RegExp(`^(${data.articles.join("|")}) `);
+  const casefold = (text) => text.toUpperCase().toLowerCase().replaceAll("ς", "σ");
+  const plain = (text) => (casefold(text).match(/[\p{L}\p{N}]+/gu) ?? []).join(" ");
+  const find = (name) => nouns.get(name) ?? nouns.get(name.replace(article, ""));
+
+  function describedBy(phrase) {
+    const [first, ...rest] = phrase.replace(article, "").replace("gray ", "grey ").split(" ");
+    const color = !find(phrase) && rest.length && data.colors.includes(first) ? first : null;
+    const noun = find(color ? rest.join(" ") : phrase);
+    if (!noun) throw new RangeError(`unknown label "${phrase}"`);
+    return data.nodes.filter((node) => node.nouns.includes(noun) && (!color || node.attributes.color === color));
+  }
+
+  return (text) => {
+    const words = plain(text), parts = find(words) ? [words] : words.split(wording);
+    const clauses = [];
+    for (let at = 1; at < parts.length; at += 2) {
+      clauses.push([wordings.get(parts[at]), new Set(describedBy(parts[at + 1]).map((node) => node.id))]);
+    }
+    return describedBy(parts[0]).filter((node) => {
+      let previous = [];
+      return clauses.every(([predicate, objects]) => {
+        const reached = [node.id, ...previous].flatMap((id) => related.get(`${id} ${predicate}`) ?? []);
+        previous = [...new Set(reached)].filter((id) => objects.has(id));
+        return previous.length;
+      });
+    });
+  };
+}

@@ -1,0 +1,40 @@
+"""Stamps, poses and maps from ROS messages. Only fields are read, so rclpy's and rosbags' both serve."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from sgg_ros.arrays import Floats
+from sgg_ros.errors import InputError
+from sgg_ros.sensing.occupancy import FREE, OCCUPIED, UNKNOWN, OccupancyMap
+from sgg_ros.sensing.poses import Pose2D
+from sgg_ros.sensing.transforms import rigid
+
+# The free_thresh that Nav2's map saver writes, in percent.
+_FREE_UP_TO = 25
+
+
+def nanoseconds(stamp: Any) -> int:
+    return int(stamp.sec * 10**9 + stamp.nanosec)
+
+
+def rigid_from_msgs(position: Any, rotation: Any) -> Floats:
+    return rigid((position.x, position.y, position.z), (rotation.x, rotation.y, rotation.z, rotation.w))
+
+
+def pose_from_msg(pose: Any) -> Pose2D:
+    matrix = rigid_from_msgs(pose.position, pose.orientation)
+    return Pose2D(pose.position.x, pose.position.y, math.atan2(matrix[1, 0], matrix[0, 0]))
+
+
+def map_from_msg(grid: Any) -> OccupancyMap:
+    info = grid.info
+    if not (0 < len(grid.data) == info.width * info.height and 0 < info.resolution < math.inf):
+        raise InputError(
+            f"not a map: {len(grid.data)} cells of {info.resolution} m, {info.width}x{info.height}"
+        )
+    percent = np.asarray(grid.data).reshape(info.height, info.width)
+    cells = np.select([percent < 0, percent <= _FREE_UP_TO], [UNKNOWN, FREE], OCCUPIED).astype(np.int8)
+    # The field is float32; its shortest decimal form gives back 0.05 and not 0.0500000007.
+    return OccupancyMap(cells, float(str(np.float32(info.resolution))), pose_from_msg(info.origin))

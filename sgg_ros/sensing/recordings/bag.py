@@ -1,0 +1,116 @@
+"""A ROS 2 bag as a recording."""
+
+import logging
+import math
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sgg_ros.errors import InputError
+from sgg_ros.sensing.frame import Frame
+from sgg_ros.sensing.image_decoding import color_from_msg, depth_from_msg
+from sgg_ros.sensing.lens import Lens
+from sgg_ros.sensing.messages import nanoseconds
+from sgg_ros.sensing.recordings.bag_contents import IMAGES, BagContents, Stream
+from sgg_ros.sensing.recordings.bag_messages import read_messages
+from sgg_ros.sensing.recordings.level import Level
+from sgg_ros.sensing.recordings.recording import Recording, Shot, pair_stamps
+from sgg_ros.sensing.recordings.settings import RecordingSettings
+from sgg_ros.sensing.registration import register
+from sgg_ros.sensing.transforms import NoTransform
+
+# Less than this is put down to the scene, since ROS asks for z up.
+_MAX_TILT_RAD = math.radians(10)
+_log = logging.getLogger(__name__)
+
+
+class Bag(Recording):
+    def __init__(self, path: Path, settings: RecordingSettings) -> None:
+        self.path = path
+        contents = BagContents(path)
+        if not contents.tf:
+            raise InputError(f"{path}: no poses: it has no tf; record /tf and /tf_static with the images")
+        self._color = color = contents.color(settings.color_topic)
+        self._depth = depth = contents.depth(settings.depth_topic, color)
+        self.frame_id = contents.map_frame(settings.map_frame, color)
+        if np.diff(color.stamps_ns).min(initial=0) < -1e9:
+            raise InputError(f"{path}: the clock of {color.topic} jumps back; split the bag there")
+        info = contents.color_info(settings.camera_info_topic, color)
+        self._color_lens = self._depth_lens = self._lens(info, color)
+        self._depth_at: dict[int, int] = {}
+        if depth:
+            if own_info := contents.depth_info(depth, info):
+                self._depth_lens = self._lens(own_info, depth)
+            elif depth.frame_id != color.frame_id:
+                raise InputError(
+                    f"{path}: {depth.topic} is not aligned to colour and has no CameraInfo to align it with;"
+                    " record that, or use --depth-topic none"
+                )
+            self._depth_at = pair_stamps(color.stamps_ns, depth.stamps_ns, settings.pairing_tolerance_s, path)
+        self._tf = contents.tf.buffer(self.frame_id, color.frame_id, (depth or color).frame_id)
+        pose_at = partial(self._tf.lookup, self.frame_id, color.frame_id)
+        super().__init__(path, self._depth_at or set(color.stamps_ns), pose_at)
+        try:
+            self.occupancy = contents.occupancy(self.frame_id)
+        except InputError as error:
+            _log.warning("left out the map: %s", error)
+        # Now, since levelling may change the frame's name and its map.
+        self.level = self._find_level()
+
+    def files(self) -> list[Path]:
+        if self.path.is_file():
+            return [self.path]
+        return [file for file in self.path.iterdir() if file.suffix in (".mcap", ".db3", ".zstd", ".yaml")]
+
+    def _find_level(self) -> Level:
+        """A graph in the robot's own frame can be loaded on the robot, so keep that if it is level."""
+        found = super()._find_level()
+        if found.map_from_world[2, 2] < math.cos(_MAX_TILT_RAD):
+            _log.warning(
+                "z is not up in %r, so the scene is levelled; this is wrong if %r is not an optical frame",
+                self.frame_id,
+                self._color.frame_id,
+            )
+            self.frame_id, self.occupancy = f"{self.frame_id}_level", None
+            return found
+        if found.has_floor:
+            return Level(np.eye(4), bool(found.map_from_world[2, 3] == 0))
+        lowest_m = min(shot.world_from_camera[2, 3] for shot in self._shots)
+        return Level(np.eye(4), bool(self.occupancy and lowest_m > 0.1))
+
+    def _readers(self, shots: Sequence[Shot]) -> Iterator[tuple[Shot, Callable[[], Frame]]]:
+        # An image is known by its topic and stamp, and is kept only until its partner comes.
+        awaited = {(self._color.topic, shot.stamp_ns): shot for shot in shots}
+        if self._depth:
+            awaited |= {(self._depth.topic, self._depth_at[shot.stamp_ns]): shot for shot in shots}
+        topics = {topic for topic, _ in awaited}
+        arrived: dict[Shot, dict[str, Any]] = {}
+        for topic, _, image in read_messages(
+            self.path, lambda t, kind: t in topics and kind in IMAGES, False
+        ):
+            if shot := awaited.pop((topic, nanoseconds(image.header.stamp)), None):
+                arrived.setdefault(shot, {})[topic] = image
+                if len(arrived[shot]) == len(topics):
+                    yield shot, partial(self._decode, shot.stamp_ns, arrived.pop(shot))
+
+    def _decode(self, stamp_ns: int, images: dict[str, Any]) -> Frame:
+        stream, depth_m = self._color, None
+        try:
+            camera, color = self._color_lens.straighten_color(color_from_msg(images[stream.topic]))
+            if self._depth:
+                stream = self._depth
+                source, depth_m = self._depth_lens.straighten_depth(depth_from_msg(images[stream.topic]))
+                color_from_depth = self._tf.lookup(self._color.frame_id, stream.frame_id, stamp_ns)
+                depth_m = register(depth_m, source, camera, color_from_depth)
+        except (InputError, NoTransform) as error:
+            raise InputError(f"{self.path}: {stream.topic} at {stamp_ns / 1e9:.3f} s: {error}") from error
+        return Frame(stamp_ns / 1e9, self._color.frame_id, camera, color, depth_m)
+
+    def _lens(self, info: Any, stream: Stream) -> Lens:
+        try:
+            return Lens.from_msg(info, stream.is_rectified)
+        except InputError as error:
+            raise InputError(f"{self.path}: the CameraInfo of {stream.topic}: {error}") from error

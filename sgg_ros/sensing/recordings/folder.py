@@ -1,0 +1,72 @@
+"""What the folders of image files share."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from sgg_ros.arrays import Floats
+from sgg_ros.errors import InputError
+from sgg_ros.files import reading
+from sgg_ros.sensing.camera import Camera
+from sgg_ros.sensing.frame import Frame
+from sgg_ros.sensing.images import read_color, read_depth
+from sgg_ros.sensing.recordings.recording import Recording, Shot
+
+INTRINSICS_FILE = "camera-intrinsics.txt"
+
+
+class Folder(Recording):
+    """`images` holds the colour and depth file of each stamp; `intrinsics` is fx, fy, cx, cy."""
+
+    _DEPTH_UNITS_PER_MM = 1
+
+    def __init__(
+        self,
+        path: Path,
+        images: Mapping[int, tuple[Path, Path | None]],
+        intrinsics: Sequence[float],
+        pose_at: Callable[[int], Floats],
+    ) -> None:
+        super().__init__(path, images, pose_at)
+        self._images, self._intrinsics = images, intrinsics
+
+    def files(self) -> list[Path]:
+        return [*self.path.glob("*.txt"), *(file for pair in self._images.values() for file in pair if file)]
+
+    def _readers(self, shots: Sequence[Shot]) -> Iterator[tuple[Shot, Callable[[], Frame]]]:
+        return ((shot, partial(self._read, shot.stamp_ns)) for shot in shots)
+
+    def _read(self, stamp_ns: int) -> Frame:
+        color_path, depth_path = self._images[stamp_ns]
+        color = read_color(color_path)
+        depth_m = read_depth(depth_path) / self._DEPTH_UNITS_PER_MM if depth_path else None
+        if depth_m is not None and color.shape[:2] != depth_m.shape:
+            raise InputError(f"{color_path}: its size differs from its depth image's")
+        camera = Camera(color.shape[1], color.shape[0], *self._intrinsics)
+        return Frame(stamp_ns / 1e9, "camera_optical", camera, color, depth_m)
+
+
+def read_intrinsics(path: Path) -> list[float]:
+    matrix = read_matrix(path, 3)
+    if matrix[0, 0] <= 0 or matrix[1, 1] <= 0 or not np.allclose(matrix[2], (0, 0, 1)):
+        raise InputError(f"{path}: the rows must be fx 0 cx, 0 fy cy and 0 0 1")
+    return list(map(float, matrix[[0, 1, 0, 1], [0, 1, 2, 2]]))
+
+
+def read_matrix(path: Path, size: int) -> Floats:
+    with reading(path):
+        numbers = np.array(" ".join(read_lines(path)).replace(",", " ").split(), float)
+        if len(numbers) != size * size or not np.isfinite(numbers).all():
+            raise ValueError(f"expected a {size}x{size} matrix of finite numbers")
+    return numbers.reshape(size, size)
+
+
+def read_lines(path: Path) -> list[str]:
+    """Without comments, which leave empty lines."""
+    with reading(path):
+        return [
+            line.strip() for line in re.sub(r"(?m)(^|[ \t])#.*", "", path.read_text("utf-8-sig")).split("\n")
+        ]

@@ -1,0 +1,70 @@
+"""One offline HTML page of a graph. Its markup and scripts are in `data/graph_page/`."""
+
+import json
+from pathlib import Path
+from string import Template
+from typing import Any
+
+import numpy as np
+
+from sgg_ros.files import DATA, replacing
+from sgg_ros.graph.query import _related
+from sgg_ros.graph.scene_graph import Node, SceneGraph
+from sgg_ros.graph.vocabulary import (
+    ARTICLES,
+    Vocabulary,
+    color_names,
+    common_name,
+    place_names,
+    predicate_names,
+)
+from sgg_ros.graph.wireframe import label_color, wires_m
+
+_PAGE = DATA / "graph_page"
+
+
+def write_graph_page(graph: SceneGraph, title: str, path: Path) -> None:
+    # With no "<" in the data, no label can end its script element.
+    data = json.dumps(page_data(graph, title), separators=(",", ":")).replace("<", "\\u003c")
+    script = "".join((_PAGE / name).read_text("utf-8") for name in ("search.js", "scene.js", "page.js"))
+    page = Template((_PAGE / "page.html").read_text("utf-8")).substitute(data=data, script=script)
+    with replacing(path) as draft:
+        draft.write_text(page, "utf-8")
+
+
+def page_data(graph: SceneGraph, title: str) -> dict[str, Any]:
+    """What words mean and what is related to what are worked out here; the page only looks them up."""
+    vocabulary = Vocabulary(
+        sorted({*Vocabulary().labels, *place_names(), *(node.label for node in graph.nodes)})
+    )
+    wordings = {relation.predicate: relation.predicate for relation in graph.relations} | predicate_names()
+    return {
+        "title": title,
+        "frame": graph.frame_id,
+        "nodes": [_node(node) for node in sorted(graph.nodes, key=lambda node: -node.confidence)],
+        "edges": [(edge.subject, edge.predicate, edge.object) for edge in graph.relations],
+        "articles": ARTICLES,
+        "colors": color_names(),
+        "nouns": [(name, common_name(label)) for name, label in vocabulary.names.items()],
+        "wordings": sorted(wordings.items(), key=lambda wording: -len(wording[0])),
+        "related": [(f"{one} {predicate}", sorted(to)) for (one, predicate), to in _related(graph).items()],
+    }
+
+
+def _node(node: Node) -> dict[str, Any]:
+    wires = wires_m(node).round(3)
+    return {
+        "id": node.id,
+        "layer": node.layer,
+        "label": node.label,
+        "nouns": [common_name(node.label), node.layer],
+        "attributes": dict(node.attributes),
+        "confidence": round(node.confidence, 2),
+        "position": np.round(node.position, 3).tolist(),
+        "size": np.round(node.size, 3).tolist(),
+        "outlined": bool(node.outline),
+        "wires": wires.ravel().tolist(),
+        # A room's name and lines belong on its floor, where it is drawn.
+        "anchor": [*node.position[:2], wires[0, 0, 2] if node.outline else node.position[2]],
+        "ink": "#{:02x}{:02x}{:02x}".format(*label_color(node.label)),
+    }

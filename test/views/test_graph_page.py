@@ -1,0 +1,94 @@
+import html
+import json
+import os
+import re
+import subprocess
+from dataclasses import replace
+
+import pytest
+from graph.layered_home import AWKWARD, HOME
+from typer.testing import CliRunner
+
+from sgg_ros.cli import app
+from sgg_ros.errors import InputError
+from sgg_ros.graph.graph_file import save_graph
+from sgg_ros.graph.local_graph import Relation
+from sgg_ros.graph.query import query
+from sgg_ros.graph.scene_graph import SceneGraph
+from sgg_ros.views.graph_page import write_graph_page
+
+QUERIES = [
+    *("cup", "Mugs", "the sofa", "gray cup", "orange", "orange orange", "banana", "kitchens", "surface"),
+    *("red cup on a table in the kitchen", "cups in the living room", "cup near a red cup", "constructor"),
+    *("table under cup", "table above an orange", "cup on surface part of table", "cup in building"),
+    *("kitchen door to living room", "cup on unicorn", "room", "cup on", *AWKWARD[:3]),
+]
+
+
+def test_show_writes_one_page_in_which_labels_are_only_data(tmp_path):
+    save_graph(HOME, tmp_path / "home.json")
+    assert CliRunner().invoke(app, ["show", str(tmp_path / "home.json")]).exit_code == 0
+    page = (tmp_path / "home.html").read_text("utf-8")
+    data, _ = re.findall(r"<script[^>]*>(.*?)</script>", page, re.S)
+    assert "<" not in data
+    assert set(AWKWARD) <= {node["label"] for node in json.loads(data)["nodes"]}
+    assert "default-src 'none'" in page
+    assert not re.search(r"https?:|src=|href=", page)
+
+
+def in_browser(graph, folder, script):
+    """What the script returns when run in the graph's page."""
+    page = folder / "page.html"
+    write_graph_page(graph, "home", page)
+    with page.open("a") as file:
+        file.write(f"<script>document.body.dataset.result = JSON.stringify((() => {{{script}}})())</script>")
+    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-sync"
+    flags += " disable-component-update dump-dom window-size=1400,900" + " no-sandbox" * (os.geteuid() == 0)
+    command = ["chromium", *(f"--{flag}" for flag in flags.split()), f"--user-data-dir={folder / 'profile'}"]
+    dom = subprocess.run([*command, page.as_uri()], capture_output=True, text=True, timeout=90).stdout
+    return json.loads(html.unescape(re.search(r'data-result="(.*?)"', dom)[1]))
+
+
+def answer(text):
+    try:
+        return [f"{node.label} {node.id} " for node in query(HOME, text)]
+    except InputError:
+        return []
+
+
+@pytest.mark.long
+def test_the_search_box_answers_as_query_does(tmp_path):
+    texts = json.dumps(QUERIES).replace("<", "\\u003c")
+    script = f"""return [document.title, {texts}.map((text) => {{
+        element("search").value = text;
+        element("search").dispatchEvent(new Event("input"));
+        for (const row of element("list").children) {{ row.click(); scene.draw(); }}
+        if (element("status").textContent.includes("in their name")) return [];
+        return [...element("list").children].map((row) => row.firstChild.data);
+    }})]"""
+    title, answers = in_browser(HOME, tmp_path, script)
+    assert title == "home"
+    assert dict(zip(QUERIES, answers, strict=True)) == {text: answer(text) for text in QUERIES}
+    assert answer("red cup on a table in the kitchen") == ["cup 5 "]
+
+
+@pytest.mark.long
+def test_an_empty_graph_is_shown(tmp_path):
+    script = 'scene.draw(); return element("status").textContent'
+    assert in_browser(SceneGraph(), tmp_path, script) == "0 of 0 nodes"
+
+
+@pytest.mark.long
+def test_two_thousand_objects_are_drawn_quickly(tmp_path):
+    nodes = [replace(HOME.nodes[4 + n % 6], id=n, position=(n % 50, n // 50, 0.5)) for n in range(2000)]
+    graph = SceneGraph("map", tuple(nodes), tuple(Relation(n, "next to", n + 1, 1) for n in range(1999)))
+    # Reading a pixel makes the browser finish painting.
+    script = """return Array.from({length: 21}, () => {
+        const start = performance.now();
+        scene.draw();
+        element("scene").getContext("2d").getImageData(0, 0, 1, 1);
+        return performance.now() - start;
+    })"""
+    times_ms = sorted(in_browser(graph, tmp_path, script))
+    print(f"a frame takes {times_ms[10]:.0f} ms, at best {times_ms[0]:.0f}")
+    assert times_ms[0] < 50
