@@ -6,8 +6,9 @@ import numpy as np
 
 from sgg_ros.arrays import Floats, Ints
 from sgg_ros.fusion.floor_rooms.basins import find_basins
+from sgg_ros.fusion.floor_rooms.corridors import find_corridors
 from sgg_ros.fusion.floor_rooms.doorways import join_basins
-from sgg_ros.fusion.floor_rooms.furniture import clear_floor, outlines_m, take_in_furniture
+from sgg_ros.fusion.floor_rooms.furniture import clear_floor, outlines, take_in_furniture, windows
 from sgg_ros.sensing.occupancy import OccupancyMap
 
 
@@ -32,16 +33,23 @@ class FloorRooms:
 
 
 def segment_rooms(occupancy: OccupancyMap) -> FloorRooms:
-    cell_m = occupancy.resolution_m
-    if not occupancy.free.any():
-        return FloorRooms(np.full(occupancy.cells.shape, -1, np.int32), [], [])
-    floor = clear_floor(occupancy.free, cell_m)
-    basins = find_basins(floor, cell_m)
+    free, cell_m = occupancy.free, occupancy.resolution_m
+    cells = np.full(free.shape, -1, np.int32)
+    if not free.any():
+        return FloorRooms(cells, [], [])
+    # SLAM maps are often a small building in a vast unknown.
+    (window,) = windows(free.astype(np.int8) - 1, cell_m)
+    first = np.array([span.start for span in window])
+
+    floor = clear_floor(free[window], cell_m)
+    basins = find_basins(floor, find_corridors(floor, cell_m), cell_m)
     room_of_basin, doorways = join_basins(basins, floor, cell_m)
     floors = np.where(floor, room_of_basin[basins.cells], -1)
-    cells = take_in_furniture(floors, floor, cell_m)
+    cells[window] = take_in_furniture(floors, floor, cell_m)
+
+    outlines_m = [occupancy.centre_of(first + corners) for corners in outlines(cells[window], floors, cell_m)]
     doors = []
     for doorway in doorways:
-        first, second = sorted(room_of_basin[list(doorway.basins)].tolist())
-        doors.append(Door((first, second), occupancy.centre_of(doorway.cell), doorway.width_m))
-    return FloorRooms(cells, outlines_m(cells, floors, occupancy), doors)
+        low, high = sorted(room_of_basin[list(doorway.basins)].tolist())
+        doors.append(Door((low, high), occupancy.centre_of(first + doorway.cell), doorway.width_m))
+    return FloorRooms(cells, outlines_m, doors)

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import ndimage
 
 from sgg_ros.arrays import Floats, Ints, Mask
+from sgg_ros.fusion.floor_rooms.shapes import distance_out_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,35 +26,37 @@ class Basins:
     cells: Ints
     widths_m: Floats
     areas_m2: Floats
+    in_corridor: Mask
     passages: list[Passage]
 
 
-def find_basins(floor: Mask, cell_m: float) -> Basins:
-    floor = np.pad(floor, 1)
+def find_basins(floor: Mask, corridors: Mask, cell_m: float) -> Basins:
+    """A basin lies wholly inside the corridors or wholly outside them."""
+    floor, corridors = np.pad(floor, 1), np.pad(corridors, 1)
     clearance = distance_out_of(floor)
     # The diameter of the widest disc at each cell; distances run between the centres of cells.
     width_m = (2 * clearance - 1) * cell_m
-    peaks, basin = np.unique(_peak_above(clearance)[floor], return_inverse=True)
+    peaks, basin = np.unique(
+        _peak_above(clearance, [corridors, floor & ~corridors])[floor], return_inverse=True
+    )
     cells = np.full(floor.shape, -1, np.int32)
     cells[floor] = basin
     cells = cells[1:-1, 1:-1]
     passages = _passages(cells, width_m[1:-1, 1:-1])
-    return Basins(cells, width_m.ravel()[peaks], np.bincount(basin) * cell_m**2, passages)
+    return Basins(
+        cells, width_m.ravel()[peaks], np.bincount(basin) * cell_m**2, corridors.flat[peaks], passages
+    )
 
 
-def distance_out_of(region: Mask) -> Floats:
-    """Cells from each cell to the nearest one outside the region."""
-    distance = cv2.distanceTransform(region.astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
-    return np.asarray(distance, np.float32)
-
-
-def _peak_above(clearance: Floats) -> Ints:
-    """The flat index of the peak that each floor cell climbs to."""
+def _peak_above(clearance: Floats, zones: list[Mask]) -> Ints:
+    """The flat index of the peak that each cell climbs to without leaving its zone."""
     # The index rides below the height in one number: it breaks ties, and says which neighbour is highest.
     index = np.arange(clearance.size).reshape(clearance.shape)
     height = np.rint(np.square(clearance, dtype=float)) * index.size + index
-    highest = cv2.dilate(height, np.ones((3, 3), np.uint8)).astype(np.int64) % index.size
-    above = np.where(clearance > 0, highest, index).ravel()
+    above: Ints = index.flatten()
+    for zone in zones:
+        highest = cv2.dilate(height * zone, np.ones((3, 3), np.uint8))
+        above[zone.ravel()] = highest[zone].astype(np.int64) % index.size
     while not np.array_equal(further := above[above], above):
         above = further
     return above.reshape(clearance.shape)

@@ -1,14 +1,15 @@
 """Which passages part two rooms, and which only lead around furniture or along a corridor."""
 
 import math
-from collections import defaultdict
+from collections.abc import Iterable
 
 import cv2
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
 from sgg_ros.arrays import Ints, Mask
-from sgg_ros.fusion.floor_rooms.basins import Basins, Passage, distance_out_of
+from sgg_ros.fusion.floor_rooms.basins import Basins, Passage
+from sgg_ros.fusion.floor_rooms.shapes import distance_out_of
 
 NARROWEST_DOOR_M = 0.55
 WIDEST_DOOR_M = 2.0
@@ -41,42 +42,96 @@ class _Regions:
 def join_basins(basins: Basins, floor: Mask, cell_m: float) -> tuple[Ints, list[Passage]]:
     """The room of each basin (-1 for a scrap of floor), and the doorways between rooms."""
     regions = _Regions(basins)
-    necks: dict[Passage, int] = {}
-    for passage in basins.passages:
-        sides = regions.sides(passage)
-        widening = min(regions.widths_m[side] for side in sides) / passage.width_m
-        may_be_door = NARROWEST_DOOR_M - cell_m <= passage.width_m <= WIDEST_ARCH_M
-        jambs = _count_jambs(passage, floor, cell_m) if may_be_door and widening >= WIDENING_PAST_JAMB else 0
-        if jambs == 2 or (passage.width_m <= WIDEST_DOOR_M and (jambs or widening >= WIDENING_PAST_GAP)):
-            necks[passage] = jambs
-        else:
-            regions.join(*sides)
-
-    # Gaps go first, so that a room cut up by its furniture is whole before its door is judged.
-    for neck, jambs in sorted(necks.items(), key=lambda item: item[1]):
-        sides = regions.sides(neck)
-        # A room is not just the disc beyond its opening, so a wide opening asks for a larger one.
-        if min(regions.areas_m2[side] for side in sides) < max(SMALLEST_ROOM_M2[jambs], 2 * neck.width_m**2):
-            regions.join(*sides)
-
+    necks = _join_open_floor(regions, basins, floor, cell_m)
+    _join_nooks(regions, necks, cell_m)
+    _join_around_furniture(regions, basins, list(necks), cell_m)
     region = np.array([regions.sets[basin] for basin in range(len(basins.areas_m2))])
     # A long sliver of free cells, such as the hollow of a wall, has the area of a room but not the width.
     is_wide = np.array(regions.widths_m) >= NARROWEST_DOOR_M
     is_room = (is_wide & (np.array(regions.areas_m2) >= min(SMALLEST_ROOM_M2)))[region]
     room = np.full(len(region), -1, np.int32)
     room[is_room] = np.unique(region[is_room], return_inverse=True)[1]
-    return room, _doorways(list(necks), room, cell_m)
+    doorways = [
+        neck
+        for sides, group in _openings(regions, necks, cell_m).items()
+        for neck in group
+        if is_room[list(sides)].all() and _is_passable(neck, cell_m)
+    ]
+    return room, doorways
 
 
-def _doorways(necks: list[Passage], room: Ints, cell_m: float) -> list[Passage]:
-    """The necks that part two rooms. Rough jambs give a door several, of which the first is kept."""
-    between: defaultdict[frozenset[int], list[Passage]] = defaultdict(list)
+def _join_open_floor(regions: _Regions, basins: Basins, floor: Mask, cell_m: float) -> dict[Passage, float]:
+    """Join across all but the necks. Returns those, each with the least floor of a room behind it."""
+    necks = {}
+    for passage in basins.passages:
+        corridor_sides = basins.in_corridor[list(passage.basins)].sum()
+        if corridor_sides == 1:
+            necks[passage] = SMALLEST_ROOM_M2[1]
+            continue
+        sides = regions.sides(passage)
+        widening = min(regions.widths_m[side] for side in sides) / passage.width_m
+        may_be_door = _is_passable(passage, cell_m) and passage.width_m <= WIDEST_ARCH_M
+        jambs = _count_jambs(passage, floor, cell_m) if may_be_door and widening >= WIDENING_PAST_JAMB else 0
+        is_neck = passage.width_m <= WIDEST_DOOR_M and (jambs > 0 or widening >= WIDENING_PAST_GAP)
+        if jambs == 2 or (is_neck and corridor_sides == 0):
+            # A room is not just the disc beyond its opening, so a wide opening asks for a larger one.
+            necks[passage] = max(SMALLEST_ROOM_M2[jambs], 2 * passage.width_m**2)
+        else:
+            regions.join(*sides)
+    return necks
+
+
+def _join_nooks(regions: _Regions, necks: dict[Passage, float], cell_m: float) -> None:
+    """Join whatever is too small for a room behind its neck."""
+
+    def sufficiency(neck: Passage) -> float:
+        return min(regions.areas_m2[side] for side in regions.sides(neck)) / necks[neck]
+
+    distinct = [neck for group in _openings(regions, necks, cell_m).values() for neck in group]
+    passable = [neck for neck in distinct if _is_passable(neck, cell_m)]
+    # The plainest nooks go first, so that a room cut up by its furniture is whole before its door is judged.
+    for neck in sorted(passable, key=sufficiency):
+        if sufficiency(neck) < 1:
+            regions.join(*regions.sides(neck))
+
+    # A crack takes in the floor behind a sofa, but not a small room that has a door of its own.
+    doors = [neck for neck in passable if not regions.sets.connected(*neck.basins)]
+    entered = {side for door in doors for side in regions.sides(door)}
+    for crack in (neck for neck in necks if not _is_passable(neck, cell_m)):
+        sides = regions.sides(crack)
+        if any(side not in entered and regions.areas_m2[side] < necks[crack] for side in sides):
+            regions.join(*sides)
+            if entered.intersection(sides):
+                entered.update(sides)
+
+
+def _join_around_furniture(regions: _Regions, basins: Basins, necks: list[Passage], cell_m: float) -> None:
+    """Gaps that add up to more than an arch lie in a row of desks, not in a wall."""
+    corridors = {regions.sets[basin] for basin in np.flatnonzero(basins.in_corridor).tolist()}
+    while pairs := [
+        sides
+        for sides, gaps in _openings(regions, necks, cell_m).items()
+        if not sides & corridors and sum(gap.width_m for gap in gaps) > WIDEST_ARCH_M
+    ]:
+        for first, second in pairs:
+            regions.join(regions.sets[first], regions.sets[second])
+
+
+def _openings(
+    regions: _Regions, necks: Iterable[Passage], cell_m: float
+) -> dict[frozenset[int], list[Passage]]:
+    """The necks between each two regions. Rough jambs give an opening several, of which the widest stays."""
+    between: dict[frozenset[int], list[Passage]] = {}
     for neck in necks:
-        rooms = frozenset(room[list(neck.basins)].tolist())
-        is_door = len(rooms - {-1}) == 2 and neck.width_m >= NARROWEST_DOOR_M - cell_m
-        if is_door and all(math.dist(neck.cell, d.cell) * cell_m > d.width_m / 2 for d in between[rooms]):
-            between[rooms].append(neck)
-    return [doorway for doorways in between.values() for doorway in doorways]
+        if len(sides := frozenset(regions.sides(neck))) == 2:
+            kept = between.setdefault(sides, [])
+            if all(math.dist(neck.cell, k.cell) * cell_m > (neck.width_m + k.width_m) / 2 for k in kept):
+                kept.append(neck)
+    return between
+
+
+def _is_passable(passage: Passage, cell_m: float) -> bool:
+    return passage.width_m >= NARROWEST_DOOR_M - cell_m
 
 
 def _count_jambs(neck: Passage, floor: Mask, cell_m: float) -> int:

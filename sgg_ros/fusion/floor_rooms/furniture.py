@@ -4,10 +4,9 @@ import cv2
 import numpy as np
 from scipy import ndimage
 
-from sgg_ros.arrays import Floats, Ints, Mask
-from sgg_ros.fusion.floor_rooms.basins import distance_out_of
+from sgg_ros.arrays import Ints, Mask
 from sgg_ros.fusion.floor_rooms.doorways import THICKEST_WALL_M
-from sgg_ros.sensing.occupancy import OccupancyMap
+from sgg_ros.fusion.floor_rooms.shapes import contours, distance_out_of, rectangle_around
 
 FURNITURE_DEPTH_M = 1.0
 LONGEST_FURNITURE_M = 3.0
@@ -38,56 +37,36 @@ def take_in_furniture(floors: Ints, floor: Mask, cell_m: float) -> Ints:
     cells = np.where(distance * cell_m <= FURNITURE_DEPTH_M, floors[tuple(nearest)], -1)
     # The back of a counter is nearer to the next room's floor, but lies in its own room's rectangle.
     # Small rooms claim last, since they may stand in the crook of a larger one.
-    for room, window in sorted(enumerate(_windows(floors, cell_m)), key=lambda item: -floors[item[1]].size):
+    for room, window in sorted(enumerate(windows(floors, cell_m)), key=lambda item: -floors[item[1]].size):
         own = floors[window] == room
         near = distance_out_of(~own) * cell_m <= FURNITURE_DEPTH_M
-        cells[window][_rectangle_around(own) & near & ~floor[window]] = room
+        cells[window][rectangle_around(own) & near & ~floor[window]] = room
     return cells
 
 
-def outlines_m(cells: Ints, floors: Ints, occupancy: OccupancyMap) -> list[Floats]:
-    """(K, 2) corners of each room, anticlockwise."""
+def outlines(cells: Ints, floors: Ints, cell_m: float) -> list[Ints]:
+    """(K, 2) rows and columns of each room's corners, anticlockwise."""
     if floors.max() < 0:
         return []
-    inside = np.where(_rectangle_around(floors >= 0) | (floors >= 0), cells, -1)
-    outlines = []
-    for room, window in enumerate(_windows(inside, occupancy.resolution_m)):
-        contour = max(_contours(inside[window] == room), key=cv2.contourArea)
-        corners = cv2.approxPolyDP(contour, OUTLINE_TOLERANCE_M / occupancy.resolution_m, closed=True)
+    inside = np.where(rectangle_around(floors >= 0) | (floors >= 0), cells, -1)
+    found = []
+    for room, window in enumerate(windows(inside, cell_m)):
+        contour = max(contours(inside[window] == room), key=cv2.contourArea)
+        corners = cv2.approxPolyDP(contour, OUTLINE_TOLERANCE_M / cell_m, closed=True)
         if len(corners) < 3:  # A room one cell wide.
             centre, size, angle = cv2.minAreaRect(contour)
             corners = cv2.boxPoints((centre, (size[0] + 1, size[1] + 1), angle))
         if cv2.contourArea(corners, oriented=True) < 0:
             corners = corners[::-1]
         first = np.array([window[0].start, window[1].start])
-        outlines.append(occupancy.centre_of(corners.reshape(-1, 2)[:, ::-1] + first))
-    return outlines
+        found.append(np.rint(corners).astype(int).reshape(-1, 2)[:, ::-1] + first)
+    return found
 
 
-def _windows(cells: Ints, cell_m: float) -> list[tuple[slice, ...]]:
+def windows(cells: Ints, cell_m: float) -> list[tuple[slice, ...]]:
     """The rows and columns of each room, with space for its furniture."""
-    margin = int(FURNITURE_DEPTH_M / cell_m)
+    margin = int(FURNITURE_DEPTH_M / cell_m) + 1
     return [
         tuple(slice(max(span.start - margin, 0), span.stop + margin) for span in window)
         for window in ndimage.find_objects(cells + 1)
     ]
-
-
-def _contours(region: Mask) -> list[Ints]:
-    contours, _ = cv2.findContours(region.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    return [np.asarray(contour, np.int32) for contour in contours]
-
-
-def _rectangle_around(region: Mask) -> Mask:
-    """The smallest one that runs along the region's long straight edges."""
-    contours = _contours(region)
-    # As complex numbers, whose fourth powers agree for edges at right angles and favour the long ones.
-    polygons = [cv2.approxPolyDP(contour, 2, closed=True).reshape(-1, 2) @ [1, 1j] for contour in contours]
-    edges = np.concatenate([corners - np.roll(corners, 1) for corners in polygons])
-    heading = np.exp(1j * np.angle((edges**4).sum()) / 4)
-    points = np.concatenate(contours).reshape(-1, 2) @ [1, 1j] / heading
-    xs, ys = np.sort(points.real), np.sort(points.imag)
-    corners = (xs[[0, -1, -1, 0]] + 1j * ys[[0, 0, -1, -1]]) * heading
-    inside = np.zeros(region.shape, np.uint8)
-    cv2.fillConvexPoly(inside, np.rint([corners.real, corners.imag]).astype(np.int32).T.copy(), (1,))
-    return inside > 0
