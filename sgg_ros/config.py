@@ -1,6 +1,10 @@
 """Every setting of the stages, as a `--config` file gives them."""
 
+import json
 from pathlib import Path
+from typing import Any
+
+from pydantic import field_validator
 
 from sgg_ros.fusion import FusionSettings
 from sgg_ros.perception.settings import PerceptionSettings
@@ -15,6 +19,34 @@ class Config(Settings):
     search: SearchSettings = SearchSettings()
     robot: RobotProfile = RobotProfile()
 
+    @field_validator("*", mode="before")
+    @classmethod
+    def _allow_empty_sections(cls, section: Any) -> Any:
+        return {} if section is None else section
+
 
 def load_config(path: Path | None) -> Config:
     return read_yaml(Config, path) if path else Config()
+
+
+def reference() -> str:
+    """docs/settings.md."""
+    lines = [
+        "# Settings",
+        "",
+        "Give them in a YAML file with `--config`, as in `robot: {camera_height_m: 0.8}`, or as ROS parameters, as",
+        "in `robot.camera_height_m`. A name ends in its unit. `python -m sgg_ros.config` writes this page.",
+    ]
+    for section, settings in Config():
+        lines += ["", f"## {section}", "", "| name | default | range | meaning |", "|---|---|---|---|"]
+        for name, field in settings.model_json_schema()["properties"].items():
+            low, high = field.get("minimum", field.get("exclusiveMinimum")), field.get("maximum")
+            limits = "" if low is None else f"{low:g} to {high:g}"
+            lines.append(
+                f"| `{name}` | `{json.dumps(field['default'])}` | {limits} | {field['description']} |"
+            )
+    return "\n".join(lines) + "\n"
+
+
+if __name__ == "__main__":
+    print(reference(), end="")

@@ -1,5 +1,6 @@
 """The stages wired together in one process."""
 
+import time
 from collections.abc import Callable, Iterable
 
 from sgg_ros.arrays import Floats
@@ -9,11 +10,21 @@ from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.view import View
 from sgg_ros.sensing.frame import Frame
 
+SAVE_EVERY_S = 30.0
+
 
 def map_frames(
-    frames: Iterable[tuple[Frame, Floats]], perceive: Callable[[Frame], LocalGraph], fusion: Fusion
+    frames: Iterable[tuple[Frame, Floats]],
+    perceive: Callable[[Frame], LocalGraph],
+    fusion: Fusion,
+    save: Callable[[SceneGraph], None] = lambda graph: None,
 ) -> SceneGraph:
-    """The global graph of frames, each with its `map_from_camera`."""
+    """The global graph of frames, each with its `map_from_camera`. It is saved on the way and at the end."""
+    saved_s = time.monotonic()
     for frame, map_from_camera in frames:
         fusion.update(View(perceive(frame), map_from_camera))
+        if time.monotonic() - saved_s > SAVE_EVERY_S:
+            save(fusion.graph())
+            saved_s = time.monotonic()
+    save(fusion.graph())
     return fusion.graph()

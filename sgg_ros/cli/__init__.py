@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from sgg_ros.cli import detect, export, map, query, search, show, train, world
+from sgg_ros.cli import bench, detect, eval, export, map, query, search, show, train, world
 from sgg_ros.errors import InputError
 
 app = typer.Typer(
@@ -23,9 +23,11 @@ for _command in (
     show.show,
     export.export,
     train.train,
+    bench.bench,
 ):
     app.command(_command.__module__.rpartition(".")[2])(_command)
 app.add_typer(world.app, name="world")
+app.add_typer(eval.app, name="eval")
 
 
 def main() -> None:

@@ -1,26 +1,18 @@
 """`sgg-ros search`."""
 
-from enum import Enum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from sgg_ros.cli.terminal import AsJson, ConfigFile, metres, report
-
-
-class Detector(str, Enum):
-    model = "model"
-    oracle = "oracle"
+from sgg_ros.cli.terminal import AsJson, ConfigFile, Detector, WhichDetector, metres, report
 
 
 def search(
     target: Annotated[list[str], typer.Argument(help='What to find: banana, "teddy bear".')],
     world: Annotated[Path | None, typer.Option(help="A world file. [default: the apartment]")] = None,
     seed: Annotated[int, typer.Option(min=0, help="0 starts at the world's start, others anywhere.")] = 0,
-    perception: Annotated[
-        Detector, typer.Option(help="The real detector, or its quick stand-in.")
-    ] = Detector.model,
+    perception: WhichDetector = Detector.model,
     out: Annotated[Path, typer.Option(help="The folder for the report.")] = Path("out/search"),
     config: ConfigFile = None,
     as_json: AsJson = False,

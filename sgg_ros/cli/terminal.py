@@ -2,11 +2,19 @@
 
 import json
 from collections.abc import Iterable
+from enum import Enum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+
+class Detector(str, Enum):
+    model = "model"
+    oracle = "oracle"
+
+
+WhichDetector = Annotated[Detector, typer.Option(help="The real detector, or its quick stand-in.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
 ConfigFile = Annotated[Path | None, typer.Option("--config", help="A YAML file of settings.")]
 

@@ -1,11 +1,12 @@
 # The default detector's labels (COCO's 80).
 #   size_m: the usual longest side.
 #   on_floor: it stands on the floor.
+#   moves: it moves by itself.
 #   hollow: things go in it.
 #   also: other names for it, from users and from data sets.
 #   like: the ProcTHOR classes that are kept where it is kept.
 labels:
-  person: {size_m: 1.7, on_floor: true, also: [people, human, man, men, woman, women, child, children, someone]}
+  person: {size_m: 1.7, moves: true, on_floor: true, also: [people, human, man, men, woman, women, child, children, someone]}
   bicycle: {size_m: 1.7, on_floor: true, also: [bike]}
   car: {size_m: 4.4}
   motorcycle: {size_m: 2.1, also: [motorbike]}
@@ -19,9 +20,9 @@ labels:
   stop sign: {size_m: 0.8}
   parking meter: {size_m: 1.3}
   bench: {size_m: 1.5, on_floor: true, like: [Ottoman, Stool]}
-  bird: {size_m: 0.25}
-  cat: {size_m: 0.5, also: [kitten]}
-  dog: {size_m: 0.8, also: [puppy]}
+  bird: {size_m: 0.25, moves: true}
+  cat: {size_m: 0.5, moves: true, also: [kitten]}
+  dog: {size_m: 0.8, moves: true, also: [puppy]}
   horse: {size_m: 2.3}
   sheep: {size_m: 1.2}
   cow: {size_m: 2.3}
@@ -104,3 +105,6 @@ predicates:
   use: [using]
 
 colors: [black, grey, white, red, orange, brown, yellow, green, blue, purple, pink]
+
+# Names that queries know even where a graph has no such node.
+places: [surface, room, kitchen, living room, bedroom, bathroom, building]

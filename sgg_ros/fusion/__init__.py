@@ -1,84 +1,116 @@
-"""Views to one global scene graph."""
+"""Views to one global scene graph of objects, surfaces, rooms and the building."""
 
 import itertools
 import math
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
-from pydantic import Field
 
-from sgg_ros.fusion.association import associate, doubles
-from sgg_ros.fusion.existence import count_misses
-from sgg_ros.fusion.relations import RelationVotes, relate
-from sgg_ros.fusion.track import POINTS, Track
+from sgg_ros.arrays import Floats
+from sgg_ros.fusion.keyframes import Correction, Keyframes
+from sgg_ros.fusion.objects import Objects
+from sgg_ros.fusion.relations import relate
+from sgg_ros.fusion.rooms import Rooms
+from sgg_ros.fusion.settings import FusionSettings
+from sgg_ros.fusion.surfaces import Surfaces
+from sgg_ros.fusion.track import Track
 from sgg_ros.graph.scene_graph import SceneGraph
-from sgg_ros.graph.sighting import sightings
 from sgg_ros.graph.view import View
-from sgg_ros.settings import Settings
+from sgg_ros.sensing.occupancy import OccupancyMap
 
+__all__ = ["Fusion", "FusionSettings"]
 
-class FusionSettings(Settings):
-    min_confidence: float = Field(0.5, ge=0, le=1, description="Less certain objects stay out of the graph.")
-    noise_m: float = Field(0.04, ge=0.005, le=1, description="How far poses and depth may misplace a point.")
-    has_floor: bool = Field(True, description="The floor is at z = 0, so heights can be checked.")
+_KEYFRAMES_A_SWEEP = 500
+_SAVED_POINTS = 64
 
 
 class Fusion:
     def __init__(self, settings: FusionSettings | None = None, frame_id: str = "map") -> None:
-        self._settings = settings or FusionSettings()
-        self._frame_id = frame_id
+        self._settings, self._frame_id = settings or FusionSettings(), frame_id
         self._ids = itertools.count(1)
+        self._map: OccupancyMap | None = None
+        self._map_has_changed = False
         self._graph: SceneGraph | None
         self.restore(SceneGraph(frame_id))
 
     def update(self, view: View) -> None:
-        """Match the view's objects to tracks, start tracks for the rest, and doubt the tracks it missed."""
+        """Views may come from several cameras, told apart by their frame ids, and out of order."""
         if not self._is_new(view):
             return
-        seen = sightings(view, self._settings.has_floor)
-        matches = associate(seen, self._tracks, self._settings.noise_m)
-        count_misses([track for track in self._tracks if track not in matches.values()], view)
-        for index, sighting in enumerate(seen):
-            if index not in matches:
-                matches[index] = Track(next(self._ids), np.empty((POINTS, 3)))
-                self._tracks.append(matches[index])
-            matches[index].hit(sighting, view.graph.stamp_s, self._random)
-        self._votes.add(
-            view.graph.relations, {seen[index].thing.id: track for index, track in matches.items()}
-        )
-
-        gone = {track for track in self._tracks if track.is_gone}
-        for older, newer in doubles(list(matches.values()), self._tracks, self._settings.noise_m):
-            if not gone & {older, newer}:
-                older.absorb(newer, self._random)
-                gone.add(newer)
-        for track in gone:
-            self._tracks.remove(track)
-            self._votes.forget(track)
+        self._correct(self._keyframes.jump(view, self._is_slam()))
+        keyframe = self._keyframes.add(view)
+        self._objects.update(view, keyframe)
+        self._surfaces.update(view, keyframe)
+        if keyframe % _KEYFRAMES_A_SWEEP == 0:
+            self._objects.sweep(view.graph.stamp_s)
+            anchors = np.concatenate([self._surfaces.keyframes, *(t.keyframes for t in self._objects.tracks)])
+            self._keyframes.keep({keyframe, *np.unique(anchors).tolist()})
         self._graph = None
+
+    def set_map(self, occupancy: OccupancyMap) -> None:
+        """The rooms come from the map."""
+        if (
+            self._map
+            and self._map.origin == occupancy.origin
+            and np.array_equal(self._map.cells, occupancy.cells)
+        ):
+            return
+        self._map_has_changed, self._map = self._map is not None, occupancy
+        self._rooms_are_stale, self._graph = True, None
+
+    def follow_trajectory(self, stamps_s: Floats, map_from_odom: Floats, cameras: Collection[str]) -> None:
+        """Move what these cameras saw to where SLAM now says that it was. See `Keyframes.follow`."""
+        self._correct(self._keyframes.follow(stamps_s, map_from_odom, cameras))
 
     def graph(self) -> SceneGraph:
         if self._graph is None:
-            sure = [track for track in self._tracks if track.confidence >= self._settings.min_confidence]
-            nodes = tuple(track.node() for track in sure)
-            self._graph = SceneGraph(self._frame_id, nodes, tuple(relate(sure, self._votes)))
+            if self._map and self._rooms_are_stale:
+                self._rooms.cut(self._map)
+                self._rooms_are_stale = False
+            settings, tracks, surfaces = self._settings, self._objects.confident(), self._surfaces.surfaces()
+            contents = [
+                *(t.node(settings.noise_m, settings.has_floor) for t in tracks),
+                *(s.node for s in surfaces),
+            ]
+            rooms, in_rooms = self._rooms.layers(contents)
+            points_m = {track.id: track.points_m[:_SAVED_POINTS].copy() for track in tracks if track.shapes}
+            points_m |= {surface.node.id: surface.points_m for surface in surfaces}
+            relations = *relate(tracks, surfaces, self._objects.votes), *in_rooms
+            self._graph = SceneGraph(self._frame_id, (*contents, *rooms), relations, points_m)
         return self._graph
 
     def restore(self, graph: SceneGraph) -> None:
-        """Forget everything, and carry on from `graph`."""
-        self._tracks = [Track.from_node(node) for node in graph.nodes]
+        """Forget everything but the map, and carry on from `graph`."""
         self._ids = itertools.count(max([next(self._ids), *(node.id + 1 for node in graph.nodes)]))
-        self._votes = RelationVotes()
-        self._random = np.random.default_rng(0)
+        self._objects = Objects(self._settings, self._ids)
+        self._objects.restore(Track.from_node(node, graph.points_m.get(node.id)) for node in graph.objects)
+        self._surfaces = Surfaces(self._ids, self._settings.has_floor)
+        for node in graph.layer("surface"):
+            self._surfaces.restore(node, graph.points_m.get(node.id, np.empty((0, 3))))
+        self._rooms, self._rooms_are_stale = Rooms(self._ids, self._settings.room_names), True
+        self._rooms.restore(graph)
+        self._keyframes = Keyframes()
         self._last_views: dict[str, View] = {}
         self._graph = replace(graph, frame_id=self._frame_id)
 
+    def _correct(self, correction: Correction | None) -> None:
+        if correction:
+            self._objects.correct(correction)
+            self._surfaces.correct(correction)
+            self._graph = None
+
+    def _is_slam(self) -> bool:
+        if self._settings.localization == "auto":
+            return self._map is None or self._map_has_changed
+        return self._settings.localization == "slam"
+
     def _is_new(self, view: View) -> bool:
-        """A detector repeats its mistakes, so a camera that stands still counts once a second."""
+        """A camera that stands still is heard three times a second, which keeps up with people."""
         last = self._last_views.get(view.graph.frame_id)
-        if last and abs(view.graph.stamp_s - last.graph.stamp_s) < 1:
+        if last and abs(view.graph.stamp_s - last.graph.stamp_s) < 0.3:
             turned = last.map_from_camera[:3, 2] @ view.map_from_camera[:3, 2] < math.cos(math.radians(4))
-            if not turned and np.linalg.norm(last.eye_m - view.eye_m) < 0.05:
+            if not turned and math.dist(last.eye_m, view.eye_m) < 0.05:
                 return False
         self._last_views[view.graph.frame_id] = view
         return True

@@ -1,59 +1,161 @@
-"""Which sighting is which track, and which tracks are one."""
+"""Which sighting is which track, and which tracks are one. Both go by how much their points cover each other."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
-from scipy.spatial.distance import cdist
 
-from sgg_ros.arrays import Floats, Mask
+from sgg_ros.arrays import Floats, Ints, compiled
+from sgg_ros.fusion.bearings import Ray
 from sgg_ros.fusion.track import Track
 from sgg_ros.graph.sighting import Sighting
-from sgg_ros.graph.vocabulary import kind_of
 
-_MATCH, _MERGE = 0.2, 0.5
+_MATCH = 0.2
+_MERGE = 0.55
+_PART = 0.55
+_MAX_DEVIATIONS = 3.0
+_WALKING_M_S = 1.0
+
+Pair = tuple[Track, Track]
 
 
-def associate(sightings: Sequence[Sighting], tracks: Sequence[Track], noise_m: float) -> dict[int, Track]:
-    """The track of each sighting that has one, by index, one to one."""
+def associate(
+    sightings: Sequence[Sighting], tracks: Sequence[Track], stamp_s: float, noise_m: float
+) -> tuple[dict[int, Track], list[Pair]]:
+    """The track of each sighting that has one, by index, one to one; and tracks that one sighting spans."""
     if not sightings or not tracks:
-        return {}
-    likeness = np.zeros((len(sightings), len(tracks)))
-    for row, column in np.argwhere(touching(boxes_m(sightings), boxes_m(tracks), 0.25)):
-        sighting, track = sightings[row], tracks[column]
-        likeness[row, column] = _likeness(
-            sighting.points_m, sighting.thing.label, track, noise_m * (1 + sighting.range_m / 3)
-        )
-    likeness[likeness < _MATCH] = 0
-    rows, columns = linear_sum_assignment(likeness, maximize=True)
-    return {row: tracks[column] for row, column in zip(rows, columns, strict=True) if likeness[row, column]}
+        return {}, []
+    own_m = np.array([_tolerance_m(track) + _wander_m(track, stamp_s) for track in tracks])
+    sigmas_m = np.array([[noise_m * (1 + sighting.range_m / 3)] for sighting in sightings]) + own_m
+    rows, columns = np.nonzero(gaps_m(boxes_m(sightings), boxes_m(tracks)) < 2 * sigmas_m)
+    near, nearby = np.unique(columns, return_inverse=True)
+    covers = _covers(
+        _points_m(sightings), _points_m([tracks[i] for i in near]), rows, nearby, sigmas_m[rows, columns]
+    )
+
+    likeness, parts = np.zeros(sigmas_m.shape), []
+    for row, column, (seen, held) in zip(rows.tolist(), columns.tolist(), covers.tolist(), strict=True):
+        thing, track = sightings[row].thing, tracks[column]
+        alike = _likeness(seen, held, _agreement(thing.scores, track))
+        # Of two that fit, the better known has the better claim.
+        likeness[row, column] = alike * (1 + 0.3 * track.existence.probability) if alike > _MATCH else 0
+        if thing.label == track.label and held > _PART and thing.score > 0.8:
+            parts.append((row, track))
+    matches = _one_to_one(likeness, tracks)
+    return matches, [(matches[row], part) for row, part in parts if matches.get(row, part) is not part]
 
 
-def doubles(changed: Sequence[Track], tracks: Sequence[Track], noise_m: float) -> list[tuple[Track, Track]]:
-    """Pairs of tracks that occupy the same space, the older first."""
+def doubles(changed: Sequence[Track], tracks: Sequence[Track], noise_m: float) -> Iterator[Pair]:
+    """Pairs of tracks that occupy the same space, the likeliest first."""
     if not changed:
-        return []
-    pairs = [(changed[i], tracks[j]) for i, j in np.argwhere(touching(boxes_m(changed), boxes_m(tracks), 0))]
-    return [
-        (one, other) if one.id < other.id else (other, one)
-        for one, other in pairs
-        if one is not other and _likeness(one.points_m, one.label, other, noise_m) > _MERGE
+        return
+    slack_m = np.maximum([[track.slack_m] for track in changed], [track.slack_m for track in tracks])
+    touching = np.argwhere(gaps_m(boxes_m(changed), boxes_m(tracks)) <= slack_m).tolist()
+    pairs = [(changed[i], tracks[j]) for i, j in touching if _may_be_one(changed[i], tracks[j])]
+    if not pairs:
+        return
+    ones, others = zip(*pairs, strict=True)
+    sigmas_m = np.array([noise_m + max(_tolerance_m(one), _tolerance_m(other)) for one, other in pairs])
+    each = np.arange(len(pairs))
+    covers = _covers(_points_m(ones)[:, :32].copy(), _points_m(others), each, each, sigmas_m).tolist()
+    alike = [
+        _likeness(*cover, float(one.label == other.label))
+        for cover, (one, other) in zip(covers, pairs, strict=True)
     ]
+    yield from (pairs[index] for index in np.argsort(alike)[::-1].tolist() if alike[index] > _MERGE)
 
 
 def boxes_m(things: Sequence[Sighting] | Sequence[Track]) -> Floats:
     return np.array([thing.box_m for thing in things]).reshape(-1, 2, 3)
 
 
-def touching(first_m: Floats, second_m: Floats, gap_m: float) -> Mask:
-    """(A, B): which of (A, 2, 3) and (B, 2, 3) boxes are no further apart than `gap_m` on any axis."""
-    apart_m = np.maximum(first_m[:, None, 0] - second_m[:, 1], second_m[:, 0] - first_m[:, None, 1])
-    return np.asarray(apart_m.max(axis=2) <= gap_m)
+@compiled
+def gaps_m(first_m: Floats, second_m: Floats) -> Floats:
+    """(A, B): the widest gap on any axis between (A, 2, 3) and (B, 2, 3) boxes; below 0 if they overlap."""
+    gaps = np.full((len(first_m), len(second_m)), -np.inf)
+    for a in range(len(first_m)):
+        for b in range(len(second_m)):
+            for axis in range(3):
+                below, above = (
+                    second_m[b, 0, axis] - first_m[a, 1, axis],
+                    first_m[a, 0, axis] - second_m[b, 1, axis],
+                )
+                gaps[a, b] = max(gaps[a, b], below, above)
+    return gaps
 
 
-def _likeness(points_m: Floats, label: str, track: Track, noise_m: float) -> float:
+def _may_be_one(one: Track, other: Track) -> bool:
+    if one is other or one.label == other.label:
+        return one is not other
+    return (
+        not (one.slack_m or other.slack_m)
+        and 1 / 3 < (one.kind.size_m or 0.3) / (other.kind.size_m or 0.3) < 3
+    )
+
+
+def _tolerance_m(track: Track) -> float:
+    return (
+        0.05 * (track.kind.size_m or 0.3) + track.slack_m + (track.bearings.sigma_m if track.bearings else 0)
+    )
+
+
+def _wander_m(track: Track, stamp_s: float) -> float:
+    return _WALKING_M_S * min(abs(stamp_s - track.existence.last_seen_s), 1.5) if track.kind.moves else 0.0
+
+
+def _agreement(scores: Mapping[str, float], track: Track) -> float:
+    """1 if their best labels are the same, 0 if they have none in common."""
+    best, most = max(scores.values()), track.votes[track.label]
+    return max(score / best * track.votes.get(label, 0.0) / most for label, score in scores.items())
+
+
+def _likeness(cover: float, covered: float, agreement: float) -> float:
     """Under one label, either may be a part of the other. Under two, they must cover each other."""
-    size_m = min(kind_of(label).size_m or 0.3, track.kind.size_m or 0.3)
-    closeness = np.exp(-cdist(points_m, track.points_m, "sqeuclidean") / (2 * (noise_m + 0.05 * size_m) ** 2))
-    covers = float(closeness.max(axis=1).mean()), float(closeness.max(axis=0).mean())
-    return max(covers) * (0.8 + 0.2 * min(covers)) if label == track.label else 0.7 * min(covers) ** 1.5
+    least = min(cover, covered)
+    return agreement * max(cover, covered) * (0.8 + 0.2 * least) + (1 - agreement) * 0.7 * least * math.sqrt(
+        least
+    )
+
+
+def _points_m(things: Sequence[Sighting] | Sequence[Track]) -> Floats:
+    return np.array([thing.points_m for thing in things]).reshape(len(things), -1 if things else 0, 3)
+
+
+@compiled
+def _covers(first_m: Floats, second_m: Floats, rows: Ints, columns: Ints, sigmas_m: Floats) -> Floats:
+    """(pairs, 2): the share of the first's points that have one of the second's close by, and the reverse."""
+    covers = np.zeros((len(rows), 2))
+    nearest = np.empty(second_m.shape[1])
+    for pair in range(len(rows)):
+        ones, others, spread = first_m[rows[pair]], second_m[columns[pair]], 2 * sigmas_m[pair] ** 2
+        nearest[:] = np.inf
+        for i in range(len(ones)):
+            least = np.inf
+            for j in range(len(others)):
+                dx, dy, dz = ones[i, 0] - others[j, 0], ones[i, 1] - others[j, 1], ones[i, 2] - others[j, 2]
+                squared = dx * dx + dy * dy + dz * dz
+                least, nearest[j] = min(least, squared), min(nearest[j], squared)
+            covers[pair, 0] += math.exp(-least / spread) / len(ones)
+        for j in range(len(others)):
+            covers[pair, 1] += math.exp(-nearest[j] / spread) / len(others)
+    return covers
+
+
+def associate_rays(rays: Sequence[Ray], tracks: Sequence[Track]) -> dict[int, Track]:
+    """As `associate`, for objects without depth."""
+    likeness = np.zeros((len(rays), len(tracks)))
+    for row, ray in enumerate(rays):
+        for column, track in enumerate(tracks):
+            if track.label == ray.thing.label:
+                spread_m2 = np.diag((track.box_m[1] - track.box_m[0]) ** 2 / 12)
+                covariance_m2 = track.bearings.covariance_m2 if track.bearings else spread_m2
+                likeness[row, column] = max(
+                    0, _MAX_DEVIATIONS - ray.distance(track.box_m.mean(axis=0), covariance_m2)
+                )
+    return _one_to_one(likeness, tracks)
+
+
+def _one_to_one(likeness: Floats, tracks: Sequence[Track]) -> dict[int, Track]:
+    rows, columns = (each.tolist() for each in linear_sum_assignment(likeness, maximize=True))
+    return {row: tracks[column] for row, column in zip(rows, columns, strict=True) if likeness[row, column]}

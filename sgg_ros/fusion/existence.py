@@ -1,25 +1,103 @@
-"""What a view says of the tracks that it did not detect."""
+"""Whether an object is real, and whether it is still there.
 
-from collections.abc import Sequence
+The first is the balance of its detections and misses. The second cannot wait for hours of evidence to wear off,
+so a few looks in a row that find its place empty settle it.
+"""
 
-import numpy as np
+import math
+from dataclasses import dataclass
 
-from sgg_ros.fusion.track import Track
-from sgg_ros.graph.view import View
+_PRIOR_LOG_ODDS = -2.0
+_HIT = 1.8
+_MISS = 0.8
+_MEMORY = 0.98
+_REPEAT = 0.25  # a detector repeats itself in one spot, so further looks from there count this much
+_SPOT_M = 0.4
+_EMPTY_LOOKS = 3
+_LATE_S = 10.0  # a frame older than this is no straggler: the clock was set back
+_MAX_PROBABILITY = 0.999
 
-_SAMPLES = 16
+Eye = tuple[float, float, float]
 
 
-def count_misses(tracks: Sequence[Track], view: View) -> None:
-    """Only a track that depth shows to be in clear view has been missed."""
-    if not tracks:
-        return
-    points_m = np.array([track.points_m[:_SAMPLES] for track in tracks])
-    free_m = view.free_behind_m(points_m.reshape(-1, 3)).reshape(len(tracks), _SAMPLES)
-    ranges_m = np.linalg.norm(points_m.mean(axis=1) - view.eye_m, axis=1)
-    visible = (free_m > -0.15).mean(axis=1)
-    empty = (free_m > 0.1 + 0.03 * ranges_m[:, None]).mean(axis=1)
-    for index in np.flatnonzero(visible >= 0.6).tolist():
-        track = tracks[index]
-        if chance := track.kind.detection_chance(ranges_m[index]) * visible[index]:
-            track.miss(0.7 * float(chance), seen_through=empty[index] > 0.9)
+@dataclass
+class Existence:
+    """`intact` is how much of it the depth grid shows, as a rule, when it is detected."""
+
+    evidence: float = 0.0
+    hits: float = 0.0
+    misses: float = 0.0
+    intact: float = 0.0
+    doubt: float = 0.0
+    last_seen_s: float = -math.inf
+    last_empty_s: float = -math.inf
+    _hit_from: Eye = (math.inf,) * 3
+    _missed_from: Eye = (math.inf,) * 3
+
+    @classmethod
+    def restored(cls, probability: float, last_seen_s: float, hits: int) -> "Existence":
+        probability = min(max(probability, 1 - _MAX_PROBABILITY), _MAX_PROBABILITY)
+        evidence = math.log(probability / (1 - probability)) - _PRIOR_LOG_ODDS
+        return cls(evidence, hits, intact=0.5, last_seen_s=last_seen_s)
+
+    @property
+    def has_left(self) -> bool:
+        return self.doubt > 0.99
+
+    @property
+    def is_refuted(self) -> bool:
+        return self.evidence < -3
+
+    @property
+    def probability(self) -> float:
+        is_real = min(_MAX_PROBABILITY, 1 / (1 + math.exp(-_PRIOR_LOG_ODDS - self.evidence)))
+        return 0.0 if self.has_left else is_real * (1 - 0.2 * self.doubt)
+
+    def hit(self, score: float, eye_m: Eye, stamp_s: float) -> bool:
+        """Returns whether the sighting is from a new spot."""
+        if is_new := math.dist(eye_m, self._hit_from) > _SPOT_M:
+            self._hit_from = eye_m
+        weight = 1.0 if is_new else _REPEAT
+        self.evidence = _MEMORY**weight * self.evidence + weight * _HIT * score**4
+        self.hits += weight
+        if not _is_late(stamp_s, self.last_empty_s):
+            self.doubt = 0.0
+        if not _is_late(stamp_s, self.last_seen_s):
+            self.last_seen_s = stamp_s
+        return is_new
+
+    def miss(self, chance: float, intact: float | None, eye_m: Eye, stamp_s: float) -> None:
+        """It was in clear view, where a thing of its kind is detected with this `chance`.
+
+        `intact` is how much of it the depth grid showed; None if the grid is too coarse to tell.
+        """
+        if _is_late(stamp_s, self.last_seen_s):
+            return
+        if is_new := math.dist(eye_m, self._missed_from) > _SPOT_M:
+            self._missed_from = eye_m
+        weight = 1.0 if is_new else _REPEAT
+        if intact is None or self.intact < 0.2:
+            own_chance = min(chance, (self.hits + 1) / (self.hits + self.misses + 2))
+            doubt = weight * own_chance**4 * 0.7
+        elif intact < 0.2 * self.intact:
+            doubt = 1 / _EMPTY_LOOKS
+        else:
+            doubt = -1.0 if intact > 0.7 * self.intact else 0.0
+        self.doubt = min(max(self.doubt + doubt, 0.0), 1.0)
+        if doubt > 0:
+            self.last_empty_s = stamp_s
+        if not self.has_left:
+            self.evidence = _MEMORY ** (weight * chance) * self.evidence + weight * _MISS * math.log(
+                1 - 0.85 * chance
+            )
+            self.misses += weight * chance
+
+    def absorb(self, other: "Existence") -> None:
+        self.evidence = max(self.evidence, other.evidence)
+        self.hits, self.misses = max((self.hits, self.misses), (other.hits, other.misses))
+        self.doubt = min(self.doubt, other.doubt)
+        self.last_seen_s = max(self.last_seen_s, other.last_seen_s)
+
+
+def _is_late(stamp_s: float, than_s: float) -> bool:
+    return 0 < than_s - stamp_s < _LATE_S

@@ -1,13 +1,15 @@
 """Relations between tracks. 3D geometry decides the spatial ones; the images vote on the others."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 import cv2
 import numpy as np
 from scipy.spatial import KDTree
 
 from sgg_ros.fusion.association import boxes_m
+from sgg_ros.fusion.support import owners, resting
+from sgg_ros.fusion.surfaces import Surface
 from sgg_ros.fusion.track import Track
 from sgg_ros.graph.local_graph import Relation
 
@@ -31,14 +33,29 @@ class RelationVotes:
     def forget(self, track: Track) -> None:
         self._votes.pop(track.id, None)
 
+    def keep(self, ids: Collection[int]) -> None:
+        for votes in self._votes.values():
+            for key in [key for key in votes if key[1] not in ids]:
+                del votes[key]
+
     def share(self, subject: Track, predicate: str, thing: Track) -> float:
-        return min(1.0, self._votes[subject.id][predicate, thing.id] / min(subject.seen, thing.seen))
+        return min(
+            1.0,
+            self._votes[subject.id][predicate, thing.id]
+            / max(min(subject.existence.hits, thing.existence.hits), 1),
+        )
 
 
-def relate(tracks: Sequence[Track], votes: RelationVotes) -> Iterator[Relation]:
+def relate(tracks: Sequence[Track], surfaces: Sequence[Surface], votes: RelationVotes) -> Iterator[Relation]:
     pairs = list(_neighbours(tracks))
     supports = sorted(((patch, pair) for pair in pairs if (patch := _patch_under(*pair))), key=lambda s: s[0])
     support_of = dict(pair for _, pair in supports)
+    owner_of = dict(owners(tracks, surfaces))
+    yield from (Relation(surface.node.id, "part of", owner.id, 1.0) for surface, owner in owner_of.items())
+    for thing, surface in resting(tracks, surfaces):
+        yield Relation(thing.id, "on", surface.node.id, 1.0)
+        if surface in owner_of:
+            support_of[thing] = owner_of[surface]
     for small, large in pairs:
         if predicate := _spatial(small, large, support_of.get(small) is large):
             score = 0.7 + 0.3 * votes.share(small, predicate, large)

@@ -2,113 +2,139 @@
 
 import math
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Mapping
 
 import numpy as np
 
-from sgg_ros.arrays import Floats
+from sgg_ros.arrays import Floats, Ints
+from sgg_ros.fusion.bearings import Bearings
+from sgg_ros.fusion.existence import Existence
+from sgg_ros.graph.local_graph import POINTS_PER_OBJECT
 from sgg_ros.graph.scene_graph import Node
-from sgg_ros.graph.sighting import Sighting
-from sgg_ros.graph.vocabulary import Kind, kind_of
+from sgg_ros.graph.sighting import resampled
+from sgg_ros.graph.vocabulary import kind_of
 
 POINTS = 128
-_PRIOR_LOG_ODDS = -2.0
-_MEMORY = 0.97
-_MAX_CONFIDENCE = 0.999
+NO_KEYFRAME = -1
+_MIN_NEW_POINTS = 6
+_ORDERS = np.array([np.random.default_rng(seed).permutation(POINTS) for seed in range(61)])
+_PICKS = _ORDERS % POINTS_PER_OBJECT
+_CUBE = np.random.default_rng(0).uniform(-0.5, 0.5, (POINTS, 3))
+_RESTORED_SIGHTINGS = 5
 
 
-@dataclass(eq=False)
 class Track:
-    """`points_m` is a (POINTS, 3) sample of all that was seen of it, so its parts add up to the whole."""
+    """`points_m` is a (POINTS, 3) sample of all that was seen of it, so its parts add up to the whole.
 
-    id: int
-    points_m: Floats
-    box_m: Floats = field(default_factory=lambda: np.zeros((2, 3)))
-    votes: dict[str, float] = field(default_factory=dict)
-    colors: Counter[str] = field(default_factory=Counter)
-    evidence: float = 0.0
-    seen: int = 0
-    seen_through: int = 0
-    last_seen_s: float = -math.inf
+    Each point is anchored to its entry of `keyframes`. `slack_m` is how far a correction of the poses may have
+    left it out of place. `apart` holds the ids of look-alikes that one frame has shown beside it.
+    """
+
+    def __init__(self, id: int, label: str) -> None:
+        self.id, self.label, self.kind = id, label, kind_of(label)
+        self.points_m = np.zeros((POINTS, 3))
+        self.keyframes = np.full(POINTS, NO_KEYFRAME)
+        self.box_m: Floats = np.zeros((2, 3))
+        self.votes: dict[str, float] = {}
+        self.colors: Counter[str] = Counter()
+        self.existence = Existence()
+        self.bearings: Bearings | None = None
+        self.apart: set[int] = set()
+        self.slack_m = 0.0
+        self.shapes = 0
 
     @classmethod
-    def from_node(cls, node: Node) -> "Track":
-        """A saved node, with the faces of its box for points."""
-        cube = np.random.default_rng(0).uniform(-1, 1, (POINTS, 3))
-        faces = cube / np.abs(cube).max(axis=1, keepdims=True)
-        track = cls(node.id, node.position + faces * node.size / 2, votes={node.label: 5.0}, seen=5)
-        confidence = min(max(node.confidence, 1 - _MAX_CONFIDENCE), _MAX_CONFIDENCE)
-        track.evidence = math.log(confidence / (1 - confidence)) - _PRIOR_LOG_ODDS
-        track.colors.update([node.attributes["color"]] if "color" in node.attributes else [])
-        track.last_seen_s = node.last_seen_s
-        track._measure()
+    def from_node(cls, node: Node, points_m: Floats | None) -> "Track":
+        track = cls(node.id, node.label)
+        track.points_m[:] = (
+            node.position + _CUBE * node.size if points_m is None else resampled(points_m, POINTS)
+        )
+        track.vote({node.label: 1.0}, node.attributes.get("color"), _RESTORED_SIGHTINGS)
+        track.existence = Existence.restored(node.confidence, node.last_seen_s, _RESTORED_SIGHTINGS)
+        track.shapes, track.slack_m = (
+            _RESTORED_SIGHTINGS,
+            node.uncertainty_m if node.uncertainty_m > 0.1 else 0,
+        )
+        track.measure()
         return track
 
     @property
-    def label(self) -> str:
-        return max(self.votes, key=self.votes.__getitem__)
-
-    @property
-    def kind(self) -> Kind:
-        return kind_of(self.label)
-
-    @property
     def confidence(self) -> float:
-        """That it exists and has this label."""
-        exists = 1 / (1 + math.exp(-_PRIOR_LOG_ODDS - self.evidence))
-        return min(_MAX_CONFIDENCE, exists * self.votes[self.label] / sum(self.votes.values()))
+        """That it is there and has this label."""
+        return self.existence.probability * math.sqrt(self.votes[self.label] / sum(self.votes.values()))
 
     @property
-    def is_gone(self) -> bool:
-        return self.evidence < -1.5 or self.seen_through >= 3
+    def color(self) -> str | None:
+        return max(self.colors, key=self.colors.__getitem__, default=None)
 
-    def hit(self, sighting: Sighting, stamp_s: float, random: np.random.Generator) -> None:
-        self.seen += 1
-        self.seen_through = 0
-        self.last_seen_s = max(self.last_seen_s, stamp_s)
-        self.evidence = _MEMORY * self.evidence + 1.8 * sighting.thing.score**3
-        self._vote(dict(sighting.thing.scores))
-        if color := sighting.thing.attributes.get("color"):
+    def vote(self, scores: Mapping[str, float], color: str | None = None, weight: float = 1.0) -> None:
+        for label, score in scores.items():
+            self.votes[label] = self.votes.get(label, 0.0) + weight * score**3 + 1e-9
+        self._elect()
+        if color:
             self.colors[color] += 1
-        self._blend(sighting.points_m, max(1 / self.seen, 0.03), random)
 
-    def miss(self, chance: float, seen_through: bool) -> None:
-        """It was in clear view and not detected, which the detector would have done with this `chance`."""
-        self.evidence = _MEMORY**chance * self.evidence + math.log(1 - chance)
-        self.seen_through = self.seen_through + 1 if seen_through else 0
+    def blend(self, points_m: Floats, keyframe: int) -> None:
+        """Take in a sighting's points. Each sighting has an equal share, except that old ones fade."""
+        if self.bearings or self.kind.moves or self.slack_m > 0.1:
+            self.shapes, self.bearings = 0, None
+        self.shapes, self.slack_m = self.shapes + 1, 0.0
+        turn, count = (self.id + self.shapes) % len(_ORDERS), max(POINTS // self.shapes, _MIN_NEW_POINTS)
+        self._replace(_ORDERS[turn, :count], points_m[_PICKS[turn - 1, :count]], keyframe)
 
-    def absorb(self, other: "Track", random: np.random.Generator) -> None:
-        self.seen += other.seen
-        self.last_seen_s = max(self.last_seen_s, other.last_seen_s)
-        self.evidence = max(self.evidence, other.evidence)
-        self._vote(other.votes)
+    def place(self, centre_m: Floats, size_m: Floats, keyframe: int) -> None:
+        """For a thing whose shape has not been measured."""
+        self._replace(_ORDERS[0], centre_m + _CUBE * size_m, keyframe)
+
+    def absorb(self, other: "Track") -> None:
+        if other.shapes:
+            count = POINTS if not self.shapes else round(POINTS * other.shapes / (self.shapes + other.shapes))
+            slots = _ORDERS[other.id % len(_ORDERS), :count]
+            self._replace(slots, other.points_m[slots], other.keyframes[slots])
+            self.shapes, self.bearings = self.shapes + other.shapes, None
+        for label, votes in other.votes.items():
+            self.votes[label] = self.votes.get(label, 0.0) + votes
+        self._elect()
         self.colors += other.colors
-        self._blend(other.points_m, other.seen / self.seen, random)
+        self.apart |= other.apart
+        self.slack_m = min(self.slack_m, other.slack_m)
+        self.existence.absorb(other.existence)
 
-    def node(self) -> Node:
-        low_m, high_m = self.box_m
-        position, size = np.round([(low_m + high_m) / 2, high_m - low_m], 3).tolist()
-        attributes = {"color": self.colors.most_common(1)[0][0]} if self.colors else {}
-        confidence = round(self.confidence, 3)
-        return Node(
+    def measure(self) -> None:
+        self.box_m = np.sort(self.points_m, axis=0)[3 :: POINTS - 7]  # the outermost points are often strays
+
+    def node(self, noise_m: float, has_floor: bool) -> Node:
+        box_m = self.box_m.copy()
+        if has_floor and self.kind.on_floor:
+            box_m[0, 2] = 0  # legs are thin and often hidden
+        # One side of a thing says little of the other, and poses err alike from frame to frame.
+        uncertainty_m = math.hypot(noise_m / 2, 0.25 * (self.kind.size_m or 0.3) / math.sqrt(self.shapes + 1))
+        return Node.around(
             self.id,
             "object",
             self.label,
-            tuple(position),
-            tuple(size),
-            confidence,
-            self.last_seen_s,
-            attributes,
+            box_m,
+            self.confidence,
+            last_seen_s=self.existence.last_seen_s,
+            attributes=({"color": self.color} if self.color else {}) | {"size": self._size_name()},
+            uncertainty_m=round(
+                math.hypot(self.bearings.sigma_m if self.bearings else uncertainty_m, self.slack_m), 3
+            ),
         )
 
-    def _vote(self, scores: dict[str, float]) -> None:
-        for label, score in scores.items():
-            self.votes[label] = self.votes.get(label, 0.0) + score**2
+    def _size_name(self) -> str:
+        """For its kind."""
+        ratio = (
+            (self.box_m[1] - self.box_m[0]).max() / self.kind.size_m
+            if self.kind.size_m and self.shapes
+            else 1
+        )
+        return "small" if ratio < 0.6 else "large" if ratio > 1.4 else "medium"
 
-    def _blend(self, points_m: Floats, share: float, random: np.random.Generator) -> None:
-        slots = random.permutation(POINTS)[: math.ceil(share * POINTS)]
-        self.points_m[slots] = points_m[np.resize(random.permutation(len(points_m)), len(slots))]
-        self._measure()
+    def _elect(self) -> None:
+        self.label = max(self.votes, key=self.votes.__getitem__)
+        self.kind = kind_of(self.label)
 
-    def _measure(self) -> None:
-        self.box_m = np.sort(self.points_m, axis=0)[[3, -4]]  # the outermost points are often strays
+    def _replace(self, slots: Ints, points_m: Floats, keyframes: int | Ints) -> None:
+        self.points_m[slots], self.keyframes[slots] = points_m, keyframes
+        self.measure()

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -37,7 +38,7 @@ class LocalObject:
     points_m: Floats = field(default_factory=lambda: NO_POINTS)
     attributes: Mapping[str, str] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def label(self) -> str:
         return max(self.scores, key=self.scores.__getitem__)
 
@@ -76,6 +77,7 @@ class LocalGraph:
     depth_m: Floats | None
 
 
+@lru_cache(maxsize=16)
 def depth_camera(camera: Camera) -> Camera:
     """The camera of the coarse depth grid, which tells later stages what was not there."""
     return camera.resized(

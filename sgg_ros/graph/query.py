@@ -9,6 +9,7 @@ from sgg_ros.graph.vocabulary import (
     Vocabulary,
     color_names,
     common_name,
+    place_names,
     plain,
     predicate_names,
     without_article,
@@ -23,7 +24,10 @@ class _Noun:
     color: str | None = None
 
     def describes(self, node: Node) -> bool:
-        return common_name(node.label) == self.label and self.color in (None, node.attributes.get("color"))
+        return self.label in (common_name(node.label), node.layer) and self.color in (
+            None,
+            node.attributes.get("color"),
+        )
 
 
 def query(graph: SceneGraph, text: str) -> list[Node]:
@@ -58,7 +62,9 @@ def _related(graph: SceneGraph) -> dict[tuple[int, str], set[int]]:
 
 
 def _parse(text: str, graph: SceneGraph) -> tuple[list[_Noun], list[str]]:
-    vocabulary = Vocabulary(sorted({*Vocabulary().labels, *(node.label for node in graph.nodes)}))
+    vocabulary = Vocabulary(
+        sorted({*Vocabulary().labels, *place_names(), *(node.label for node in graph.nodes)})
+    )
     wordings = {relation.predicate: relation.predicate for relation in graph.relations} | predicate_names()
     pattern = "|".join(map(re.escape, sorted(wordings, key=len, reverse=True)))
     parts = [text] if vocabulary.find(text) else re.split(f" ({pattern}) ", plain(text))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from sgg_ros.arrays import Floats
 from sgg_ros.graph.local_graph import Relation
@@ -28,6 +29,14 @@ class Node:
     uncertainty_m: float = 0.0
     outline: tuple[tuple[float, float], ...] = ()
 
+    @classmethod
+    def around(cls, id: int, layer: str, label: str, box_m: Floats, confidence: float, **more: Any) -> "Node":
+        """From the (2, 3) lowest and highest corner of its box, to the millimetre."""
+        low_m, high_m = box_m.tolist()
+        x, y, z = (round((low + high) / 2, 3) for low, high in zip(low_m, high_m, strict=True))
+        dx, dy, dz = (round(high - low, 3) for low, high in zip(low_m, high_m, strict=True))
+        return cls(id, layer, label, (x, y, z), (dx, dy, dz), round(confidence, 3), **more)
+
 
 @dataclass(frozen=True)
 class SceneGraph:
@@ -37,3 +46,10 @@ class SceneGraph:
     nodes: tuple[Node, ...] = ()
     relations: tuple[Relation, ...] = ()
     points_m: Mapping[int, Floats] = field(default_factory=dict, compare=False)
+
+    def layer(self, name: str) -> tuple[Node, ...]:
+        return tuple(node for node in self.nodes if node.layer == name)
+
+    @property
+    def objects(self) -> tuple[Node, ...]:
+        return self.layer("object")

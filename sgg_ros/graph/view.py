@@ -1,43 +1,58 @@
 """A local graph with its pose."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from sgg_ros.arrays import Floats
-from sgg_ros.graph.local_graph import LocalGraph, LocalObject, depth_camera
+from sgg_ros.arrays import Floats, Ints, Mask
+from sgg_ros.graph.local_graph import LocalGraph, depth_camera
 from sgg_ros.sensing.poses import transform
 
 
 @dataclass(frozen=True, eq=False)
 class View:
+    """`map_from_odom` is the localisation's part of the pose, if known: its jumps are corrections, not motion."""
+
     graph: LocalGraph
     map_from_camera: Floats
+    map_from_odom: Floats | None = None
 
     @property
     def eye_m(self) -> Floats:
         return self.map_from_camera[:3, 3]
 
-    def points_of(self, thing: LocalObject) -> Floats:
-        """(N, 3) in the map frame."""
-        return transform(self.map_from_camera, thing.points_m)
-
+    @cached_property
     def cloud_m(self) -> Floats:
         """The depth grid as (rows, columns, 3) points in the map frame, NaN where unmeasured."""
         depth_m = np.nan if self.graph.depth_m is None else self.graph.depth_m[..., None]
         return transform(self.map_from_camera, depth_camera(self.graph.camera).rays() * depth_m)
+
+    @cached_property
+    def is_level(self) -> Mask:
+        """(rows, columns): which points of the cloud lie on a level surface below the camera."""
+        heights_m = self.cloud_m[..., 2]
+        level = np.zeros(heights_m.shape, bool)
+        if self.graph.depth_m is not None:
+            # From one row to the next, a wall rises by depth / focal length; a level surface does not.
+            wall_rise_m = self.graph.depth_m[1:] / depth_camera(self.graph.camera).fy
+            level[1:] = np.abs(heights_m[1:] - heights_m[:-1]) < 0.25 * wall_rise_m
+        return np.asarray(level & (heights_m < self.eye_m[2] - 0.1))
 
     def free_behind_m(self, points_m: Floats) -> Floats:
         """How far the camera saw past each of the (N, 3) map points.
 
         Negative where something hides the point; NaN outside the image or without depth.
         """
-        free_m = np.full(len(points_m), np.nan)
-        if self.graph.depth_m is not None:
-            camera = depth_camera(self.graph.camera)
-            local_m = (points_m - self.eye_m) @ self.map_from_camera[:3, :3]
-            u, v = np.rint(camera.project(local_m)).T
-            inside = (u >= 0) & (u < camera.width) & (v >= 0) & (v < camera.height)
-            measured_m = self.graph.depth_m[v[inside].astype(int), u[inside].astype(int)]
-            free_m[inside] = measured_m - local_m[inside, 2]
-        return free_m
+        return self.sight_lines(points_m)[0]
+
+    def sight_lines(self, points_m: Floats) -> tuple[Floats, Ints]:
+        """`free_behind_m`, and the flat index of the grid cell through which each point is seen."""
+        camera = depth_camera(self.graph.camera)
+        x, y, z = self.map_from_camera[:3, :3].T @ (points_m - self.eye_m).T
+        ahead = np.maximum(z, 1e-6)
+        u, v = x / ahead * camera.fx + (camera.cx + 0.5), y / ahead * camera.fy + (camera.cy + 0.5)
+        inside = (z > 0) & (u >= 0) & (u < camera.width) & (v >= 0) & (v < camera.height)
+        cells = np.where(inside, np.floor(v) * camera.width + u, 0).astype(int)
+        measured_m = np.nan if self.graph.depth_m is None else self.graph.depth_m.ravel()[cells]
+        return np.where(inside, measured_m - z, np.nan), cells

@@ -1,7 +1,7 @@
 """Labels and predicates: what users call them, and what is known about each kind of thing."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -15,6 +15,7 @@ from sgg_ros.files import DATA
 
 MAX_TEXT_LENGTH = 200
 FURNITURE_SIZE_M = 0.6
+ARTICLES = ("a", "an", "the", "my", "any", "some")
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Kind:
 
     size_m: float | None = None
     on_floor: bool = False
+    moves: bool = False
     hollow: bool = False
     also: list[str] = field(default_factory=list)
     like: list[str] = field(default_factory=list)
@@ -42,7 +44,8 @@ class Kind:
 
     def could_measure(self, longest_side_m: float) -> bool:
         """A part seen may be much smaller than the whole, but not much larger."""
-        return self.size_m is None or 0.1 * self.size_m <= longest_side_m <= 2.5 * self.size_m
+        smallest = 0.2 if self.on_floor else 0.1
+        return self.size_m is None or smallest * self.size_m <= longest_side_m <= 2.5 * self.size_m
 
 
 class Vocabulary:
@@ -56,6 +59,11 @@ class Vocabulary:
             for label in self.labels:
                 for name in names(label):
                     self._label_of.setdefault(name, label)
+
+    @property
+    def names(self) -> Mapping[str, str]:
+        """Each name that is understood, and its label."""
+        return self._label_of
 
     def find(self, text: str) -> str | None:
         name = plain(text)
@@ -78,7 +86,7 @@ def plain(text: str) -> str:
 
 
 def without_article(name: str) -> str:
-    return re.sub(r"^(a|an|the|my|any|some) ", "", name)
+    return re.sub(f"^({'|'.join(ARTICLES)}) ", "", name)
 
 
 @cache
@@ -100,6 +108,10 @@ def predicate_names() -> dict[str, str]:
 
 def color_names() -> list[str]:
     return list(_shipped()["colors"])
+
+
+def place_names() -> list[str]:
+    return list(_shipped()["places"])
 
 
 def _own_name(label: str) -> list[str]:

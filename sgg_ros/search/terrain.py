@@ -3,7 +3,6 @@
 import numpy as np
 
 from sgg_ros.arrays import Floats
-from sgg_ros.graph.local_graph import depth_camera
 from sgg_ros.graph.view import View
 from sgg_ros.search.places import LAYER_M, LAYERS, Places
 
@@ -27,18 +26,14 @@ class Terrain:
     def update(self, view: View) -> None:
         if view.graph.depth_m is None:
             return
-        cloud_m = view.cloud_m()
-        # From one row to the next, a wall rises by depth / focal length; a level surface does not.
-        rise_m = np.abs(np.diff(cloud_m[..., 2], axis=0))
-        wall_rise_m = view.graph.depth_m[1:] / depth_camera(view.graph.camera).fy
-        in_range = (view.graph.depth_m[1:] < _RANGE_M) & (cloud_m[1:, :, 2] < view.eye_m[2] + 0.1)
-        points_m, is_level = cloud_m[1:][in_range], (rise_m < 0.25 * wall_rise_m)[in_range]
+        in_range = (view.graph.depth_m < _RANGE_M) & (view.cloud_m[..., 2] < view.eye_m[2] + 0.1)
+        points_m, is_level = view.cloud_m[in_range], view.is_level[in_range]
         cells = self.places.index_of(self.places.grid.cell_of(points_m[:, :2]))
         known = cells < self.places.count
         np.maximum.at(self.top_m, cells[known], points_m[known, 2])
 
         layers = np.rint(points_m[:, 2] / LAYER_M).astype(int)
-        level = known & is_level & (layers > 0) & (layers < LAYERS) & (points_m[:, 2] < view.eye_m[2] - 0.1)
+        level = known & is_level & (layers > 0) & (layers < LAYERS)
         self._is_surface[cells[level], layers[level]] = True
         self.heights_m[cells[level], layers[level]] = points_m[level, 2]
 

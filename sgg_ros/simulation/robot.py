@@ -16,6 +16,7 @@ class SimulatedRobot:
 
     def __init__(self, simulator: Simulator, look: Callable[[], LocalGraph], fusion: Fusion) -> None:
         self._simulator, self._look, self._fusion = simulator, look, fusion
+        fusion.set_map(simulator.map)
 
     @property
     def pose(self) -> Pose2D:

@@ -5,10 +5,16 @@ from pathlib import Path
 from pydantic import BaseModel, RootModel
 
 from sgg_ros.files import read_json
-from sgg_ros.search.priors.placements import PlacementCounts
+from sgg_ros.graph.placements import PlacementCounts
 from sgg_ros.settings import validate
 
 CREDIT = "ProcTHOR (Deitke et al., NeurIPS 2022; allenai/procthor, Apache-2.0)"
+_ROOMS = {
+    "inKitchens": "kitchen",
+    "inLivingRooms": "living room",
+    "inBedrooms": "bedroom",
+    "inBathrooms": "bathroom",
+}
 
 
 class _Placed(BaseModel):
@@ -35,5 +41,5 @@ def count_placements(folder: Path) -> PlacementCounts:
     for room, weights in validate(_Rooms, read_json(path), path):
         for thing, weight in weights.items():
             if weight:
-                rooms.setdefault(thing, {})[room.removeprefix("in").removesuffix("s")] = weight
+                rooms.setdefault(thing, {})[_ROOMS[room]] = weight
     return PlacementCounts(source=CREDIT, on=on, rooms=rooms)

@@ -38,11 +38,13 @@ def draw_search(
     pen = ImageDraw.Draw(picture)
     captions = Captions(pen, 12)
 
-    centres = {node.id: pixel(node.position) for node in graph.nodes}
+    centres = {node.id: pixel(node.position) for node in graph.objects}
     for relation in graph.relations:
-        if relation.predicate in ("on", "in"):
+        if relation.predicate in ("on", "in") and {relation.subject, relation.object} <= centres.keys():
             pen.line([centres[relation.subject], centres[relation.object]], _INK, 1)
-    for node in graph.nodes:
+    for room in graph.layer("room"):
+        captions.add(*pixel(room.position), room.label, (255, 255, 255), _INK)
+    for node in graph.objects:
         (x, y), (half_x, half_y) = centres[node.id], np.maximum(np.array(node.size[:2]) * scale / 2, 3)
         pen.rectangle(
             (x - half_x, y - half_y, x + half_x, y + half_y), outline=label_color(node.label), width=2

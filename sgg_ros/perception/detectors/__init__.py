@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from sgg_ros.arrays import Floats, Pixels
+from sgg_ros.perception.detectors.canvas import Canvas
 from sgg_ros.perception.detectors.model_card import ModelCard
 from sgg_ros.perception.settings import PerceptionSettings
 
@@ -17,6 +18,7 @@ os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 class Detector(Protocol):
     runtime: str
+    canvas: Canvas
 
     def detect(self, colors: Sequence[Pixels]) -> list[Floats]:
         """For each image, (queries, 4 + labels): x0, y0, x1, y1 as fractions of its sides, then scores."""

@@ -26,6 +26,7 @@ class TorchDetector:
         if is_gpu and (self._device.index or 0) >= torch.cuda.device_count():
             raise InputError(f"perception.device: torch finds no {device} on this machine")
         self._network = network.to(self._device)
+        self.canvas = network.canvas
         self._replays = optimize and isinstance(network, TransformersNetwork)
         self.runtime = f"torch {'fp16' if is_gpu and optimize else 'fp32'} on {device}"
         if is_gpu and self._replays:
@@ -46,7 +47,7 @@ class TorchDetector:
         return [found[index] for index in range(len(colors))]
 
     def _on_canvas(self, images: Tensor) -> Tensor:
-        size = self._network.canvas.size(*images.shape[1:3])
+        size = self.canvas.size(*images.shape[1:3])
         if size == images.shape[1:3]:
             return images
         planes = torch.nn.functional.interpolate(

@@ -114,7 +114,9 @@ class FrequencyModel:
         # Annotators list only some of the relations that hold; the root lifts their rates.
         scores = probabilities.max(axis=2) * np.sqrt(self._related[layouts])
         np.fill_diagonal(scores, 0)
-        scores[(scores < scores.T) | np.tril(scores == scores.T)] = 0
+        # "Banana on table" says more than "table has banana", so the smaller thing is favoured as subject.
+        rank = scores * np.where(areas(boxes)[:, None] > areas(boxes), 0.6, 1)
+        scores[(rank < rank.T) | np.tril(rank == rank.T)] = 0
         best = np.argsort(-scores, axis=1)[:, :_PER_SUBJECT]
         relations = [
             Relation(

@@ -1,0 +1,92 @@
+"""Times and peak memory. What is measured runs in a process of its own, so that its memory is its own."""
+
+import json
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import Any, TypeVar
+
+import numpy as np
+
+Item = TypeVar("Item")
+SGG_ROS = (sys.executable, "-m", "sgg_ros.cli")
+
+
+@dataclass(frozen=True)
+class Timing:
+    median_ms: float
+    p95_ms: float
+    peak_mb: float | None = None
+
+    @classmethod
+    def of(cls, times_s: Sequence[float], peak_mb: float | None = None) -> "Timing":
+        median_ms, p95_ms = np.percentile(np.multiply(times_s, 1000), [50, 95]).round(2).tolist()
+        return cls(median_ms, p95_ms, peak_mb and round(peak_mb))
+
+
+@dataclass(frozen=True)
+class Row:
+    case: str
+    ours: Timing | None = None
+    peer: Timing | None = None
+    notes: dict[str, object] = field(default_factory=dict)
+
+    @property
+    def speedup(self) -> float | None:
+        return round(self.peer.median_ms / self.ours.median_ms, 1) if self.ours and self.peer else None
+
+
+def times_of(work: Callable[[Item], object], items: Iterable[Item]) -> list[float]:
+    times_s = []
+    for item in items:
+        start = time.perf_counter()
+        work(item)
+        times_s.append(time.perf_counter() - start)
+    return times_s
+
+
+def peak_mb(process: int | str = "self") -> float:
+    """Unlike `ru_maxrss`, this leaves out the memory of the process that started it."""
+    lines = Path(f"/proc/{process}/status").read_text().splitlines()
+    return next((int(line.split()[1]) / 1024 for line in lines if line.startswith("VmHWM")), 0.0)
+
+
+@contextmanager
+def running(command: Sequence[object], **options: Any) -> Iterator[subprocess.Popen[bytes]]:
+    """If the process fails by itself, what it printed goes into the error."""
+    with TemporaryFile() as log:
+        process = subprocess.Popen(list(map(str, command)), **{"stdout": log, "stderr": log} | options)
+        try:
+            yield process
+        finally:
+            status = process.poll()
+            process.terminate()
+            process.wait()
+            if status:
+                log.seek(0)
+                raise RuntimeError(f"{command} failed:\n{log.read().decode(errors='replace')[-3000:]}")
+
+
+def time_command(command: Sequence[object], runs: int) -> Timing:
+    """From start to exit."""
+    peaks_mb = [0.0]
+
+    def run(_: int) -> None:
+        with running(command) as process:
+            while process.poll() is None:
+                peaks_mb.append(peak_mb(process.pid))
+                time.sleep(0.005)
+
+    return Timing.of(times_of(run, range(runs)), max(peaks_mb))
+
+
+def json_from(module: str, *arguments: object, **options: Any) -> Any:
+    """What `python -m module` prints."""
+    with running([sys.executable, "-m", module, *arguments], stdout=subprocess.PIPE, **options) as process:
+        output, _ = process.communicate()
+    return json.loads(output)

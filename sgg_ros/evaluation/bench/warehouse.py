@@ -1,0 +1,26 @@
+"""A graph of any size: rows of tables, each with a cup, a bowl and a book on it."""
+
+import math
+
+import numpy as np
+
+from sgg_ros.graph.local_graph import POINTS_PER_OBJECT, Relation
+from sgg_ros.graph.scene_graph import Node, SceneGraph
+
+_SET = (
+    ("dining table", 0.0, 0.74, (1.2, 0.7, 0.02)),
+    *((label, x_m, 0.8, (0.12, 0.12, 0.1)) for label, x_m in [("cup", -0.4), ("bowl", 0.0), ("book", 0.4)]),
+)
+
+
+def warehouse(objects: int) -> SceneGraph:
+    random, across = np.random.default_rng(0), max(5, math.isqrt(objects // len(_SET)))
+    nodes, relations, points_m = [], [], {}
+    for number in range(objects):
+        table, item = divmod(number, len(_SET))
+        (label, x_m, z_m, size), (row, column) = _SET[item], divmod(table, across)
+        node = Node(number, "object", label, (1.6 * column + x_m, 2.0 * row, z_m), size, 0.99)
+        nodes.append(node)
+        points_m[number] = node.position + random.uniform(-0.5, 0.5, (POINTS_PER_OBJECT, 3)) * size
+        relations += [Relation(number, "on", number - item, 1.0)] if item else []
+    return SceneGraph("map", tuple(nodes), tuple(relations), points_m)

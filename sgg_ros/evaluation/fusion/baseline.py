@@ -1,0 +1,110 @@
+"""The baseline, after FROSS (Hou et al., ICCV 2025): objects are Gaussians, merged by Hellinger distance.
+
+Departures, all in its favour: a Gaussian comes from our lifted points and not from the whole box, is widened
+by the noise of poses, and must be seen several times. Its three settings are tuned as docs/evaluation.md says.
+"""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from sgg_ros.arrays import Floats
+from sgg_ros.graph.local_graph import Relation
+from sgg_ros.graph.scene_graph import Node, SceneGraph
+from sgg_ros.graph.view import View
+from sgg_ros.sensing.poses import transform
+
+_MAX_HELLINGER = 0.85
+
+
+class _Gaussians:
+    """Those of one label, as arrays."""
+
+    def __init__(self) -> None:
+        self.ids = np.empty(0, int)
+        self.counts: Floats = np.empty(0)
+        self.means_m: Floats = np.empty((0, 3))
+        self.covariances_m2: Floats = np.empty((0, 3, 3))
+
+    def merge(self, id: int, mean_m: Floats, covariance_m2: Floats) -> list[int]:
+        """Add one, merged with all that are close. Returns the ids merged, the one that lives on first."""
+        between_m2, offsets_m = (self.covariances_m2 + covariance_m2) / 2, (self.means_m - mean_m)[..., None]
+        apart = (offsets_m * np.linalg.solve(between_m2, offsets_m)).sum(axis=(1, 2))
+        volumes = np.linalg.det(self.covariances_m2) * np.linalg.det(covariance_m2)
+        close = (
+            1 - volumes**0.25 / np.sqrt(np.linalg.det(between_m2)) * np.exp(-apart / 8) < _MAX_HELLINGER**2
+        )
+        ids, counts = [*self.ids[close].tolist(), id], np.append(self.counts[close], 1)
+        means_m = np.vstack([self.means_m[close], mean_m])
+        mean_m = counts @ means_m / counts.sum()
+        spreads_m2 = np.concatenate([self.covariances_m2[close], [covariance_m2]])
+        spreads_m2 += (means_m - mean_m)[:, None] * (means_m - mean_m)[..., None]
+        self.ids, self.counts = (
+            np.append(self.ids[~close], ids[0]),
+            np.append(self.counts[~close], counts.sum()),
+        )
+        self.means_m = np.vstack([self.means_m[~close], mean_m])
+        self.covariances_m2 = np.concatenate(
+            [self.covariances_m2[~close], [np.tensordot(counts / counts.sum(), spreads_m2, 1)]]
+        )
+        return ids
+
+
+@dataclass
+class Baseline:
+    min_score: float = 0.9
+    min_sightings: int = 3
+    noise_m: float = 0.05
+
+    def __post_init__(self) -> None:
+        self._of_label: dict[str, _Gaussians] = defaultdict(_Gaussians)
+        self._heir: list[int] = []
+        self._votes: Counter[tuple[int, str, int]] = Counter()
+
+    def update(self, view: View) -> None:
+        id_of = {}
+        for thing in view.graph.objects:
+            if thing.has_depth and thing.score >= self.min_score:
+                points_m = transform(view.map_from_camera, thing.points_m)
+                covariance_m2 = np.cov(points_m.T, bias=True) + self.noise_m**2 * np.eye(3)
+                self._heir.append(len(self._heir))
+                merged = self._of_label[thing.label].merge(
+                    self._heir[-1], points_m.mean(axis=0), covariance_m2
+                )
+                for id in merged:
+                    self._heir[id] = id_of[thing.id] = merged[0]
+        for relation in view.graph.relations:
+            if relation.subject in id_of and relation.object in id_of:
+                self._votes[id_of[relation.subject], relation.predicate, id_of[relation.object]] += 1
+
+    def graph(self) -> SceneGraph:
+        nodes = {
+            id: Node(
+                id,
+                "object",
+                label,
+                tuple(mean_m.tolist()),
+                tuple(np.sqrt(12 * spread_m2.diagonal()).tolist()),
+                1.0,
+            )
+            for label, each in self._of_label.items()
+            for id, count, mean_m, spread_m2 in zip(
+                each.ids.tolist(), each.counts, each.means_m, each.covariances_m2, strict=True
+            )
+            if count >= self.min_sightings
+        }
+        votes: dict[tuple[int, int], Counter[str]] = defaultdict(Counter)
+        for (subject, predicate, thing), count in self._votes.items():
+            votes[self._living(subject), self._living(thing)][predicate] += count
+        relations = tuple(
+            Relation(subject, predicates.most_common(1)[0][0], thing, 1.0)
+            for (subject, thing), predicates in votes.items()
+            if subject != thing and subject in nodes and thing in nodes and predicates.total() > 1
+        )
+        return SceneGraph("map", tuple(nodes.values()), relations)
+
+    def _living(self, id: int) -> int:
+        while self._heir[id] != id:
+            id = self._heir[id]
+        return id

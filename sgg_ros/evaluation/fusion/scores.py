@@ -1,0 +1,99 @@
+"""A graph against the truth (docs/evaluation.md)."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from sgg_ros.evaluation.fusion.walk import Truth
+from sgg_ros.graph.scene_graph import Node, SceneGraph
+from sgg_ros.graph.vocabulary import common_name
+
+_MATCH_M = 0.2
+
+
+@dataclass
+class Tally:
+    right: int = 0
+    wrong: int = 0
+    missed: int = 0
+
+    @property
+    def f1(self) -> float:
+        return 2 * self.right / max(2 * self.right + self.wrong + self.missed, 1)
+
+    def add(self, claimed: Collection[object], true: Collection[object]) -> None:
+        right = len(set(claimed) & set(true))
+        self.right, self.wrong, self.missed = (
+            self.right + right,
+            self.wrong + len(claimed) - right,
+            self.missed + len(true) - right,
+        )
+
+
+@dataclass
+class Scores:
+    """Summed over walks. A duplicate is a wrong object too."""
+
+    objects: Tally = field(default_factory=Tally)
+    supports: Tally = field(default_factory=Tally)
+    duplicates: int = 0
+    errors_m: list[float] = field(default_factory=list)
+
+    def add(self, graph: SceneGraph, truth: Sequence[Truth], counted: Collection[int]) -> None:
+        """A thing that was too seldom in clear view counts neither for nor against."""
+        truth_of = match(graph.objects, truth)
+        name = {
+            node.id: truth_of[node.id].id if node.id in truth_of else ("false", node.id)
+            for node in graph.objects
+        }
+        name = {id: own for id, own in name.items() if id not in truth_of or own in counted}
+        self.objects.add(list(name.values()), counted)
+        self.supports.add(
+            [
+                (name[r.subject], name[r.object])
+                for r in graph.relations
+                if r.predicate == "on" and {r.subject, r.object} <= name.keys()
+            ],
+            [
+                (thing.id, thing.rests_on)
+                for thing in truth
+                if thing.id in counted and thing.rests_on in counted
+            ],
+        )
+        for node in graph.objects:
+            if node.id not in truth_of:
+                self.duplicates += any(stands_for(node, thing) for thing in truth)
+            elif node.id in name:
+                self.errors_m.append(float(np.linalg.norm(node.position - truth_of[node.id].centre_m)))
+
+    def summary(self) -> dict[str, float | None]:
+        claimed = max(self.objects.right + self.objects.wrong, 1)
+        return {
+            "object_f1": round(self.objects.f1, 3),
+            "precision": round(self.objects.right / claimed, 3),
+            "recall": round(self.objects.right / max(self.objects.right + self.objects.missed, 1), 3),
+            "duplicate_rate": round(self.duplicates / claimed, 3),
+            "centre_error_m": round(float(np.median(self.errors_m)), 3) if self.errors_m else None,
+            "support_f1": round(self.supports.f1, 3),
+        }
+
+
+def stands_for(node: Node, thing: Truth) -> bool:
+    return common_name(node.label) == thing.label and thing.gap_m(np.array(node.position)) <= _MATCH_M
+
+
+def match(nodes: Sequence[Node], truth: Sequence[Truth]) -> dict[int, Truth]:
+    """The true thing of each node that has one, by the node's id, one to one."""
+    worth = np.array(
+        [
+            100 - np.linalg.norm(node.position - thing.centre_m) if stands_for(node, thing) else 0
+            for node in nodes
+            for thing in truth
+        ]
+    ).reshape(len(nodes), len(truth))
+    rows, columns = linear_sum_assignment(worth, maximize=True)
+    return {
+        nodes[row].id: truth[column] for row, column in zip(rows, columns, strict=True) if worth[row, column]
+    }

@@ -1,0 +1,114 @@
+"""A walk through a simulated home: what fusion is given, and what it should make of it."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from sgg_ros.arrays import Floats
+from sgg_ros.graph.view import View
+from sgg_ros.graph.vocabulary import common_name, kind_of
+from sgg_ros.perception import Perception
+from sgg_ros.sensing.occupancy import OccupancyMap
+from sgg_ros.sensing.poses import Pose2D
+from sgg_ros.simulation.oracle import Oracle
+from sgg_ros.simulation.sightings import Sightings
+from sgg_ros.simulation.simulator import Simulator
+
+_M2_A_STOP = 6.0
+_CLEAR_SHARE = 0.5
+_MIN_CLEAR_VIEWS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Truth:
+    """A labelled thing. `id` and `rests_on` are indices of the world's things."""
+
+    id: int
+    label: str
+    centre_m: Floats
+    size_m: Floats
+    rests_on: int | None
+
+    def gap_m(self, point_m: Floats) -> float:
+        return float(np.linalg.norm((np.abs(point_m - self.centre_m) - self.size_m / 2).clip(0)))
+
+
+@dataclass(frozen=True, eq=False)
+class Walk:
+    """`in_clear_view` has, for each view, the ids of the things that were."""
+
+    views: list[View]
+    map: OccupancyMap
+    truth: list[Truth]
+    in_clear_view: list[set[int]]
+
+    @property
+    def counted(self) -> set[int]:
+        views = Counter(id for ids in self.in_clear_view for id in ids)
+        return {id for id, count in views.items() if count >= _MIN_CLEAR_VIEWS}
+
+
+def record_walk(simulator: Simulator, perception: Perception | None, seed: int) -> Walk:
+    """With the oracle if there is no `perception`."""
+    oracle = Oracle(simulator, seed)
+    views = [
+        View(
+            perception.perceive(simulator.frame()) if perception else oracle.local_graph(),
+            simulator.map_from_camera,
+        )
+        for _ in _tour(simulator, np.random.default_rng(seed))
+    ]
+    return Walk(views, simulator.map, truth_of(simulator), clear_views(simulator, views))
+
+
+def truth_of(simulator: Simulator) -> list[Truth]:
+    index = {thing.name: number for number, thing in enumerate(simulator.world.things) if thing.name}
+    return [
+        Truth(
+            number,
+            common_name(label),
+            np.array(body.position),
+            np.array(body.size),
+            index.get(body.thing.rests_on or ""),
+        )
+        for number, body in enumerate(simulator.scene.bodies)
+        if (label := body.thing.label)
+    ]
+
+
+def clear_views(simulator: Simulator, views: list[View]) -> list[set[int]]:
+    rays = Sightings(simulator.scene, simulator.profile.camera)
+    return [
+        {
+            seen.body
+            for seen in rays.at(view.map_from_camera)
+            if seen.labelled
+            and seen.visible >= _CLEAR_SHARE
+            and math.dist(simulator.scene.bodies[seen.body].position, view.eye_m)
+            <= kind_of(seen.kind).clear_range_m
+        }
+        for view in views
+    ]
+
+
+def _tour(simulator: Simulator, random: np.random.Generator) -> Iterator[Pose2D]:
+    """To stops that are spread over the floor, nearest first, and back to the start, with a look around at each."""
+    start_m = simulator.pose.xy_m
+    spots_m = np.array([simulator.random_pose(random).xy_m for _ in range(300)])
+    stops_m = [start_m]
+    for _ in range(round(simulator.world.floor_area_m2 / _M2_A_STOP)):
+        gaps_m = np.linalg.norm(spots_m[:, None] - stops_m, axis=2).min(axis=1)
+        stops_m.append(spots_m[np.argsort(gaps_m)[-20]])  # the very furthest spots are in corners
+    while stops_m:
+        stops_m.sort(key=lambda stop_m: -math.dist(stop_m, simulator.pose.xy_m))
+        yield from _visit(simulator, stops_m.pop())
+    yield from _visit(simulator, start_m)
+
+
+def _visit(simulator: Simulator, stop_m: Floats) -> Iterator[Pose2D]:
+    (x_m, y_m), (dx_m, dy_m) = stop_m.tolist(), (stop_m - simulator.pose.xy_m).tolist()
+    for third in range(4):
+        yield from simulator.drive(Pose2D(x_m, y_m, math.atan2(dy_m, dx_m) + third * math.tau / 3)) or ()

@@ -1,0 +1,195 @@
+"""The object layer: tracks are started, fed, doubted, merged and ended."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
+
+import numpy as np
+
+from sgg_ros.fusion.association import Pair, associate, associate_rays, boxes_m, doubles, gaps_m
+from sgg_ros.fusion.bearings import Bearings, Ray
+from sgg_ros.fusion.keyframes import Correction
+from sgg_ros.fusion.looks import weigh_looks
+from sgg_ros.fusion.relations import RelationVotes
+from sgg_ros.fusion.settings import FusionSettings
+from sgg_ros.fusion.track import Track
+from sgg_ros.fusion.track_table import TrackTable
+from sgg_ros.graph.local_graph import LocalObject
+from sgg_ros.graph.sighting import Sighting, sightings
+from sgg_ros.graph.view import View
+
+_SIGHT_M = 4.0  # tracks this close to a point this far ahead of the camera are looked for
+_REMEMBERED_DEPARTURES = 64
+_MOVER_LINGERS_S = 5.0
+_GLIMPSE_LINGERS_S = 300.0
+
+
+class Objects:
+    def __init__(self, settings: FusionSettings, ids: Iterator[int]) -> None:
+        self._settings, self._ids = settings, ids
+        self.tracks, self.votes = TrackTable(), RelationVotes()
+        self._movers: set[Track] = set()
+        self._announced: set[int] = set()
+        # A thing that has left stays a while, unlisted, so that it has its id again wherever it turns up.
+        self._departed: deque[Track] = deque()
+
+    def confident(self) -> list[Track]:
+        tracks = [
+            t
+            for t in self.tracks
+            if t.confidence >= self._settings.min_confidence and not t.existence.has_left
+        ]
+        return sorted(tracks, key=lambda track: track.id)
+
+    def restore(self, tracks: Iterable[Track]) -> None:
+        for track in tracks:
+            self._announced.add(track.id)
+            self._put(track)
+
+    def update(self, view: View, keyframe: int) -> None:
+        seen, noise_m = sightings(view, self._settings.has_floor), self._settings.noise_m
+        near = self.tracks.touching(boxes_m(seen), 1.5) if seen else []
+        matches, spanned = associate(seen, near, view.graph.stamp_s, noise_m)
+        changed = [s.thing.id for i, s in enumerate(seen) if self._feed(matches, i, s, view, keyframe)]
+        track_of = {sighting.thing.id: matches[index] for index, sighting in enumerate(seen)}
+        self._note_look_alikes(seen, matches)
+        track_of |= self._feed_rays(view, keyframe, set(matches.values()))
+        self.votes.add(view.graph.relations, track_of)
+
+        ahead = self.tracks.within(_SIGHT_M + 0.5, view.eye_m + 0.85 * _SIGHT_M * view.map_from_camera[:3, 2])
+        weigh_looks(ahead, set(track_of.values()), view, noise_m)
+        self._merge(pair for pair in spanned if not _are_apart(*pair))
+        near = list(dict.fromkeys([*near, *track_of.values()]))
+        self._merge(doubles([track_of[id] for id in changed], near, noise_m))
+        self._review([*ahead, *track_of.values(), *self._movers], view.graph.stamp_s)
+
+    def correct(self, correction: Correction) -> None:
+        """Move each point with its keyframe, then join what the wrong poses had doubled."""
+        moved = []
+        for track in self.tracks:
+            points_m, slack_m = correction.apply(track.points_m, track.keyframes)
+            if slack_m.any():
+                track.points_m[:], track.slack_m = points_m, max(track.slack_m, float(slack_m.mean()))
+                track.bearings = None
+                track.measure()
+                self.tracks.put(track)
+                moved.append(track)
+        for track in moved:
+            near = self.tracks.touching(boxes_m([track]), 1.5)
+            self._merge(
+                pair for pair in doubles([track], near, self._settings.noise_m) if not _are_apart(*pair)
+            )
+
+    def sweep(self, stamp_s: float) -> None:
+        """Let go of what nothing has borne out, so that memory stays flat."""
+        for track in list(self.tracks):
+            is_stale = abs(stamp_s - track.existence.last_seen_s) > _GLIMPSE_LINGERS_S
+            if is_stale and track.id not in self._announced and track.existence.hits < 2:
+                self._end(track)
+        alive = {track.id for track in self.tracks}
+        self._announced &= alive
+        self.votes.keep(alive)
+        for track in self.tracks:
+            track.apart &= alive
+
+    def _feed(
+        self, matches: dict[int, Track], index: int, sighting: Sighting, view: View, keyframe: int
+    ) -> bool:
+        """Returns whether the track's shape changed. Staring would wear away the sides that are out of view."""
+        track = matches[index] = self._hit(matches.get(index), sighting.thing)
+        is_new_spot = track.existence.hit(
+            sighting.thing.score, tuple(view.eye_m.tolist()), view.graph.stamp_s
+        )
+        if is_changed := bool(is_new_spot or track.shapes < 4 or track.kind.moves or track.slack_m):
+            track.blend(sighting.points_m, keyframe)
+            self._put(track)
+        return is_changed
+
+    def _feed_rays(self, view: View, keyframe: int, taken: set[Track]) -> dict[int, Track]:
+        """A depth camera's objects without depth (glass, far away) support tracks, but start none."""
+        rays = [Ray.to(thing, view) for thing in view.graph.objects if not thing.has_depth]
+        if not rays:
+            return {}
+        near = [track for track in self.tracks.within(3 * _SIGHT_M, view.eye_m) if track not in taken]
+        matches, track_of = associate_rays(rays, near), {}
+        for index, ray in enumerate(rays):
+            if index in matches or (view.graph.depth_m is None and ray.range_m < 2 * _SIGHT_M):
+                track = track_of[ray.thing.id] = self._hit(matches.get(index), ray.thing)
+                track.existence.hit(ray.thing.score, tuple(view.eye_m.tolist()), view.graph.stamp_s)
+                if not track.shapes:
+                    track.bearings = (
+                        Bearings(ray) if not track.bearings or track.kind.moves else track.bearings
+                    )
+                    track.bearings.add(ray)
+                    track.place(track.bearings.centre_m, track.bearings.size_m(ray), keyframe)
+                    self._put(track)
+        return track_of
+
+    def _hit(self, track: Track | None, thing: LocalObject) -> Track:
+        track = track or Track(next(self._ids), thing.label)
+        track.vote(thing.scores, thing.attributes.get("color"))
+        return track
+
+    def _put(self, track: Track) -> None:
+        self.tracks.put(track)
+        if track.kind.moves:
+            self._movers.add(track)
+
+    def _note_look_alikes(self, seen: list[Sighting], matches: Mapping[int, Track]) -> None:
+        """Two boxes that share little of one image are two things."""
+        gaps = gaps_m(boxes_m(seen), boxes_m(seen))
+        for i, j in np.argwhere(np.triu(gaps < 0.6, 1)).tolist():
+            if seen[i].thing.label == seen[j].thing.label and _overlap(seen[i].thing, seen[j].thing) < 0.6:
+                matches[i].apart.add(matches[j].id)
+
+    def _merge(self, pairs: Iterable[Pair]) -> None:
+        for pair in pairs:
+            if all(track in self.tracks for track in pair):
+                older, newer = sorted(pair, key=lambda track: (track.id not in self._announced, track.id))
+                older.absorb(newer)
+                self._put(older)
+                self._end(newer)
+
+    def _review(self, tracks: Iterable[Track], stamp_s: float) -> None:
+        for track in dict.fromkeys(tracks):
+            existence, is_announced = track.existence, track.id in self._announced
+            if track not in self.tracks:
+                continue
+            has_walked_off = track.kind.moves and (
+                existence.doubt > 0.3 or abs(stamp_s - existence.last_seen_s) > _MOVER_LINGERS_S
+            )
+            if has_walked_off or existence.is_refuted or (existence.has_left and not is_announced):
+                self._end(track)
+            elif existence.has_left and track not in self._departed:
+                self._departed.append(track)
+            elif not is_announced and track.confidence >= self._settings.min_confidence:
+                self._announce(track)
+        while len(self._departed) > _REMEMBERED_DEPARTURES:
+            if (oldest := self._departed.popleft()).existence.has_left:
+                self._end(oldest)
+
+    def _announce(self, track: Track) -> None:
+        """A new thing just like one that has left is taken to be that one, moved."""
+        for earlier in reversed(self._departed):
+            if earlier.existence.has_left and (earlier.label, earlier.color) == (track.label, track.color):
+                self._end(earlier)
+                track.id = earlier.id
+                break
+        self._announced.add(track.id)
+
+    def _end(self, track: Track) -> None:
+        self.tracks.remove(track)
+        self._movers.discard(track)
+        self.votes.forget(track)
+        if track in self._departed:
+            self._departed.remove(track)
+
+
+def _are_apart(one: Track, other: Track) -> bool:
+    return one.id in other.apart or other.id in one.apart
+
+
+def _overlap(one: LocalObject, other: LocalObject) -> float:
+    """The share of the smaller box that lies in the other."""
+    (ax0, ay0, ax1, ay1), (bx0, by0, bx1, by1) = one.box, other.box
+    shared = max(0, min(ax1, bx1) - max(ax0, bx0)) * max(0, min(ay1, by1) - max(ay0, by0))
+    return shared / max(min((ax1 - ax0) * (ay1 - ay0), (bx1 - bx0) * (by1 - by0)), 1)

@@ -1,0 +1,17 @@
+"""Fusion's settings."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from sgg_ros.settings import Settings
+
+
+class FusionSettings(Settings):
+    min_confidence: float = Field(0.5, ge=0, le=1, description="Less certain objects stay out of the graph.")
+    noise_m: float = Field(0.04, ge=0.005, le=1, description="How far poses and depth may misplace a point.")
+    has_floor: bool = Field(True, description="The floor is at z = 0, so heights can be checked.")
+    localization: Literal["auto", "slam", "fixed_map"] = Field(
+        "auto", description="What a jump of the pose means; auto takes a map that never changes as fixed_map."
+    )
+    room_names: str = Field("", description="A YAML file of `name: [x, y]`, a point in each room to name.")

@@ -1,0 +1,52 @@
+"""What rests on which surface, and which surface is the top of which piece of furniture."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from sgg_ros.fusion.association import boxes_m
+from sgg_ros.fusion.surfaces import CELL_M, Surface
+from sgg_ros.fusion.track import Track
+
+_OWN_SHARE = 0.15
+
+
+def resting(tracks: Sequence[Track], surfaces: Sequence[Surface]) -> Iterator[tuple[Track, Surface]]:
+    things = [track for track in tracks if not track.kind.on_floor]
+    if not things or not surfaces:
+        return
+    points_m = np.vstack([surface.points_m for surface in surfaces])
+    owner = np.repeat(np.arange(len(surfaces)), [len(surface.points_m) for surface in surfaces])
+    sizes_m2 = np.bincount(owner) * CELL_M**2
+    box_m = boxes_m(things)
+    centres_m, sides_m = box_m.mean(axis=1)[:, :2], (box_m[:, 1] - box_m[:, 0])[:, :2]
+    around = KDTree(points_m[:, :2]).query_ball_point(centres_m, sides_m.max(axis=1) / 2 + 2 * CELL_M)
+    for thing, near, (low_m, _), footprint_m2 in zip(
+        things, around, box_m, sides_m.prod(axis=1), strict=True
+    ):
+        below_m = low_m[2] - points_m[near, 2]
+        under = owner[near][
+            (below_m > -0.04) & (below_m < 0.1) & (sizes_m2[owner[near]] > 1.5 * footprint_m2)
+        ]
+        if len(under) >= 2:
+            yield thing, surfaces[np.bincount(under).argmax()]
+
+
+def owners(tracks: Sequence[Track], surfaces: Sequence[Surface]) -> Iterator[tuple[Surface, Track]]:
+    """A surface belongs to the furniture that has most of its own points on it."""
+    furniture = [track for track in tracks if track.kind.on_floor and not track.kind.moves]
+    if not furniture or not surfaces:
+        return
+    owner = np.repeat(np.arange(len(surfaces)), [len(surface.points_m) for surface in surfaces])
+    tree = KDTree(np.vstack([surface.points_m for surface in surfaces]) * (1, 1, 3))
+    gaps_m, nearest = tree.query(
+        np.array([t.points_m for t in furniture]) * (1, 1, 3), distance_upper_bound=0.15
+    )
+    best: dict[int, tuple[float, Track]] = {}
+    for track, cells, is_on in zip(furniture, nearest, np.isfinite(gaps_m), strict=True):
+        for index, count in zip(*np.unique(owner[cells[is_on]], return_counts=True), strict=True):
+            fits = max(surfaces[index].node.size) < 1.5 * (track.kind.size_m or 0)
+            if fits and count / len(cells) > best.get(index, (_OWN_SHARE,))[0]:
+                best[index] = count / len(cells), track
+    yield from ((surfaces[index], track) for index, (_, track) in best.items())

@@ -1,0 +1,132 @@
+"""The surface layer: counters, shelves and table tops, from level patches of depth."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
+
+from sgg_ros.arrays import Floats, Ints
+from sgg_ros.fusion.keyframes import Correction
+from sgg_ros.fusion.track import NO_KEYFRAME
+from sgg_ros.graph.scene_graph import Node
+from sgg_ros.graph.view import View
+
+CELL_M = 0.1
+_RANGE_M = 4.0
+_LOWEST_M = 0.15
+_MIN_CELLS = 6
+_SURE, _MOST = 2, 4
+_CELL = np.dtype(
+    [("key", "i8"), ("point_m", "f8", 3), ("count", "i1"), ("keyframe", "i8"), ("id", "i8"), ("seen_s", "f8")]
+)
+_KEY = np.array([1 << 40, 1 << 16, 1])
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """`points_m` is (N, 3), a point in each of its cells."""
+
+    node: Node
+    points_m: Floats
+
+
+class Surfaces:
+    """Cells are sorted by key and so by x, which makes those near the camera one slice."""
+
+    def __init__(self, ids: Iterator[int], has_floor: bool) -> None:
+        self._ids, self._lowest_m = ids, _LOWEST_M if has_floor else -math.inf
+        self._cells = np.zeros(0, _CELL)
+
+    @property
+    def keyframes(self) -> Ints:
+        return self._cells["keyframe"]
+
+    def restore(self, node: Node, points_m: Floats) -> None:
+        self._add(points_m, _MOST, NO_KEYFRAME, node.last_seen_s, node.id)
+
+    def update(self, view: View, keyframe: int) -> None:
+        if view.graph.depth_m is None:
+            return
+        ends_m = view.eye_m[0] - _RANGE_M, view.eye_m[0] + _RANGE_M
+        first, last = np.searchsorted(self._cells["key"], [int(x_m / CELL_M) << 40 for x_m in ends_m])
+        strip = self._cells[first:last]
+        near = np.flatnonzero(np.abs(strip["point_m"][:, 1] - view.eye_m[1]) < _RANGE_M)
+        # If the camera sees past a point just under a surface, the surface has gone.
+        gone = near[view.free_behind_m(strip["point_m"][near] - (0, 0, 0.06)) > 0.25]
+        strip["count"][gone] -= 1
+        if len(ended := gone[strip["count"][gone] <= 0]):
+            self._cells = np.delete(self._cells, first + ended)
+        level = view.is_level & (view.graph.depth_m < _RANGE_M) & (view.cloud_m[..., 2] > self._lowest_m)
+        self._add(view.cloud_m[level], 1, keyframe, view.graph.stamp_s)
+
+    def correct(self, correction: Correction) -> None:
+        cells = self._cells
+        cells["point_m"], _ = correction.apply(cells["point_m"], cells["keyframe"])
+        cells["key"] = _keys(cells["point_m"])
+        self._cells = cells[np.unique(cells["key"], return_index=True)[1]]
+
+    def surfaces(self) -> list[Surface]:
+        """Connected cells of one height. Each keeps the id that most of its cells had before."""
+        sure = np.flatnonzero(self._cells["count"] >= _SURE)
+        pairs = KDTree(self._cells["point_m"][sure] * (1, 1, 6)).query_pairs(
+            2.2 * CELL_M, output_type="ndarray"
+        )
+        links = sparse.coo_matrix((np.ones(len(pairs)), pairs.T), (len(sure),) * 2)
+        _, patch = connected_components(links, directed=False)
+        patches = np.split(sure[np.argsort(patch, kind="stable")], np.cumsum(np.bincount(patch))[:-1])
+        surfaces, taken = [], {0}
+        for members in sorted((each for each in patches if len(each) >= _MIN_CELLS), key=len, reverse=True):
+            cells = self._cells[members]
+            if outline := _outline(cells["point_m"]):
+                earlier = (id for id, _ in Counter(cells["id"].tolist()).most_common() if id not in taken)
+                id = self._cells["id"][members] = next(earlier, 0) or next(self._ids)
+                taken.add(id)
+                height_m = np.median(cells["point_m"][:, 2])
+                box_m = np.array([[*np.min(outline, axis=0), height_m], [*np.max(outline, axis=0), height_m]])
+                more = {"last_seen_s": float(cells["seen_s"].max()), "outline": outline}
+                node = Node.around(id, "surface", "surface", box_m, cells["count"].mean() / _MOST, **more)
+                surfaces.append(Surface(node, cells["point_m"]))
+        return surfaces
+
+    def _add(self, points_m: Floats, count: int, keyframe: int, stamp_s: float, id: int = 0) -> None:
+        keys, firsts = np.unique(_keys(points_m), return_index=True)
+        at = np.searchsorted(self._cells["key"], keys)
+        is_new = at == np.searchsorted(self._cells["key"], keys, side="right")
+        if is_new.any():
+            cells = np.zeros(is_new.sum(), _CELL)
+            cells["key"], cells["point_m"], cells["keyframe"], cells["id"] = (
+                keys[is_new],
+                points_m[firsts[is_new]],
+                keyframe,
+                id,
+            )
+            self._cells = np.insert(self._cells, at[is_new], cells)
+            at = np.searchsorted(self._cells["key"], keys)
+        self._cells["count"][at] = np.minimum(self._cells["count"][at] + count, _MOST)
+        self._cells["seen_s"][at] = stamp_s
+
+
+def _keys(points_m: Floats) -> Ints:
+    return np.asarray(np.floor(points_m / CELL_M).astype(int) @ _KEY)
+
+
+def _outline(points_m: Floats) -> tuple[tuple[float, float], ...]:
+    """Empty for a ledge too narrow to hold anything."""
+    cells = np.floor(points_m[:, :2] / CELL_M).astype(int)
+    corner = cells.min(axis=0) - 2
+    image = np.zeros((cells.max(axis=0) - corner + 3)[::-1], np.uint8)
+    image[tuple((cells - corner).T[::-1])] = 1
+    closed = cv2.morphologyEx(image, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
+    contour = max(
+        cv2.findContours(closed, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], key=cv2.contourArea
+    )
+    if cv2.contourArea(contour) < 2:
+        return ()
+    corners_m = (cv2.approxPolyDP(contour, 0.7, closed=True)[:, 0] + corner + 0.5) * CELL_M
+    return tuple(map(tuple, corners_m.round(2).tolist())) if len(corners_m) > 2 else ()

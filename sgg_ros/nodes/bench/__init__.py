@@ -1,0 +1,1 @@
+"""The ROS ends of `sgg-ros bench ros`."""

@@ -1,0 +1,57 @@
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import networkx
+import pytest
+
+from sgg_ros.errors import InputError
+from sgg_ros.graph.graph_file import load_graph, save_graph
+
+VERSION_1 = Path(__file__).with_name("graph_v1.json")
+
+
+def test_a_version_1_file_opens_whole(tmp_path):
+    graph = load_graph(VERSION_1)
+    assert graph.nodes[0].attributes == {"color": "red"}
+    assert graph.points_m[3].tolist() == [[0.95, 2, 0.75], [1.05, 2.05, 0.85]]
+    save_graph(graph, tmp_path / "again.json")
+    assert json.loads((tmp_path / "again.json").read_text()) == json.loads(VERSION_1.read_text())
+
+
+def test_networkx_reads_the_file():
+    graph = networkx.node_link_graph(json.loads(VERSION_1.read_text()), edges="edges")
+    assert list(graph.edges(data="predicate")) == [(3, 7, "in")]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_saved_by_a_windows_editor_is_the_same(tmp_path, encoding):
+    (tmp_path / "g.json").write_text(VERSION_1.read_text(), encoding, newline="\r\n")
+    assert load_graph(tmp_path / "g.json") == load_graph(VERSION_1)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ('"format_version": 1', '"format_version": 2', "format version 2 is newer"),
+        ('"target": 7', '"target": 8', "node 8"),
+        ('"id": 7', '"id": 3', "same id"),
+        ("[1.0, 2.0, 0.8]", "[NaN, 2.0, 0.8]", "nodes.0.position.0"),
+        ("0.95, 2.0, 0.75,", "0.95,", "points"),
+        ('"graph"', '"other"', "not a scene graph"),
+        ("]\n}", "", "not JSON"),
+    ],
+)
+def test_a_bad_file_names_its_cause(tmp_path, old, new, cause):
+    (tmp_path / "g.json").write_text(VERSION_1.read_text().replace(old, new))
+    with pytest.raises(InputError, match=f"g.json: .*{cause}"):
+        load_graph(tmp_path / "g.json")
+
+
+def test_a_save_that_fails_leaves_the_last_good_file(tmp_path):
+    graph = load_graph(VERSION_1)
+    save_graph(graph, tmp_path / "g.json")
+    with pytest.raises(TypeError):
+        save_graph(replace(graph, frame_id=object()), tmp_path / "g.json")
+    assert load_graph(tmp_path / "g.json") == graph
+    assert [path.name for path in tmp_path.iterdir()] == ["g.json"]

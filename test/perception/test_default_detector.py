@@ -1,0 +1,111 @@
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from sgg_ros.perception import Perception
+from sgg_ros.perception.detectors.agreement import kept
+from sgg_ros.perception.settings import PerceptionSettings
+from sgg_ros.sensing.images import read_photo
+
+
+@pytest.fixture(scope="module")
+def photos(public_data):
+    return [read_photo(path) for path in sorted(public_data.glob("kitchen/*.color.jpg"))]
+
+
+@pytest.fixture(scope="module")
+def original():
+    return Perception(PerceptionSettings(optimize=False, device="cpu")).detector
+
+
+def test_the_quick_path_keeps_the_confident_detections_of_real_frames(photos, original):
+    colors = [photo.color for photo in photos[::3]]
+    matched, total = kept(
+        [original.detect([color])[0] for color in colors], Perception().detector.detect(colors)
+    )
+    assert total > 250
+    assert matched / total >= 0.97
+
+
+def test_only_trained_classes_are_labels():
+    labels = Perception().labels
+    assert len(labels) == 80
+    assert {"N/A", "plate", "window"}.isdisjoint(labels)
+
+
+def test_a_still_camera_rests_the_detector_until_a_small_thing_changes(photos, monkeypatch):
+    perception, batches = Perception(), []
+    detect = perception.detector.detect
+    monkeypatch.setattr(
+        perception.detector, "detect", lambda colors: batches.extend(colors) or detect(colors)
+    )
+    frame = photos[0]
+    first = perception.perceive(frame)
+    noisy = (
+        (frame.color + np.random.default_rng(0).normal(0, 4, frame.color.shape)).clip(0, 255).astype(np.uint8)
+    )
+    again = perception.perceive(replace(frame, color=noisy, stamp_s=1.0))
+    assert (len(batches), again.stamp_s) == (1, 1.0)
+    assert [thing.box for thing in again.objects] == [thing.box for thing in first.objects]
+
+    noisy[300:308, 400:420] = (230, 210, 40)  # a banana, five metres off
+    perception.perceive(replace(frame, color=noisy))
+    assert len(batches) == 2
+
+
+def test_each_camera_of_a_batch_gets_its_own_graph(photos):
+    frames = [replace(photos[0], frame_id="left"), replace(photos[60], frame_id="right")]
+    alone = [Perception().perceive(frame) for frame in frames]
+    perception = Perception()
+    perception.perceive(frames[0])
+    for one, other in zip(alone, perception.perceive_all(frames), strict=True):
+        assert (one.frame_id, [o.box for o in one.objects]) == (
+            other.frame_id,
+            [o.box for o in other.objects],
+        )
+
+
+def test_a_prepared_detector_starts_without_torch_or_any_connection(photos):
+    Perception(PerceptionSettings(device="cpu"))
+    program = """
+import sys
+sys.addaudithook(lambda event, _: event in ("socket.connect", "socket.getaddrinfo") and __import__("os")._exit(9))
+from sgg_ros.perception import Perception, PerceptionSettings
+print(Perception(PerceptionSettings(device="cpu")).detector.runtime)
+print([name for name in ("torch", "openvino_telemetry") if sys.modules.get(name)])
+"""
+    output = subprocess.run(
+        [sys.executable, "-c", program], capture_output=True, text=True, check=True
+    ).stdout
+    assert output.splitlines() == ["OpenVINO int8", "[]"]
+
+
+def test_the_gpu_path_replays_the_model_with_nothing_that_a_cuda_graph_forbids(photos, original):
+    import torch
+
+    from sgg_ros.perception.detectors.model_card import ModelCard
+    from sgg_ros.perception.detectors.networks import load_network
+    from sgg_ros.perception.detectors.on_torch import TorchDetector
+
+    network = load_network(ModelCard.of(PerceptionSettings().model), 160)
+    detector, eager = (
+        TorchDetector(network, "cpu", optimize=True),
+        TorchDetector(network, "cpu", optimize=False),
+    )
+    for index in range(5):
+        colors = [photos[index].color, photos[50 + index].color]
+        assert np.allclose(detector.detect(colors), eager.detect(colors), atol=1e-3)
+    (replay,) = detector.recorded.values()
+    operations = " ".join(
+        str(node.target) for node in replay.module.graph.nodes if node.op == "call_function"
+    )
+    for syncing in "item", "nonzero", "lift_fresh", "_local_scalar", "arange", "assert":
+        assert f"aten.{syncing}" not in operations.replace("aten._assert", "aten.assert")
+
+    images = torch.from_numpy(photos[0].color[None, ::4, ::4].copy())
+    whole = network(images).numpy()
+    matched, total = kept(whole, network.half()(images).numpy(), above=0.7)
+    assert matched == total > 0

@@ -1,0 +1,136 @@
+"""Tiny detectors with random weights: what they find is noise, but it must be their own noise."""
+
+import json
+
+import numpy as np
+import pytest
+import torch
+import transformers
+from safetensors.torch import save_file
+from torchvision.models.detection import fasterrcnn_mobilenet_v3_large_fpn
+
+from sgg_ros.errors import InputError
+from sgg_ros.files import DATA
+from sgg_ros.graph.vocabulary import Vocabulary
+from sgg_ros.perception import Perception
+from sgg_ros.perception.detectors import preparation
+from sgg_ros.perception.detectors.model_card import ModelCard
+from sgg_ros.perception.settings import PerceptionSettings
+from sgg_ros.sensing.images import read_photo
+
+LABELS = ["hex nut", "Sofa", "widget"]
+PHOTO = read_photo(DATA / "calibration/check_0.jpg")
+TINY = {
+    "id2label": dict(enumerate(LABELS)),
+    "encoder_in_channels": [16, 32, 64],
+    "encoder_hidden_dim": 32,
+    "encoder_ffn_dim": 32,
+    "d_model": 32,
+    "decoder_in_channels": [32] * 3,
+    "decoder_ffn_dim": 32,
+    "decoder_layers": 2,
+    "num_queries": 12,
+}
+
+
+def tiny(kind):
+    stages = {
+        "hidden_sizes": [8, 16, 32, 64],
+        "depths": [1] * 4,
+        "out_indices": [2, 3, 4],
+        "embedding_size": 8,
+    }
+    if kind == "rt-detr":
+        backbone = transformers.RTDetrResNetConfig(**stages)
+        return transformers.RTDetrForObjectDetection(
+            transformers.RTDetrConfig(backbone_config=backbone, **TINY)
+        )
+    backbone = transformers.HGNetV2Config(
+        stem_channels=[3, 8, 8],
+        stage_in_channels=[8, 8, 16, 32],
+        stage_mid_channels=[8] * 4,
+        stage_out_channels=stages["hidden_sizes"],
+        stage_num_blocks=[1] * 4,
+        stage_numb_of_layers=[1] * 4,
+        **stages,
+    )
+    return transformers.DFineForObjectDetection(transformers.DFineConfig(backbone_config=backbone, **TINY))
+
+
+def saved(kind, folder):
+    torch.manual_seed(0)
+    model = tiny(kind)
+    for name, weights in model.named_parameters():
+        if weights.dim() > 1:  # the usual start is so small that every query would tie
+            torch.nn.init.kaiming_normal_(
+                weights, nonlinearity="linear" if "backbone" not in name else "relu"
+            )
+    processor = transformers.RTDetrImageProcessor(size={"height": 128, "width": 128})
+    model.eval().save_pretrained(folder)
+    processor.save_pretrained(folder)
+    return model, processor
+
+
+@pytest.fixture(autouse=True)
+def _own_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+
+
+@pytest.mark.parametrize("kind", ["rt-detr", "d-fine"])
+def test_a_transformers_folder_gives_what_transformers_does(kind, tmp_path):
+    model, processor = saved(kind, tmp_path / "model")
+    color = np.ascontiguousarray(PHOTO.color[200:328, 200:328])
+    with torch.no_grad():
+        output = model(**processor(images=color, return_tensors="pt"))
+    expected = processor.post_process_object_detection(output, 0.0, [(1, 1)])[0]
+
+    perception = Perception(PerceptionSettings(model=str(tmp_path / "model"), min_score=0.01, device="cpu"))
+    (found,) = perception.detector.detect([color])
+    query, label = np.unravel_index(found[:, 4:].argmax(), found[:, 4:].shape)
+    assert perception.detector.runtime.startswith("OpenVINO")
+    assert label == expected["labels"][0]
+    assert found[query, 4 + label] == pytest.approx(float(expected["scores"][0]), abs=0.02)
+    assert found[query, :4] == pytest.approx(expected["boxes"][0].numpy(), abs=0.02)
+    assert {thing.label for thing in perception.perceive(PHOTO).objects} <= set(LABELS)
+    assert Vocabulary(perception.labels).resolve("a couch") == "Sofa"
+
+
+def test_a_form_that_disagrees_is_not_used_and_a_damaged_cache_is_made_again(tmp_path, monkeypatch):
+    saved("rt-detr", tmp_path / "model")
+    settings = PerceptionSettings(model=str(tmp_path / "model"), device="cpu")
+    monkeypatch.setattr(preparation, "_MIN_DETECTIONS", 10**6)
+    with monkeypatch.context() as patch:
+        patch.setattr(preparation, "_scores_the_same", lambda *_: False)
+        assert Perception(settings).detector.runtime == "torch fp32 on cpu"
+    (verdict,) = tmp_path.glob("cache/**/verdict.json")
+    verdict.write_text("{")
+    assert Perception(settings).detector.runtime == "OpenVINO fp32"
+
+
+def test_faster_rcnn_weights_give_what_torchvision_does(tmp_path):
+    torch.manual_seed(0)
+    model = fasterrcnn_mobilenet_v3_large_fpn(
+        weights_backbone=None, num_classes=4, min_size=160, max_size=160
+    )
+    save_file(model.state_dict(), tmp_path / "own.safetensors", {"labels": json.dumps(LABELS)})
+    color = np.ascontiguousarray(PHOTO.color[::4, ::4])
+    with torch.no_grad():
+        (expected,) = model.eval()([torch.from_numpy(color).permute(2, 0, 1) / 255])
+
+    settings = PerceptionSettings(model=str(tmp_path / "own.safetensors"), input_size_px=160, device="cpu")
+    perception = Perception(settings)
+    (found,) = perception.detector.detect([color])
+    assert perception.labels == tuple(LABELS)
+    assert len(found) > 0
+    assert found[:, :4] * (160, 120, 160, 120) == pytest.approx(expected["boxes"].numpy(), abs=0.01)
+    assert (found[:, 4:].argmax(axis=1) + 1).tolist() == expected["labels"].tolist()
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("own.pth", "pickle.*save_file"), ("own.safetensors", "not the weights"), (".", "config.json")],
+)
+def test_a_file_that_is_no_detector_is_refused_by_name(tmp_path, name, cause):
+    (tmp_path / "own.safetensors").write_text("text")
+    with pytest.raises(InputError, match=cause):
+        ModelCard.of(str(tmp_path / name))
