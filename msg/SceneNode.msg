@@ -6,3 +6,5 @@ geometry_msgs/Vector3 size
 float64 confidence
 float64 last_seen_s         # On the camera's clock.
 Attribute[] attributes
+float64 uncertainty_m       # A standard deviation of the position.
+float64[] outline           # x, y, x, y... of the corners of a room or surface.

@@ -18,11 +18,12 @@ def map_frames(
     perceive: Callable[[Frame], LocalGraph],
     fusion: Fusion,
     save: Callable[[SceneGraph], None] = lambda graph: None,
+    map_from_odom: Callable[[Frame], Floats | None] = lambda frame: None,
 ) -> SceneGraph:
     """The global graph of frames, each with its `map_from_camera`. It is saved on the way and at the end."""
     saved_s = time.monotonic()
     for frame, map_from_camera in frames:
-        fusion.update(View(perceive(frame), map_from_camera))
+        fusion.update(View(perceive(frame), map_from_camera, map_from_odom(frame)))
         if time.monotonic() - saved_s > SAVE_EVERY_S:
             save(fusion.graph())
             saved_s = time.monotonic()

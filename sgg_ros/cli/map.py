@@ -59,7 +59,10 @@ def map_recording(
     from sgg_ros.perception import Perception
     from sgg_ros.pipeline import map_frames
 
-    fusion = Fusion(settings.fusion.model_copy(update={"has_floor": has_floor}), frames.frame_id)
+    found: dict[str, object] = {"has_floor": has_floor}
+    if frames.map_has_changed and settings.fusion.localization == "auto":
+        found["localization"] = "slam"  # fusion is given only the last map
+    fusion = Fusion(settings.fusion.model_copy(update=found), frames.frame_id)
     if earlier:
         fusion.restore(earlier)
     if frames.occupancy:
@@ -72,9 +75,11 @@ def map_recording(
             yield posed
 
     perceive = Perception(settings.perception).perceive
-    fused = map_frames(counted(), perceive, fusion, save=lambda so_far: save_graph(so_far, out))
+    fused = map_frames(
+        counted(), perceive, fusion, lambda so_far: save_graph(so_far, out), frames.map_from_odom
+    )
 
-    labels = Counter(node.label for node in fused.nodes if node.layer == "object")
+    labels = Counter(node.label for node in fused.objects)
     layers = Counter(node.layer for node in fused.nodes)
     counts |= {f"{layer}s": layers[layer] for layer in ("object", "surface", "room")}
     counts["relations"] = len(fused.relations)

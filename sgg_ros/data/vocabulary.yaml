@@ -104,7 +104,8 @@ predicates:
   sit on: [sitting on]
   use: [using]
 
-colors: [black, grey, white, red, orange, brown, yellow, green, blue, purple, pink]
+# The values of the attributes.
+adjectives: [small, medium, large, black, grey, white, red, orange, brown, yellow, green, blue, purple, pink]
 
 # Names that queries know even where a graph has no such node.
 places: [surface, room, kitchen, living room, bedroom, bathroom, building]

@@ -45,7 +45,7 @@ class Fusion:
         if keyframe % _KEYFRAMES_A_SWEEP == 0:
             self._objects.sweep(view.graph.stamp_s)
             anchors = np.concatenate([self._surfaces.keyframes, *(t.keyframes for t in self._objects.tracks)])
-            self._keyframes.keep({keyframe, *np.unique(anchors).tolist()})
+            self._keyframes.keep(set(np.unique(anchors).tolist()))
         self._graph = None
 
     def set_map(self, occupancy: OccupancyMap) -> None:

@@ -24,6 +24,7 @@ class Keyframe:
     travelled_m: float
     eye_m: Floats
     map_from_odom: Floats
+    has_odom: bool
 
 
 class Correction:
@@ -58,19 +59,21 @@ class Keyframes:
         travelled_m = last.travelled_m + math.dist(last.eye_m, view.eye_m) if last else 0.0
         self.count += 1
         self._frames[self.count] = frame = Keyframe(
-            camera, view.graph.stamp_s, travelled_m, view.eye_m, map_from_odom
+            camera, view.graph.stamp_s, travelled_m, view.eye_m, map_from_odom, view.map_from_odom is not None
         )
         if not _is_straggler(view, last):
             self._last[camera] = frame
         return self.count
 
     def keep(self, used: Collection[int]) -> None:
-        self._frames = {id: frame for id, frame in self._frames.items() if id in used}
+        self._frames = {
+            id: frame for id, frame in self._frames.items() if id in used or frame is self._last[frame.camera]
+        }
 
     def jump(self, view: View, is_slam: bool) -> Correction | None:
         """What it means for earlier keyframes if this view's localisation has jumped."""
         last = self._last.get(view.graph.frame_id)
-        if last is None or view.map_from_odom is None or _is_straggler(view, last):
+        if last is None or not last.has_odom or view.map_from_odom is None or _is_straggler(view, last):
             return None
         jump = view.map_from_odom @ np.linalg.inv(last.map_from_odom)
         shift_m, yaw_rad = transform(jump, last.eye_m) - last.eye_m, math.atan2(jump[1, 0], jump[0, 0])

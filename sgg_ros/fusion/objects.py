@@ -100,7 +100,7 @@ class Objects:
             sighting.thing.score, tuple(view.eye_m.tolist()), view.graph.stamp_s
         )
         if is_changed := bool(is_new_spot or track.shapes < 4 or track.kind.moves or track.slack_m):
-            track.blend(sighting.points_m, keyframe)
+            track.blend(sighting.points_m, sighting.longest_m, keyframe)
             self._put(track)
         return is_changed
 

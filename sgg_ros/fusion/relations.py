@@ -80,7 +80,9 @@ def _spatial(small: Track, large: Track, rests_on_it: bool) -> str | None:
     (low_m, high_m), (large_low_m, large_high_m) = small.box_m, large.box_m
     centre_m = (low_m + high_m) / 2
     in_line = not small.kind.on_floor and ((large_low_m < centre_m) & (centre_m < large_high_m))[:2].all()
-    if in_line and large.kind.hollow and large_low_m[2] < centre_m[2] < large_high_m[2] + 0.02:
+    # A bowl's rim hides the lower part of what is in it; what is as high on a microwave stands on top.
+    rim_m = large_high_m[2] + (0.03 if (large.kind.size_m or 0) < 0.35 else -0.03)
+    if in_line and large.kind.hollow and large_low_m[2] < centre_m[2] and low_m[2] < rim_m:
         return "in"
     if rests_on_it:
         return "on"

@@ -21,6 +21,7 @@ _ORDERS = np.array([np.random.default_rng(seed).permutation(POINTS) for seed in 
 _PICKS = _ORDERS % POINTS_PER_OBJECT
 _CUBE = np.random.default_rng(0).uniform(-0.5, 0.5, (POINTS, 3))
 _RESTORED_SIGHTINGS = 5
+_SIZES = {"small": 0.45, "medium": 1.0, "large": 2.0}
 
 
 class Track:
@@ -42,6 +43,7 @@ class Track:
         self.apart: set[int] = set()
         self.slack_m = 0.0
         self.shapes = 0
+        self.extent_m = 0.0
 
     @classmethod
     def from_node(cls, node: Node, points_m: Floats | None) -> "Track":
@@ -55,6 +57,7 @@ class Track:
             _RESTORED_SIGHTINGS,
             node.uncertainty_m if node.uncertainty_m > 0.1 else 0,
         )
+        track.extent_m = (track.kind.size_m or 0) * _SIZES.get(node.attributes.get("size", ""), 1)
         track.measure()
         return track
 
@@ -74,11 +77,12 @@ class Track:
         if color:
             self.colors[color] += 1
 
-    def blend(self, points_m: Floats, keyframe: int) -> None:
+    def blend(self, points_m: Floats, extent_m: float, keyframe: int) -> None:
         """Take in a sighting's points. Each sighting has an equal share, except that old ones fade."""
         if self.bearings or self.kind.moves or self.slack_m > 0.1:
             self.shapes, self.bearings = 0, None
         self.shapes, self.slack_m = self.shapes + 1, 0.0
+        self.extent_m += (extent_m - self.extent_m) / self.shapes
         turn, count = (self.id + self.shapes) % len(_ORDERS), max(POINTS // self.shapes, _MIN_NEW_POINTS)
         self._replace(_ORDERS[turn, :count], points_m[_PICKS[turn - 1, :count]], keyframe)
 
@@ -116,20 +120,17 @@ class Track:
             box_m,
             self.confidence,
             last_seen_s=self.existence.last_seen_s,
-            attributes=({"color": self.color} if self.color else {}) | {"size": self._size_name()},
+            attributes=({"color": self.color} if self.color else {}) | {"size": self._size_name(box_m)},
             uncertainty_m=round(
                 math.hypot(self.bearings.sigma_m if self.bearings else uncertainty_m, self.slack_m), 3
             ),
         )
 
-    def _size_name(self) -> str:
-        """For its kind."""
-        ratio = (
-            (self.box_m[1] - self.box_m[0]).max() / self.kind.size_m
-            if self.kind.size_m and self.shapes
-            else 1
-        )
-        return "small" if ratio < 0.6 else "large" if ratio > 1.4 else "medium"
+    def _size_name(self, box_m: Floats) -> str:
+        """For its kind. Errors of pose blur a small thing's box, while one frame shows only part of a large one."""
+        longest_m = (box_m[1] - box_m[0]).max() if self.kind.is_furniture else self.extent_m
+        ratio = max(longest_m, 0.01) / self.kind.size_m if self.kind.size_m and self.shapes else 1
+        return min(_SIZES, key=lambda name: abs(math.log(ratio / _SIZES[name])))
 
     def _elect(self) -> None:
         self.label = max(self.votes, key=self.votes.__getitem__)

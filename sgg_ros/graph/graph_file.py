@@ -61,6 +61,13 @@ def node_link(graph: SceneGraph) -> dict[str, Any]:
     }
 
 
+def to_networkx(graph: SceneGraph) -> Any:
+    """A `networkx.MultiDiGraph` with the file's attributes."""
+    import networkx
+
+    return networkx.node_link_graph(node_link(graph), edges="edges")
+
+
 def _points(graph: SceneGraph, node: Node) -> dict[str, Any]:
     if node.id not in graph.points_m:
         return {}

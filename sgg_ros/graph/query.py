@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from sgg_ros.graph.scene_graph import Node, SceneGraph
 from sgg_ros.graph.vocabulary import (
     Vocabulary,
-    color_names,
+    adjectives,
     common_name,
     place_names,
     plain,
@@ -21,13 +21,10 @@ _INVERSES = {"next to": ["next to"], "under": ["above", "on"], "above": ["under"
 @dataclass(frozen=True)
 class _Noun:
     label: str
-    color: str | None = None
+    adjective: str | None = None
 
     def describes(self, node: Node) -> bool:
-        return self.label in (common_name(node.label), node.layer) and self.color in (
-            None,
-            node.attributes.get("color"),
-        )
+        return self.label in nouns_of(node) and self.adjective in (None, *node.attributes.values())
 
 
 def query(graph: SceneGraph, text: str) -> list[Node]:
@@ -37,7 +34,7 @@ def query(graph: SceneGraph, text: str) -> list[Node]:
     """
     nouns, predicates = _parse(text, graph)
     matches = [{node.id for node in graph.nodes if noun.describes(node)} for noun in nouns]
-    related = _related(graph)
+    related = related_nodes(graph)
     found = []
     for node in graph.nodes:
         if node.id in matches[0]:
@@ -51,7 +48,7 @@ def query(graph: SceneGraph, text: str) -> list[Node]:
     return sorted(found, key=lambda node: -node.confidence)
 
 
-def _related(graph: SceneGraph) -> dict[tuple[int, str], set[int]]:
+def related_nodes(graph: SceneGraph) -> dict[tuple[int, str], set[int]]:
     related = defaultdict(set)
     for relation in graph.relations:
         related[relation.subject, relation.predicate].add(relation.object)
@@ -61,18 +58,27 @@ def _related(graph: SceneGraph) -> dict[tuple[int, str], set[int]]:
     return related
 
 
+def nouns_of(node: Node) -> tuple[str, str]:
+    return common_name(node.label), node.layer
+
+
+def words_of(graph: SceneGraph) -> tuple[Vocabulary, dict[str, str]]:
+    """The nouns that a query of this graph may use, and the predicate of each wording."""
+    labels = sorted({*Vocabulary().labels, *place_names(), *(node.label for node in graph.nodes)})
+    return Vocabulary(labels), {
+        edge.predicate: edge.predicate for edge in graph.relations
+    } | predicate_names()
+
+
 def _parse(text: str, graph: SceneGraph) -> tuple[list[_Noun], list[str]]:
-    vocabulary = Vocabulary(
-        sorted({*Vocabulary().labels, *place_names(), *(node.label for node in graph.nodes)})
-    )
-    wordings = {relation.predicate: relation.predicate for relation in graph.relations} | predicate_names()
+    vocabulary, wordings = words_of(graph)
     pattern = "|".join(map(re.escape, sorted(wordings, key=len, reverse=True)))
     parts = [text] if vocabulary.find(text) else re.split(f" ({pattern}) ", plain(text))
     return [_noun(part, vocabulary) for part in parts[::2]], [wordings[part] for part in parts[1::2]]
 
 
 def _noun(text: str, vocabulary: Vocabulary) -> _Noun:
-    color, _, rest = without_article(text).replace("gray ", "grey ").partition(" ")
-    if rest and color in color_names() and not vocabulary.find(text):
-        return _Noun(common_name(vocabulary.resolve(rest)), color)
+    adjective, _, rest = without_article(text).replace("gray ", "grey ").partition(" ")
+    if rest and adjective in adjectives() and not vocabulary.find(text):
+        return _Noun(common_name(vocabulary.resolve(rest)), adjective)
     return _Noun(common_name(vocabulary.resolve(text)))

@@ -18,6 +18,7 @@ class Sighting:
     thing: LocalObject
     points_m: Floats
     box_m: Floats
+    longest_m: float
     range_m: float
 
     @property
@@ -39,7 +40,7 @@ def sightings(view: View, has_floor: bool = True) -> list[Sighting]:
     # A wooden floor passes for a table, and a picture on the wall for a chair or a person.
     is_flat_or_afloat = (ordered_m[:, POINTS_PER_OBJECT * 3 // 4, 2] < 0.12) | (ordered_m[:, 0, 2] > 1.3)
     return [
-        Sighting(thing, points_m[index], boxes_m[index], ranges_m[index])
+        Sighting(thing, points_m[index], boxes_m[index], longest_m[index], ranges_m[index])
         for index, thing in enumerate(things)
         if (kind := kind_of(thing.label)).could_measure(longest_m[index])
         and not (has_floor and kind.on_floor and is_flat_or_afloat[index])

@@ -106,8 +106,8 @@ def predicate_names() -> dict[str, str]:
     return {name: own for own, others in _shipped()["predicates"].items() for name in (own, *others)}
 
 
-def color_names() -> list[str]:
-    return list(_shipped()["colors"])
+def adjectives() -> list[str]:
+    return list(_shipped()["adjectives"])
 
 
 def place_names() -> list[str]:

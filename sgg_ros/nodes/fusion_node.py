@@ -1,10 +1,10 @@
 """Fusion: local graphs and tf in, views and the global graph out."""
 
 from collections import deque
-from pathlib import Path
 from typing import Any
 
 from builtin_interfaces.msg import Time
+from nav_msgs.msg import OccupancyGrid, Path
 from platformdirs import user_data_path
 from pydantic import Field
 from rclpy.node import Node
@@ -19,16 +19,18 @@ import sgg_ros.srv as srv
 from sgg_ros.arrays import Floats
 from sgg_ros.errors import InputError
 from sgg_ros.fusion import Fusion, FusionSettings
-from sgg_ros.graph.graph_file import load_graph, save_graph
 from sgg_ros.graph.query import query
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.view import View
 from sgg_ros.nodes import topics
-from sgg_ros.nodes.endpoints import LATCHED, Display, serve, subscribe, surviving
+from sgg_ros.nodes.endpoints import LATCHED, Display, every, serve, subscribe, surviving
 from sgg_ros.nodes.geometry_messages import nanoseconds, transform_from_msg, transform_to_msg
 from sgg_ros.nodes.graph_messages import local_graph_from_msg, node_to_msg, scene_graph_to_msg
+from sgg_ros.nodes.graph_store import GraphStore
 from sgg_ros.nodes.markers import MarkerSet, graph_markers
 from sgg_ros.nodes.parameters import read_parameters
+from sgg_ros.sensing.messages import map_from_msg, rigid_from_msgs
+from sgg_ros.sensing.trajectory import Trajectory
 from sgg_ros.sensing.transforms import NoTransform, TransformBuffer
 from sgg_ros.settings import Settings
 
@@ -43,6 +45,15 @@ class Parameters(Settings):
         min_length=1,
         description="The only folder that sgg/save and sgg/load can reach.",
     )
+    autosave_s: float = Field(
+        30.0, ge=0, le=86_400, description="Time between saves to that folder; 0 for none."
+    )
+    graph_period_s: float = Field(
+        0.25, ge=0, le=60, description="Time between graphs; 0 for one after each view."
+    )
+    base_frame: str = Field(
+        "base_link", min_length=1, description="Whose poses the `trajectory` topic holds."
+    )
 
 
 class FusionNode:
@@ -50,20 +61,30 @@ class FusionNode:
         self._node = node
         parameters = read_parameters(node, Parameters)
         self._map_frame = parameters.map_frame
-        self._folder = Path(parameters.graph_folder).expanduser().resolve()
+        self._base_frame, self._graph_period_s = parameters.base_frame, parameters.graph_period_s
+        self._store = GraphStore(parameters.graph_folder)
         self._fusion = Fusion(parameters.fusion, frame_id=self._map_frame)
         self._transforms = TransformBuffer()
         self._waiting: deque[msg.LocalSceneGraph] = deque(maxlen=_GRAPHS_AWAITING_TF)
-        self._stamp = Time()
+        self._trajectory = Trajectory(self._transforms, self._map_frame, self._base_frame)
+        self._cameras: set[str] = set()
+        self._stamp, self._is_stale = Time(), True
         self._graphs = node.create_publisher(msg.SceneGraph, topics.GRAPH, LATCHED)
         self._views = node.create_publisher(msg.View, topics.VIEWS, LATCHED)
         self._markers, self._drawn = Display(node, MarkerArray, topics.MARKERS), MarkerSet()
         self._publish_graph()
+        if parameters.graph_period_s:
+            every(node, parameters.graph_period_s, self._publish_graph)
+        if parameters.autosave_s:
+            every(node, parameters.autosave_s, self._autosave)
 
         every_static = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+        several_cameras = QoSProfile(depth=8, durability=DurabilityPolicy.TRANSIENT_LOCAL)
         subscribe(node, TFMessage, topics.TF_STATIC, lambda tf: self._on_tf(tf, static=True), every_static)
         subscribe(node, TFMessage, topics.TF, self._on_tf, QoSProfile(depth=100))
-        subscribe(node, msg.LocalSceneGraph, topics.LOCAL_GRAPH, self._on_local_graph, LATCHED)
+        subscribe(node, msg.LocalSceneGraph, topics.LOCAL_GRAPH, self._on_local_graph, several_cameras)
+        subscribe(node, OccupancyGrid, topics.MAP, self._on_map, LATCHED)
+        subscribe(node, Path, topics.TRAJECTORY, self._on_trajectory, QoSProfile(depth=1))
         serve(node, srv.Query, "sgg/query", self._query)
         serve(node, srv.GraphFile, "sgg/save", self._save)
         serve(node, srv.GraphFile, "sgg/load", self._load)
@@ -90,9 +111,13 @@ class FusionNode:
     def _fuse_waiting(self) -> None:
         for graph in list(self._waiting):
             if not isinstance(pose := self._locate(graph), NoTransform):
-                # tf has passed the graphs before this one, so their poses will never come.
-                while self._waiting.popleft() is not graph:
-                    pass
+                # tf has passed this camera's earlier graphs, so their poses will never come.
+                waiting, at = list(self._waiting), [each is graph for each in self._waiting].index(True)
+                self._waiting.clear()
+                self._waiting += [
+                    each for each in waiting[:at] if each.header.frame_id != graph.header.frame_id
+                ]
+                self._waiting += waiting[at + 1 :]
                 with surviving(self._node, "a local graph"):
                     self._fuse(graph, pose)
 
@@ -105,41 +130,63 @@ class FusionNode:
             return reason
 
     def _fuse(self, graph: msg.LocalSceneGraph, map_from_camera: Floats) -> None:
-        self._fusion.update(View(local_graph_from_msg(graph), map_from_camera))
-        self._stamp = graph.header.stamp
-        self._publish_graph()
+        camera, self._stamp = graph.header.frame_id, graph.header.stamp
+        map_from_odom = self._transforms.map_from_odom(self._map_frame, camera, nanoseconds(self._stamp))
+        self._fusion.update(View(local_graph_from_msg(graph), map_from_camera, map_from_odom))
+        self._cameras.add(camera)
+        self._changed()
         header = Header(stamp=self._stamp, frame_id=self._map_frame)
         self._views.publish(
             msg.View(header=header, map_from_camera=transform_to_msg(map_from_camera), graph=graph)
         )
 
+    def _on_map(self, grid: OccupancyGrid) -> None:
+        self._check_frame(grid.header.frame_id)
+        self._fusion.set_map(map_from_msg(grid))
+        self._changed()
+
+    def _on_trajectory(self, path: Path) -> None:
+        self._check_frame(path.header.frame_id)
+        poses = {
+            nanoseconds(each.header.stamp): rigid_from_msgs(each.pose.position, each.pose.orientation)
+            for each in path.poses
+        }
+        cameras = [camera for camera in self._cameras if self._transforms.is_above(self._base_frame, camera)]
+        self._fusion.follow_trajectory(*self._trajectory.corrections(poses), cameras)
+        self._changed()
+
+    def _check_frame(self, frame_id: str) -> None:
+        if frame_id != self._map_frame:
+            raise InputError(f"its frame is {frame_id!r}, not {self._map_frame!r}")
+
+    def _changed(self) -> None:
+        self._is_stale = True
+        if not self._graph_period_s:
+            self._publish_graph()
+
     def _publish_graph(self) -> None:
-        graph = self._fusion.graph()
-        self._graphs.publish(scene_graph_to_msg(graph, self._stamp))
-        self._markers.show(lambda: self._drawn.replace(graph_markers(graph)))
+        if self._is_stale:
+            self._is_stale, graph = False, self._fusion.graph()
+            self._graphs.publish(scene_graph_to_msg(graph, self._stamp))
+            self._markers.show(lambda: self._drawn.replace(graph_markers(graph)))
+
+    def _autosave(self) -> None:
+        with surviving(self._node, "an autosave"):
+            self._store.autosave(self._fusion.graph())
 
     def _query(self, request: srv.Query.Request) -> dict[str, Any]:
         return {"nodes": [node_to_msg(node) for node in query(self._fusion.graph(), request.text)]}
 
     def _save(self, request: srv.GraphFile.Request) -> dict[str, Any]:
-        path = self._file(request.name)
-        save_graph(self._fusion.graph(), path)
-        return {"message": f"saved {path}"}
+        return {"message": f"saved {self._store.save(self._fusion.graph(), request.name)}"}
 
     def _load(self, request: srv.GraphFile.Request) -> dict[str, Any]:
-        graph = load_graph(self._file(request.name))
-        if graph.frame_id != self._map_frame:
-            raise InputError(f"{request.name}: its frame is {graph.frame_id!r}, not {self._map_frame!r}")
+        graph = self._store.load(request.name)
+        self._check_frame(graph.frame_id)
         return self._restore(graph)
 
     def _restore(self, graph: SceneGraph) -> dict[str, Any]:
         self._fusion.restore(graph)
-        self._publish_graph()
+        self._store.start_anew()
+        self._changed()
         return {"message": f"the graph has {len(graph.nodes)} nodes"}
-
-    def _file(self, name: str) -> Path:
-        # Anyone on the network may call the services. Resolving first also catches links that lead out.
-        path = (self._folder / name).resolve()
-        if self._folder not in path.parents:
-            raise InputError(f"{name!r} does not name a file inside {self._folder}")
-        return path

@@ -80,6 +80,8 @@ def node_to_msg(node: Node) -> msg.SceneNode:
         confidence=float(node.confidence),
         last_seen_s=float(node.last_seen_s),
         attributes=_attributes_to_msg(node.attributes),
+        uncertainty_m=float(node.uncertainty_m),
+        outline=[float(side_m) for corner in node.outline for side_m in corner],
     )
 
 
@@ -89,7 +91,16 @@ def _node_from_msg(node: msg.SceneNode) -> Node:
         raise InputError(f"node {node.id} has numbers that are not finite")
     attributes = _attributes_from_msg(node.attributes)
     return Node(
-        node.id, node.layer, node.label, position, size, node.confidence, node.last_seen_s, attributes
+        node.id,
+        node.layer,
+        node.label,
+        position,
+        size,
+        node.confidence,
+        node.last_seen_s,
+        attributes,
+        node.uncertainty_m,
+        tuple(zip(node.outline[::2], node.outline[1::2], strict=True)),
     )
 
 

@@ -23,7 +23,15 @@ ARGUMENTS = {
     "camera_info_topic": (topics.CAMERA_INFO, "With sim:=none, the colour camera's calibration."),
 }
 _CHOICES = {"sim": ("builtin", "none"), "perception": ("model", "oracle"), "rviz": ("true", "false")}
-_ROBOT_TOPICS = (topics.COLOR, topics.DEPTH, topics.CAMERA_INFO, topics.MAP, topics.TF, topics.TF_STATIC)
+_ROBOT_TOPICS = (
+    topics.COLOR,
+    topics.DEPTH,
+    topics.CAMERA_INFO,
+    topics.MAP,
+    topics.TRAJECTORY,
+    topics.TF,
+    topics.TF_STATIC,
+)
 _DDS_SETTINGS = (
     "FASTRTPS_DEFAULT_PROFILES_FILE",
     "FASTDDS_DEFAULT_PROFILES_FILE",
@@ -92,16 +100,18 @@ def _check(arguments: Mapping[str, str]) -> None:
         raise InputError(f"{arguments['params_file']}: no such parameter file")
 
 
-def _nodes(arguments: Mapping[str, str]) -> dict[str, dict[str, str]]:
+def _nodes(arguments: Mapping[str, str]) -> dict[str, Mapping[str, object]]:
     """Each node to start, with the parameters that the arguments set."""
 
     def path(name: str) -> dict[str, str]:
         return {name: str(Path(arguments[name]).expanduser())} if arguments[name] else {}
 
-    nodes: dict[str, dict[str, str]] = {"fusion_node": {}}
+    nodes: dict[str, Mapping[str, object]] = {"fusion_node": {}}
     if arguments["perception"] == "model":
         nodes["sgg_node"] = {}
     if arguments["sim"] == "builtin":
+        # The planner waits for the graph of each step, and a simulated home is not worth saving.
+        nodes["fusion_node"] = {"graph_period_s": 0.0, "autosave_s": 0.0}
         nodes["sim_node"] = {"perception": arguments["perception"], **path("world")}
         waits = arguments["target"].strip("'\" ").lower() in ("", "none")
         nodes["planner_node"] = {"target": "" if waits else arguments["target"]}

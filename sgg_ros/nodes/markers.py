@@ -8,13 +8,14 @@ from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
 from sgg_ros.graph.scene_graph import SceneGraph, Vector
+from sgg_ros.graph.wireframe import Color, label_color, wires_m
 from sgg_ros.nodes.geometry_messages import pose_to_msg, xyz
 from sgg_ros.sensing.poses import Pose2D
-from sgg_ros.views.drawing import Color, label_color
 
 _WHITE, _YELLOW, _BLUE, _GREEN = (255, 255, 255), (255, 210, 80), (60, 140, 255), (40, 230, 90)
 # RViz complains of a box with a side of zero.
 _THINNEST_M = 0.02
+_TEXT_HEIGHTS_M = {"object": 0.12, "room": 0.3}
 
 
 class MarkerSet:
@@ -34,23 +35,27 @@ class MarkerSet:
 
 
 def graph_markers(graph: SceneGraph) -> list[Marker]:
-    """Labelled boxes, in a namespace for each layer, and labelled edges."""
+    """Labelled boxes with labelled edges between them, and the outlines of surfaces and rooms."""
     markers = []
     for node in graph.nodes:
-        sides_m, above_m = np.maximum(node.size, _THINNEST_M), (0, 0, node.size[2] / 2 + 0.08)
-        markers += [
-            _marker(
-                Marker.CUBE, node.layer, node.id, _at(node.position), sides_m, label_color(node.label), 0.5
-            ),
-            _text(f"{node.layer}_labels", node.id, np.add(node.position, above_m), node.label, 0.12, _WHITE),
-        ]
-    position_of = {node.id: node.position for node in graph.nodes}
+        color, above_m = label_color(node.label), (0, 0, node.size[2] / 2 + 0.08)
+        if node.layer == "object":
+            sides_m = np.maximum(node.size, _THINNEST_M)
+            markers.append(_marker(Marker.CUBE, node.layer, node.id, _at(node.position), sides_m, color, 0.5))
+        elif node.outline:
+            markers.append(_marker(Marker.LINE_LIST, node.layer, node.id, Pose(), (0.02, 0, 0), color))
+            markers[-1].points = [Point(**xyz(end_m)) for end_m in wires_m(node).reshape(-1, 3)]
+        if height_m := _TEXT_HEIGHTS_M.get(node.layer):
+            at_m = np.add(node.position, above_m)
+            markers.append(_text(f"{node.layer}_labels", node.id, at_m, node.label, height_m, _WHITE))
+    position_of = {node.id: node.position for node in graph.objects}
+    relations = [edge for edge in graph.relations if {edge.subject, edge.object} <= position_of.keys()]
     edges = _marker(Marker.LINE_LIST, "relations", 0, Pose(), (0.01, 0, 0), _YELLOW)
-    for index, relation in enumerate(graph.relations):
+    for index, relation in enumerate(relations):
         ends_m = position_of[relation.subject], position_of[relation.object]
         edges.points += [Point(**xyz(end_m)) for end_m in ends_m]
         markers.append(_text("relation_labels", index, np.mean(ends_m, 0), relation.predicate, 0.08, _YELLOW))
-    return _in_frame(graph.frame_id, [*markers, edges] if graph.relations else markers)
+    return _in_frame(graph.frame_id, [*markers, edges] if relations else markers)
 
 
 def robot_markers(pose: Pose2D, radius_m: float, frame_id: str) -> list[Marker]:

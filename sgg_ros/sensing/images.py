@@ -17,7 +17,7 @@ from sgg_ros.sensing.frame import Frame
 
 def read_color(path: Path) -> Pixels:
     """(H, W, 3) RGB, upright as a photo viewer shows it."""
-    with _opened(path) as image:
+    with opened(path) as image:
         upright = ImageOps.exif_transpose(image)
         if upright.mode.startswith("I"):  # Pillow would clip 16-bit grey, not scale it
             upright = Image.fromarray((np.asarray(upright) >> 8).astype(np.uint8))
@@ -32,13 +32,13 @@ def read_photo(path: Path | str) -> Frame:
 
 def check_image(path: Path) -> None:
     """Read only the header, so that a slip is reported before any slow work."""
-    with _opened(path):
+    with opened(path):
         pass
 
 
 def read_depth(path: Path) -> Floats:
     """(H, W) metres from a 16-bit image of millimetres."""
-    with _opened(path) as image:
+    with opened(path) as image:
         if not image.mode.startswith("I"):
             raise ValueError("a depth image must be 16-bit grey, in millimetres")
         return depth_from_millimetres(np.asarray(image))
@@ -57,7 +57,7 @@ def write_color(color: Pixels, path: Path) -> None:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[Image.Image]:
+def opened(path: Path) -> Iterator[Image.Image]:
     with reading(path), decoding(path) as image:
         yield image
 

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator, model_valida
 
 from sgg_ros.arrays import Floats, Ints, Mask
 from sgg_ros.errors import InputError
-from sgg_ros.sensing.images import _opened
+from sgg_ros.sensing.images import opened
 from sgg_ros.sensing.occupancy import FREE, OCCUPIED, UNKNOWN, OccupancyMap
 from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.settings import read_yaml
@@ -59,7 +59,7 @@ def read_map(path: Path) -> OccupancyMap:
 
 def _read_grey(path: Path) -> tuple[Floats, Mask]:
     """(H, W) means of the colours, from 0 to 255, and where the image is opaque."""
-    with _opened(path) as image:
+    with opened(path) as image:
         if image.width * image.height > MAX_CELLS:
             raise ValueError(f"{image.width}x{image.height} is over the limit of {MAX_CELLS:,} cells")
         if image.mode.startswith("I"):  # Pillow would clip 16-bit grey, not scale it

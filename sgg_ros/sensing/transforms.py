@@ -66,6 +66,21 @@ class TransformBuffer:
         common_from_source = self._chain([f for f in above_source if f not in above_target], stamp_ns)
         return np.linalg.solve(common_from_target, common_from_source)
 
+    def is_above(self, ancestor: str, frame: str) -> bool:
+        return ancestor in self._ancestry(frame)
+
+    def odom_above(self, frame: str) -> str | None:
+        """The frame in which this one moves without jumps. REP 105 calls it odom."""
+        return next((above for above in reversed(self._ancestry(frame)[1:]) if "odom" in above), None)
+
+    def map_from_odom(self, map_frame: str, frame: str, stamp_ns: int) -> Floats | None:
+        """The localisation's part of the frame's pose, if tf has one."""
+        odom = self.odom_above(frame)
+        try:
+            return self.lookup(map_frame, odom, stamp_ns) if odom else None
+        except NoTransform:
+            return None
+
     def _horizon_ns(self, link: _Link) -> int:
         return link.stamps_ns[-1] - self._history_ns
 

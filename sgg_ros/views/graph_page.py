@@ -8,16 +8,9 @@ from typing import Any
 import numpy as np
 
 from sgg_ros.files import DATA, replacing
-from sgg_ros.graph.query import _related
+from sgg_ros.graph.query import nouns_of, related_nodes, words_of
 from sgg_ros.graph.scene_graph import Node, SceneGraph
-from sgg_ros.graph.vocabulary import (
-    ARTICLES,
-    Vocabulary,
-    color_names,
-    common_name,
-    place_names,
-    predicate_names,
-)
+from sgg_ros.graph.vocabulary import ARTICLES, adjectives, common_name
 from sgg_ros.graph.wireframe import label_color, wires_m
 
 _PAGE = DATA / "graph_page"
@@ -34,20 +27,19 @@ def write_graph_page(graph: SceneGraph, title: str, path: Path) -> None:
 
 def page_data(graph: SceneGraph, title: str) -> dict[str, Any]:
     """What words mean and what is related to what are worked out here; the page only looks them up."""
-    vocabulary = Vocabulary(
-        sorted({*Vocabulary().labels, *place_names(), *(node.label for node in graph.nodes)})
-    )
-    wordings = {relation.predicate: relation.predicate for relation in graph.relations} | predicate_names()
+    vocabulary, wordings = words_of(graph)
     return {
         "title": title,
         "frame": graph.frame_id,
         "nodes": [_node(node) for node in sorted(graph.nodes, key=lambda node: -node.confidence)],
         "edges": [(edge.subject, edge.predicate, edge.object) for edge in graph.relations],
         "articles": ARTICLES,
-        "colors": color_names(),
+        "adjectives": adjectives(),
         "nouns": [(name, common_name(label)) for name, label in vocabulary.names.items()],
         "wordings": sorted(wordings.items(), key=lambda wording: -len(wording[0])),
-        "related": [(f"{one} {predicate}", sorted(to)) for (one, predicate), to in _related(graph).items()],
+        "related": [
+            (f"{one} {predicate}", sorted(to)) for (one, predicate), to in related_nodes(graph).items()
+        ],
     }
 
 
@@ -57,7 +49,7 @@ def _node(node: Node) -> dict[str, Any]:
         "id": node.id,
         "layer": node.layer,
         "label": node.label,
-        "nouns": [common_name(node.label), node.layer],
+        "nouns": nouns_of(node),
         "attributes": dict(node.attributes),
         "confidence": round(node.confidence, 2),
         "position": np.round(node.position, 3).tolist(),

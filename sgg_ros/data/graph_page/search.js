@@ -10,10 +10,11 @@ function makeSearch(data) {
 
   function describedBy(phrase) {
     const [first, ...rest] = phrase.replace(article, "").replace("gray ", "grey ").split(" ");
-    const color = !find(phrase) && rest.length && data.colors.includes(first) ? first : null;
-    const noun = find(color ? rest.join(" ") : phrase);
+    const adjective = !find(phrase) && rest.length && data.adjectives.includes(first) ? first : null;
+    const noun = find(adjective ? rest.join(" ") : phrase);
     if (!noun) throw new RangeError(`unknown label "${phrase}"`);
-    return data.nodes.filter((node) => node.nouns.includes(noun) && (!color || node.attributes.color === color));
+    const fits = (node) => !adjective || Object.values(node.attributes).includes(adjective);
+    return data.nodes.filter((node) => node.nouns.includes(noun) && fits(node));
   }
 
   return (text) => {

@@ -6,6 +6,7 @@ from importlib.metadata import version
 
 import numpy as np
 
+from sgg_ros.evaluation.bench.fusion import fusion, memory
 from sgg_ros.evaluation.bench.measure import Row
 from sgg_ros.evaluation.bench.perception import Rig, agreement, through_cli, through_python
 from sgg_ros.evaluation.bench.ros import through_ros
@@ -21,6 +22,8 @@ PARTS: dict[str, Callable[[Rig], Iterator[Row]]] = {
     "cli": through_cli,
     "ros": through_ros,
     "startup": startup,
+    "fusion": fusion,
+    "memory": memory,
 }
 
 

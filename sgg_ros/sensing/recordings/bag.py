@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from sgg_ros.arrays import Floats
 from sgg_ros.errors import InputError
 from sgg_ros.sensing.frame import Frame
 from sgg_ros.sensing.image_decoding import color_from_msg, depth_from_msg
@@ -35,7 +36,8 @@ class Bag(Recording):
             raise InputError(f"{path}: no poses: it has no tf; record /tf and /tf_static with the images")
         self._color = color = contents.color(settings.color_topic)
         self._depth = depth = contents.depth(settings.depth_topic, color)
-        self.frame_id = contents.map_frame(settings.map_frame, color)
+        self.map_has_changed = contents.map_has_changed
+        self.frame_id = self._world = contents.map_frame(settings.map_frame, color)
         if np.diff(color.stamps_ns).min(initial=0) < -1e9:
             raise InputError(f"{path}: the clock of {color.topic} jumps back; split the bag there")
         info = contents.color_info(settings.camera_info_topic, color)
@@ -64,6 +66,10 @@ class Bag(Recording):
         if self.path.is_file():
             return [self.path]
         return [file for file in self.path.iterdir() if file.suffix in (".mcap", ".db3", ".zstd", ".yaml")]
+
+    def map_from_odom(self, frame: Frame) -> Floats | None:
+        world_from_odom = self._tf.map_from_odom(self._world, frame.frame_id, round(frame.stamp_s * 1e9))
+        return None if world_from_odom is None else self.level.map_from_world @ world_from_odom
 
     def _find_level(self) -> Level:
         """A graph in the robot's own frame can be loaded on the robot, so keep that if it is level."""

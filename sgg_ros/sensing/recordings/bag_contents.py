@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from sgg_ros.errors import InputError
 from sgg_ros.sensing.image_decoding import DEPTH_ENCODINGS, encoding_of
 from sgg_ros.sensing.messages import map_from_msg, nanoseconds
@@ -55,11 +57,13 @@ class BagContents:
         self._streams: dict[str, Stream] = {}
         self._infos: dict[str, Any] = {}
         self._grids: dict[str, Any] = {}
+        self.map_has_changed = False
         self.tf = BagTf()
         for topic, kind, message in read_messages(path, _is_used):
             if kind == _TF:
                 self.tf.add(message, topic.endswith("_static"))
             elif kind == _GRID:
+                self.map_has_changed |= not np.array_equal(self._grids.get(topic, message).data, message.data)
                 self._grids[topic] = message
             elif kind == _INFO:
                 self._infos[topic] = message

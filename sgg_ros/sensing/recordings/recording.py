@@ -41,6 +41,7 @@ class Recording(ABC):
 
     frame_id: str
     occupancy: OccupancyMap | None = None
+    map_has_changed = False
 
     def __init__(self, path: Path, stamps_ns: Iterable[int], pose_at: Callable[[int], Floats]) -> None:
         self.path = path
@@ -76,6 +77,10 @@ class Recording(ABC):
                 _log.warning("left out a frame: %s", error)
             else:
                 yield frame, map_from_world @ shot.world_from_camera
+
+    def map_from_odom(self, frame: Frame) -> Floats | None:
+        """As `View` has it."""
+        return None
 
     def drop_repeats(self) -> int:
         """Keep five frames a second, and more while the camera moves fast. Returns how many went."""

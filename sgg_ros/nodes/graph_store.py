@@ -1,0 +1,43 @@
+"""The one folder in which fusion_node saves and loads graphs."""
+
+import time
+from pathlib import Path
+
+from sgg_ros.errors import InputError
+from sgg_ros.graph.graph_file import load_graph, save_graph
+from sgg_ros.graph.scene_graph import SceneGraph
+
+
+class GraphStore:
+    def __init__(self, folder: str) -> None:
+        self._folder = Path(folder).expanduser().resolve()
+        self._autosave: str | None = None
+        self._autosaved: SceneGraph | None = None
+
+    def save(self, graph: SceneGraph, name: str) -> Path:
+        path = self._file(name)
+        save_graph(graph, path)
+        return path
+
+    def load(self, name: str) -> SceneGraph:
+        return load_graph(self._file(name))
+
+    def autosave(self, graph: SceneGraph) -> None:
+        if graph.objects and graph is not self._autosaved:
+            self._autosave = (
+                self._autosave
+                or f"autosave-{time.strftime('%Y%m%d-%H%M%S')}-{time.time_ns() % 10**6:06}.json"
+            )
+            self.save(graph, self._autosave)
+            self._autosaved = graph
+
+    def start_anew(self) -> None:
+        """Each run, load and reset has its own autosave, so that none overwrites an earlier graph."""
+        self._autosave = None
+
+    def _file(self, name: str) -> Path:
+        # Anyone on the network may call the services. Resolving first also catches links that lead out.
+        path = (self._folder / name).resolve()
+        if self._folder not in path.parents:
+            raise InputError(f"{name!r} does not name a file inside {self._folder}")
+        return path
