@@ -1,12 +1,15 @@
 # The default detector's labels (COCO's 80).
 #   size_m: the usual longest side.
+#   width_m: its usual width, if it is taller than that.
+#   part_of: things that have a part which looks like it.
 #   on_floor: it stands on the floor.
+#   solid: no other furniture fits into its space.
 #   moves: it moves by itself.
 #   hollow: things go in it.
 #   also: other names for it, from users and from data sets.
 #   like: the ProcTHOR classes that are kept where it is kept.
 labels:
-  person: {size_m: 1.7, moves: true, on_floor: true, also: [people, human, man, men, woman, women, child, children, someone]}
+  person: {size_m: 1.7, width_m: 0.6, moves: true, on_floor: true, also: [people, human, man, men, woman, women, child, children, someone]}
   bicycle: {size_m: 1.7, on_floor: true, also: [bike]}
   car: {size_m: 4.4}
   motorcycle: {size_m: 2.1, also: [motorbike]}
@@ -51,7 +54,7 @@ labels:
   fork: {size_m: 0.19, like: [Fork]}
   knife: {size_m: 0.25, also: [knives], like: [Knife, ButterKnife]}
   spoon: {size_m: 0.18, like: [Spoon]}
-  bowl: {size_m: 0.22, hollow: true, like: [Bowl]}
+  bowl: {size_m: 0.22, part_of: [potted plant, toilet, sink], hollow: true, like: [Bowl]}
   banana: {size_m: 0.2, like: [Apple, Tomato]}
   apple: {size_m: 0.09, like: [Apple]}
   sandwich: {size_m: 0.15, like: [Bread]}
@@ -62,26 +65,26 @@ labels:
   pizza: {size_m: 0.32, like: [Bread, Plate]}
   donut: {size_m: 0.1, also: [doughnut], like: [Bread]}
   cake: {size_m: 0.25, like: [Bread, Plate]}
-  chair: {size_m: 0.9, on_floor: true, also: [armchair, stool], like: [Chair, ArmChair]}
-  couch: {size_m: 2.1, on_floor: true, also: [sofa, settee], like: [Sofa]}
-  potted plant: {size_m: 0.7, also: [plant, houseplant, house plant, pot plant], like: [HousePlant]}
-  bed: {size_m: 2.1, on_floor: true, like: [Bed]}
+  chair: {size_m: 0.9, width_m: 0.6, on_floor: true, also: [armchair, stool], like: [Chair, ArmChair]}
+  couch: {size_m: 2.1, solid: true, on_floor: true, also: [sofa, settee], like: [Sofa]}
+  potted plant: {size_m: 0.7, width_m: 0.5, also: [plant, houseplant, house plant, pot plant], like: [HousePlant]}
+  bed: {size_m: 2.1, solid: true, on_floor: true, like: [Bed]}
   dining table: {size_m: 1.8, on_floor: true, also: [table, desk], like: [DiningTable, CoffeeTable, Desk]}
-  toilet: {size_m: 0.75, on_floor: true, like: [Toilet]}
-  tv: {size_m: 1.0, also: [television, monitor, screen], like: [Television]}
+  toilet: {size_m: 0.75, solid: true, width_m: 0.7, on_floor: true, like: [Toilet]}
+  tv: {size_m: 1.0, part_of: [laptop], also: [television, monitor, screen], like: [Television]}
   laptop: {size_m: 0.35, also: [laptop computer], like: [Laptop]}
   mouse: {size_m: 0.11, also: [mice, computer mouse], like: [Laptop, Pen]}
   remote: {size_m: 0.19, also: [remote control, tv remote], like: [RemoteControl]}
-  keyboard: {size_m: 0.44, like: [Laptop, Pen]}
+  keyboard: {size_m: 0.44, part_of: [laptop], like: [Laptop, Pen]}
   cell phone: {size_m: 0.15, also: [phone, cellphone, mobile, mobile phone, smartphone], like: [CellPhone]}
   microwave: {size_m: 0.5, hollow: true, also: [microwave oven], like: [Microwave]}
-  oven: {size_m: 0.85, hollow: true, also: [stove, cooker], like: [CounterTop]}
+  oven: {size_m: 0.85, width_m: 0.7, hollow: true, also: [stove, cooker], like: [CounterTop]}
   toaster: {size_m: 0.28, like: [Toaster]}
   sink: {size_m: 0.6, hollow: true, also: [washbasin, basin], like: [Sink]}
-  refrigerator: {size_m: 1.8, hollow: true, on_floor: true, also: [fridge], like: [Fridge]}
+  refrigerator: {size_m: 1.8, solid: true, width_m: 0.8, hollow: true, on_floor: true, also: [fridge], like: [Fridge]}
   book: {size_m: 0.27, also: [magazine], like: [Book]}
   clock: {size_m: 0.25, also: [alarm clock], like: [AlarmClock]}
-  vase: {size_m: 0.3, hollow: true, like: [Vase]}
+  vase: {size_m: 0.3, part_of: [potted plant], hollow: true, like: [Vase]}
   scissors: {size_m: 0.19, like: [Pen, Pencil]}
   teddy bear: {size_m: 0.35, also: [teddy], like: [TeddyBear]}
   hair drier: {size_m: 0.25, also: [hair dryer, hairdryer], like: [SoapBottle]}

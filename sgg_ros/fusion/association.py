@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
+from scipy.spatial import KDTree
 
 from sgg_ros.arrays import Floats, Ints, compiled
 from sgg_ros.fusion.bearings import Ray
@@ -12,8 +13,10 @@ from sgg_ros.fusion.track import Track
 from sgg_ros.graph.sighting import Sighting
 
 _MATCH = 0.2
-_MERGE = 0.55
+_MERGE = 0.5
 _PART = 0.55
+_KNOWN_PART, _OVERLAID = 0.3, 0.65
+_LEEWAY = 0.08
 _MAX_DEVIATIONS = 3.0
 _WALKING_M_S = 1.0
 
@@ -56,11 +59,11 @@ def doubles(changed: Sequence[Track], tracks: Sequence[Track], noise_m: float) -
     if not pairs:
         return
     ones, others = zip(*pairs, strict=True)
-    sigmas_m = np.array([noise_m + max(_tolerance_m(one), _tolerance_m(other)) for one, other in pairs])
+    sigmas_m = np.array([noise_m + _merging_tolerance_m(*pair) for pair in pairs])
     each = np.arange(len(pairs))
     covers = _covers(_points_m(ones)[:, :32].copy(), _points_m(others), each, each, sigmas_m).tolist()
     alike = [
-        _likeness(*cover, float(one.label == other.label))
+        max(_likeness(*cover, float(one.label == other.label)), _shared_plan(one, other) if _are_wide(one, other) else 0)
         for cover, (one, other) in zip(covers, pairs, strict=True)
     ]
     yield from (pairs[index] for index in np.argsort(alike)[::-1].tolist() if alike[index] > _MERGE)
@@ -98,6 +101,47 @@ def _tolerance_m(track: Track) -> float:
     return (
         0.05 * (track.kind.size_m or 0.3) + track.slack_m + (track.bearings.sigma_m if track.bearings else 0)
     )
+
+
+def _merging_tolerance_m(one: Track, other: Track) -> float:
+    """Two sides of a bed share few points, so wide things get leeway, unless a frame has shown two."""
+    leeway = _LEEWAY if _are_wide(one, other) and not are_apart(one, other) else 0
+    return max(_tolerance_m(one), _tolerance_m(other)) + leeway * (one.kind.size_m or 0)
+
+
+def _are_wide(one: Track, other: Track) -> bool:
+    return one.label == other.label and one.kind.on_floor and not one.kind.width_m
+
+
+def _shared_plan(one: Track, other: Track) -> float:
+    """The share of the smaller footprint that lies in the other. Two tables cannot stand in one place."""
+    (low_m, high_m), (other_low_m, other_high_m) = one.box_m[:, :2], other.box_m[:, :2]
+    shared_m2 = (np.minimum(high_m, other_high_m) - np.maximum(low_m, other_low_m)).clip(0).prod()
+    return float(shared_m2 / max(min((high_m - low_m).prod(), (other_high_m - other_low_m).prod()), 1e-4))
+
+
+def are_apart(one: Track, other: Track) -> bool:
+    return one.id in other.apart or other.id in one.apart
+
+
+def explained_away(tracks: Sequence[Track], noise_m: float) -> set[Track]:
+    """Tracks that are a part of another: the pot of a plant, or the end of a bed that passes for a chair."""
+    boxes = boxes_m(tracks)
+    centres_m = boxes.mean(axis=1)
+    pairs = [
+        (part, whole)
+        for i, j in KDTree(centres_m).query_pairs(1.2)
+        for part, whole in ((tracks[i], tracks[j]), (tracks[j], tracks[i]))
+        if whole.label in part.kind.part_of
+        or (part.kind.on_floor and whole.kind.solid and not part.kind.moves and part.existence.hits < whole.existence.hits)
+    ]
+    if not pairs:
+        return set()
+    parts, wholes = zip(*pairs, strict=True)
+    each, sigmas_m = np.arange(len(pairs)), np.array([noise_m + _tolerance_m(whole) for whole in wholes])
+    covers = _covers(_points_m(parts), _points_m(wholes), each, each, sigmas_m)[:, 0]
+    limits = [_KNOWN_PART if whole.label in part.kind.part_of else _OVERLAID for part, whole in pairs]
+    return {part for part, cover, limit in zip(parts, covers, limits, strict=True) if cover > limit}
 
 
 def _wander_m(track: Track, stamp_s: float) -> float:

@@ -9,9 +9,12 @@ from dataclasses import dataclass
 
 _PRIOR_LOG_ODDS = -2.0
 _HIT = 1.8
+_SHARPNESS = 4
+_EMPTY = 0.35
+_LEAST_EVIDENCE = -3.0
 _MISS = 0.8
 _MEMORY = 0.98
-_REPEAT = 0.25  # a detector repeats itself in one spot, so further looks from there count this much
+_REPEAT = 0.5  # a detector repeats itself in one spot, so further looks from there count this much
 _SPOT_M = 0.4
 _EMPTY_LOOKS = 3
 _LATE_S = 10.0  # a frame older than this is no straggler: the clock was set back
@@ -46,7 +49,8 @@ class Existence:
 
     @property
     def is_refuted(self) -> bool:
-        return self.evidence < -3
+        """A mistake that the detector repeats is not, so that its misses still count when it does so again."""
+        return self.evidence <= _LEAST_EVIDENCE and self.hits < 2
 
     @property
     def probability(self) -> float:
@@ -58,7 +62,7 @@ class Existence:
         if is_new := math.dist(eye_m, self._hit_from) > _SPOT_M:
             self._hit_from = eye_m
         weight = 1.0 if is_new else _REPEAT
-        self.evidence = _MEMORY**weight * self.evidence + weight * _HIT * score**4
+        self.evidence = _MEMORY**weight * self.evidence + weight * _HIT * score**_SHARPNESS
         self.hits += weight
         if not _is_late(stamp_s, self.last_empty_s):
             self.doubt = 0.0
@@ -75,11 +79,11 @@ class Existence:
             return
         if is_new := math.dist(eye_m, self._missed_from) > _SPOT_M:
             self._missed_from = eye_m
-        weight = 1.0 if is_new else _REPEAT
+        weight = 1.0 if is_new and math.dist(eye_m, self._hit_from) > _SPOT_M else _REPEAT
         if intact is None or self.intact < 0.2:
             own_chance = min(chance, (self.hits + 1) / (self.hits + self.misses + 2))
             doubt = weight * own_chance**4 * 0.7
-        elif intact < 0.2 * self.intact:
+        elif intact < _EMPTY * self.intact:
             doubt = 1 / _EMPTY_LOOKS
         else:
             doubt = -1.0 if intact > 0.7 * self.intact else 0.0
@@ -90,6 +94,7 @@ class Existence:
             self.evidence = _MEMORY ** (weight * chance) * self.evidence + weight * _MISS * math.log(
                 1 - 0.85 * chance
             )
+            self.evidence = max(self.evidence, _LEAST_EVIDENCE)
             self.misses += weight * chance
 
     def absorb(self, other: "Existence") -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
-from sgg_ros.fusion.association import Pair, associate, associate_rays, boxes_m, doubles, gaps_m
+from sgg_ros.fusion.association import Pair, are_apart, explained_away, associate, associate_rays, boxes_m, doubles, gaps_m
 from sgg_ros.fusion.bearings import Bearings, Ray
 from sgg_ros.fusion.keyframes import Correction
 from sgg_ros.fusion.looks import weigh_looks
@@ -21,6 +21,7 @@ _SIGHT_M = 4.0  # tracks this close to a point this far ahead of the camera are 
 _REMEMBERED_DEPARTURES = 64
 _MOVER_LINGERS_S = 5.0
 _GLIMPSE_LINGERS_S = 300.0
+_UNWATCHED_S = 120.0
 
 
 class Objects:
@@ -38,7 +39,8 @@ class Objects:
             for t in self.tracks
             if t.confidence >= self._settings.min_confidence and not t.existence.has_left
         ]
-        return sorted(tracks, key=lambda track: track.id)
+        parts = explained_away(tracks, self._settings.noise_m)
+        return sorted((track for track in tracks if track not in parts), key=lambda track: track.id)
 
     def restore(self, tracks: Iterable[Track]) -> None:
         for track in tracks:
@@ -57,7 +59,7 @@ class Objects:
 
         ahead = self.tracks.within(_SIGHT_M + 0.5, view.eye_m + 0.85 * _SIGHT_M * view.map_from_camera[:3, 2])
         weigh_looks(ahead, set(track_of.values()), view, noise_m)
-        self._merge(pair for pair in spanned if not _are_apart(*pair))
+        self._merge(pair for pair in spanned if not are_apart(*pair))
         near = list(dict.fromkeys([*near, *track_of.values()]))
         self._merge(doubles([track_of[id] for id in changed], near, noise_m))
         self._review([*ahead, *track_of.values(), *self._movers], view.graph.stamp_s)
@@ -76,14 +78,14 @@ class Objects:
         for track in moved:
             near = self.tracks.touching(boxes_m([track]), 1.5)
             self._merge(
-                pair for pair in doubles([track], near, self._settings.noise_m) if not _are_apart(*pair)
+                pair for pair in doubles([track], near, self._settings.noise_m) if not are_apart(*pair)
             )
 
     def sweep(self, stamp_s: float) -> None:
         """Let go of what nothing has borne out, so that memory stays flat."""
         for track in list(self.tracks):
             is_stale = abs(stamp_s - track.existence.last_seen_s) > _GLIMPSE_LINGERS_S
-            if is_stale and track.id not in self._announced and track.existence.hits < 2:
+            if is_stale and track.id not in self._announced and (track.existence.hits < 2 or track.existence.evidence < 0):
                 self._end(track)
         alive = {track.id for track in self.tracks}
         self._announced &= alive
@@ -95,7 +97,7 @@ class Objects:
         self, matches: dict[int, Track], index: int, sighting: Sighting, view: View, keyframe: int
     ) -> bool:
         """Returns whether the track's shape changed. Staring would wear away the sides that are out of view."""
-        track = matches[index] = self._hit(matches.get(index), sighting.thing)
+        track = matches[index] = self._hit(matches.get(index), sighting.thing, view)
         is_new_spot = track.existence.hit(
             sighting.thing.score, tuple(view.eye_m.tolist()), view.graph.stamp_s
         )
@@ -113,7 +115,7 @@ class Objects:
         matches, track_of = associate_rays(rays, near), {}
         for index, ray in enumerate(rays):
             if index in matches or (view.graph.depth_m is None and ray.range_m < 2 * _SIGHT_M):
-                track = track_of[ray.thing.id] = self._hit(matches.get(index), ray.thing)
+                track = track_of[ray.thing.id] = self._hit(matches.get(index), ray.thing, view)
                 track.existence.hit(ray.thing.score, tuple(view.eye_m.tolist()), view.graph.stamp_s)
                 if not track.shapes:
                     track.bearings = (
@@ -124,8 +126,10 @@ class Objects:
                     self._put(track)
         return track_of
 
-    def _hit(self, track: Track | None, thing: LocalObject) -> Track:
+    def _hit(self, track: Track | None, thing: LocalObject, view: View) -> Track:
         track = track or Track(next(self._ids), thing.label)
+        if not track.kind.is_furniture and abs(view.graph.stamp_s - track.existence.last_seen_s) > _UNWATCHED_S:
+            track.open_vote()  # something else may have been put in its place
         track.vote(thing.scores, thing.attributes.get("color"))
         return track
 
@@ -182,10 +186,6 @@ class Objects:
         self.votes.forget(track)
         if track in self._departed:
             self._departed.remove(track)
-
-
-def _are_apart(one: Track, other: Track) -> bool:
-    return one.id in other.apart or other.id in one.apart
 
 
 def _overlap(one: LocalObject, other: LocalObject) -> float:

@@ -77,6 +77,12 @@ class Track:
         if color:
             self.colors[color] += 1
 
+    def open_vote(self) -> None:
+        """Let all earlier votes weigh no more than two new ones."""
+        share = min(1.0, 1.5 / (sum(self.votes.values()) or 1))
+        self.votes = {label: share * votes for label, votes in self.votes.items()}
+        self.colors = Counter({self.color: 2} if self.color else {})
+
     def blend(self, points_m: Floats, extent_m: float, keyframe: int) -> None:
         """Take in a sighting's points. Each sighting has an equal share, except that old ones fade."""
         if self.bearings or self.kind.moves or self.slack_m > 0.1:

@@ -7,8 +7,10 @@ import numpy as np
 from sgg_ros.arrays import Floats
 from sgg_ros.graph.local_graph import POINTS_PER_OBJECT, LocalObject
 from sgg_ros.graph.view import View
-from sgg_ros.graph.vocabulary import kind_of
+from sgg_ros.graph.vocabulary import Kind, kind_of
 from sgg_ros.sensing.poses import transform
+
+_REACH = 0.85  # of its usual width, from its middle
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,18 +35,32 @@ def sightings(view: View, has_floor: bool = True) -> list[Sighting]:
         return []
     local_m = np.array([resampled(thing.points_m, POINTS_PER_OBJECT) for thing in things])
     points_m = transform(view.map_from_camera, local_m)
+    kinds = [kind_of(thing.label) for thing in things]
+    # A wooden floor passes for a table, and a picture on the wall for a chair or a person.
+    heights_m = points_m[..., 2]
+    is_flat_or_afloat = ((heights_m < 0.12).mean(axis=1) > 0.75) | (heights_m.min(axis=1) > 1.3)
+    points_m = _trimmed(points_m, kinds, has_floor)
     ordered_m = np.sort(points_m, axis=1)
     boxes_m = ordered_m[:, [0, -1]]
     longest_m = (boxes_m[:, 1] - boxes_m[:, 0]).max(axis=1).tolist()
     ranges_m = np.linalg.norm(ordered_m[:, POINTS_PER_OBJECT // 2] - view.eye_m, axis=1).tolist()
-    # A wooden floor passes for a table, and a picture on the wall for a chair or a person.
-    is_flat_or_afloat = (ordered_m[:, POINTS_PER_OBJECT * 3 // 4, 2] < 0.12) | (ordered_m[:, 0, 2] > 1.3)
     return [
         Sighting(thing, points_m[index], boxes_m[index], longest_m[index], ranges_m[index])
-        for index, thing in enumerate(things)
-        if (kind := kind_of(thing.label)).could_measure(longest_m[index])
-        and not (has_floor and kind.on_floor and is_flat_or_afloat[index])
+        for index, (thing, kind) in enumerate(zip(things, kinds, strict=True))
+        if kind.could_measure(longest_m[index]) and not (has_floor and kind.on_floor and is_flat_or_afloat[index])
     ]
+
+
+def _trimmed(points_m: Floats, kinds: list[Kind], has_floor: bool) -> Floats:
+    """Through a chair one sees the floor and the table. Their points give way to copies of its own."""
+    middles_m = np.sort(points_m[..., :2], axis=1)[:, POINTS_PER_OBJECT // 2, None]
+    reach_m = np.array([[_REACH * (kind.width_m or kind.size_m or np.inf)] for kind in kinds])
+    own = ((points_m[..., :2] - middles_m) ** 2).sum(axis=2) < reach_m**2
+    own &= (points_m[..., 2] > 0.05) | np.array([[not (has_floor and kind.is_furniture)] for kind in kinds])
+    own[own.mean(axis=1) < 0.5] = True  # left whole, for the check of its size
+    rows = np.arange(len(own))[:, None]
+    order = np.argsort(~own, axis=1, kind="stable")
+    return points_m[rows, order[rows, np.arange(POINTS_PER_OBJECT) % own.sum(axis=1, keepdims=True)]]
 
 
 def resampled(points_m: Floats, count: int) -> Floats:

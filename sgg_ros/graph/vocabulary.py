@@ -1,5 +1,6 @@
 """Labels and predicates: what users call them, and what is known about each kind of thing."""
 
+import math
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -23,7 +24,10 @@ class Kind:
     """An entry of `data/vocabulary.yaml`. Labels without one have no known size."""
 
     size_m: float | None = None
+    width_m: float | None = None
+    part_of: list[str] = field(default_factory=list)
     on_floor: bool = False
+    solid: bool = False
     moves: bool = False
     hollow: bool = False
     also: list[str] = field(default_factory=list)
@@ -35,12 +39,17 @@ class Kind:
 
     @property
     def clear_range_m(self) -> float:
-        """How far away a detector can be expected to see it."""
+        """How close a view must be to count as clear, when results are scored."""
         return 6.0 if self.is_furniture else 3.0
+
+    @property
+    def sight_m(self) -> float:
+        """How far away a detector can be expected to see it."""
+        return min(max(3.0 * math.sqrt((self.size_m or 0.2) / 0.2), 3.0), 6.0)
 
     def detection_chance(self, range_m: float | Floats) -> Floats:
         """The chance that one unobstructed look detects it."""
-        return np.asarray(np.interp(range_m / self.clear_range_m, [0.5, 1.0, 1.3], [0.85, 0.4, 0.0]))
+        return np.asarray(np.interp(range_m / self.sight_m, [0.5, 1.0, 1.3], [0.85, 0.4, 0.0]))
 
     def could_measure(self, longest_side_m: float) -> bool:
         """A part seen may be much smaller than the whole, but not much larger."""

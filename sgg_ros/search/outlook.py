@@ -18,7 +18,7 @@ from sgg_ros.sensing.robot_profile import RobotProfile
 class Outlook:
     def __init__(self, belief: Belief, viewpoints: Viewpoints, profile: RobotProfile) -> None:
         self._belief, self._viewpoints = belief, viewpoints
-        self._viewshed = Viewshed(belief.terrain, viewpoints, profile, belief.kind.clear_range_m)
+        self._viewshed = Viewshed(belief.terrain, viewpoints, profile, belief.kind.sight_m)
         self._chance = belief.kind.detection_chance(np.hypot(self._viewshed.ranges_m, 0.4))
         self._untried = np.ones((len(viewpoints.positions_m), len(viewpoints.yaws_rad)), bool)
         self._reachable = np.ones(len(viewpoints.positions_m), bool)

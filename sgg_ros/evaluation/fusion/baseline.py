@@ -53,9 +53,9 @@ class _Gaussians:
 
 @dataclass
 class Baseline:
-    min_score: float = 0.9
+    min_score: float = 0.95
     min_sightings: int = 3
-    noise_m: float = 0.05
+    noise_m: float = 0.03
 
     def __post_init__(self) -> None:
         self._of_label: dict[str, _Gaussians] = defaultdict(_Gaussians)
