@@ -63,7 +63,10 @@ def doubles(changed: Sequence[Track], tracks: Sequence[Track], noise_m: float) -
     each = np.arange(len(pairs))
     covers = _covers(_points_m(ones)[:, :32].copy(), _points_m(others), each, each, sigmas_m).tolist()
     alike = [
-        max(_likeness(*cover, float(one.label == other.label)), _shared_plan(one, other) if _are_wide(one, other) else 0)
+        max(
+            _likeness(*cover, float(one.label == other.label)),
+            _shared_plan(one, other) if _are_wide(one, other) else 0,
+        )
         for cover, (one, other) in zip(covers, pairs, strict=True)
     ]
     yield from (pairs[index] for index in np.argsort(alike)[::-1].tolist() if alike[index] > _MERGE)
@@ -133,7 +136,12 @@ def explained_away(tracks: Sequence[Track], noise_m: float) -> set[Track]:
         for i, j in KDTree(centres_m).query_pairs(1.2)
         for part, whole in ((tracks[i], tracks[j]), (tracks[j], tracks[i]))
         if whole.label in part.kind.part_of
-        or (part.kind.on_floor and whole.kind.solid and not part.kind.moves and part.existence.hits < whole.existence.hits)
+        or (
+            part.kind.on_floor
+            and whole.kind.solid
+            and not part.kind.moves
+            and part.existence.hits < whole.existence.hits
+        )
     ]
     if not pairs:
         return set()

@@ -7,14 +7,14 @@ so a few looks in a row that find its place empty settle it.
 import math
 from dataclasses import dataclass
 
-_PRIOR_LOG_ODDS = -2.0
-_HIT = 1.8
+_PRIOR_LOG_ODDS = -2.6
+_HIT = 2.4
 _SHARPNESS = 4
 _EMPTY = 0.35
-_LEAST_EVIDENCE = -3.0
+_LEAST_EVIDENCE = -5.0
 _MISS = 0.8
 _MEMORY = 0.98
-_REPEAT = 0.5  # a detector repeats itself in one spot, so further looks from there count this much
+_REPEAT = 0.35  # a detector repeats itself in one spot, so further looks from there count this much
 _SPOT_M = 0.4
 _EMPTY_LOOKS = 3
 _LATE_S = 10.0  # a frame older than this is no straggler: the clock was set back
@@ -57,12 +57,12 @@ class Existence:
         is_real = min(_MAX_PROBABILITY, 1 / (1 + math.exp(-_PRIOR_LOG_ODDS - self.evidence)))
         return 0.0 if self.has_left else is_real * (1 - 0.2 * self.doubt)
 
-    def hit(self, score: float, eye_m: Eye, stamp_s: float) -> bool:
-        """Returns whether the sighting is from a new spot."""
+    def hit(self, score: float, fit: float, eye_m: Eye, stamp_s: float) -> bool:
+        """`fit` is how well its size suits its label. Returns whether the sighting is from a new spot."""
         if is_new := math.dist(eye_m, self._hit_from) > _SPOT_M:
             self._hit_from = eye_m
         weight = 1.0 if is_new else _REPEAT
-        self.evidence = _MEMORY**weight * self.evidence + weight * _HIT * score**_SHARPNESS
+        self.evidence = _MEMORY**weight * self.evidence + weight * fit * _HIT * score**_SHARPNESS
         self.hits += weight
         if not _is_late(stamp_s, self.last_empty_s):
             self.doubt = 0.0

@@ -27,7 +27,9 @@ def weigh_looks(tracks: Sequence[Track], detected: Collection[Track], view: View
     visible = ((free_m > -0.1 - noise_m) | ((free_m > -0.5) & (np.abs(above_m) < 0.03))).sum(axis=1)
     # It is intact where a sight line ends on it, and not on whatever it stands on.
     outside_m = np.maximum(box_m[:, :1] - ends_m, ends_m - box_m[:, 1:]).max(axis=2)
-    intact = ((outside_m < _MARGIN * noise_m) & (above_m > 0.015) & (np.abs(free_m) < 0.06 + 2 * noise_m)).sum(axis=1)
+    intact = (
+        (outside_m < _MARGIN * noise_m) & (above_m > 0.015) & (np.abs(free_m) < 0.06 + 2 * noise_m)
+    ).sum(axis=1)
     clear = np.flatnonzero(visible >= _MIN_VISIBLE * _SAMPLES)
     tracks = [tracks[index] for index in clear.tolist()]
     visible, box_m, intact = visible[clear], box_m[clear], intact[clear] / visible[clear]

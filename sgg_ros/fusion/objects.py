@@ -5,7 +5,16 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
-from sgg_ros.fusion.association import Pair, are_apart, explained_away, associate, associate_rays, boxes_m, doubles, gaps_m
+from sgg_ros.fusion.association import (
+    Pair,
+    are_apart,
+    associate,
+    associate_rays,
+    boxes_m,
+    doubles,
+    explained_away,
+    gaps_m,
+)
 from sgg_ros.fusion.bearings import Bearings, Ray
 from sgg_ros.fusion.keyframes import Correction
 from sgg_ros.fusion.looks import weigh_looks
@@ -16,6 +25,7 @@ from sgg_ros.fusion.track_table import TrackTable
 from sgg_ros.graph.local_graph import LocalObject
 from sgg_ros.graph.sighting import Sighting, sightings
 from sgg_ros.graph.view import View
+from sgg_ros.graph.vocabulary import kind_of
 
 _SIGHT_M = 4.0  # tracks this close to a point this far ahead of the camera are looked for
 _REMEMBERED_DEPARTURES = 64
@@ -85,7 +95,11 @@ class Objects:
         """Let go of what nothing has borne out, so that memory stays flat."""
         for track in list(self.tracks):
             is_stale = abs(stamp_s - track.existence.last_seen_s) > _GLIMPSE_LINGERS_S
-            if is_stale and track.id not in self._announced and (track.existence.hits < 2 or track.existence.evidence < 0):
+            if (
+                is_stale
+                and track.id not in self._announced
+                and (track.existence.hits < 2 or track.existence.evidence < 0)
+            ):
                 self._end(track)
         alive = {track.id for track in self.tracks}
         self._announced &= alive
@@ -97,9 +111,12 @@ class Objects:
         self, matches: dict[int, Track], index: int, sighting: Sighting, view: View, keyframe: int
     ) -> bool:
         """Returns whether the track's shape changed. Staring would wear away the sides that are out of view."""
-        track = matches[index] = self._hit(matches.get(index), sighting.thing, view)
+        track = matches[index] = self._hit(matches.get(index), sighting.thing, view, sighting.longest_m)
         is_new_spot = track.existence.hit(
-            sighting.thing.score, tuple(view.eye_m.tolist()), view.graph.stamp_s
+            sighting.thing.score,
+            kind_of(sighting.thing.label).size_fit(sighting.longest_m),
+            tuple(view.eye_m.tolist()),
+            view.graph.stamp_s,
         )
         if is_changed := bool(is_new_spot or track.shapes < 4 or track.kind.moves or track.slack_m):
             track.blend(sighting.points_m, sighting.longest_m, keyframe)
@@ -116,7 +133,7 @@ class Objects:
         for index, ray in enumerate(rays):
             if index in matches or (view.graph.depth_m is None and ray.range_m < 2 * _SIGHT_M):
                 track = track_of[ray.thing.id] = self._hit(matches.get(index), ray.thing, view)
-                track.existence.hit(ray.thing.score, tuple(view.eye_m.tolist()), view.graph.stamp_s)
+                track.existence.hit(ray.thing.score, 1.0, tuple(view.eye_m.tolist()), view.graph.stamp_s)
                 if not track.shapes:
                     track.bearings = (
                         Bearings(ray) if not track.bearings or track.kind.moves else track.bearings
@@ -126,11 +143,16 @@ class Objects:
                     self._put(track)
         return track_of
 
-    def _hit(self, track: Track | None, thing: LocalObject, view: View) -> Track:
+    def _hit(
+        self, track: Track | None, thing: LocalObject, view: View, longest_m: float | None = None
+    ) -> Track:
         track = track or Track(next(self._ids), thing.label)
-        if not track.kind.is_furniture and abs(view.graph.stamp_s - track.existence.last_seen_s) > _UNWATCHED_S:
+        if (
+            not track.kind.is_furniture
+            and abs(view.graph.stamp_s - track.existence.last_seen_s) > _UNWATCHED_S
+        ):
             track.open_vote()  # something else may have been put in its place
-        track.vote(thing.scores, thing.attributes.get("color"))
+        track.vote(thing.scores, thing.attributes.get("color"), longest_m)
         return track
 
     def _put(self, track: Track) -> None:
@@ -147,7 +169,7 @@ class Objects:
 
     def _merge(self, pairs: Iterable[Pair]) -> None:
         for pair in pairs:
-            if all(track in self.tracks for track in pair):
+            if all(track in self.tracks for track in pair) and _fit_in_one(*pair):
                 older, newer = sorted(pair, key=lambda track: (track.id not in self._announced, track.id))
                 older.absorb(newer)
                 self._put(older)
@@ -186,6 +208,12 @@ class Objects:
         self.votes.forget(track)
         if track in self._departed:
             self._departed.remove(track)
+
+
+def _fit_in_one(one: Track, other: Track) -> bool:
+    """A box around a row of chairs does not make them one chair."""
+    plan_m = float(np.ptp([*one.box_m[:, :2], *other.box_m[:, :2]], axis=0).max())
+    return one.kind.could_span(plan_m - one.slack_m - other.slack_m) or not other.kind.width_m
 
 
 def _overlap(one: LocalObject, other: LocalObject) -> float:

@@ -51,7 +51,8 @@ class Track:
         track.points_m[:] = (
             node.position + _CUBE * node.size if points_m is None else resampled(points_m, POINTS)
         )
-        track.vote({node.label: 1.0}, node.attributes.get("color"), _RESTORED_SIGHTINGS)
+        for _ in range(_RESTORED_SIGHTINGS):
+            track.vote({node.label: 1.0}, node.attributes.get("color"))
         track.existence = Existence.restored(node.confidence, node.last_seen_s, _RESTORED_SIGHTINGS)
         track.shapes, track.slack_m = (
             _RESTORED_SIGHTINGS,
@@ -64,15 +65,17 @@ class Track:
     @property
     def confidence(self) -> float:
         """That it is there and has this label."""
-        return self.existence.probability * math.sqrt(self.votes[self.label] / sum(self.votes.values()))
+        return self.existence.probability * self.votes[self.label] / sum(self.votes.values())
 
     @property
     def color(self) -> str | None:
         return max(self.colors, key=self.colors.__getitem__, default=None)
 
-    def vote(self, scores: Mapping[str, float], color: str | None = None, weight: float = 1.0) -> None:
+    def vote(self, scores: Mapping[str, float], color: str | None, longest_m: float | None = None) -> None:
+        """The measured size has a say: an apple and a ball may look alike, but are not as large."""
         for label, score in scores.items():
-            self.votes[label] = self.votes.get(label, 0.0) + weight * score**3 + 1e-9
+            fit = kind_of(label).size_fit(longest_m) if longest_m else 1.0
+            self.votes[label] = self.votes.get(label, 0.0) + fit * score**3 + 1e-9
         self._elect()
         if color:
             self.colors[color] += 1
@@ -140,6 +143,10 @@ class Track:
 
     def _elect(self) -> None:
         self.label = max(self.votes, key=self.votes.__getitem__)
+        for whole in kind_of(self.label).part_of:  # a laptop's keyboard may be detected more often than it is
+            if self.votes.get(whole, 0) > 0.25 * self.votes[self.label]:
+                self.votes[whole] += self.votes.pop(self.label)
+                self.label = whole
         self.kind = kind_of(self.label)
 
     def _replace(self, slots: Ints, points_m: Floats, keyframes: int | Ints) -> None:

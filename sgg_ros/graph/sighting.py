@@ -43,11 +43,14 @@ def sightings(view: View, has_floor: bool = True) -> list[Sighting]:
     ordered_m = np.sort(points_m, axis=1)
     boxes_m = ordered_m[:, [0, -1]]
     longest_m = (boxes_m[:, 1] - boxes_m[:, 0]).max(axis=1).tolist()
+    widths_m = (boxes_m[:, 1] - boxes_m[:, 0])[:, :2].max(axis=1).tolist()
     ranges_m = np.linalg.norm(ordered_m[:, POINTS_PER_OBJECT // 2] - view.eye_m, axis=1).tolist()
     return [
         Sighting(thing, points_m[index], boxes_m[index], longest_m[index], ranges_m[index])
         for index, (thing, kind) in enumerate(zip(things, kinds, strict=True))
-        if kind.could_measure(longest_m[index]) and not (has_floor and kind.on_floor and is_flat_or_afloat[index])
+        if kind.could_measure(longest_m[index])
+        and kind.could_span(widths_m[index])
+        and not (has_floor and kind.on_floor and is_flat_or_afloat[index])
     ]
 
 

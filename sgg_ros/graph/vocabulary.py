@@ -51,6 +51,15 @@ class Kind:
         """The chance that one unobstructed look detects it."""
         return np.asarray(np.interp(range_m / self.sight_m, [0.5, 1.0, 1.3], [0.85, 0.4, 0.0]))
 
+    def size_fit(self, longest_side_m: float) -> float:
+        """From 0 to 1, how well a sighting's size suits this kind. Of furniture, often only a part is seen."""
+        ratio = math.log(max(longest_side_m, 0.01) / (0.85 * self.size_m)) if self.size_m else 0.0
+        return math.exp(-0.5 * (ratio / (1.2 if ratio < 0 and self.is_furniture else 0.6)) ** 2)
+
+    def could_span(self, plan_m: float) -> bool:
+        """Whether one of them, seen from several sides, could cover this much floor in one direction."""
+        return self.width_m is None or plan_m <= 1.7 * self.width_m
+
     def could_measure(self, longest_side_m: float) -> bool:
         """A part seen may be much smaller than the whole, but not much larger."""
         smallest = 0.2 if self.on_floor else 0.1
