@@ -34,8 +34,9 @@ def reference() -> str:
     lines = [
         "# Settings",
         "",
-        "Give them in a YAML file with `--config`, as in `robot: {camera_height_m: 0.8}`, or as ROS parameters, as",
-        "in `robot.camera_height_m`. A name ends in its unit. `python -m sgg_ros.config` writes this page.",
+        "Give them in a YAML file with `--config`, as in `robot: {camera_height_m: 0.8}`, or as ROS",
+        "parameters, as in `robot.camera_height_m`. A name ends in its unit.",
+        "`python -m sgg_ros.config` writes this page.",
     ]
     for section, settings in Config():
         lines += ["", f"## {section}", "", "| name | default | range | meaning |", "|---|---|---|---|"]

@@ -59,7 +59,8 @@ def _lines(results: dict[str, list[dict[str, Any]]]) -> Iterator[str]:
         yield f"\n{part:36}{'ours: median, p95, peak':>32}{'peer':>32}"
         for row in rows:
             speedup = f"{row['speedup']}x " if row["speedup"] else ""
-            yield f"  {row['case']:34}{_timing(row['ours'])}{_timing(row['peer'])}  {speedup}{_listed(row['notes'])}"
+            timings = _timing(row["ours"]) + _timing(row["peer"])
+            yield f"  {row['case']:34}{timings}  {speedup}{_listed(row['notes'])}"
 
 
 def _timing(timing: dict[str, float] | None) -> str:

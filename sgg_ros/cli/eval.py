@@ -43,4 +43,4 @@ def _lines(results: dict[str, Any]) -> Iterator[str]:
     for name, row in rows.items():
         yield f"{name:18}" + "".join(f"{row[column]!s:>16}" for column in columns)
     for change, counts in results["changes"].items():
-        yield f"things that {change}: {counts['followed']} of {counts['of']} followed within three clear looks"
+        yield f"things that {change}: {counts['followed']} of {counts['of']} followed by three clear looks"

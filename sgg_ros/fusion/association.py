@@ -1,4 +1,4 @@
-"""Which sighting is which track, and which tracks are one. Both go by how much their points cover each other."""
+"""Which sighting is which track, and which tracks are one. Both go by how their points overlap."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -64,7 +64,7 @@ def doubles(changed: Sequence[Track], tracks: Sequence[Track], noise_m: float) -
     covers = _covers(_points_m(ones)[:, :32].copy(), _points_m(others), each, each, sigmas_m).tolist()
     alike = [
         max(
-            _likeness(*cover, float(one.label == other.label)),
+            _likeness(cover[0], cover[1], float(one.label == other.label)),
             _shared_plan(one, other) if _are_wide(one, other) else 0,
         )
         for cover, (one, other) in zip(covers, pairs, strict=True)

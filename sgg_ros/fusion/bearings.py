@@ -93,4 +93,6 @@ class Bearings:
 
     def size_m(self, ray: Ray) -> Floats:
         width_rad, height_rad = ray.sides_rad
-        return np.array([width_rad, width_rad, height_rad]) * np.linalg.norm(self.centre_m - ray.eye_m)
+        return np.asarray(
+            np.multiply([width_rad, width_rad, height_rad], math.dist(self.centre_m, ray.eye_m))
+        )

@@ -1,7 +1,7 @@
 """Whether an object is real, and whether it is still there.
 
-The first is the balance of its detections and misses. The second cannot wait for hours of evidence to wear off,
-so a few looks in a row that find its place empty settle it.
+The first is the balance of its detections and misses. The second cannot wait for hours of evidence to wear
+off, so a few looks in a row that find its place empty settle it.
 """
 
 import math
@@ -49,7 +49,7 @@ class Existence:
 
     @property
     def is_refuted(self) -> bool:
-        """A mistake that the detector repeats is not, so that its misses still count when it does so again."""
+        """Not so a mistake that the detector repeats: its misses must still count the next time."""
         return self.evidence <= _LEAST_EVIDENCE and self.hits < 2
 
     @property

@@ -20,7 +20,8 @@ def weigh_looks(tracks: Sequence[Track], detected: Collection[Track], view: View
     if not tracks or view.graph.depth_m is None:
         return
     points_m = np.array([track.points_m[:_SAMPLES] for track in tracks])
-    free_m, cells = (each.reshape(-1, _SAMPLES) for each in view.sight_lines(points_m.reshape(-1, 3)))
+    free_m, cells = view.sight_lines(points_m.reshape(-1, 3))
+    free_m, cells = free_m.reshape(-1, _SAMPLES), cells.reshape(-1, _SAMPLES)
     box_m, ends_m = boxes_m(tracks), view.cloud_m.reshape(-1, 3)[cells]
     above_m = ends_m[..., 2] - box_m[:, :1, 2]
     # At a low angle, a sight line may meet the table well before the thing on it without being blocked.

@@ -110,7 +110,7 @@ class Objects:
     def _feed(
         self, matches: dict[int, Track], index: int, sighting: Sighting, view: View, keyframe: int
     ) -> bool:
-        """Returns whether the track's shape changed. Staring would wear away the sides that are out of view."""
+        """Returns whether the track's shape changed. Staring would wear away its other sides."""
         track = matches[index] = self._hit(matches.get(index), sighting.thing, view, sighting.longest_m)
         is_new_spot = track.existence.hit(
             sighting.thing.score,

@@ -30,7 +30,7 @@ def resting(tracks: Sequence[Track], surfaces: Sequence[Surface]) -> Iterator[tu
             (below_m > -0.04) & (below_m < 0.1) & (sizes_m2[owner[near]] > 1.5 * footprint_m2)
         ]
         if len(under) >= 2:
-            yield thing, surfaces[np.bincount(under).argmax()]
+            yield thing, surfaces[int(np.bincount(under).argmax())]
 
 
 def owners(tracks: Sequence[Track], surfaces: Sequence[Surface]) -> Iterator[tuple[Surface, Track]]:

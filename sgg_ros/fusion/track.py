@@ -27,13 +27,13 @@ _SIZES = {"small": 0.45, "medium": 1.0, "large": 2.0}
 class Track:
     """`points_m` is a (POINTS, 3) sample of all that was seen of it, so its parts add up to the whole.
 
-    Each point is anchored to its entry of `keyframes`. `slack_m` is how far a correction of the poses may have
-    left it out of place. `apart` holds the ids of look-alikes that one frame has shown beside it.
+    Each point is anchored to its entry of `keyframes`. `slack_m` is how far a correction of the poses may
+    have left it out of place. `apart` holds the ids of look-alikes that one frame has shown beside it.
     """
 
     def __init__(self, id: int, label: str) -> None:
         self.id, self.label, self.kind = id, label, kind_of(label)
-        self.points_m = np.zeros((POINTS, 3))
+        self.points_m: Floats = np.zeros((POINTS, 3))
         self.keyframes = np.full(POINTS, NO_KEYFRAME)
         self.box_m: Floats = np.zeros((2, 3))
         self.votes: dict[str, float] = {}
@@ -136,7 +136,7 @@ class Track:
         )
 
     def _size_name(self, box_m: Floats) -> str:
-        """For its kind. Errors of pose blur a small thing's box, while one frame shows only part of a large one."""
+        """For its kind. Pose errors blur a small thing's box; one frame shows only part of a large one."""
         longest_m = (box_m[1] - box_m[0]).max() if self.kind.is_furniture else self.extent_m
         ratio = max(longest_m, 0.01) / self.kind.size_m if self.kind.size_m and self.shapes else 1
         return min(_SIZES, key=lambda name: abs(math.log(ratio / _SIZES[name])))

@@ -63,7 +63,8 @@ def _trimmed(points_m: Floats, kinds: list[Kind], has_floor: bool) -> Floats:
     own[own.mean(axis=1) < 0.5] = True  # left whole, for the check of its size
     rows = np.arange(len(own))[:, None]
     order = np.argsort(~own, axis=1, kind="stable")
-    return points_m[rows, order[rows, np.arange(POINTS_PER_OBJECT) % own.sum(axis=1, keepdims=True)]]
+    picks = order[rows, np.arange(POINTS_PER_OBJECT) % own.sum(axis=1, keepdims=True)]
+    return np.asarray(points_m[rows, picks])
 
 
 def resampled(points_m: Floats, count: int) -> Floats:

@@ -12,7 +12,7 @@ from sgg_ros.sensing.poses import transform
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """`map_from_odom` is the localisation's part of the pose, if known: its jumps are corrections, not motion."""
+    """`map_from_odom`, if known, is localisation's part of the pose: its jumps are not motion."""
 
     graph: LocalGraph
     map_from_camera: Floats

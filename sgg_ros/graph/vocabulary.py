@@ -52,7 +52,7 @@ class Kind:
         return np.asarray(np.interp(range_m / self.sight_m, [0.5, 1.0, 1.3], [0.85, 0.4, 0.0]))
 
     def size_fit(self, longest_side_m: float) -> float:
-        """From 0 to 1, how well a sighting's size suits this kind. Of furniture, often only a part is seen."""
+        """From 0 to 1, how well a sighting's size suits this kind. Furniture is often seen in part."""
         ratio = math.log(max(longest_side_m, 0.01) / (0.85 * self.size_m)) if self.size_m else 0.0
         return math.exp(-0.5 * (ratio / (1.2 if ratio < 0 and self.is_furniture else 0.6)) ** 2)
 

@@ -11,7 +11,7 @@ from sgg_ros.sensing.transforms import NoTransform, TransformBuffer
 
 
 class Trajectory:
-    """A correction changes smoothly between SLAM's poses even where the robot turns, so it can be interpolated."""
+    """Unlike a pose, a correction changes smoothly even where the robot turns, so it can be interpolated."""
 
     def __init__(self, transforms: TransformBuffer, map_frame: str, base_frame: str) -> None:
         self._transforms, self._map_frame, self._base_frame = transforms, map_frame, base_frame

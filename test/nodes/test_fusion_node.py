@@ -2,10 +2,12 @@ import itertools
 
 import numpy as np
 import pytest
-from geometry_msgs.msg import TransformStamped
+from geometry_msgs.msg import PoseStamped, TransformStamped
+from nav_msgs.msg import Path
 from nodes.samples import CUP_ON_TABLE, STAMP_NS, cup_ahead
 from sgg_ros.msg import LocalSceneGraph, View
 from sgg_ros.srv import GraphFile, Query
+from std_msgs.msg import Header
 from std_srvs.srv import Trigger
 from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import Marker, MarkerArray
@@ -13,7 +15,7 @@ from visualization_msgs.msg import Marker, MarkerArray
 from sgg_ros.graph.graph_file import load_graph, save_graph
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.nodes.endpoints import LATCHED
-from sgg_ros.nodes.geometry_messages import link_to_msg, nanoseconds, stamp_to_msg
+from sgg_ros.nodes.geometry_messages import link_to_msg, nanoseconds, pose_to_msg, stamp_to_msg
 from sgg_ros.nodes.graph_messages import local_graph_to_msg
 from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.sensing.robot_profile import RobotProfile
@@ -112,3 +114,33 @@ def test_files_outside_the_folder_are_out_of_reach(fusion, service, tmp_path):
         response = fusion.call(GraphFile, service, name=name)
         assert (response.success, "does not name a file inside" in response.message) == (False, True)
     assert outside.read_text() == "mine"
+
+
+def test_slams_path_moves_the_graph_and_the_graph_is_autosaved(system):
+    system.run("fusion_node", graph_folder=system.folder / "graphs", autosave_s=0.3, base_frame="base")
+    tf, graphs = (
+        system.publisher(TFMessage, "tf"),
+        system.publisher(LocalSceneGraph, "sgg/local_graph", LATCHED),
+    )
+    views, paths = system.listen(View, "sgg/views", LATCHED), system.publisher(Path, "trajectory")
+    links = {
+        ("map", "odom"): np.eye(4),
+        ("odom", "base"): Pose2D(5, 0).matrix(),
+        ("base", "eye"): RobotProfile(camera_tilt_deg=0).base_from_camera,
+    }
+    path = Path(header=Header(frame_id="map"))
+    for second in range(8):
+        stamp = stamp_to_msg(STAMP_NS + second * 10**9)
+        tf.publish(
+            TFMessage(transforms=[link_to_msg(*frames, pose, stamp) for frames, pose in links.items()])
+        )
+        graphs.publish(local_graph_to_msg(cup_ahead(), stamp))
+        system.until(lambda stamp=stamp: views and views[-1].header.stamp == stamp)
+        path.poses.append(PoseStamped(header=Header(stamp=stamp), pose=pose_to_msg(Pose2D(5, 0.5))))
+    paths.publish(path)
+
+    def saved_cups_m():
+        files = (system.folder / "graphs").glob("autosave-*.json")
+        return [node.position[:2] for file in files for node in load_graph(file).objects]
+
+    system.until(lambda: saved_cups_m() == [pytest.approx((7, 0.5), abs=0.05)], timeout_s=10)

@@ -71,8 +71,8 @@ def test_each_camera_of_a_batch_gets_its_own_graph(photos):
 def test_a_prepared_detector_starts_without_torch_or_any_connection(photos):
     Perception(PerceptionSettings(device="cpu"))
     program = """
-import sys
-sys.addaudithook(lambda event, _: event in ("socket.connect", "socket.getaddrinfo") and __import__("os")._exit(9))
+import os, sys
+sys.addaudithook(lambda event, _: event in ("socket.connect", "socket.getaddrinfo") and os._exit(9))
 from sgg_ros.perception import Perception, PerceptionSettings
 print(Perception(PerceptionSettings(device="cpu")).detector.runtime)
 print([name for name in ("torch", "openvino_telemetry") if sys.modules.get(name)])

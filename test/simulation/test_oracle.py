@@ -5,8 +5,7 @@ import pytest
 
 from sgg_ros.files import read_json
 from sgg_ros.graph.local_graph import LocalGraph, LocalObject
-from sgg_ros.graph.view import View
-from sgg_ros.sensing.poses import Pose2D
+from sgg_ros.sensing.poses import Pose2D, transform
 from sgg_ros.sensing.robot_profile import RobotProfile
 from sgg_ros.simulation.detector_errors import DetectorErrors
 from sgg_ros.simulation.oracle import Oracle
@@ -29,7 +28,7 @@ def test_its_points_lie_on_the_thing_and_its_depth_is_the_cameras(hall):
     simulator = hall(things=[TV])
     graph = Oracle(simulator).local_graph()
     tv = next(thing for thing in graph.objects if thing.label == "tv")
-    points_m = View(graph, simulator.map_from_camera).points_of(tv)
+    points_m = transform(simulator.map_from_camera, tv.points_m)
     assert len(points_m) == 32
     assert (np.abs(points_m - (3, 2, 0.95)) <= np.array([0.025, 0.4, 0.25]) + 1e-4).all()
     assert np.median(np.abs(graph.depth_m - simulator.frame().depth_m[4::8, 4::8])) < 0.02

@@ -40,8 +40,8 @@ def fusion(rig: Rig) -> Iterator[Row]:
         # Each is from a new spot, so that each does all the work.
         poses = [Pose2D(-3.0, 3.5 + 0.5 * (step % 3)) for step in range(_UPDATES)]
         views = [_view(graph, nearest, pose, float(step)) for step, pose in enumerate(poses)]
-        timings = (Timing.of(times_of(method.update, views)[10:]) for method in (ours, peer))
-        yield Row(f"20 detections, {objects:,} objects", *timings)
+        timing, peers = (Timing.of(times_of(method.update, views)[10:]) for method in (ours, peer))
+        yield Row(f"20 detections, {objects:,} objects", timing, peers)
         snapshots_s = []
         for view in views[:5]:
             ours.update(view)

@@ -60,7 +60,8 @@ def peak_mb(process: int | str = "self") -> float:
 def running(command: Sequence[object], **options: Any) -> Iterator[subprocess.Popen[bytes]]:
     """If the process fails by itself, what it printed goes into the error."""
     with TemporaryFile() as log:
-        process = subprocess.Popen(list(map(str, command)), **{"stdout": log, "stderr": log} | options)
+        options = {"stdout": log, "stderr": log} | options
+        process = subprocess.Popen(list(map(str, command)), **options)
         try:
             yield process
         finally:

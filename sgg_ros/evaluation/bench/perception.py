@@ -79,8 +79,8 @@ def through_cli(rig: Rig) -> Iterator[Row]:
         ours = *SGG_ROS, "detect", "--config", config, "--out", rig.scratch / "drawn"
         photos = sorted(clip.glob("*.jpg"))
         for some in photos[:1], photos:
-            timings = (time_command([*command, *some], _ROUNDS) for command in (ours, stock))
-            yield Row(f"{width}x{height}, detect on {len(some)}", *timings)
+            timing, peer = (time_command([*command, *some], _ROUNDS) for command in (ours, stock))
+            yield Row(f"{width}x{height}, detect on {len(some)}", timing, peer)
 
 
 def agreement(rig: Rig) -> Iterator[Row]:
@@ -98,7 +98,7 @@ def _after_the_detector(frame: Frame, labels: tuple[str, ...]) -> Timing:
     random = np.random.default_rng(0)
     corners = np.indices((6, 5)).reshape(2, -1).T / (7, 6)
     outputs = np.zeros((100, 30, 4 + len(labels)))
-    outputs[..., :4] = np.hstack([corners, corners + (0.2, 0.25)])
+    outputs[..., :4] = np.hstack([corners, np.add(corners, (0.2, 0.25))])
     outputs[:, np.arange(30), 4 + random.integers(len(labels), size=30)] = 0.9
 
     def work(output: Floats) -> None:

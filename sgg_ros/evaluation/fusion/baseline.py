@@ -1,7 +1,7 @@
 """The baseline, after FROSS (Hou et al., ICCV 2025): objects are Gaussians, merged by Hellinger distance.
 
 Departures, all in its favour: a Gaussian comes from our lifted points and not from the whole box, is widened
-by the noise of poses, and must be seen several times. Its three settings are tuned as docs/evaluation.md says.
+by the noise of poses, and must be seen several times. docs/evaluation.md says how it was tuned.
 """
 
 from collections import Counter, defaultdict

@@ -42,8 +42,8 @@ def corrections(
 ) -> dict[str, list[bool]]:
     """For each change that got LOOKS clear looks, whether the graph had followed it by the last of them.
 
-    `fusion` has taken in `before`. `places_in_view` is what would have been in clear view on the second walk, had
-    nothing changed.
+    `fusion` has taken in `before`. `places_in_view` is what would have been in clear view on the second
+    walk, had nothing changed.
     """
     left = [t for t in _only_in(before.truth, after.truth) if _is_listed(fusion, t)]
     arrived = [t for t in _only_in(after.truth, before.truth) if not _is_listed(fusion, t)]

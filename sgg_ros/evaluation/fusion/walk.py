@@ -95,7 +95,7 @@ def clear_views(simulator: Simulator, views: list[View]) -> list[set[int]]:
 
 
 def _tour(simulator: Simulator, random: np.random.Generator) -> Iterator[Pose2D]:
-    """To stops that are spread over the floor, nearest first, and back to the start, with a look around at each."""
+    """To stops all over the floor, nearest first, and back to the start, with a look around at each."""
     start_m = simulator.pose.xy_m
     spots_m = np.array([simulator.random_pose(random).xy_m for _ in range(300)])
     stops_m = [start_m]

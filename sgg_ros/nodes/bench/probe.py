@@ -23,6 +23,8 @@ def ages_s(clip: Path, duration_s: float) -> list[float]:
     node = rclpy.create_node("probe")
     camera, frames, ages = CameraPublisher(node), itertools.cycle(read_clip(clip)), list[float]()
 
+    end = time.monotonic() + _PATIENCE_S
+
     def send() -> None:
         if camera.watched:
             camera.publish(next(frames), stamp_to_msg(time.time_ns()))
@@ -37,7 +39,6 @@ def ages_s(clip: Path, duration_s: float) -> list[float]:
     node.create_subscription(LocalSceneGraph, topics.LOCAL_GRAPH, receive, 10)
     executor = SingleThreadedExecutor()
     executor.add_node(node)
-    end = time.monotonic() + _PATIENCE_S
     while time.monotonic() < end:
         executor.spin_once(0.1)
     if len(ages) < _WARM_UP + 2:

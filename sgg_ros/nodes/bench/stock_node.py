@@ -8,7 +8,7 @@ from sensor_msgs.msg import Image
 from sgg_ros.evaluation.bench.stock import StockDetector
 from sgg_ros.msg import LocalSceneGraph
 from sgg_ros.nodes import topics
-from sgg_ros.nodes.image_messages import color_from_msg
+from sgg_ros.sensing.image_decoding import color_from_msg
 
 if __name__ == "__main__":
     detector = StockDetector(sys.argv[1], int(sys.argv[2]), int(sys.argv[3]))

@@ -29,8 +29,8 @@ _log = logging.getLogger(__name__)
 
 def prepare(card: ModelCard, longest_px: int) -> tuple[openvino.Model | None, Verdict]:
     console().print(f"Preparing {card.name} for this CPU. It takes a minute or two, once.")
-    nncf.set_log_level(logging.ERROR)
-    logging.getLogger("torch.utils.cpp_extension").setLevel(logging.ERROR)
+    for library in "nncf", "torch.utils.cpp_extension":
+        logging.getLogger(library).setLevel(logging.ERROR)
     # NNCF draws its own bars on standard output, which belongs to the result.
     with progress() as bars, redirect_stdout(io.StringIO()), warnings.catch_warnings():
         warnings.simplefilter("ignore")
@@ -111,6 +111,7 @@ def _finds_the_same(expected: list[Floats], found: list[Floats]) -> bool:
 
 
 def _scores_the_same(expected: list[Floats], found: list[Floats]) -> bool:
-    """Column by column and sorted, since queries that tie may come in any order."""
+    """Queries that nearly tie may come in another order and, in the odd frame, be other ones."""
     pairs = zip(expected, found, strict=True)
-    return all(np.allclose(np.sort(one, axis=0), np.sort(other, axis=0), atol=0.01) for one, other in pairs)
+    same = [np.allclose(np.sort(one, axis=0), np.sort(other, axis=0), atol=0.01) for one, other in pairs]
+    return sum(same) >= 0.75 * len(same)

@@ -22,7 +22,8 @@ class Replay:
                 if "_assert" in str(node.target) or node.target == "_guards_fn":
                     exported.graph.erase_node(node)
             self.module = split_const_subgraphs(exported, device_for_folded_attrs=str(images.device))
-        self._output: Tensor = self.module(self._images)
+        self._output: Tensor
+        self._run()
         self._graph = self._capture() if images.is_cuda else None
 
     def __call__(self, images: Tensor) -> Tensor:
@@ -35,7 +36,7 @@ class Replay:
         return self._output
 
     def _run(self) -> None:
-        self._output = self.module(self._images)
+        (self._output,) = self.module(self._images)
 
     def _capture(self) -> torch.cuda.CUDAGraph:
         with torch.cuda.device(self._images.device):
