@@ -50,8 +50,8 @@ def test_the_real_detector_finds_the_banana(system, error_m):
     assert {"sim/tf", "sim/map", "sim/clock", "sim/camera/color/image_raw"} <= names
     assert not names & {"tf", "/tf", "map", "clock", "/clock", "camera/color/image_raw"}
     for name in ("sgg_node", "fusion_node", "planner_node"):
-        has_torch = "libtorch" in Path(f"/proc/{system.processes[name].pid}/maps").read_text()
-        assert has_torch == (name == "sgg_node")
+        libraries = Path(f"/proc/{system.processes[name].pid}/maps").read_text()
+        assert ("libtorch" in libraries or "libopenvino" in libraries) == (name == "sgg_node")
 
 
 @pytest.fixture(scope="module")
