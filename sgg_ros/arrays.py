@@ -18,4 +18,6 @@ def compiled(loop: _Loop) -> _Loop:
     """Compile a loop that arrays cannot express. Unlike bare `numba.njit`, this keeps its signature."""
     import numba
 
-    return cast(_Loop, numba.njit(cache=True, nogil=True)(loop))
+    return cast(
+        _Loop, numba.njit(cache=True, nogil=True, fastmath={"reassoc", "nsz", "arcp", "contract"})(loop)
+    )

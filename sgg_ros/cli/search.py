@@ -29,6 +29,7 @@ def search(
     from sgg_ros.evaluation.episode import run_episode
     from sgg_ros.evaluation.episode_report import REPORT_FILES, headline, summary, write_report
     from sgg_ros.files import check_output
+    from sgg_ros.graph.sighting import sightings
     from sgg_ros.perception import Perception
     from sgg_ros.progress import progress
     from sgg_ros.search import Step
@@ -51,7 +52,7 @@ def search(
             bars.update(
                 task, description=f"looking for {label}: {step.elapsed_s:.0f} s, {simulator.path_m:.1f} m"
             )
-            if new := {thing.label for thing in step.view.graph.objects if thing.score > 0.8} - noticed:
+            if new := {seen.label for seen in sightings(step.view) if seen.score > 0.9} - noticed:
                 noticed.update(new)
                 bars.console.print(f"{step.elapsed_s:5.1f} s  sees {', '.join(sorted(new))}")
 

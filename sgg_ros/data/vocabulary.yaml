@@ -110,5 +110,9 @@ predicates:
 # The values of the attributes.
 adjectives: [small, medium, large, black, grey, white, red, orange, brown, yellow, green, blue, purple, pink]
 
-# Names that queries know even where a graph has no such node.
-places: [surface, room, kitchen, living room, bedroom, bathroom, building]
+# How strongly each thing suggests each kind of room.
+rooms:
+  kitchen: {oven: 3, refrigerator: 3, microwave: 2, toaster: 2, sink: 1, dining table: 0.3}
+  living room: {couch: 3, tv: 1, remote: 0.3}
+  bedroom: {bed: 4, teddy bear: 0.3}
+  bathroom: {toilet: 4, sink: 1.5, toothbrush: 1, hair drier: 1}

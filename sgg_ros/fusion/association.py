@@ -2,15 +2,17 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial import KDTree
 
-from sgg_ros.arrays import Floats, Ints, compiled
+from sgg_ros.arrays import Floats, compiled
 from sgg_ros.fusion.bearings import Ray
 from sgg_ros.fusion.track import Track
 from sgg_ros.graph.sighting import Sighting
+from sgg_ros.graph.vocabulary import kind_of
 
 _MATCH = 0.2
 _MERGE = 0.5
@@ -31,19 +33,28 @@ def associate(
         return {}, []
     own_m = np.array([_tolerance_m(track) + _wander_m(track, stamp_s) for track in tracks])
     sigmas_m = np.array([[noise_m * (1 + sighting.range_m / 3)] for sighting in sightings]) + own_m
-    rows, columns = np.nonzero(gaps_m(boxes_m(sightings), boxes_m(tracks)) < 2 * sigmas_m)
-    near, nearby = np.unique(columns, return_inverse=True)
+    rows, columns = (gaps_m(boxes_m(sightings), boxes_m(tracks)) < 2 * sigmas_m).nonzero()
+    pairs = [
+        (row, column)
+        for row, column in zip(rows.tolist(), columns.tolist(), strict=True)
+        if tracks[column].label in sightings[row].thing.scores
+        or _of_like_size(sightings[row].label, tracks[column].label)
+    ]
+    if not pairs:
+        return {}, []
+    rows, columns = np.array(pairs).T
     covers = _covers(
-        _points_m(sightings), _points_m([tracks[i] for i in near]), rows, nearby, sigmas_m[rows, columns]
+        _points_m(sightings)[rows], _points_m([tracks[i] for _, i in pairs]), sigmas_m[rows, columns]
     )
 
     likeness, parts = np.zeros(sigmas_m.shape), []
-    for row, column, (seen, held) in zip(rows.tolist(), columns.tolist(), covers.tolist(), strict=True):
-        thing, track = sightings[row].thing, tracks[column]
-        alike = _likeness(seen, held, _agreement(thing.scores, track))
-        # Of two that fit, the better known has the better claim.
-        likeness[row, column] = alike * (1 + 0.3 * track.existence.probability) if alike > _MATCH else 0
-        if thing.label == track.label and held > _PART and thing.score > 0.8:
+    for (row, column), (seen, held) in zip(pairs, covers.tolist(), strict=True):
+        sighting, track = sightings[row], tracks[column]
+        is_same = sighting.label == track.label
+        alike = _likeness(seen, held, 1.0 if is_same else _agreement(sighting.thing.scores, track))
+        if alike > _MATCH:  # of two that fit, the better known has the better claim
+            likeness[row, column] = alike * (1 + 0.3 * track.existence.probability)
+        if is_same and held > _PART and sighting.score > 0.8:
             parts.append((row, track))
     matches = _one_to_one(likeness, tracks)
     return matches, [(matches[row], part) for row, part in parts if matches.get(row, part) is not part]
@@ -60,8 +71,7 @@ def doubles(changed: Sequence[Track], tracks: Sequence[Track], noise_m: float) -
         return
     ones, others = zip(*pairs, strict=True)
     sigmas_m = np.array([noise_m + _merging_tolerance_m(*pair) for pair in pairs])
-    each = np.arange(len(pairs))
-    covers = _covers(_points_m(ones)[:, :32].copy(), _points_m(others), each, each, sigmas_m).tolist()
+    covers = _covers(_points_m(ones)[:, :32].copy(), _points_m(others), sigmas_m).tolist()
     alike = [
         max(
             _likeness(cover[0], cover[1], float(one.label == other.label)),
@@ -94,10 +104,12 @@ def gaps_m(first_m: Floats, second_m: Floats) -> Floats:
 def _may_be_one(one: Track, other: Track) -> bool:
     if one is other or one.label == other.label:
         return one is not other
-    return (
-        not (one.slack_m or other.slack_m)
-        and 1 / 3 < (one.kind.size_m or 0.3) / (other.kind.size_m or 0.3) < 3
-    )
+    return not (one.slack_m or other.slack_m) and _of_like_size(one.label, other.label)
+
+
+@lru_cache(maxsize=10_000)
+def _of_like_size(label: str, other: str) -> bool:
+    return 1 / 4 < (kind_of(label).size_m or 0.3) / (kind_of(other).size_m or 0.3) < 4
 
 
 def _tolerance_m(track: Track) -> float:
@@ -146,8 +158,8 @@ def explained_away(tracks: Sequence[Track], noise_m: float) -> set[Track]:
     if not pairs:
         return set()
     parts, wholes = zip(*pairs, strict=True)
-    each, sigmas_m = np.arange(len(pairs)), np.array([noise_m + _tolerance_m(whole) for whole in wholes])
-    covers = _covers(_points_m(parts), _points_m(wholes), each, each, sigmas_m)[:, 0]
+    sigmas_m = np.array([noise_m + _tolerance_m(whole) for whole in wholes])
+    covers = _covers(_points_m(parts), _points_m(wholes), sigmas_m)[:, 0]
     limits = [_KNOWN_PART if whole.label in part.kind.part_of else _OVERLAID for part, whole in pairs]
     return {part for part, cover, limit in zip(parts, covers, limits, strict=True) if cover > limit}
 
@@ -175,22 +187,31 @@ def _points_m(things: Sequence[Sighting] | Sequence[Track]) -> Floats:
 
 
 @compiled
-def _covers(first_m: Floats, second_m: Floats, rows: Ints, columns: Ints, sigmas_m: Floats) -> Floats:
+def _covers(first_m: Floats, second_m: Floats, sigmas_m: Floats) -> Floats:
     """(pairs, 2): the share of the first's points that have one of the second's close by, and the reverse."""
-    covers = np.zeros((len(rows), 2))
-    nearest = np.empty(second_m.shape[1])
-    for pair in range(len(rows)):
-        ones, others, spread = first_m[rows[pair]], second_m[columns[pair]], 2 * sigmas_m[pair] ** 2
-        nearest[:] = np.inf
-        for i in range(len(ones)):
-            least = np.inf
-            for j in range(len(others)):
-                dx, dy, dz = ones[i, 0] - others[j, 0], ones[i, 1] - others[j, 1], ones[i, 2] - others[j, 2]
-                squared = dx * dx + dy * dy + dz * dz
+    pairs, count = second_m.shape[:2]
+    covers = np.zeros((pairs, 2))
+    # A row an axis, relative to the pair, lets the compiler use wide float32 instructions.
+    others, nearest = np.empty((3, count), np.float32), np.empty(count, np.float32)
+    for pair in range(pairs):
+        origin, spread = second_m[pair, 0], 2 * sigmas_m[pair] ** 2
+        for j in range(count):
+            nearest[j] = 1e9
+            for axis in range(3):
+                others[axis, j] = second_m[pair, j, axis] - origin[axis]
+        for one in first_m[pair]:
+            x, y, z = (
+                np.float32(one[0] - origin[0]),
+                np.float32(one[1] - origin[1]),
+                np.float32(one[2] - origin[2]),
+            )
+            least = np.float32(1e9)
+            for j in range(count):
+                squared = (others[0, j] - x) ** 2 + (others[1, j] - y) ** 2 + (others[2, j] - z) ** 2
                 least, nearest[j] = min(least, squared), min(nearest[j], squared)
-            covers[pair, 0] += math.exp(-least / spread) / len(ones)
-        for j in range(len(others)):
-            covers[pair, 1] += math.exp(-nearest[j] / spread) / len(others)
+            covers[pair, 0] += math.exp(-least / spread) / first_m.shape[1]
+        for j in range(count):
+            covers[pair, 1] += math.exp(-nearest[j] / spread) / count
     return covers
 
 

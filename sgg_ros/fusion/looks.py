@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
+from sgg_ros.arrays import Floats, Ints, compiled
 from sgg_ros.fusion.association import boxes_m
 from sgg_ros.fusion.track import Track
 from sgg_ros.graph.local_graph import depth_camera
@@ -11,8 +12,6 @@ from sgg_ros.graph.view import View
 
 _SAMPLES = 32
 _MIN_VISIBLE = 0.5
-_MARGIN = 0.75
-_MIN_CELLS = 1
 
 
 def weigh_looks(tracks: Sequence[Track], detected: Collection[Track], view: View, noise_m: float) -> None:
@@ -21,16 +20,10 @@ def weigh_looks(tracks: Sequence[Track], detected: Collection[Track], view: View
         return
     points_m = np.array([track.points_m[:_SAMPLES] for track in tracks])
     free_m, cells = view.sight_lines(points_m.reshape(-1, 3))
-    free_m, cells = free_m.reshape(-1, _SAMPLES), cells.reshape(-1, _SAMPLES)
-    box_m, ends_m = boxes_m(tracks), view.cloud_m.reshape(-1, 3)[cells]
-    above_m = ends_m[..., 2] - box_m[:, :1, 2]
-    # At a low angle, a sight line may meet the table well before the thing on it without being blocked.
-    visible = ((free_m > -0.1 - noise_m) | ((free_m > -0.5) & (np.abs(above_m) < 0.03))).sum(axis=1)
-    # It is intact where a sight line ends on it, and not on whatever it stands on.
-    outside_m = np.maximum(box_m[:, :1] - ends_m, ends_m - box_m[:, 1:]).max(axis=2)
-    intact = (
-        (outside_m < _MARGIN * noise_m) & (above_m > 0.015) & (np.abs(free_m) < 0.06 + 2 * noise_m)
-    ).sum(axis=1)
+    box_m = boxes_m(tracks)
+    visible, intact = _count(
+        box_m, free_m.reshape(-1, _SAMPLES), cells.reshape(-1, _SAMPLES), view.cloud_m.reshape(-1, 3), noise_m
+    )
     clear = np.flatnonzero(visible >= _MIN_VISIBLE * _SAMPLES)
     tracks = [tracks[index] for index in clear.tolist()]
     visible, box_m, intact = visible[clear], box_m[clear], intact[clear] / visible[clear]
@@ -38,7 +31,7 @@ def weigh_looks(tracks: Sequence[Track], detected: Collection[Track], view: View
     sides_m = box_m[:, 1] - box_m[:, 0]
     ranges_m = np.linalg.norm(box_m.mean(axis=1) - view.eye_m, axis=1)
     cell_m = ranges_m / depth_camera(view.graph.camera).fx
-    is_resolved = sides_m[:, 2] * sides_m[:, :2].max(axis=1) > _MIN_CELLS * cell_m**2
+    is_resolved = sides_m[:, 2] * sides_m[:, :2].max(axis=1) > cell_m**2
 
     eye_m = tuple(view.eye_m.tolist())
     for track, share, shown, resolved, range_m in zip(
@@ -57,3 +50,25 @@ def weigh_looks(tracks: Sequence[Track], detected: Collection[Track], view: View
         elif range_m < 1.3 * track.kind.sight_m:
             chance = share * float(track.kind.detection_chance(range_m))
             track.existence.miss(chance, shown if resolved else None, eye_m, view.graph.stamp_s)
+
+
+@compiled
+def _count(
+    boxes_m: Floats, free_m: Floats, cells: Ints, cloud_m: Floats, noise_m: float
+) -> tuple[Floats, Floats]:
+    """For each track: how many sight lines to its points are not blocked, and how many end on it."""
+    visible, intact = np.zeros(len(boxes_m)), np.zeros(len(boxes_m))
+    for track in range(len(boxes_m)):
+        for sample in range(_SAMPLES):
+            behind_m, end_m = free_m[track, sample], cloud_m[cells[track, sample]]
+            above_m, outside_m = end_m[2] - boxes_m[track, 0, 2], 0.0
+            for axis in range(3):
+                outside_m = max(
+                    outside_m, boxes_m[track, 0, axis] - end_m[axis], end_m[axis] - boxes_m[track, 1, axis]
+                )
+            # At a low angle, a sight line may meet the table well before the thing on it without being blocked.
+            if behind_m > -0.1 - noise_m or (behind_m > -0.5 and abs(above_m) < 0.03):
+                visible[track] += 1
+            if outside_m < 0.75 * noise_m and above_m > 0.015 and abs(behind_m) < 0.06 + 2 * noise_m:
+                intact[track] += 1
+    return visible, intact

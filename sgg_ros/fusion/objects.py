@@ -113,8 +113,8 @@ class Objects:
         """Returns whether the track's shape changed. Staring would wear away its other sides."""
         track = matches[index] = self._hit(matches.get(index), sighting.thing, view, sighting.longest_m)
         is_new_spot = track.existence.hit(
-            sighting.thing.score,
-            kind_of(sighting.thing.label).size_fit(sighting.longest_m),
+            sighting.score,
+            kind_of(sighting.label).size_fit(sighting.longest_m),
             tuple(view.eye_m.tolist()),
             view.graph.stamp_s,
         )
@@ -164,7 +164,7 @@ class Objects:
         """Two boxes that share little of one image are two things."""
         gaps = gaps_m(boxes_m(seen), boxes_m(seen))
         for i, j in np.argwhere(np.triu(gaps < 0.6, 1)).tolist():
-            if seen[i].thing.label == seen[j].thing.label and _overlap(seen[i].thing, seen[j].thing) < 0.6:
+            if seen[i].label == seen[j].label and _overlap(seen[i].thing, seen[j].thing) < 0.6:
                 matches[i].apart.add(matches[j].id)
 
     def _merge(self, pairs: Iterable[Pair]) -> None:

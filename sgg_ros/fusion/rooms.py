@@ -1,7 +1,7 @@
 """The room and building layers: cut from the occupancy map, and named from what is in them."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -13,15 +13,14 @@ from pydantic import FiniteFloat, RootModel
 from sgg_ros.arrays import Floats
 from sgg_ros.fusion.floor_rooms import segment_rooms
 from sgg_ros.graph.local_graph import Relation
-from sgg_ros.graph.placements import room_shares
 from sgg_ros.graph.scene_graph import Node, SceneGraph
-from sgg_ros.graph.vocabulary import kind_of
+from sgg_ros.graph.vocabulary import common_name, room_signs
 from sgg_ros.sensing.occupancy import OccupancyMap
 from sgg_ros.settings import read_yaml
 
 _HEIGHT_M = 2.5
 _REACH_M = 0.8
-_MIN_NAME_CONFIDENCE = 0.55
+_UNNAMED = 1.4  # the weight of signs that a name must beat
 _NAMED_BY, _USER = "named_by", "user"
 
 
@@ -102,18 +101,15 @@ class Rooms:
 
 
 def _named(room: Node, contents: Sequence[Node]) -> Node:
-    """Naive Bayes over the kinds of thing in it. Small things stray, so they count less than furniture."""
     if room.attributes.get(_NAMED_BY) == _USER:
         return room
-    odds: dict[str, float] = defaultdict(lambda: 1.0)
-    for label in Counter(node.label for node in contents):
-        for name, share in room_shares(label).items():
-            odds[name] *= math.pow(share + 0.05, 1.0 if kind_of(label).is_furniture else 0.35)
-    name = max(odds, key=odds.__getitem__, default="room")
-    confidence = odds[name] / sum(odds.values())
-    return replace(
-        room, label=name if confidence > _MIN_NAME_CONFIDENCE else "room", confidence=round(confidence, 3)
-    )
+    labels = {common_name(node.label) for node in contents}
+    odds = {"room": math.exp(_UNNAMED)}
+    odds |= {
+        name: math.exp(sum(signs.get(label, 0) for label in labels)) for name, signs in room_signs().items()
+    }
+    name = max(odds, key=odds.__getitem__)
+    return replace(room, label=name, confidence=round(odds[name] / sum(odds.values()), 3))
 
 
 def _inner_point_m(room: Node) -> list[float]:

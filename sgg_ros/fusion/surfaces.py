@@ -22,10 +22,7 @@ _RANGE_M = 4.0
 _LOWEST_M = 0.15
 _MIN_CELLS = 6
 _SURE, _MOST = 2, 4
-_CELL = np.dtype(
-    [("key", "i8"), ("point_m", "f8", 3), ("count", "i1"), ("keyframe", "i8"), ("id", "i8"), ("seen_s", "f8")]
-)
-_KEY = np.array([1 << 40, 1 << 16, 1])
+_CELL = np.dtype([("point_m", "f8", 3), ("count", "i1"), ("keyframe", "i8"), ("id", "i8"), ("seen_s", "f8")])
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +39,7 @@ class Surfaces:
     def __init__(self, ids: Iterator[int], has_floor: bool) -> None:
         self._ids, self._lowest_m = ids, _LOWEST_M if has_floor else -math.inf
         self._cells = np.zeros(0, _CELL)
+        self._keys: Ints = np.zeros(0, int)
 
     @property
     def keyframes(self) -> Ints:
@@ -54,22 +52,25 @@ class Surfaces:
         if view.graph.depth_m is None:
             return
         ends_m = view.eye_m[0] - _RANGE_M, view.eye_m[0] + _RANGE_M
-        first, last = np.searchsorted(self._cells["key"], [int(x_m / CELL_M) << 40 for x_m in ends_m])
+        first, last = np.searchsorted(self._keys, [int(x_m / CELL_M) << 40 for x_m in ends_m])
         strip = self._cells[first:last]
         near = np.flatnonzero(np.abs(strip["point_m"][:, 1] - view.eye_m[1]) < _RANGE_M)
         # If the camera sees past a point just under a surface, the surface has gone.
         gone = near[view.free_behind_m(strip["point_m"][near] - (0, 0, 0.06)) > 0.25]
         strip["count"][gone] -= 1
         if len(ended := gone[strip["count"][gone] <= 0]):
-            self._cells = np.delete(self._cells, first + ended)
+            self._cells, self._keys = (
+                np.delete(self._cells, first + ended),
+                np.delete(self._keys, first + ended),
+            )
         level = view.is_level & (view.graph.depth_m < _RANGE_M) & (view.cloud_m[..., 2] > self._lowest_m)
         self._add(view.cloud_m[level], 1, keyframe, view.graph.stamp_s)
 
     def correct(self, correction: Correction) -> None:
         cells = self._cells
         cells["point_m"], _ = correction.apply(cells["point_m"], cells["keyframe"])
-        cells["key"] = _keys(cells["point_m"])
-        self._cells = cells[np.unique(cells["key"], return_index=True)[1]]
+        self._keys, firsts = np.unique(_keys(cells["point_m"]), return_index=True)
+        self._cells = cells[firsts]
 
     def surfaces(self) -> list[Surface]:
         """Connected cells of one height. Each keeps the id that most of its cells had before."""
@@ -95,25 +96,25 @@ class Surfaces:
         return surfaces
 
     def _add(self, points_m: Floats, count: int, keyframe: int, stamp_s: float, id: int = 0) -> None:
-        keys, firsts = np.unique(_keys(points_m), return_index=True)
-        at = np.searchsorted(self._cells["key"], keys)
-        is_new = at == np.searchsorted(self._cells["key"], keys, side="right")
+        keys = _keys(points_m)
+        at = np.searchsorted(self._keys, keys)
+        is_new = self._keys.take(at, mode="clip") != keys if len(self._keys) else np.ones(len(keys), bool)
         if is_new.any():
-            cells = np.zeros(is_new.sum(), _CELL)
-            cells["key"], cells["point_m"], cells["keyframe"], cells["id"] = (
-                keys[is_new],
-                points_m[firsts[is_new]],
-                keyframe,
-                id,
-            )
-            self._cells = np.insert(self._cells, at[is_new], cells)
-            at = np.searchsorted(self._cells["key"], keys)
-        self._cells["count"][at] = np.minimum(self._cells["count"][at] + count, _MOST)
+            new_keys, firsts = np.unique(keys[is_new], return_index=True)
+            cells = np.zeros(len(firsts), _CELL)
+            cells["point_m"], cells["keyframe"], cells["id"] = points_m[is_new][firsts], keyframe, id
+            self._cells = np.insert(self._cells, at[is_new][firsts], cells)
+            self._keys = np.insert(self._keys, at[is_new][firsts], new_keys)
+            at = np.searchsorted(self._keys, keys)
+        self._cells["count"][at] = np.minimum(
+            self._cells["count"][at] + count, _MOST
+        )  # once a cell, however many points
         self._cells["seen_s"][at] = stamp_s
 
 
 def _keys(points_m: Floats) -> Ints:
-    return np.asarray(np.floor(points_m / CELL_M).astype(int) @ _KEY)
+    x, y, z = np.floor(points_m.T / CELL_M).astype(int)
+    return np.asarray((x << 40) + (y << 16) + z)
 
 
 def _outline(points_m: Floats) -> tuple[tuple[float, float], ...]:

@@ -27,7 +27,8 @@ class TrackTable:
             self._tracks.append(track)
             if row == self._centres_m.shape[1]:
                 self._centres_m = np.tile(self._centres_m, 2)
-        self._centres_m[:, row] = (track.box_m[0, :2] + track.box_m[1, :2]) / 2
+        (x0_m, y0_m, _), (x1_m, y1_m, _) = track.box_m.tolist()
+        self._centres_m[0, row], self._centres_m[1, row] = (x0_m + x1_m) / 2, (y0_m + y1_m) / 2
 
     def remove(self, track: Track) -> None:
         row, last = self._row.pop(track), self._tracks.pop()

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 
@@ -38,13 +38,13 @@ class LocalObject:
     points_m: Floats = field(default_factory=lambda: NO_POINTS)
     attributes: Mapping[str, str] = field(default_factory=dict)
 
-    @cached_property
+    @property
     def label(self) -> str:
         return max(self.scores, key=self.scores.__getitem__)
 
     @property
     def score(self) -> float:
-        return self.scores[self.label]
+        return max(self.scores.values())
 
     @property
     def has_depth(self) -> bool:

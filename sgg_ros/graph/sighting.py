@@ -13,11 +13,13 @@ from sgg_ros.sensing.poses import transform
 _REACH = 0.85  # of its usual width, from its middle
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Sighting:
     """`points_m` is (POINTS_PER_OBJECT, 3); `box_m` is (2, 3), its lowest and highest corner."""
 
     thing: LocalObject
+    label: str
+    score: float
     points_m: Floats
     box_m: Floats
     longest_m: float
@@ -35,7 +37,8 @@ def sightings(view: View, has_floor: bool = True) -> list[Sighting]:
         return []
     local_m = np.array([resampled(thing.points_m, POINTS_PER_OBJECT) for thing in things])
     points_m = transform(view.map_from_camera, local_m)
-    kinds = [kind_of(thing.label) for thing in things]
+    labels = [thing.label for thing in things]
+    kinds = [kind_of(label) for label in labels]
     # A wooden floor passes for a table, and a picture on the wall for a chair or a person.
     heights_m = points_m[..., 2]
     is_flat_or_afloat = ((heights_m < 0.12).mean(axis=1) > 0.75) | (heights_m.min(axis=1) > 1.3)
@@ -46,7 +49,15 @@ def sightings(view: View, has_floor: bool = True) -> list[Sighting]:
     widths_m = (boxes_m[:, 1] - boxes_m[:, 0])[:, :2].max(axis=1).tolist()
     ranges_m = np.linalg.norm(ordered_m[:, POINTS_PER_OBJECT // 2] - view.eye_m, axis=1).tolist()
     return [
-        Sighting(thing, points_m[index], boxes_m[index], longest_m[index], ranges_m[index])
+        Sighting(
+            thing,
+            labels[index],
+            thing.score,
+            points_m[index],
+            boxes_m[index],
+            longest_m[index],
+            ranges_m[index],
+        )
         for index, (thing, kind) in enumerate(zip(things, kinds, strict=True))
         if kind.could_measure(longest_m[index])
         and kind.could_span(widths_m[index])
@@ -61,6 +72,8 @@ def _trimmed(points_m: Floats, kinds: list[Kind], has_floor: bool) -> Floats:
     own = ((points_m[..., :2] - middles_m) ** 2).sum(axis=2) < reach_m**2
     own &= (points_m[..., 2] > 0.05) | np.array([[not (has_floor and kind.is_furniture)] for kind in kinds])
     own[own.mean(axis=1) < 0.5] = True  # left whole, for the check of its size
+    if own.all():
+        return points_m
     rows = np.arange(len(own))[:, None]
     order = np.argsort(~own, axis=1, kind="stable")
     picks = order[rows, np.arange(POINTS_PER_OBJECT) % own.sum(axis=1, keepdims=True)]

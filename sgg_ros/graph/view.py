@@ -6,8 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from sgg_ros.arrays import Floats, Ints, Mask
-from sgg_ros.graph.local_graph import LocalGraph, depth_camera
-from sgg_ros.sensing.poses import transform
+from sgg_ros.graph.local_graph import DEPTH_GRID_COLUMNS, LocalGraph, depth_camera
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,8 +24,12 @@ class View:
     @cached_property
     def cloud_m(self) -> Floats:
         """The depth grid as (rows, columns, 3) points in the map frame, NaN where unmeasured."""
-        depth_m = np.nan if self.graph.depth_m is None else self.graph.depth_m[..., None]
-        return transform(self.map_from_camera, depth_camera(self.graph.camera).rays() * depth_m)
+        depth_m = np.nan if self.graph.depth_m is None else self.graph.depth_m.ravel()
+        directions = depth_camera(self.graph.camera).rays().reshape(-1, 3).T
+        planes_m = (
+            self.map_from_camera[:3, :3] @ (directions * depth_m) + self.eye_m[:, None]
+        )  # a plane an axis is quickest
+        return np.asarray(planes_m.T.reshape(-1, DEPTH_GRID_COLUMNS, 3))
 
     @cached_property
     def is_level(self) -> Mask:

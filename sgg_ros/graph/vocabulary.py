@@ -128,8 +128,13 @@ def adjectives() -> list[str]:
     return list(_shipped()["adjectives"])
 
 
+def room_signs() -> dict[str, dict[str, float]]:
+    return dict(_shipped()["rooms"])
+
+
 def place_names() -> list[str]:
-    return list(_shipped()["places"])
+    """Nouns that a query may use even if a graph has no such node."""
+    return ["surface", "room", "building", *room_signs()]
 
 
 def _own_name(label: str) -> list[str]:

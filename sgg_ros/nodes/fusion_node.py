@@ -1,6 +1,7 @@
 """Fusion: local graphs and tf in, views and the global graph out."""
 
 from collections import deque
+from time import monotonic
 from typing import Any
 
 from builtin_interfaces.msg import Time
@@ -68,7 +69,7 @@ class FusionNode:
         self._waiting: deque[msg.LocalSceneGraph] = deque(maxlen=_GRAPHS_AWAITING_TF)
         self._trajectory = Trajectory(self._transforms, self._map_frame, self._base_frame)
         self._cameras: set[str] = set()
-        self._stamp, self._is_stale = Time(), True
+        self._stamp, self._is_stale, self._rested_s = Time(), True, 0.0
         self._graphs = node.create_publisher(msg.SceneGraph, topics.GRAPH, LATCHED)
         self._views = node.create_publisher(msg.View, topics.VIEWS, LATCHED)
         self._markers, self._drawn = Display(node, MarkerArray, topics.MARKERS), MarkerSet()
@@ -165,10 +166,14 @@ class FusionNode:
             self._publish_graph()
 
     def _publish_graph(self) -> None:
-        if self._is_stale:
+        if self._is_stale and (start_s := monotonic()) >= self._rested_s:
             self._is_stale, graph = False, self._fusion.graph()
             self._graphs.publish(scene_graph_to_msg(graph, self._stamp))
             self._markers.show(lambda: self._drawn.replace(graph_markers(graph)))
+            if (
+                self._graph_period_s
+            ):  # a huge graph goes out less often, so that most of the time is left for views
+                self._rested_s = start_s + 5 * (monotonic() - start_s)
 
     def _autosave(self) -> None:
         with surviving(self._node, "an autosave"):

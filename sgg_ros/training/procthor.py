@@ -5,7 +5,7 @@ from pathlib import Path
 from pydantic import BaseModel, RootModel
 
 from sgg_ros.files import read_json
-from sgg_ros.graph.placements import PlacementCounts
+from sgg_ros.search.priors.placements import PlacementCounts
 from sgg_ros.settings import validate
 
 CREDIT = "ProcTHOR (Deitke et al., NeurIPS 2022; allenai/procthor, Apache-2.0)"

@@ -63,7 +63,7 @@ def test_ctrl_c_frees_the_shared_memory(system):
 
 
 def test_ctrl_c_while_the_detector_loads_is_clean(system):
-    system.run("sgg_node")
+    system.run("sgg_node", **{"perception.optimize": False})
     process = system.processes["sgg_node"]
     system.until(lambda: "libtorch" in Path(f"/proc/{process.pid}/maps").read_text())
     system.interrupt("sgg_node")

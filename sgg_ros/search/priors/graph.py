@@ -3,9 +3,9 @@
 import numpy as np
 
 from sgg_ros.arrays import Floats
-from sgg_ros.graph.placements import lifts
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.search.places import Places
+from sgg_ros.search.priors.placements import lifts
 
 _REACH_M = np.array([[0.3], [1.3]])  # of a landmark's furniture, and of its room
 _LAST_SEEN_LIFT = 300.0

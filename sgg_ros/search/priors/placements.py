@@ -32,15 +32,6 @@ def lifts(target: str, landmark: str) -> tuple[float, float]:
     )
 
 
-@cache
-def room_shares(label: str) -> dict[str, float]:
-    """In which kinds of room the thing is kept; empty if the counts do not know it."""
-    rooms = _shipped().rooms
-    kinds = sorted({kind for row in rooms.values() for kind in row})
-    shares = _shares(kind_of(label).like, rooms, kinds)
-    return dict(zip(kinds, shares.tolist(), strict=True)) if shares.any() else {}
-
-
 def _lift(
     target: str, landmark: str, targets: dict[str, dict[str, float]], landmarks: dict[str, dict[str, float]]
 ) -> float:
