@@ -20,12 +20,17 @@ def map_frames(
     save: Callable[[SceneGraph], None] = lambda graph: None,
     map_from_odom: Callable[[Frame], Floats | None] = lambda frame: None,
 ) -> SceneGraph:
-    """The global graph of frames, each with its `map_from_camera`. It is saved on the way and at the end."""
+    """The global graph of frames, each with its `map_from_camera`. It is saved on the way, and on Ctrl-C."""
     saved_s = time.monotonic()
-    for frame, map_from_camera in frames:
-        fusion.update(View(perceive(frame), map_from_camera, map_from_odom(frame)))
-        if time.monotonic() - saved_s > SAVE_EVERY_S:
+    try:
+        for frame, map_from_camera in frames:
+            fusion.update(View(perceive(frame), map_from_camera, map_from_odom(frame)))
+            if time.monotonic() - saved_s > SAVE_EVERY_S:
+                save(fusion.graph())
+                saved_s = time.monotonic()
+    except KeyboardInterrupt:
+        if fusion.graph().objects:  # an empty graph is no reason to replace an earlier file
             save(fusion.graph())
-            saved_s = time.monotonic()
+        raise
     save(fusion.graph())
     return fusion.graph()

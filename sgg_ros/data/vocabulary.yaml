@@ -107,8 +107,8 @@ predicates:
   sit on: [sitting on]
   use: [using]
 
-# The values of the attributes.
-adjectives: [small, medium, large, black, grey, white, red, orange, brown, yellow, green, blue, purple, pink]
+# The values of the attributes, each followed by its other names.
+adjectives: [small little, medium, large big, black, grey gray, white, red, orange, brown, yellow, green, blue, purple, pink]
 
 # How strongly each thing suggests each kind of room.
 rooms:

@@ -102,9 +102,11 @@ def gaps_m(first_m: Floats, second_m: Floats) -> Floats:
 
 
 def _may_be_one(one: Track, other: Track) -> bool:
-    if one is other or one.label == other.label:
-        return one is not other
-    return not (one.slack_m or other.slack_m) and _of_like_size(one.label, other.label)
+    if one is other:
+        return False
+    if one.slack_m or other.slack_m:  # where it is says little, so the rest must agree
+        return one.label == other.label and not are_apart(one, other)
+    return _of_like_size(one.label, other.label)
 
 
 @lru_cache(maxsize=10_000)

@@ -5,7 +5,7 @@ off, so a few looks in a row that find its place empty settle it.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 _PRIOR_LOG_ODDS = -2.6
 _HIT = 2.4
@@ -14,13 +14,31 @@ _EMPTY = 0.35
 _LEAST_EVIDENCE = -5.0
 _MISS = 0.8
 _MEMORY = 0.98
-_REPEAT = 0.35  # a detector repeats itself in one spot, so further looks from there count this much
+_REPEAT, _MAX_REPEATS = 0.35, 8
 _SPOT_M = 0.4
 _EMPTY_LOOKS = 3
-_LATE_S = 10.0  # a frame older than this is no straggler: the clock was set back
+LATE_S = 10.0  # a frame older than this is no straggler: the clock was set back
 _MAX_PROBABILITY = 0.999
 
 Eye = tuple[float, float, float]
+
+
+@dataclass
+class _Spot:
+    """Where the last look was from. A detector repeats itself, so more looks from there count little."""
+
+    eye_m: Eye = (math.inf,) * 3
+    repeats: int = 0
+
+    def holds(self, eye_m: Eye) -> bool:
+        return math.dist(eye_m, self.eye_m) <= _SPOT_M
+
+    def weigh(self, eye_m: Eye) -> float:
+        if not self.holds(eye_m):
+            self.eye_m, self.repeats = eye_m, 0
+            return 1.0
+        self.repeats += 1
+        return _REPEAT if self.repeats <= _MAX_REPEATS else 0.0
 
 
 @dataclass
@@ -34,14 +52,15 @@ class Existence:
     doubt: float = 0.0
     last_seen_s: float = -math.inf
     last_empty_s: float = -math.inf
-    _hit_from: Eye = (math.inf,) * 3
-    _missed_from: Eye = (math.inf,) * 3
+    _is_restored: bool = False
+    _hit_from: _Spot = field(default_factory=_Spot)
+    _missed_from: _Spot = field(default_factory=_Spot)
 
     @classmethod
     def restored(cls, probability: float, last_seen_s: float, hits: int) -> "Existence":
         probability = min(max(probability, 1 - _MAX_PROBABILITY), _MAX_PROBABILITY)
         evidence = math.log(probability / (1 - probability)) - _PRIOR_LOG_ODDS
-        return cls(evidence, hits, intact=0.5, last_seen_s=last_seen_s)
+        return cls(evidence, hits, intact=0.5, last_seen_s=last_seen_s, _is_restored=True)
 
     @property
     def has_left(self) -> bool:
@@ -59,30 +78,28 @@ class Existence:
 
     def hit(self, score: float, fit: float, eye_m: Eye, stamp_s: float) -> bool:
         """`fit` is how well its size suits its label. Returns whether the sighting is from a new spot."""
-        if is_new := math.dist(eye_m, self._hit_from) > _SPOT_M:
-            self._hit_from = eye_m
-        weight = 1.0 if is_new else _REPEAT
+        weight = self._hit_from.weigh(eye_m)
         self.evidence = _MEMORY**weight * self.evidence + weight * fit * _HIT * score**_SHARPNESS
         self.hits += weight
         if not _is_late(stamp_s, self.last_empty_s):
             self.doubt = 0.0
-        if not _is_late(stamp_s, self.last_seen_s):
-            self.last_seen_s = stamp_s
-        return is_new
+        if self._is_restored or not _is_late(stamp_s, self.last_seen_s):
+            self.last_seen_s, self._is_restored = stamp_s, False
+        return weight == 1
 
     def miss(self, chance: float, intact: float | None, eye_m: Eye, stamp_s: float) -> None:
         """It was in clear view, where a thing of its kind is detected with this `chance`.
 
         `intact` is how much of it the depth grid showed; None if the grid is too coarse to tell.
         """
-        if _is_late(stamp_s, self.last_seen_s):
+        if _is_late(stamp_s, self.last_seen_s) and not self._is_restored:  # a saved stamp is of another clock
             return
-        if is_new := math.dist(eye_m, self._missed_from) > _SPOT_M:
-            self._missed_from = eye_m
-        weight = 1.0 if is_new and math.dist(eye_m, self._hit_from) > _SPOT_M else _REPEAT
+        weight = self._missed_from.weigh(eye_m)
+        if self._hit_from.holds(eye_m):
+            weight = min(weight, _REPEAT)
         if intact is None or self.intact < 0.2:
             own_chance = min(chance, (self.hits + 1) / (self.hits + self.misses + 2))
-            doubt = weight * own_chance**4 * 0.7
+            doubt = max(weight, _REPEAT) * own_chance**4 * 0.7
         elif intact < _EMPTY * self.intact:
             doubt = 1 / _EMPTY_LOOKS
         else:
@@ -105,4 +122,4 @@ class Existence:
 
 
 def _is_late(stamp_s: float, than_s: float) -> bool:
-    return 0 < than_s - stamp_s < _LATE_S
+    return 0 < than_s - stamp_s < LATE_S

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation, Slerp
 
 from sgg_ros.arrays import Floats, Ints
+from sgg_ros.fusion.existence import LATE_S
 from sgg_ros.graph.view import View
 from sgg_ros.sensing.poses import transform
 
@@ -125,7 +126,7 @@ class Keyframes:
 
 
 def _is_straggler(view: View, last: Keyframe | None) -> bool:
-    return last is not None and 0 < last.stamp_s - view.graph.stamp_s < 10
+    return last is not None and 0 < last.stamp_s - view.graph.stamp_s < LATE_S
 
 
 def _spread(

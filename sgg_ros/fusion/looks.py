@@ -10,17 +10,25 @@ from sgg_ros.fusion.track import Track
 from sgg_ros.graph.local_graph import depth_camera
 from sgg_ros.graph.view import View
 
+SEEN_THROUGH_M = 0.25
 _SAMPLES = 32
 _MIN_VISIBLE = 0.5
 
 
-def weigh_looks(tracks: Sequence[Track], detected: Collection[Track], view: View, noise_m: float) -> None:
-    """Only a track that depth shows to be in clear view has been missed."""
+def weigh_looks(
+    tracks: Sequence[Track], detected: Collection[Track], view: View, noise_m: float
+) -> list[Track]:
+    """Only a track that depth shows to be in clear view has been missed.
+
+    Returns the detected tracks that the camera partly saw through.
+    """
     if not tracks or view.graph.depth_m is None:
-        return
+        return []
     points_m = np.array([track.points_m[:_SAMPLES] for track in tracks])
     free_m, cells = view.sight_lines(points_m.reshape(-1, 3))
     box_m = boxes_m(tracks)
+    emptied = (free_m.reshape(-1, _SAMPLES) > SEEN_THROUGH_M).sum(axis=1) >= 3
+    shifted = [tracks[index] for index in np.flatnonzero(emptied).tolist() if tracks[index] in detected]
     visible, intact = _count(
         box_m, free_m.reshape(-1, _SAMPLES), cells.reshape(-1, _SAMPLES), view.cloud_m.reshape(-1, 3), noise_m
     )
@@ -50,6 +58,7 @@ def weigh_looks(tracks: Sequence[Track], detected: Collection[Track], view: View
         elif range_m < 1.3 * track.kind.sight_m:
             chance = share * float(track.kind.detection_chance(range_m))
             track.existence.miss(chance, shown if resolved else None, eye_m, view.graph.stamp_s)
+    return shifted
 
 
 @compiled
@@ -66,7 +75,7 @@ def _count(
                 outside_m = max(
                     outside_m, boxes_m[track, 0, axis] - end_m[axis], end_m[axis] - boxes_m[track, 1, axis]
                 )
-            # At a low angle, a sight line may meet the table well before the thing on it without being blocked.
+            # At a low angle, a sight line may meet the table well before the thing on it, unblocked.
             if behind_m > -0.1 - noise_m or (behind_m > -0.5 and abs(above_m) < 0.03):
                 visible[track] += 1
             if outside_m < 0.75 * noise_m and above_m > 0.015 and abs(behind_m) < 0.06 + 2 * noise_m:

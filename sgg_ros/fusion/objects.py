@@ -16,8 +16,9 @@ from sgg_ros.fusion.association import (
     gaps_m,
 )
 from sgg_ros.fusion.bearings import Bearings, Ray
+from sgg_ros.fusion.existence import LATE_S
 from sgg_ros.fusion.keyframes import Correction
-from sgg_ros.fusion.looks import weigh_looks
+from sgg_ros.fusion.looks import SEEN_THROUGH_M, weigh_looks
 from sgg_ros.fusion.relations import RelationVotes
 from sgg_ros.fusion.settings import FusionSettings
 from sgg_ros.fusion.track import Track
@@ -31,7 +32,6 @@ _SIGHT_M = 4.0  # tracks this close to a point this far ahead of the camera are 
 _REMEMBERED_DEPARTURES = 64
 _MOVER_LINGERS_S = 5.0
 _GLIMPSE_LINGERS_S = 300.0
-_UNWATCHED_S = 120.0
 
 
 class Objects:
@@ -68,7 +68,10 @@ class Objects:
         self.votes.add(view.graph.relations, track_of)
 
         ahead = self.tracks.within(_SIGHT_M + 0.5, view.eye_m + 0.85 * _SIGHT_M * view.map_from_camera[:3, 2])
-        weigh_looks(ahead, set(track_of.values()), view, noise_m)
+        for track in weigh_looks(ahead, set(track_of.values()), view, noise_m):
+            if sighting := next((seen[index] for index in matches if matches[index] is track), None):
+                track.vacate(view.free_behind_m(track.points_m) > SEEN_THROUGH_M, sighting, keyframe)
+                self._put(track)
         self._merge(pair for pair in spanned if not are_apart(*pair))
         near = list(dict.fromkeys([*near, *track_of.values()]))
         self._merge(doubles([track_of[id] for id in changed], near, noise_m))
@@ -86,10 +89,7 @@ class Objects:
                 self.tracks.put(track)
                 moved.append(track)
         for track in moved:
-            near = self.tracks.touching(boxes_m([track]), 1.5)
-            self._merge(
-                pair for pair in doubles([track], near, self._settings.noise_m) if not are_apart(*pair)
-            )
+            self._merge(doubles([track], self.tracks.touching(boxes_m([track]), 1.5), self._settings.noise_m))
 
     def sweep(self, stamp_s: float) -> None:
         """Let go of what nothing has borne out, so that memory stays flat."""
@@ -111,7 +111,9 @@ class Objects:
         self, matches: dict[int, Track], index: int, sighting: Sighting, view: View, keyframe: int
     ) -> bool:
         """Returns whether the track's shape changed. Staring would wear away its other sides."""
-        track = matches[index] = self._hit(matches.get(index), sighting.thing, view, sighting.longest_m)
+        if index in matches:
+            matches[index].allow_for_swap(sighting.thing.scores, view.graph.stamp_s)
+        track = matches[index] = self._hit(matches.get(index), sighting.thing, sighting.longest_m)
         is_new_spot = track.existence.hit(
             sighting.score,
             kind_of(sighting.label).size_fit(sighting.longest_m),
@@ -132,7 +134,7 @@ class Objects:
         matches, track_of = associate_rays(rays, near), {}
         for index, ray in enumerate(rays):
             if index in matches or (view.graph.depth_m is None and ray.range_m < 2 * _SIGHT_M):
-                track = track_of[ray.thing.id] = self._hit(matches.get(index), ray.thing, view)
+                track = track_of[ray.thing.id] = self._hit(matches.get(index), ray.thing)
                 track.existence.hit(ray.thing.score, 1.0, tuple(view.eye_m.tolist()), view.graph.stamp_s)
                 if not track.shapes:
                     track.bearings = (
@@ -143,15 +145,8 @@ class Objects:
                     self._put(track)
         return track_of
 
-    def _hit(
-        self, track: Track | None, thing: LocalObject, view: View, longest_m: float | None = None
-    ) -> Track:
+    def _hit(self, track: Track | None, thing: LocalObject, longest_m: float | None = None) -> Track:
         track = track or Track(next(self._ids), thing.label)
-        if (
-            not track.kind.is_furniture
-            and abs(view.graph.stamp_s - track.existence.last_seen_s) > _UNWATCHED_S
-        ):
-            track.open_vote()  # something else may have been put in its place
         track.vote(thing.scores, thing.attributes.get("color"), longest_m)
         return track
 
@@ -181,7 +176,7 @@ class Objects:
             if track not in self.tracks:
                 continue
             has_walked_off = track.kind.moves and (
-                existence.doubt > 0.3 or abs(stamp_s - existence.last_seen_s) > _MOVER_LINGERS_S
+                existence.doubt > 0.3 or not -LATE_S < stamp_s - existence.last_seen_s <= _MOVER_LINGERS_S
             )
             if has_walked_off or existence.is_refuted or (existence.has_left and not is_announced):
                 self._end(track)

@@ -6,17 +6,19 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from sgg_ros.arrays import Floats, Ints
+from sgg_ros.arrays import Floats, Ints, Mask
 from sgg_ros.fusion.bearings import Bearings
 from sgg_ros.fusion.existence import Existence
 from sgg_ros.graph.local_graph import POINTS_PER_OBJECT
 from sgg_ros.graph.scene_graph import Node
-from sgg_ros.graph.sighting import resampled
+from sgg_ros.graph.sighting import Sighting, resampled
 from sgg_ros.graph.vocabulary import kind_of
 
 POINTS = 128
 NO_KEYFRAME = -1
 _MIN_NEW_POINTS = 6
+_FIRM_SCORE, _SETTLED_VOTES, _SETTLED_SHARE = 0.8, 2.0, 0.8
+_SWAP_S = 1.0
 _ORDERS = np.array([np.random.default_rng(seed).permutation(POINTS) for seed in range(61)])
 _PICKS = _ORDERS % POINTS_PER_OBJECT
 _CUBE = np.random.default_rng(0).uniform(-0.5, 0.5, (POINTS, 3))
@@ -44,6 +46,8 @@ class Track:
         self.slack_m = 0.0
         self.shapes = 0
         self.extent_m = 0.0
+        self._dissent = 0
+        self._saved_attributes: Mapping[str, str] = {}
 
     @classmethod
     def from_node(cls, node: Node, points_m: Floats | None) -> "Track":
@@ -54,10 +58,9 @@ class Track:
         for _ in range(_RESTORED_SIGHTINGS):
             track.vote({node.label: 1.0}, node.attributes.get("color"))
         track.existence = Existence.restored(node.confidence, node.last_seen_s, _RESTORED_SIGHTINGS)
-        track.shapes, track.slack_m = (
-            _RESTORED_SIGHTINGS,
-            node.uncertainty_m if node.uncertainty_m > 0.1 else 0,
-        )
+        track.shapes = 0 if points_m is None else _RESTORED_SIGHTINGS
+        track.slack_m = node.uncertainty_m if points_m is None else 0.0
+        track._saved_attributes = node.attributes
         track.extent_m = (track.kind.size_m or 0) * _SIZES.get(node.attributes.get("size", ""), 1)
         track.measure()
         return track
@@ -65,7 +68,15 @@ class Track:
     @property
     def confidence(self) -> float:
         """That it is there and has this label."""
-        return self.existence.probability * self.votes[self.label] / sum(self.votes.values())
+        return self.existence.probability * self._label_share
+
+    @property
+    def _label_share(self) -> float:
+        return self.votes[self.label] / sum(self.votes.values())
+
+    @property
+    def _is_settled(self) -> bool:
+        return self.votes.get(self.label, 0) > _SETTLED_VOTES and self._label_share > _SETTLED_SHARE
 
     @property
     def color(self) -> str | None:
@@ -80,11 +91,15 @@ class Track:
         if color:
             self.colors[color] += 1
 
-    def open_vote(self) -> None:
-        """Let all earlier votes weigh no more than two new ones."""
-        share = min(1.0, 1.5 / (sum(self.votes.values()) or 1))
-        self.votes = {label: share * votes for label, votes in self.votes.items()}
-        self.colors = Counter({self.color: 2} if self.color else {})
+    def allow_for_swap(self, scores: Mapping[str, float], stamp_s: float) -> None:
+        """Two firm detections against a settled label, after a gap: something else was put in its place."""
+        was_unwatched = abs(stamp_s - self.existence.last_seen_s) >= _SWAP_S
+        if self.label in scores or self.kind.is_furniture:
+            self._dissent = 0
+        elif max(scores.values()) > _FIRM_SCORE and (self._dissent or (was_unwatched and self._is_settled)):
+            self._dissent += 1
+            if self._dissent == 2:
+                self.votes, self.colors = {self.label: min(self.votes[self.label], 0.5)}, Counter()
 
     def blend(self, points_m: Floats, extent_m: float, keyframe: int) -> None:
         """Take in a sighting's points. Each sighting has an equal share, except that old ones fade."""
@@ -95,8 +110,17 @@ class Track:
         turn, count = (self.id + self.shapes) % len(_ORDERS), max(POINTS // self.shapes, _MIN_NEW_POINTS)
         self._replace(_ORDERS[turn, :count], points_m[_PICKS[turn - 1, :count]], keyframe)
 
+    def vacate(self, is_empty: Mask, sighting: Sighting, keyframe: int) -> None:
+        """It has been shifted: its points that are now in thin air go to where it is seen."""
+        outside_m = np.maximum(sighting.box_m[0] - self.points_m, self.points_m - sighting.box_m[1]).max(
+            axis=1
+        )
+        slots = np.flatnonzero(is_empty & (outside_m > 0.05 + 0.05 * (self.kind.size_m or 0.3)))
+        self._replace(slots, sighting.points_m[_PICKS[self.shapes % len(_PICKS), slots]], keyframe)
+
     def place(self, centre_m: Floats, size_m: Floats, keyframe: int) -> None:
         """For a thing whose shape has not been measured."""
+        self.slack_m = 0.0
         self._replace(_ORDERS[0], centre_m + _CUBE * size_m, keyframe)
 
     def absorb(self, other: "Track") -> None:
@@ -109,6 +133,7 @@ class Track:
             self.votes[label] = self.votes.get(label, 0.0) + votes
         self._elect()
         self.colors += other.colors
+        self._saved_attributes = {**other._saved_attributes, **self._saved_attributes}
         self.apart |= other.apart
         self.slack_m = min(self.slack_m, other.slack_m)
         self.existence.absorb(other.existence)
@@ -122,6 +147,7 @@ class Track:
             box_m[0, 2] = 0  # legs are thin and often hidden
         # One side of a thing says little of the other, and poses err alike from frame to frame.
         uncertainty_m = math.hypot(noise_m / 2, 0.25 * (self.kind.size_m or 0.3) / math.sqrt(self.shapes + 1))
+        attributes = {**self._saved_attributes, **({"size": self._size_name(box_m)} if self.shapes else {})}
         return Node.around(
             self.id,
             "object",
@@ -129,7 +155,7 @@ class Track:
             box_m,
             self.confidence,
             last_seen_s=self.existence.last_seen_s,
-            attributes=({"color": self.color} if self.color else {}) | {"size": self._size_name(box_m)},
+            attributes=attributes | ({"color": self.color} if self.color else {}),
             uncertainty_m=round(
                 math.hypot(self.bearings.sigma_m if self.bearings else uncertainty_m, self.slack_m), 3
             ),
@@ -138,7 +164,7 @@ class Track:
     def _size_name(self, box_m: Floats) -> str:
         """For its kind. Pose errors blur a small thing's box; one frame shows only part of a large one."""
         longest_m = (box_m[1] - box_m[0]).max() if self.kind.is_furniture else self.extent_m
-        ratio = max(longest_m, 0.01) / self.kind.size_m if self.kind.size_m and self.shapes else 1
+        ratio = max(longest_m, 0.01) / self.kind.size_m if self.kind.size_m else 1
         return min(_SIZES, key=lambda name: abs(math.log(ratio / _SIZES[name])))
 
     def _elect(self) -> None:

@@ -24,7 +24,7 @@ class _Edge(BaseModel):
     source: int
     target: int
     predicate: str
-    score: float
+    score: FiniteFloat
 
 
 class _Points(BaseModel):

@@ -21,10 +21,10 @@ _INVERSES = {"next to": ["next to"], "under": ["above", "on"], "above": ["under"
 @dataclass(frozen=True)
 class _Noun:
     label: str
-    adjective: str | None = None
+    adjectives: frozenset[str]
 
     def describes(self, node: Node) -> bool:
-        return self.label in nouns_of(node) and self.adjective in (None, *node.attributes.values())
+        return self.label in nouns_of(node) and self.adjectives <= set(node.attributes.values())
 
 
 def query(graph: SceneGraph, text: str) -> list[Node]:
@@ -78,7 +78,7 @@ def _parse(text: str, graph: SceneGraph) -> tuple[list[_Noun], list[str]]:
 
 
 def _noun(text: str, vocabulary: Vocabulary) -> _Noun:
-    adjective, _, rest = without_article(text).replace("gray ", "grey ").partition(" ")
-    if rest and adjective in adjectives() and not vocabulary.find(text):
-        return _Noun(common_name(vocabulary.resolve(rest)), adjective)
-    return _Noun(common_name(vocabulary.resolve(text)))
+    words, given = without_article(text).split(" "), set()
+    while len(words) > 1 and words[0] in adjectives() and not vocabulary.find(" ".join(words)):
+        given.add(adjectives()[words.pop(0)])
+    return _Noun(common_name(vocabulary.resolve(" ".join(words))), frozenset(given))

@@ -124,8 +124,9 @@ def predicate_names() -> dict[str, str]:
     return {name: own for own, others in _shipped()["predicates"].items() for name in (own, *others)}
 
 
-def adjectives() -> list[str]:
-    return list(_shipped()["adjectives"])
+def adjectives() -> dict[str, str]:
+    """Each known wording, and the value of an attribute that it stands for."""
+    return {name: names[0] for names in map(str.split, _shipped()["adjectives"]) for name in names}
 
 
 def room_signs() -> dict[str, dict[str, float]]:
@@ -134,7 +135,7 @@ def room_signs() -> dict[str, dict[str, float]]:
 
 def place_names() -> list[str]:
     """Nouns that a query may use even if a graph has no such node."""
-    return ["surface", "room", "building", *room_signs()]
+    return ["object", "surface", "room", "building", *room_signs()]
 
 
 def _own_name(label: str) -> list[str]:

@@ -63,7 +63,7 @@ class FusionNode:
         parameters = read_parameters(node, Parameters)
         self._map_frame = parameters.map_frame
         self._base_frame, self._graph_period_s = parameters.base_frame, parameters.graph_period_s
-        self._store = GraphStore(parameters.graph_folder)
+        self._store, self._autosaves = GraphStore(parameters.graph_folder), parameters.autosave_s > 0
         self._fusion = Fusion(parameters.fusion, frame_id=self._map_frame)
         self._transforms = TransformBuffer()
         self._waiting: deque[msg.LocalSceneGraph] = deque(maxlen=_GRAPHS_AWAITING_TF)
@@ -176,8 +176,12 @@ class FusionNode:
                 self._rested_s = start_s + 5 * (monotonic() - start_s)
 
     def _autosave(self) -> None:
-        with surviving(self._node, "an autosave"):
-            self._store.autosave(self._fusion.graph())
+        if self._autosaves:
+            with surviving(self._node, "an autosave"):
+                self._store.autosave(self._fusion.graph())
+
+    def close(self) -> None:
+        self._autosave()
 
     def _query(self, request: srv.Query.Request) -> dict[str, Any]:
         return {"nodes": [node_to_msg(node) for node in query(self._fusion.graph(), request.text)]}
@@ -191,6 +195,7 @@ class FusionNode:
         return self._restore(graph)
 
     def _restore(self, graph: SceneGraph) -> dict[str, Any]:
+        self._autosave()
         self._fusion.restore(graph)
         self._store.start_anew()
         self._changed()

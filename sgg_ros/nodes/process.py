@@ -27,10 +27,11 @@ def run(name: str) -> NoReturn:
     node = rclpy.create_node(name, automatically_declare_parameters_from_overrides=True)
     executor = SingleThreadedExecutor()
     executor.add_node(node)
-    spinning, status = threading.Lock(), 0
+    spinning, status, served = threading.Lock(), 0, None
 
     def serve() -> None:
-        getattr(import_module(f"sgg_ros.nodes.{name}"), name.title().replace("_", ""))(node)
+        nonlocal served
+        served = getattr(import_module(f"sgg_ros.nodes.{name}"), name.title().replace("_", ""))(node)
         with spinning:
             executor.spin()
 
@@ -52,7 +53,8 @@ def run(name: str) -> NoReturn:
     threading.excepthook = lambda _: None
     executor.shutdown()
     # While the executor holds the node's handles, DDS neither says goodbye nor frees its shared memory.
-    spinning.acquire(timeout=2)
+    if spinning.acquire(timeout=2) and (close := getattr(served, "close", None)):
+        close()
     for action in [each for each in node.waitables if isinstance(each, ActionClient | ActionServer)]:
         action.destroy()
     node.destroy_node()

@@ -98,3 +98,13 @@ def test_a_path_becomes_corrections_even_after_tf_has_forgotten():
             stamps_s, corrections = trajectory.corrections(poses)
     assert stamps_s.tolist() == list(range(20))
     assert corrections[:, :2, 3] == pytest.approx(np.arange(20)[:, None] * (0, 0.1))
+
+
+def test_a_relocalisation_does_not_merge_neighbours():
+    sim, fusion = simulator(table(), cup(3.85), cup(4.15)), Fusion()
+    fusion.set_map(sim.map)
+    fused(fusion, [replace(view, map_from_odom=np.eye(4)) for view in views(sim)])
+    (view,) = views(sim, [(4, 2)])
+    one_missed = replace(view.graph, objects=view.graph.objects[:-1])
+    graph = fused(fusion, [replace(view, graph=one_missed, map_from_odom=Pose2D(0.6, 0).matrix())])
+    assert sorted(node.position[0] for node in query(graph, "cup")) == pytest.approx([3.85, 4.15], abs=0.03)

@@ -182,3 +182,40 @@ def test_any_noise_gives_a_well_formed_graph(seed):
     assert all(
         np.isfinite(node.position + node.size).all() and 0 <= node.confidence <= 1 for node in graph.nodes
     )
+
+
+def test_a_pushed_table_is_followed():
+    fusion = Fusion()
+    fused(fusion, *(views(simulator(table())) for _ in range(10)))
+    (found,) = fused(fusion, views(simulator(table(4.8)), [(3.8, 1.5), (4.4, 1.5), (5, 1.5)])).objects
+    assert (found.position[0], found.size[0]) == pytest.approx((4.8, 1.6), abs=0.2)
+
+
+def test_a_thing_swapped_in_place_gets_its_own_label_within_three_looks():
+    fusion = Fusion()
+    fused(fusion, *(views(simulator(table(), cup())) for _ in range(10)))
+    swapped = views(simulator(table(), cup(label="apple")), [(3, 2), (4, 2), (5, 2)])
+    assert labels(fused(fusion, swapped)) == ["apple", "dining table"]
+
+
+@pytest.mark.parametrize(("score", "expected"), [(0.55, []), (0.97, ["cup"])])
+def test_staring_does_not_make_a_weak_detection_certain(score, expected):
+    def rescored(view):
+        return [replace(thing, scores={"cup": score}) for thing in view.graph.objects]
+
+    stream = views(simulator(table(label=None), cup()), [(4, 2)] * 200)
+    assert labels(fused(Fusion(), edited(stream, rescored))) == expected
+
+
+def test_a_late_camera_does_not_remove_a_person():
+    sim = simulator(box("person", 4, 4.5, [0.45, 0.3, 1.7]))
+    late = list(views(sim, [(1, 1)], at=(0, 0), camera_name="slow"))
+    assert labels(fused(Fusion(), views(sim), views(sim), late)) == ["person"]
+
+
+def test_a_resumed_graph_keeps_users_attributes_and_allows_for_a_restarted_clock():
+    empty = list(views(simulator(table())))
+    saved, fusion = fused(Fusion(), views(simulator(table(), cup()))), Fusion()
+    fusion.restore(replace(saved, nodes=tuple(replace(n, attributes={"owner": "Anna"}) for n in saved.nodes)))
+    (found,) = fused(fusion, empty).objects
+    assert (found.label, found.attributes["owner"]) == ("dining table", "Anna")

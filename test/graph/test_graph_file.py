@@ -35,6 +35,7 @@ def test_a_file_saved_by_a_windows_editor_is_the_same(tmp_path, encoding):
     [
         ('"format_version": 1', '"format_version": 2', "format version 2 is newer"),
         ('"target": 7', '"target": 8', "node 8"),
+        ('"score": 1.0', '"score": NaN', "edges.0.score"),
         ('"id": 7', '"id": 3', "same id"),
         ("[1.0, 2.0, 0.8]", "[NaN, 2.0, 0.8]", "nodes.0.position.0"),
         ("0.95, 2.0, 0.75,", "0.95,", "points"),

@@ -13,7 +13,7 @@ def node(id, label, layer="object", **attributes):
 GRAPH = SceneGraph(
     nodes=(
         node(1, "dining table"),
-        node(2, "cup", color="red"),
+        node(2, "cup", color="red", size="large"),
         node(3, "cup", color="grey"),
         node(4, "cup", color="red"),
         node(5, "laptop"),
@@ -41,6 +41,8 @@ GRAPH = SceneGraph(
         ("  The MUGS on top of a desk? ", [2, 3]),
         ("red cup on a table in the kitchen", [2]),
         ("gray cup", [3]),
+        ("the big red cup", [2]),
+        ("objects on the table", [2, 3]),
         ("cup near laptop", [3]),
         ("cup on table next to the laptop", [3]),
         ("table under cup", [1]),

@@ -144,3 +144,12 @@ def test_slams_path_moves_the_graph_and_the_graph_is_autosaved(system):
         return [node.position[:2] for file in files for node in load_graph(file).objects]
 
     system.until(lambda: saved_cups_m() == [pytest.approx((7, 0.5), abs=0.05)], timeout_s=10)
+
+
+def test_ctrl_c_saves_the_graph(system):
+    save_graph(CUP_ON_TABLE, system.folder / "graphs/cup.json")
+    system.run("fusion_node", graph_folder=system.folder / "graphs")
+    assert system.call(GraphFile, "sgg/load", name="cup.json").success
+    system.interrupt("fusion_node")
+    (saved,) = (system.folder / "graphs").glob("autosave-*.json")
+    assert load_graph(saved) == CUP_ON_TABLE

@@ -98,6 +98,7 @@ def test_the_gpu_path_replays_the_model_with_nothing_that_a_cuda_graph_forbids(p
     for index in range(5):
         colors = [photos[index].color, photos[50 + index].color]
         assert np.allclose(detector.detect(colors), eager.detect(colors), atol=1e-3)
+    assert np.allclose(detector.detect(colors[1:]), eager.detect(colors[1:]), atol=1e-3)
     (replay,) = detector.recorded.values()
     operations = " ".join(
         str(node.target) for node in replay.module.graph.nodes if node.op == "call_function"

@@ -1,6 +1,7 @@
 // Answers as sgg_ros.graph.query does, from its tables. A test compares the two.
 function makeSearch(data) {
   const nouns = new Map(data.nouns), wordings = new Map(data.wordings), related = new Map(data.related);
+  const adjectives = new Map(Object.entries(data.adjectives));
   const literal = (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
   const wording = new RegExp(` (${[...wordings.keys()].map(literal).join("|")}) `);
   const article = new RegExp(`^(${data.articles.join("|")}) `);
@@ -9,11 +10,11 @@ function makeSearch(data) {
   const find = (name) => nouns.get(name) ?? nouns.get(name.replace(article, ""));
 
   function describedBy(phrase) {
-    const [first, ...rest] = phrase.replace(article, "").replace("gray ", "grey ").split(" ");
-    const adjective = !find(phrase) && rest.length && data.adjectives.includes(first) ? first : null;
-    const noun = find(adjective ? rest.join(" ") : phrase);
+    const words = phrase.replace(article, "").split(" "), given = [];
+    while (words.length > 1 && adjectives.has(words[0]) && !find(words.join(" "))) given.push(adjectives.get(words.shift()));
+    const noun = find(words.join(" "));
     if (!noun) throw new RangeError(`unknown label "${phrase}"`);
-    const fits = (node) => !adjective || Object.values(node.attributes).includes(adjective);
+    const fits = (node) => given.every((adjective) => Object.values(node.attributes).includes(adjective));
     return data.nodes.filter((node) => node.nouns.includes(noun) && fits(node));
   }
 

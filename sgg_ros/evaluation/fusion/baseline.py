@@ -66,8 +66,8 @@ class Baseline:
         id_of = {}
         for thing in view.graph.objects:
             if thing.has_depth and thing.score >= self.min_score:
-                points_m = transform(view.map_from_camera, thing.points_m)
-                covariance_m2 = np.cov(points_m.T, bias=True) + self.noise_m**2 * np.eye(3)
+                points_m, turn = transform(view.map_from_camera, thing.points_m), view.map_from_camera[:3, :3]
+                covariance_m2 = turn @ thing.covariance_m2 @ turn.T + self.noise_m**2 * np.eye(3)
                 self._heir.append(len(self._heir))
                 merged = self._of_label[thing.label].merge(
                     self._heir[-1], points_m.mean(axis=0), covariance_m2

@@ -11,7 +11,7 @@ from sgg_ros.graph.vocabulary import kind_of
 from sgg_ros.simulation.world import World
 
 LOOKS = 3
-_LATER_S = 3600.0
+_PAUSE_S = 1.0
 
 
 def rearranged(world: World, seed: int) -> World:
@@ -47,10 +47,11 @@ def corrections(
     """
     left = [t for t in _only_in(before.truth, after.truth) if _is_listed(fusion, t)]
     arrived = [t for t in _only_in(after.truth, before.truth) if not _is_listed(fusion, t)]
+    start_s = before.views[-1].graph.stamp_s + _PAUSE_S
     looks = dict.fromkeys([*left, *arrived], 0)
     followed: dict[str, list[bool]] = {"left": [], "arrived": []}
     for view, old_ids, new_ids in zip(after.views, places_in_view, after.in_clear_view, strict=True):
-        fusion.update(replace(view, graph=replace(view.graph, stamp_s=view.graph.stamp_s + _LATER_S)))
+        fusion.update(replace(view, graph=replace(view.graph, stamp_s=view.graph.stamp_s + start_s)))
         for change, things, in_view in ("left", left, old_ids), ("arrived", arrived, new_ids):
             for thing in (thing for thing in things if thing.id in in_view):
                 looks[thing] += 1

@@ -11,7 +11,6 @@ from sgg_ros.arrays import Floats
 from sgg_ros.graph.view import View
 from sgg_ros.graph.vocabulary import common_name, kind_of
 from sgg_ros.perception import Perception
-from sgg_ros.sensing.occupancy import OccupancyMap
 from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.simulation.oracle import Oracle
 from sgg_ros.simulation.sightings import Sightings
@@ -41,7 +40,6 @@ class Walk:
     """`in_clear_view` has, for each view, the ids of the things that were."""
 
     views: list[View]
-    map: OccupancyMap
     truth: list[Truth]
     in_clear_view: list[set[int]]
 
@@ -61,7 +59,7 @@ def record_walk(simulator: Simulator, perception: Perception | None, seed: int) 
         )
         for _ in _tour(simulator, np.random.default_rng(seed))
     ]
-    return Walk(views, simulator.map, truth_of(simulator), clear_views(simulator, views))
+    return Walk(views, truth_of(simulator), clear_views(simulator, views))
 
 
 def truth_of(simulator: Simulator) -> list[Truth]:

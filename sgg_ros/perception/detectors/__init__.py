@@ -17,8 +17,10 @@ os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 
 class Detector(Protocol):
-    runtime: str
     canvas: Canvas
+
+    @property
+    def runtime(self) -> str: ...
 
     def detect(self, colors: Sequence[Pixels]) -> list[Floats]:
         """For each image, (queries, 4 + labels): x0, y0, x1, y1 as fractions of its sides, then scores."""

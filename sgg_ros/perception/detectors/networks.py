@@ -85,8 +85,7 @@ class FasterRcnnNetwork(nn.Module):
 
     def forward(self, images: Tensor) -> Tensor:
         height, width = images.shape[1:3]
-        with torch.autocast(images.device.type, enabled=images.is_cuda):
-            found = self.model(list(images.permute(0, 3, 1, 2) / 255))
+        found = self.model(list(images.permute(0, 3, 1, 2) / 255))
         rows = []
         for one in found:
             scores = one["scores"][:, None] * (one["labels"][:, None] == self.columns)

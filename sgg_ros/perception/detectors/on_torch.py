@@ -27,12 +27,17 @@ class TorchDetector:
             raise InputError(f"perception.device: torch finds no {device} on this machine")
         self._network = network.to(self._device)
         self.canvas = network.canvas
-        self._replays = optimize and isinstance(network, TransformersNetwork)
-        self.runtime = f"torch {'fp16' if is_gpu and optimize else 'fp32'} on {device}"
-        if is_gpu and self._replays:
+        self._is_transformer = isinstance(network, TransformersNetwork)
+        self._replays = optimize and self._is_transformer
+        self._is_half = is_gpu and optimize
+        if self._is_half and self._replays:
             self._network.half()
         self._calls: Counter[torch.Size] = Counter()
         self.recorded: dict[torch.Size, Callable[[Tensor], Tensor]] = {}
+
+    @property
+    def runtime(self) -> str:
+        return f"torch {'fp16' if self._is_half else 'fp32'} on {self._device}"
 
     @torch.no_grad()
     def detect(self, colors: Sequence[Pixels]) -> list[Floats]:
@@ -42,9 +47,20 @@ class TorchDetector:
         found: dict[int, Floats] = {}
         for indices in batches.values():
             images = torch.from_numpy(np.stack([colors[index] for index in indices])).to(self._device)
-            output = self._run(self._on_canvas(images))
-            found.update(zip(indices, output.to("cpu", copy=True).numpy(), strict=True))
+            outputs = self._outputs(self._on_canvas(images))
+            found.update(zip(indices, outputs, strict=False))
         return [found[index] for index in range(len(colors))]
+
+    def _outputs(self, images: Tensor) -> Floats:
+        # Faster R-CNN's boxes need fp32, so it is cast operation by operation.
+        with torch.autocast(self._device.type, torch.float16, self._is_half and not self._is_transformer):
+            outputs: Floats = self._run(images).to("cpu", copy=True).numpy()
+        if self._is_half and not np.isfinite(outputs).all():
+            _log.warning("this detector overflows in fp16, so it runs in fp32")
+            self._is_half, self.recorded, self._calls = False, {}, Counter()
+            self._network.float()
+            return self._outputs(images)
+        return outputs
 
     def _on_canvas(self, images: Tensor) -> Tensor:
         size = self.canvas.size(*images.shape[1:3])
@@ -57,6 +73,9 @@ class TorchDetector:
 
     def _run(self, images: Tensor) -> Tensor:
         """Recording takes seconds, so it waits until a shape has proved to be a stream."""
+        for shape, replay in self.recorded.items():
+            if shape[1:] == images.shape[1:] and shape[0] >= len(images):  # fewer cameras may have changed
+                return replay(torch.cat([images, images[:1].expand(shape[0] - len(images), -1, -1, -1)]))
         self._calls[images.shape] += 1
         if self._replays and self._calls[images.shape] == _CALLS_BEFORE_RECORDING + 1:
             try:
