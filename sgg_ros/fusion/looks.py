@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from sgg_ros.arrays import Floats, Ints, compiled
-from sgg_ros.fusion.association import boxes_m
+from sgg_ros.fusion.overlap import boxes_m
 from sgg_ros.fusion.track import Track
 from sgg_ros.graph.local_graph import depth_camera
 from sgg_ros.graph.view import View

@@ -1,24 +1,15 @@
 """The object layer: tracks are started, fed, doubted, merged and ended."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 
-import numpy as np
-
-from sgg_ros.fusion.association import (
-    Pair,
-    are_apart,
-    associate,
-    associate_rays,
-    boxes_m,
-    doubles,
-    explained_away,
-    gaps_m,
-)
+from sgg_ros.fusion.association import Pair, associate, associate_rays
 from sgg_ros.fusion.bearings import Bearings, Ray
+from sgg_ros.fusion.doubles import are_apart, doubles, explained_away, fit_in_one, note_look_alikes
 from sgg_ros.fusion.existence import LATE_S
 from sgg_ros.fusion.keyframes import Correction
 from sgg_ros.fusion.looks import SEEN_THROUGH_M, weigh_looks
+from sgg_ros.fusion.overlap import boxes_m
 from sgg_ros.fusion.relations import RelationVotes
 from sgg_ros.fusion.settings import FusionSettings
 from sgg_ros.fusion.track import Track
@@ -63,7 +54,7 @@ class Objects:
         matches, spanned = associate(seen, near, view.graph.stamp_s, noise_m)
         changed = [s.thing.id for i, s in enumerate(seen) if self._feed(matches, i, s, view, keyframe)]
         track_of = {sighting.thing.id: matches[index] for index, sighting in enumerate(seen)}
-        self._note_look_alikes(seen, matches)
+        note_look_alikes(seen, matches)
         track_of |= self._feed_rays(view, keyframe, set(matches.values()))
         self.votes.add(view.graph.relations, track_of)
 
@@ -155,16 +146,9 @@ class Objects:
         if track.kind.moves:
             self._movers.add(track)
 
-    def _note_look_alikes(self, seen: list[Sighting], matches: Mapping[int, Track]) -> None:
-        """Two boxes that share little of one image are two things."""
-        gaps = gaps_m(boxes_m(seen), boxes_m(seen))
-        for i, j in np.argwhere(np.triu(gaps < 0.6, 1)).tolist():
-            if seen[i].label == seen[j].label and _overlap(seen[i].thing, seen[j].thing) < 0.6:
-                matches[i].apart.add(matches[j].id)
-
     def _merge(self, pairs: Iterable[Pair]) -> None:
         for pair in pairs:
-            if all(track in self.tracks for track in pair) and _fit_in_one(*pair):
+            if all(track in self.tracks for track in pair) and fit_in_one(*pair):
                 older, newer = sorted(pair, key=lambda track: (track.id not in self._announced, track.id))
                 older.absorb(newer)
                 self._put(older)
@@ -203,16 +187,3 @@ class Objects:
         self.votes.forget(track)
         if track in self._departed:
             self._departed.remove(track)
-
-
-def _fit_in_one(one: Track, other: Track) -> bool:
-    """A box around a row of chairs does not make them one chair."""
-    plan_m = float(np.ptp([*one.box_m[:, :2], *other.box_m[:, :2]], axis=0).max())
-    return one.kind.could_span(plan_m - one.slack_m - other.slack_m) or not other.kind.width_m
-
-
-def _overlap(one: LocalObject, other: LocalObject) -> float:
-    """The share of the smaller box that lies in the other."""
-    (ax0, ay0, ax1, ay1), (bx0, by0, bx1, by1) = one.box, other.box
-    shared = max(0, min(ax1, bx1) - max(ax0, bx0)) * max(0, min(ay1, by1) - max(ay0, by0))
-    return shared / max(min((ax1 - ax0) * (ay1 - ay0), (bx1 - bx0) * (by1 - by0)), 1)

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from scipy.spatial import KDTree
 
-from sgg_ros.fusion.association import boxes_m
+from sgg_ros.fusion.overlap import boxes_m
 from sgg_ros.fusion.support import owners, resting
 from sgg_ros.fusion.surfaces import Surface
 from sgg_ros.fusion.track import Track

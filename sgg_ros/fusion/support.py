@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy.spatial import KDTree
 
-from sgg_ros.fusion.association import boxes_m
+from sgg_ros.fusion.overlap import boxes_m
 from sgg_ros.fusion.surfaces import CELL_M, Surface
 from sgg_ros.fusion.track import Track
 
