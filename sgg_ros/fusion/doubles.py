@@ -92,14 +92,16 @@ def fit_in_one(one: Track, other: Track) -> bool:
 def _may_be_one(one: Track, other: Track) -> bool:
     if one is other:
         return False
-    if one.slack_m or other.slack_m:  # where it is says little, so the rest must agree
-        return one.label == other.label and not are_apart(one, other)
+    if one.slack_m or other.slack_m:  # where it is says little, so the label must agree
+        return one.label == other.label
     return of_like_size(one.label, other.label)
 
 
 def _merging_tolerance_m(one: Track, other: Track) -> float:
-    """Two sides of a bed share few points, so wide things get leeway, unless a frame has shown two."""
-    leeway = _LEEWAY if _are_wide(one, other) and not are_apart(one, other) else 0
+    """Two that one frame has shown must coincide. Otherwise wide things get leeway: a bed's sides share little."""
+    if are_apart(one, other):
+        return max(tolerance_m(track) - track.slack_m for track in (one, other))
+    leeway = _LEEWAY if _are_wide(one, other) else 0
     return max(tolerance_m(one), tolerance_m(other)) + leeway * (one.kind.size_m or 0)
 
 

@@ -74,9 +74,7 @@ class Objects:
         for track in self.tracks:
             points_m, slack_m = correction.apply(track.points_m, track.keyframes)
             if slack_m.any():
-                track.points_m[:], track.slack_m = points_m, max(track.slack_m, float(slack_m.mean()))
-                track.bearings = None
-                track.measure()
+                track.move(points_m, float(slack_m.mean()))
                 self.tracks.put(track)
                 moved.append(track)
         for track in moved:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from sgg_ros.arrays import Floats, Ints, Mask
 from sgg_ros.fusion.bearings import Bearings
@@ -109,6 +110,15 @@ class Track:
         self.extent_m += (extent_m - self.extent_m) / self.shapes
         turn, count = (self.id + self.shapes) % len(_ORDERS), max(POINTS // self.shapes, _MIN_NEW_POINTS)
         self._replace(_ORDERS[turn, :count], points_m[_PICKS[turn - 1, :count]], keyframe)
+
+    def move(self, points_m: Floats, slack_m: float) -> None:
+        """To corrected points. Those that now lie apart were a neighbour's, mistaken for it under drift."""
+        self.points_m[:], self.slack_m, self.bearings = points_m, max(self.slack_m, slack_m), None
+        reach_m = 0.05 + 0.8 * (self.kind.width_m or self.kind.size_m or math.inf)
+        close = cdist(points_m[:, :2], points_m[:, :2]) < reach_m
+        is_own = close[close.sum(axis=1).argmax()]
+        own = np.resize(np.flatnonzero(is_own), POINTS - is_own.sum())
+        self._replace(np.flatnonzero(~is_own), points_m[own], self.keyframes[own])
 
     def vacate(self, is_empty: Mask, sighting: Sighting, keyframe: int) -> None:
         """It has been shifted: its points that are now in thin air go to where it is seen."""

@@ -108,3 +108,15 @@ def test_a_relocalisation_does_not_merge_neighbours():
     one_missed = replace(view.graph, objects=view.graph.objects[:-1])
     graph = fused(fusion, [replace(view, graph=one_missed, map_from_odom=Pose2D(0.6, 0).matrix())])
     assert sorted(node.position[0] for node in query(graph, "cup")) == pytest.approx([3.85, 4.15], abs=0.03)
+
+
+def test_a_neighbour_that_drift_laid_on_an_object_leaves_it_again():
+    sim, fusion = simulator(table(label=None), cup(3.75), cup(4.25)), Fusion()
+    first, second = list(views(sim)), list(views(sim, [(3, 2), (4, 2)]))
+    error = Pose2D(0.5, 0).matrix()
+    fused(fusion, first, [replace(view, map_from_camera=error @ view.map_from_camera) for view in second])
+    stamps_s = np.array([first[-1].graph.stamp_s, second[0].graph.stamp_s])
+    fusion.follow_trajectory(stamps_s, np.array([np.eye(4), np.linalg.inv(error)]), ["camera"])
+    cups = query(fusion.graph(), "cup")
+    assert sorted(node.position[0] for node in cups) == pytest.approx([3.75, 4.25], abs=0.03)
+    assert max(node.size[0] for node in cups) < 0.15
