@@ -98,7 +98,7 @@ def _may_be_one(one: Track, other: Track) -> bool:
 
 
 def _merging_tolerance_m(one: Track, other: Track) -> float:
-    """Two that one frame has shown must coincide. Otherwise wide things get leeway: a bed's sides share little."""
+    """Two seen side by side must coincide. Other wide things get leeway: a bed's sides share little."""
     if are_apart(one, other):
         return max(tolerance_m(track) - track.slack_m for track in (one, other))
     leeway = _LEEWAY if _are_wide(one, other) else 0
