@@ -31,9 +31,8 @@ def detect(
     inputs = {image.resolve() for image in images}
     for picture in pictures:
         check_output(picture, inputs & {picture.resolve()})
-    perception = Perception(
-        settings.perception.model_copy(update={"skip_still": False})
-    )  # photos are no stream
+    # Photos are no stream.
+    perception = Perception(settings.perception.model_copy(update={"skip_still": False}))
     results = []
     for image, picture in tracked(zip(images, pictures, strict=True), "detecting", len(images)):
         frame = read_photo(image)

@@ -3,14 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from sgg_ros.config import Config
 from sgg_ros.fusion import Fusion
 from sgg_ros.graph.local_graph import LocalGraph
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.vocabulary import common_name
 from sgg_ros.search import Result, Search, Step
+from sgg_ros.sensing.poses import gap_to_box_m
 from sgg_ros.simulation.robot import SimulatedRobot
 from sgg_ros.simulation.simulator import Simulator, TrueObject
 
@@ -53,5 +52,4 @@ def run_episode(
 def is_correct(result: Result, instances: Sequence[TrueObject]) -> bool:
     if result.position is None:
         return result.outcome == "not_found" and not instances
-    gaps_m = [np.abs(np.subtract(result.position, t.position)) - np.divide(t.size, 2) for t in instances]
-    return any(np.linalg.norm(gap_m.clip(0)) <= TOLERANCE_M for gap_m in gaps_m)
+    return any(gap_to_box_m(result.position, t.position, t.size) <= TOLERANCE_M for t in instances)

@@ -11,7 +11,6 @@ from sgg_ros.graph.view import View
 from sgg_ros.graph.vocabulary import kind_of
 
 _SIZE_ERROR = 0.4
-_UNKNOWN_SIZE_M = 0.3
 _MIN_BASELINE_M = 0.15
 
 
@@ -35,11 +34,11 @@ class Ray:
         )
         length = float(np.linalg.norm(local))
         sides_rad = max(x1 - x0, 1) / camera.fx / length, max(y1 - y0, 1) / camera.fy / length
-        known_m = kind_of(thing.label).size_m
-        size_m = known_m or _UNKNOWN_SIZE_M
+        kind = kind_of(thing.label)
+        size_m = kind.rough_size_m
         range_m = size_m / max(sides_rad)
         is_cut = min(x0, y0, camera.width - x1, camera.height - y1) < 3
-        along_m = range_m * _SIZE_ERROR * (1 if known_m and not is_cut else 2)
+        along_m = range_m * _SIZE_ERROR * (1 if kind.size_m and not is_cut else 2)
         across_m = 0.02 * range_m + size_m * (0.35 if is_cut else 0.1)
         direction = view.map_from_camera[:3, :3] @ local / length
         return cls(thing, view.eye_m, direction, range_m, along_m, across_m, sides_rad)
@@ -89,7 +88,7 @@ class Bearings:
         covariance_m2 = np.linalg.inv(self._information + along)
         self.centre_m = covariance_m2 @ (self._weighted + along @ self._sized_by.point_m)
         # The middle of a box is not the middle of the thing, however many boxes there are.
-        self.covariance_m2 = covariance_m2 + np.eye(3) * (0.1 * (kind_of(ray.thing.label).size_m or 0.3)) ** 2
+        self.covariance_m2 = covariance_m2 + np.eye(3) * (0.1 * kind_of(ray.thing.label).rough_size_m) ** 2
 
     def size_m(self, ray: Ray) -> Floats:
         width_rad, height_rad = ray.sides_rad

@@ -16,7 +16,6 @@ from sgg_ros.fusion.overlap import (
     tolerance_m,
 )
 from sgg_ros.fusion.track import Track
-from sgg_ros.graph.local_graph import LocalObject
 from sgg_ros.graph.sighting import Sighting
 
 _MERGE = 0.5
@@ -75,7 +74,10 @@ def note_look_alikes(seen: Sequence[Sighting], matches: Mapping[int, Track]) -> 
     """Two boxes that share little of one image are two things."""
     gaps = gaps_m(boxes_m(seen), boxes_m(seen))
     for i, j in np.argwhere(np.triu(gaps < 0.6, 1)).tolist():
-        if seen[i].label == seen[j].label and _overlap(seen[i].thing, seen[j].thing) < 0.6:
+        if (
+            seen[i].label == seen[j].label
+            and _shared(seen[i].thing.box, seen[j].thing.box, least_area=1) < 0.6
+        ):
             matches[i].apart.add(matches[j].id)
 
 
@@ -110,14 +112,12 @@ def _are_wide(one: Track, other: Track) -> bool:
 
 
 def _shared_plan(one: Track, other: Track) -> float:
-    """The share of the smaller footprint that lies in the other. Two tables cannot stand in one place."""
-    (low_m, high_m), (other_low_m, other_high_m) = one.box_m[:, :2], other.box_m[:, :2]
-    shared_m2 = (np.minimum(high_m, other_high_m) - np.maximum(low_m, other_low_m)).clip(0).prod()
-    return float(shared_m2 / max(min((high_m - low_m).prod(), (other_high_m - other_low_m).prod()), 1e-4))
+    """Two tables cannot stand in one place."""
+    return _shared(one.box_m[:, :2].ravel().tolist(), other.box_m[:, :2].ravel().tolist(), least_area=1e-4)
 
 
-def _overlap(one: LocalObject, other: LocalObject) -> float:
-    """The share of the smaller box that lies in the other."""
-    (ax0, ay0, ax1, ay1), (bx0, by0, bx1, by1) = one.box, other.box
+def _shared(one: Sequence[float], other: Sequence[float], least_area: float) -> float:
+    """The share of the smaller rectangle that lies in the other. Each is x0, y0, x1, y1."""
+    (ax0, ay0, ax1, ay1), (bx0, by0, bx1, by1) = one, other
     shared = max(0, min(ax1, bx1) - max(ax0, bx0)) * max(0, min(ay1, by1) - max(ay0, by0))
-    return shared / max(min((ax1 - ax0) * (ay1 - ay0), (bx1 - bx0) * (by1 - by0)), 1)
+    return shared / max(min((ax1 - ax0) * (ay1 - ay0), (bx1 - bx0) * (by1 - by0)), least_area)

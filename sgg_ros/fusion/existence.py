@@ -81,9 +81,9 @@ class Existence:
         weight = self._hit_from.weigh(eye_m)
         self.evidence = _MEMORY**weight * self.evidence + weight * fit * _HIT * score**_SHARPNESS
         self.hits += weight
-        if not _is_late(stamp_s, self.last_empty_s):
+        if not is_late(stamp_s, self.last_empty_s):
             self.doubt = 0.0
-        if self._is_restored or not _is_late(stamp_s, self.last_seen_s):
+        if self._is_restored or not is_late(stamp_s, self.last_seen_s):
             self.last_seen_s, self._is_restored = stamp_s, False
         return weight == 1
 
@@ -92,7 +92,7 @@ class Existence:
 
         `intact` is how much of it the depth grid showed; None if the grid is too coarse to tell.
         """
-        if _is_late(stamp_s, self.last_seen_s) and not self._is_restored:  # a saved stamp is of another clock
+        if is_late(stamp_s, self.last_seen_s) and not self._is_restored:  # a saved stamp is of another clock
             return
         weight = self._missed_from.weigh(eye_m)
         if self._hit_from.holds(eye_m):
@@ -121,5 +121,5 @@ class Existence:
         self.last_seen_s = max(self.last_seen_s, other.last_seen_s)
 
 
-def _is_late(stamp_s: float, than_s: float) -> bool:
+def is_late(stamp_s: float, than_s: float) -> bool:
     return 0 < than_s - stamp_s < LATE_S

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation, Slerp
 
 from sgg_ros.arrays import Floats, Ints
-from sgg_ros.fusion.existence import LATE_S
+from sgg_ros.fusion.existence import is_late
 from sgg_ros.graph.view import View
 from sgg_ros.sensing.poses import transform
 
@@ -86,7 +86,7 @@ class Keyframes:
         if not is_slam:
             # The map was right all along, and no one knows since when the robot was not.
             since_m = max(since_m, last.travelled_m - _LOST_FOR_M)
-            slack_m = _GUESS_ERROR * (float(np.linalg.norm(shift_m)) + 2 * abs(yaw_rad))
+            slack_m = _guess_error_m(shift_m, yaw_rad)
             return Correction({id: (np.eye(4), slack_m) for id, f in own.items() if f.travelled_m >= since_m})
         # A loop closes on an earlier visit to this place. What came before that is the anchor, and stays.
         visits_m = [
@@ -126,7 +126,11 @@ class Keyframes:
 
 
 def _is_straggler(view: View, last: Keyframe | None) -> bool:
-    return last is not None and 0 < last.stamp_s - view.graph.stamp_s < LATE_S
+    return last is not None and is_late(view.graph.stamp_s, last.stamp_s)
+
+
+def _guess_error_m(shift_m: Floats, yaw_rad: float) -> float:
+    return _GUESS_ERROR * (float(np.linalg.norm(shift_m)) + 2 * abs(yaw_rad))
 
 
 def _spread(
@@ -142,5 +146,5 @@ def _spread(
     moves = np.tile(np.eye(4), (len(shares), 1, 1))
     moves[:, :3, :3], moves[:, :3, 3] = turns.as_matrix(), retraced_m - turns.apply(eyes_m)
     # The guess is sure at both ends of the stretch, and least so in its middle.
-    slack_m = _GUESS_ERROR * (np.linalg.norm(shift_m) + 2 * abs(yaw_rad)) * np.sqrt(shares * (1 - shares))
+    slack_m = _guess_error_m(shift_m, yaw_rad) * np.sqrt(shares * (1 - shares))
     return {id: (moves[index], float(slack_m[index])) for index, id in enumerate(stretch)}

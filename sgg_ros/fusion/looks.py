@@ -55,7 +55,7 @@ def weigh_looks(
                 track.existence.intact += (shown - track.existence.intact) / min(
                     track.existence.hits + 0.5, 5
                 )
-        elif range_m < 1.3 * track.kind.sight_m:
+        elif range_m < track.kind.furthest_m:
             chance = share * float(track.kind.detection_chance(range_m))
             track.existence.miss(chance, shown if resolved else None, eye_m, view.graph.stamp_s)
     return shifted

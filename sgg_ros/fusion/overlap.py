@@ -17,18 +17,16 @@ def boxes_m(things: Sequence[Sighting] | Sequence[Track]) -> Floats:
 
 
 def stacked_m(things: Sequence[Sighting] | Sequence[Track]) -> Floats:
-    return np.array([thing.points_m for thing in things]).reshape(len(things), -1 if things else 0, 3)
+    return np.array([thing.points_m for thing in things])
 
 
 def tolerance_m(track: Track) -> float:
-    return (
-        0.05 * (track.kind.size_m or 0.3) + track.slack_m + (track.bearings.sigma_m if track.bearings else 0)
-    )
+    return 0.05 * track.kind.rough_size_m + track.slack_m + (track.bearings.sigma_m if track.bearings else 0)
 
 
 @lru_cache(maxsize=10_000)
 def of_like_size(label: str, other: str) -> bool:
-    return 1 / 4 < (kind_of(label).size_m or 0.3) / (kind_of(other).size_m or 0.3) < 4
+    return 1 / 4 < kind_of(label).rough_size_m / kind_of(other).rough_size_m < 4
 
 
 def likeness_of(cover: float, covered: float, agreement: float) -> float:

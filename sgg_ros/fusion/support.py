@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy.spatial import KDTree
 
-from sgg_ros.fusion.overlap import boxes_m
+from sgg_ros.fusion.overlap import boxes_m, stacked_m
 from sgg_ros.fusion.surfaces import CELL_M, Surface
 from sgg_ros.fusion.track import Track
 
@@ -40,9 +40,7 @@ def owners(tracks: Sequence[Track], surfaces: Sequence[Surface]) -> Iterator[tup
         return
     owner = np.repeat(np.arange(len(surfaces)), [len(surface.points_m) for surface in surfaces])
     tree = KDTree(np.vstack([surface.points_m for surface in surfaces]) * (1, 1, 3))
-    gaps_m, nearest = tree.query(
-        np.array([t.points_m for t in furniture]) * (1, 1, 3), distance_upper_bound=0.15
-    )
+    gaps_m, nearest = tree.query(stacked_m(furniture) * (1, 1, 3), distance_upper_bound=0.15)
     best: dict[int, tuple[float, Track]] = {}
     for track, cells, is_on in zip(furniture, nearest, np.isfinite(gaps_m), strict=True):
         for index, count in zip(*np.unique(owner[cells[is_on]], return_counts=True), strict=True):

@@ -106,9 +106,8 @@ class Surfaces:
             self._cells = np.insert(self._cells, at[is_new][firsts], cells)
             self._keys = np.insert(self._keys, at[is_new][firsts], new_keys)
             at = np.searchsorted(self._keys, keys)
-        self._cells["count"][at] = np.minimum(
-            self._cells["count"][at] + count, _MOST
-        )  # once a cell, however many points
+        # Once a cell, however many points.
+        self._cells["count"][at] = np.minimum(self._cells["count"][at] + count, _MOST)
         self._cells["seen_s"][at] = stamp_s
 
 

@@ -125,7 +125,7 @@ class Track:
         outside_m = np.maximum(sighting.box_m[0] - self.points_m, self.points_m - sighting.box_m[1]).max(
             axis=1
         )
-        slots = np.flatnonzero(is_empty & (outside_m > 0.05 + 0.05 * (self.kind.size_m or 0.3)))
+        slots = np.flatnonzero(is_empty & (outside_m > 0.05 + 0.05 * self.kind.rough_size_m))
         self._replace(slots, sighting.points_m[_PICKS[self.shapes % len(_PICKS), slots]], keyframe)
 
     def place(self, centre_m: Floats, size_m: Floats, keyframe: int) -> None:
@@ -156,7 +156,7 @@ class Track:
         if has_floor and self.kind.on_floor:
             box_m[0, 2] = 0  # legs are thin and often hidden
         # One side of a thing says little of the other, and poses err alike from frame to frame.
-        uncertainty_m = math.hypot(noise_m / 2, 0.25 * (self.kind.size_m or 0.3) / math.sqrt(self.shapes + 1))
+        uncertainty_m = math.hypot(noise_m / 2, 0.25 * self.kind.rough_size_m / math.sqrt(self.shapes + 1))
         attributes = {**self._saved_attributes, **({"size": self._size_name(box_m)} if self.shapes else {})}
         return Node.around(
             self.id,

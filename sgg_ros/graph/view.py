@@ -26,9 +26,8 @@ class View:
         """The depth grid as (rows, columns, 3) points in the map frame, NaN where unmeasured."""
         depth_m = np.nan if self.graph.depth_m is None else self.graph.depth_m.ravel()
         directions = depth_camera(self.graph.camera).rays().reshape(-1, 3).T
-        planes_m = (
-            self.map_from_camera[:3, :3] @ (directions * depth_m) + self.eye_m[:, None]
-        )  # a plane an axis is quickest
+        # A plane an axis is quickest.
+        planes_m = self.map_from_camera[:3, :3] @ (directions * depth_m) + self.eye_m[:, None]
         return np.asarray(planes_m.T.reshape(-1, DEPTH_GRID_COLUMNS, 3))
 
     @cached_property

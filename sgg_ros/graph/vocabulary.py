@@ -16,6 +16,7 @@ from sgg_ros.files import DATA
 
 MAX_TEXT_LENGTH = 200
 FURNITURE_SIZE_M = 0.6
+_FURTHEST = 1.3  # times the range of sight
 ARTICLES = ("a", "an", "the", "my", "any", "some")
 
 
@@ -38,6 +39,11 @@ class Kind:
         return self.size_m is not None and self.size_m >= FURNITURE_SIZE_M
 
     @property
+    def rough_size_m(self) -> float:
+        """For tolerances, which need a size even if the kind has none."""
+        return self.size_m or 0.3
+
+    @property
     def clear_range_m(self) -> float:
         """How close a view must be to count as clear, when results are scored."""
         return 6.0 if self.is_furniture else 3.0
@@ -47,9 +53,14 @@ class Kind:
         """How far away a detector can be expected to see it."""
         return min(max(3.0 * math.sqrt((self.size_m or 0.2) / 0.2), 3.0), 6.0)
 
+    @property
+    def furthest_m(self) -> float:
+        """Beyond this, it is never detected."""
+        return _FURTHEST * self.sight_m
+
     def detection_chance(self, range_m: float | Floats) -> Floats:
         """The chance that one unobstructed look detects it."""
-        return np.asarray(np.interp(range_m / self.sight_m, [0.5, 1.0, 1.3], [0.85, 0.4, 0.0]))
+        return np.asarray(np.interp(range_m / self.sight_m, [0.5, 1.0, _FURTHEST], [0.85, 0.4, 0.0]))
 
     def size_fit(self, longest_side_m: float) -> float:
         """From 0 to 1, how well a sighting's size suits this kind. Furniture is often seen in part."""
@@ -124,6 +135,7 @@ def predicate_names() -> dict[str, str]:
     return {name: own for own, others in _shipped()["predicates"].items() for name in (own, *others)}
 
 
+@cache
 def adjectives() -> dict[str, str]:
     """Each known wording, and the value of an attribute that it stands for."""
     return {name: names[0] for names in map(str.split, _shipped()["adjectives"]) for name in names}

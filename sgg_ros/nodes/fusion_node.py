@@ -25,12 +25,12 @@ from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.view import View
 from sgg_ros.nodes import topics
 from sgg_ros.nodes.endpoints import LATCHED, Display, every, serve, subscribe, surviving
-from sgg_ros.nodes.geometry_messages import nanoseconds, transform_from_msg, transform_to_msg
+from sgg_ros.nodes.geometry_messages import transform_from_msg, transform_to_msg
 from sgg_ros.nodes.graph_messages import local_graph_from_msg, node_to_msg, scene_graph_to_msg
 from sgg_ros.nodes.graph_store import GraphStore
 from sgg_ros.nodes.markers import MarkerSet, graph_markers
 from sgg_ros.nodes.parameters import read_parameters
-from sgg_ros.sensing.messages import map_from_msg, rigid_from_msgs
+from sgg_ros.sensing.messages import map_from_msg, nanoseconds, rigid_from_msgs
 from sgg_ros.sensing.trajectory import Trajectory
 from sgg_ros.sensing.transforms import NoTransform, TransformBuffer
 from sgg_ros.settings import Settings
@@ -110,17 +110,17 @@ class FusionNode:
         self._fuse_waiting()
 
     def _fuse_waiting(self) -> None:
-        for graph in list(self._waiting):
-            if not isinstance(pose := self._locate(graph), NoTransform):
-                # tf has passed this camera's earlier graphs, so their poses will never come.
-                waiting, at = list(self._waiting), [each is graph for each in self._waiting].index(True)
-                self._waiting.clear()
-                self._waiting += [
-                    each for each in waiting[:at] if each.header.frame_id != graph.header.frame_id
-                ]
-                self._waiting += waiting[at + 1 :]
-                with surviving(self._node, "a local graph"):
-                    self._fuse(graph, pose)
+        graphs = list(self._waiting)
+        self._waiting.clear()
+        for graph in graphs:
+            if isinstance(pose := self._locate(graph), NoTransform):
+                self._waiting.append(graph)
+                continue
+            # tf has passed this camera's earlier graphs, so their poses will never come.
+            others = [each for each in self._waiting if each.header.frame_id != graph.header.frame_id]
+            self._waiting = deque(others, maxlen=_GRAPHS_AWAITING_TF)
+            with surviving(self._node, "a local graph"):
+                self._fuse(graph, pose)
 
     def _locate(self, graph: msg.LocalSceneGraph) -> Floats | NoTransform:
         try:
@@ -170,9 +170,8 @@ class FusionNode:
             self._is_stale, graph = False, self._fusion.graph()
             self._graphs.publish(scene_graph_to_msg(graph, self._stamp))
             self._markers.show(lambda: self._drawn.replace(graph_markers(graph)))
-            if (
-                self._graph_period_s
-            ):  # a huge graph goes out less often, so that most of the time is left for views
+            # A huge graph goes out less often, so that most of the time is left for views.
+            if self._graph_period_s:
                 self._rested_s = start_s + 5 * (monotonic() - start_s)
 
     def _autosave(self) -> None:

@@ -1,4 +1,4 @@
-"""Stamps, poses and maps to and from their standard messages."""
+"""Stamps, poses and maps as their standard messages. `sensing.messages` reads them."""
 
 import math
 from array import array
@@ -13,9 +13,6 @@ from std_msgs.msg import Header
 
 from sgg_ros.arrays import Floats
 from sgg_ros.graph.scene_graph import Vector
-from sgg_ros.sensing.messages import map_from_msg as map_from_msg
-from sgg_ros.sensing.messages import nanoseconds as nanoseconds
-from sgg_ros.sensing.messages import pose_from_msg as pose_from_msg
 from sgg_ros.sensing.messages import rigid_from_msgs
 from sgg_ros.sensing.occupancy import OccupancyMap
 from sgg_ros.sensing.poses import Pose2D

@@ -17,8 +17,9 @@ from sgg_ros.errors import InputError
 from sgg_ros.graph.local_graph import LocalGraph, LocalObject, Relation, depth_camera
 from sgg_ros.graph.scene_graph import Node, SceneGraph
 from sgg_ros.graph.view import View
-from sgg_ros.nodes.geometry_messages import nanoseconds, transform_from_msg, vector_from_msg, xyz
+from sgg_ros.nodes.geometry_messages import transform_from_msg, vector_from_msg, xyz
 from sgg_ros.sensing.camera import Camera
+from sgg_ros.sensing.messages import nanoseconds
 
 
 def local_graph_to_msg(graph: LocalGraph, stamp: Time) -> msg.LocalSceneGraph:

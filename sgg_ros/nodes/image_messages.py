@@ -9,10 +9,10 @@ from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header
 
 from sgg_ros.arrays import Floats, Pixels
-from sgg_ros.nodes.geometry_messages import nanoseconds
 from sgg_ros.sensing.camera import Camera
 from sgg_ros.sensing.frame import Frame
 from sgg_ros.sensing.image_decoding import color_from_msg, depth_from_msg
+from sgg_ros.sensing.messages import nanoseconds
 
 
 def frame_from_msgs(color: Image, depth: Image, info: CameraInfo) -> Frame:

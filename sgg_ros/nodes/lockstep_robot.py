@@ -11,10 +11,11 @@ from sgg_ros.errors import InputError
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.view import View
 from sgg_ros.nodes import topics
-from sgg_ros.nodes.geometry_messages import nanoseconds, pose_from_msg, pose_to_msg
+from sgg_ros.nodes.geometry_messages import pose_to_msg
 from sgg_ros.nodes.graph_messages import scene_graph_from_msg, view_from_msg
 from sgg_ros.nodes.inbox import Inbox, Latest
 from sgg_ros.search.robot import Unreachable
+from sgg_ros.sensing.messages import nanoseconds, pose_from_msg
 from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.sensing.robot_profile import RobotProfile
 from sgg_ros.srv import SimStep

@@ -22,13 +22,14 @@ from sgg_ros.graph.vocabulary import Vocabulary
 from sgg_ros.msg import Labels
 from sgg_ros.nodes import topics
 from sgg_ros.nodes.endpoints import LATCHED, every
-from sgg_ros.nodes.geometry_messages import map_from_msg, xyz
+from sgg_ros.nodes.geometry_messages import xyz
 from sgg_ros.nodes.inbox import Inbox, Latest
 from sgg_ros.nodes.lockstep_robot import LockstepRobot
 from sgg_ros.nodes.parameters import read_parameters
 from sgg_ros.nodes.process import in_background
 from sgg_ros.nodes.search_displays import SearchDisplays
 from sgg_ros.search import Search, SearchSettings, Step
+from sgg_ros.sensing.messages import map_from_msg
 from sgg_ros.settings import Settings
 
 Result: TypeAlias = action.Search.Result

@@ -10,13 +10,13 @@ from sensor_msgs.msg import CameraInfo, Image
 from sgg_ros.msg import Labels, LocalSceneGraph
 from sgg_ros.nodes import topics
 from sgg_ros.nodes.endpoints import LATCHED, Display, subscribe_to_camera, surviving
-from sgg_ros.nodes.geometry_messages import nanoseconds
 from sgg_ros.nodes.graph_messages import local_graph_to_msg
 from sgg_ros.nodes.image_messages import color_to_msg, frame_from_msgs
 from sgg_ros.nodes.parameters import read_parameters
 from sgg_ros.nodes.process import in_background
 from sgg_ros.perception import Perception
 from sgg_ros.perception.settings import PerceptionSettings
+from sgg_ros.sensing.messages import nanoseconds
 from sgg_ros.sensing.pairing import Pairing
 from sgg_ros.settings import Settings
 from sgg_ros.views.photo import draw_local_graph

@@ -19,9 +19,10 @@ from sgg_ros.msg import Labels, LocalSceneGraph
 from sgg_ros.nodes import topics
 from sgg_ros.nodes.camera_publisher import CameraPublisher
 from sgg_ros.nodes.endpoints import LATCHED, every, serve
-from sgg_ros.nodes.geometry_messages import link_to_msg, map_to_msg, pose_from_msg, pose_to_msg, stamp_to_msg
+from sgg_ros.nodes.geometry_messages import link_to_msg, map_to_msg, pose_to_msg, stamp_to_msg
 from sgg_ros.nodes.graph_messages import local_graph_to_msg
 from sgg_ros.nodes.parameters import read_parameters
+from sgg_ros.sensing.messages import pose_from_msg
 from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.sensing.robot_profile import RobotProfile
 from sgg_ros.settings import Settings

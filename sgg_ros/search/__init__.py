@@ -81,7 +81,7 @@ class Search:
             decision = outlook.decision(bias, robot.pose)
             self._posterior, self._unsearched = decision.posterior, decision.unsearched
             is_searched = decision.unsearched < self._settings.miss_chance and not decision.can_confirm
-            if is_searched or not len(decision.promising(4)):
+            if is_searched or not len(decision.useful):
                 return self._result("not_found", robot)
             viewpoint = self._solver.plan(Searcher(decision)).viewpoint
             try:

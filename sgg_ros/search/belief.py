@@ -38,7 +38,7 @@ class Belief:
     def update(self, view: View) -> None:
         self.terrain.update(view)
         self.candidates.update(view)
-        cells = self.places.near(view.eye_m[:2], 1.3 * self.kind.sight_m)
+        cells = self.places.near(view.eye_m[:2], self.kind.furthest_m)
         points_m = self.places.points_m(cells, self.terrain.heights_m[cells] + ABOVE_SURFACE_M)
         visible = np.flatnonzero(view.free_behind_m(points_m) > -0.15)
         chance = self.kind.detection_chance(np.linalg.norm(points_m[visible] - view.eye_m, axis=1))

@@ -99,7 +99,7 @@ class Candidates:
 
     def _at(self, sighting: Sighting, view: View) -> Candidate:
         gaps_m = [np.linalg.norm(candidate.position_m - sighting.centre_m) for candidate in self._all]
-        if gaps_m and min(gaps_m) < 0.2 + 0.5 * (self._kind.size_m or 0.3):
+        if gaps_m and min(gaps_m) < 0.2 + 0.5 * self._kind.rough_size_m:
             return self._all[int(np.argmin(gaps_m))]
         self._all.append(Candidate(sighting.centre_m, view, sighting))
         return self._all[-1]

@@ -48,10 +48,15 @@ class Decision:
     def legs_s(self, viewpoints: Ints) -> Floats:
         return self.viewpoints.between_s(viewpoints) + LOOK_S
 
-    def promising(self, count: int) -> Ints:
-        """Viewpoints that see most for the time they take: the best in each part of the building."""
+    @cached_property
+    def useful(self) -> Ints:
+        """The viewpoints that may show the target, by how much they see for the time they take."""
         rate = self.detection @ self.mass / self.first_leg_s
-        order = np.argsort(-rate)[: np.count_nonzero(rate)]
+        return np.asarray(np.argsort(-rate)[: np.count_nonzero(rate)])
+
+    def promising(self, count: int) -> Ints:
+        """The most useful viewpoints, and the best in each part of the building."""
+        order = self.useful
         blocks = (self.viewpoints.cells // 8 @ (1 << 20, 1))[order // len(self.viewpoints.yaws_rad)]
         leaders = np.sort(np.unique(blocks, return_index=True)[1])
         best = order[np.union1d(leaders[: count - 3], np.arange(min(3, len(order))))]

@@ -32,12 +32,12 @@ class Viewpoints:
         self.count = len(nodes) * headings
 
         # Positions whose catchments touch are joined; a way across the building is a chain of such roads.
-        self._to_position_m, _, sources = dijkstra(
+        to_position_m, _, sources = dijkstra(
             self._plan.edges_m, indices=nodes, min_only=True, return_predecessors=True
         )
         self._position_of = np.searchsorted(nodes, sources)
-        self._roads_m = _roads(self._plan.edges_m, self._position_of, self._to_position_m, len(nodes))
-        self._ways_m = lru_cache(maxsize=1024)(lambda position: dijkstra(self._roads_m, indices=position))
+        roads_m = _roads(self._plan.edges_m, self._position_of, to_position_m, len(nodes))
+        self._ways_m = lru_cache(maxsize=1024)(lambda position: dijkstra(roads_m, indices=position))
 
     def pose(self, viewpoint: int) -> Pose2D:
         position, heading = divmod(viewpoint, len(self.yaws_rad))

@@ -25,7 +25,7 @@ def read_color(path: Path) -> Pixels:
 
 
 def read_photo(path: Path | str) -> Frame:
-    """A frame without depth. Its camera is a guess, which nothing uses without depth."""
+    """A frame without depth. Its camera is a guess, which perception does not use."""
     color = read_color(Path(path))
     return Frame(0.0, "photo", Camera.from_fov(color.shape[1], color.shape[0], 1.2), color)
 

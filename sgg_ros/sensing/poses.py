@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from sgg_ros.arrays import Floats
 
@@ -34,3 +35,9 @@ def transform(a_from_b: Floats, points_m: Floats) -> Floats:
 def turn_rad(from_yaw_rad: float | Floats, to_yaw_rad: float | Floats) -> Floats:
     """The shortest signed turn between headings."""
     return np.asarray((to_yaw_rad - from_yaw_rad + np.pi) % (2 * np.pi) - np.pi)
+
+
+def gap_to_box_m(points_m: ArrayLike, centre_m: ArrayLike, size_m: ArrayLike) -> Floats:
+    """How far (..., D) points are from a box along the axes; 0 inside it."""
+    outside_m = np.abs(np.subtract(points_m, centre_m)) - np.divide(size_m, 2)
+    return np.asarray(np.linalg.norm(outside_m.clip(0), axis=-1))

@@ -4,8 +4,7 @@ from functools import lru_cache
 
 from PIL import ImageDraw, ImageFont
 
-from sgg_ros.graph.wireframe import Color as Color
-from sgg_ros.graph.wireframe import label_color as label_color
+from sgg_ros.graph.wireframe import Color
 
 Box = tuple[float, float, float, float]
 

@@ -5,7 +5,8 @@ from PIL import Image, ImageDraw
 
 from sgg_ros.arrays import Pixels
 from sgg_ros.graph.local_graph import LocalGraph
-from sgg_ros.views.drawing import Captions, label_color
+from sgg_ros.graph.wireframe import label_color
+from sgg_ros.views.drawing import Captions
 
 _WHITE, _DARK = (255, 255, 255), (30, 30, 30)
 

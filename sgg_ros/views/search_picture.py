@@ -7,9 +7,10 @@ from PIL import Image, ImageDraw
 
 from sgg_ros.arrays import Floats, Pixels
 from sgg_ros.graph.scene_graph import SceneGraph, Vector
+from sgg_ros.graph.wireframe import label_color
 from sgg_ros.sensing.occupancy import FREE, OCCUPIED, OccupancyMap
 from sgg_ros.sensing.poses import Pose2D
-from sgg_ros.views.drawing import Captions, font, label_color
+from sgg_ros.views.drawing import Captions, font
 
 _SIDE_PX, _BANNER_PX = 1100, 56
 _ROUTE, _FIND, _BELIEF, _INK = (20, 90, 220), (0, 150, 60), (255, 110, 0), (40, 40, 40)

@@ -11,9 +11,10 @@ from sgg_ros.msg import LocalSceneGraph, View
 from sgg_ros.srv import Query
 from std_msgs.msg import Header
 
-from sgg_ros.nodes.geometry_messages import nanoseconds, stamp_to_msg
+from sgg_ros.nodes.geometry_messages import stamp_to_msg
 from sgg_ros.nodes.image_messages import camera_to_msg
 from sgg_ros.sensing.camera import Camera
+from sgg_ros.sensing.messages import nanoseconds
 
 
 def test_a_recording_is_mapped(system, public_data):

@@ -13,6 +13,7 @@ from sgg_ros.errors import InputError
 from sgg_ros.nodes import geometry_messages as geometry
 from sgg_ros.nodes import graph_messages as graphs
 from sgg_ros.nodes import image_messages as images
+from sgg_ros.sensing.messages import map_from_msg, pose_from_msg
 from sgg_ros.sensing.occupancy import FREE, OCCUPIED, UNKNOWN, OccupancyMap
 from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.sensing.robot_profile import RobotProfile
@@ -107,7 +108,7 @@ def test_a_malformed_image_is_refused_with_the_cause(image, cause):
 
 def test_poses_survive_the_wire():
     pose = Pose2D(1, -2, 2.5)
-    assert vars(geometry.pose_from_msg(sent(geometry.pose_to_msg(pose)))) == pytest.approx(vars(pose))
+    assert vars(pose_from_msg(sent(geometry.pose_to_msg(pose)))) == pytest.approx(vars(pose))
     matrix = pose.matrix() @ RobotProfile().base_from_camera
     assert geometry.transform_from_msg(sent(geometry.transform_to_msg(matrix))) == pytest.approx(matrix)
 
@@ -116,13 +117,13 @@ def test_a_map_survives_the_wire_row_by_row():
     cells = np.array([[FREE, OCCUPIED, UNKNOWN], [FREE, FREE, OCCUPIED]])
     message = sent(geometry.map_to_msg(OccupancyMap(cells, 0.05, Pose2D(-1, 2)), Header()))
     assert (message.info.width, list(message.data)) == (3, [0, 100, -1, 0, 0, 100])
-    after = geometry.map_from_msg(message)
+    after = map_from_msg(message)
     assert (after.cells.tolist(), after.resolution_m, after.origin) == (cells.tolist(), 0.05, Pose2D(-1, 2))
 
 
 def test_a_map_of_probabilities_is_free_only_where_they_are_low():
     grid = OccupancyGrid(info=MapMetaData(resolution=0.1, width=3, height=1), data=[10, 50, 90])
-    assert geometry.map_from_msg(grid).cells.tolist() == [[FREE, OCCUPIED, OCCUPIED]]
+    assert map_from_msg(grid).cells.tolist() == [[FREE, OCCUPIED, OCCUPIED]]
     grid.data.pop()
     with pytest.raises(InputError, match="not a map"):
-        geometry.map_from_msg(grid)
+        map_from_msg(grid)

@@ -11,7 +11,7 @@ from sgg_ros.arrays import Floats
 from sgg_ros.graph.view import View
 from sgg_ros.graph.vocabulary import common_name, kind_of
 from sgg_ros.perception import Perception
-from sgg_ros.sensing.poses import Pose2D
+from sgg_ros.sensing.poses import Pose2D, gap_to_box_m
 from sgg_ros.simulation.oracle import Oracle
 from sgg_ros.simulation.sightings import Sightings
 from sgg_ros.simulation.simulator import Simulator
@@ -32,7 +32,7 @@ class Truth:
     rests_on: int | None
 
     def gap_m(self, point_m: Floats) -> float:
-        return float(np.linalg.norm((np.abs(point_m - self.centre_m) - self.size_m / 2).clip(0)))
+        return float(gap_to_box_m(point_m, self.centre_m, self.size_m))
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,7 +3,7 @@
 import io
 import logging
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import redirect_stdout
 
 import nncf
@@ -36,15 +36,14 @@ def prepare(card: ModelCard, longest_px: int) -> tuple[openvino.Model | None, Ve
         warnings.simplefilter("ignore")
         task = bars.add_task("loading the detector", total=5)
         network = load_network(card, longest_px)
-        for model, verdict in _agreeing(
-            network, lambda doing: bars.update(task, advance=1, description=doing)
-        ):
-            return model, verdict
+        quickest = _quickest(network, lambda doing: bars.update(task, advance=1, description=doing))
+    if quickest:
+        return quickest
     _log.warning("%s has no quicker form that agrees with it, so it runs on torch", card.name)
     return None, Verdict(precision=None, canvas=network.canvas)
 
 
-def _agreeing(network: Network, announce: Callable[[str], None]) -> Iterator[tuple[openvino.Model, Verdict]]:
+def _quickest(network: Network, announce: Callable[[str], None]) -> tuple[openvino.Model, Verdict] | None:
     canvas = network.canvas
     calibration = [resized(color, canvas.size(*color.shape[:2])) for color in _frames("calibrate")]
     # Mirrored and cut to 16:9 they are new frames, and prove that the export is not tied to one shape.
@@ -64,13 +63,14 @@ def _agreeing(network: Network, announce: Callable[[str], None]) -> Iterator[tup
             int8 = _quantize(model, calibration, overflow_fix)
             announce("checking it against the original")
             if _finds_the_same(expected, OpenVinoDetector(int8, canvas, "int8").detect(checks)):
-                yield int8, Verdict(precision="int8", canvas=canvas)
+                return int8, Verdict(precision="int8", canvas=canvas)
         if _scores_the_same(expected, OpenVinoDetector(model, canvas, "fp32").detect(checks)):
-            yield model, Verdict(precision="fp32", canvas=canvas)
+            return model, Verdict(precision="fp32", canvas=canvas)
     except (MemoryError, OSError):  # may pass, so it must not be cached as the model's fault
         raise
     except Exception as error:  # exporters fail in many ways on a model that they do not know
         _log.warning("the detector cannot be converted: %.200s", error)
+    return None
 
 
 def _frames(purpose: str) -> list[Pixels]:

@@ -43,9 +43,8 @@ class Replay:
             stream, graph = torch.cuda.Stream(), torch.cuda.CUDAGraph()
             stream.wait_stream(torch.cuda.current_stream())
             with torch.cuda.stream(stream):
-                for _ in range(
-                    3
-                ):  # cuDNN and cuBLAS set themselves up on first use, which cannot be recorded
+                # cuDNN and cuBLAS set themselves up on first use, which cannot be recorded.
+                for _ in range(3):
                     self._run()
             torch.cuda.current_stream().wait_stream(stream)
             with torch.cuda.graph(graph, stream=stream):

@@ -6,6 +6,7 @@ from sgg_ros.arrays import Floats
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.search.places import Places
 from sgg_ros.search.priors.placements import lifts
+from sgg_ros.sensing.poses import gap_to_box_m
 
 _REACH_M = np.array([[0.3], [1.3]])  # of a landmark's furniture, and of its room
 _LAST_SEEN_LIFT = 300.0
@@ -19,9 +20,9 @@ def graph_bias(target: str, graph: SceneGraph, places: Places, before_s: float) 
     votes, voters = np.zeros((2, places.count)), np.zeros((2, places.count))
     remembered = np.ones(places.count)
     for node in graph.objects:
-        centre_m, half_m = np.array(node.position[:2]), np.array(node.size[:2]) / 2
-        cells = places.near(centre_m, float(half_m.max() + 2.5 * _REACH_M[1, 0]))
-        gaps_m = np.linalg.norm(np.maximum(np.abs(places.centres_m[cells] - centre_m) - half_m, 0), axis=1)
+        centre_m, size_m = np.array(node.position[:2]), node.size[:2]
+        cells = places.near(centre_m, float(max(size_m) / 2 + 2.5 * _REACH_M[1, 0]))
+        gaps_m = gap_to_box_m(places.centres_m[cells], centre_m, size_m)
         weights = node.confidence * np.exp(-0.5 * (gaps_m / _REACH_M) ** 2)
         if node.label != target:
             votes[:, cells] += weights * np.log(lifts(target, node.label))[:, None]

@@ -43,9 +43,8 @@ def _lift(
     )
     if not wanted.any() or not seen.any():
         return 1.0
-    return float(
-        0.15 + 0.85 * (wanted / np.maximum(usual, 1e-3)) @ seen
-    )  # homes are untidier than the counts
+    # Homes are untidier than the counts.
+    return float(0.15 + 0.85 * (wanted / np.maximum(usual, 1e-3)) @ seen)
 
 
 def _shares(names: list[str], table: dict[str, dict[str, float]], columns: list[str]) -> Floats:
