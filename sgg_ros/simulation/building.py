@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 from scipy import ndimage
@@ -10,7 +11,7 @@ from sgg_ros.arrays import Floats, Pixels
 from sgg_ros.sensing.poses import Pose2D, turn_rad
 from sgg_ros.simulation import polygons
 from sgg_ros.simulation.mesh import Mesh, box, paint, quads
-from sgg_ros.simulation.world import Room, World
+from sgg_ros.simulation.world import World
 
 WALL_M = 0.05  # Each room has its own wall just inside its outline, so a shared wall is twice this.
 _SKIRTING_M = 0.08
@@ -22,7 +23,7 @@ def floors_and_ceilings(world: World) -> Mesh:
     parts = []
     for room in world.rooms:
         floor_m = np.pad(polygons.trapezoids(room.outline_m), ((0, 0), (0, 0), (0, 1)))
-        parts.append(quads(floor_m, _floor_texture(room), _PATTERN_M))
+        parts.append(quads(floor_m, _floor_texture(room.floor, room.floor_color), _PATTERN_M))
         parts.append(quads(floor_m[:, ::-1] + (0, 0, world.ceiling_m), paint("white")))
     return Mesh(tuple(parts))
 
@@ -55,20 +56,21 @@ def _stretches(world: World, edge_m: Floats, overhangs_m: Floats) -> list[tuple[
     return [piece for piece in stretches if piece[1] - piece[0] > 1e-6 and piece[2] < world.ceiling_m]
 
 
-def _floor_texture(room: Room) -> Pixels:
+@lru_cache(maxsize=32)
+def _floor_texture(floor: str, color: str) -> Pixels:
     random = np.random.default_rng(0)
     row, column = np.indices((_PATTERN_PIXELS, _PATTERN_PIXELS))
     noise = random.normal(size=row.shape)
     shade = np.ones(row.shape)
-    if room.floor == "planks":
+    if floor == "planks":
         along = (column + random.integers(_PATTERN_PIXELS, size=16)[row // 24]) % _PATTERN_PIXELS
         shade += random.normal(0, 0.04, (16, 2))[row // 24, along // 192]
         shade += 0.25 * ndimage.gaussian_filter(noise, (0.6, 12), mode="wrap")
         shade -= 0.15 * ((row % 24 == 0) | (along % 192 == 0))
-    elif room.floor == "tiles":
+    elif floor == "tiles":
         shade += random.normal(0, 0.02, (6, 6))[row // 64, column // 64]
         shade += 0.15 * ndimage.gaussian_filter(noise, 3, mode="wrap")
         shade -= 0.25 * ((row % 64 == 0) | (column % 64 == 0))
-    elif room.floor == "carpet":
+    elif floor == "carpet":
         shade += 0.04 * noise
-    return np.asarray((shade[..., None] * paint(room.floor_color)).clip(0, 255), np.uint8)
+    return np.asarray((shade[..., None] * paint(color)).clip(0, 255), np.uint8)

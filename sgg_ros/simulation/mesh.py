@@ -1,6 +1,7 @@
 """Textured triangle meshes. Metres, z up."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from PIL import ImageColor
@@ -28,16 +29,16 @@ class Part:
 class Mesh:
     parts: tuple[Part, ...]
 
-    @property
+    @cached_property
     def bounds_m(self) -> Floats:
         """(2, 3) lowest and highest corner."""
         vertices_m = np.vstack([part.vertices_m for part in self.parts]).T.copy()
         return np.array([vertices_m.min(axis=1), vertices_m.max(axis=1)], float)
 
-    @property
+    @cached_property
     def triangles_m(self) -> Floats:
         """(F, 3, 3) corners of every face."""
-        return np.vstack([part.vertices_m[part.faces] for part in self.parts])
+        return np.vstack([part.vertices_m.take(part.faces, axis=0) for part in self.parts])
 
     def moved(self, new_from_old: Floats) -> "Mesh":
         """Under a (4, 4) matrix, which may stretch. Normals keep their direction but not their length."""

@@ -26,7 +26,7 @@ class RayCaster:
         """`triangles_m` is (F, 3, 3)."""
         self._scene = o3d.t.geometry.RaycastingScene()
         faces = np.arange(3 * len(triangles_m), dtype=np.uint32).reshape(-1, 3)
-        vertices_m = triangles_m.reshape(-1, 3).astype(np.float32)
+        vertices_m = triangles_m.reshape(-1, 3).astype(np.float32, copy=False)
         self._scene.add_triangles(o3d.core.Tensor.from_numpy(vertices_m), o3d.core.Tensor.from_numpy(faces))
 
     def cast(self, origins_m: Floats, directions: Floats) -> Hits:

@@ -21,11 +21,11 @@ class Scene:
         self.mesh = Mesh(tuple(part for mesh in meshes for part in mesh.parts))
         counts = [sum(len(part.faces) for part in mesh.parts) for mesh in meshes]
         self.owner = np.repeat(np.arange(len(meshes), dtype=np.int32), counts)
-        self._caster = RayCaster(self.mesh.triangles_m)
+        self.caster = RayCaster(np.vstack([mesh.triangles_m for mesh in meshes]))
 
     def cast(self, map_from_camera: Floats, rays: Floats) -> Hits:
         """Cast (..., 3) rays given in the camera frame. Where their z is 1, reach is depth."""
-        return self._caster.cast(map_from_camera[:3, 3], rays @ map_from_camera[:3, :3].T.astype(np.float32))
+        return self.caster.cast(map_from_camera[:3, 3], rays @ map_from_camera[:3, :3].T.astype(np.float32))
 
     def depth_m(self, camera: Camera, map_from_camera: Floats) -> Floats:
         return self.cast(map_from_camera, camera.rays()).reach

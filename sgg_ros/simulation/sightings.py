@@ -1,16 +1,17 @@
 """How much of each thing the camera sees, from a few rays a thing."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
-from sgg_ros.arrays import Floats
+from sgg_ros.arrays import Floats, Mask
 from sgg_ros.sensing.camera import Camera
 from sgg_ros.simulation.mesh import Mesh
 from sgg_ros.simulation.scene import Scene
 
 RAYS_PER_THING = 64
-_MIN_HITS = 3
+MIN_HITS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,15 +32,14 @@ class Sighting:
 class Sightings:
     def __init__(self, scene: Scene, camera: Camera) -> None:
         self._scene, self._camera = scene, camera
-        samples_m = [_surface_samples(body.mesh) for body in scene.bodies]
-        self._samples_m = np.reshape(samples_m, (-1, 3))
+        self._samples_m = surface_samples_m(scene).reshape(-1, 3)
 
     def at(self, map_from_camera: Floats) -> list[Sighting]:
         """A ray aimed at a thing's surface meets that thing first unless something else hides it."""
         camera = self._camera
         aims_m = (self._samples_m - map_from_camera[:3, 3]) @ map_from_camera[:3, :3]
         pixels = camera.project(aims_m)
-        aimed = np.flatnonzero(((pixels >= 0) & (pixels <= (camera.width, camera.height))).all(axis=1))
+        aimed = np.flatnonzero(in_image(camera, pixels))
         if not len(aimed):
             return []
         hits = self._scene.cast(map_from_camera, aims_m[aimed])
@@ -47,13 +47,25 @@ class Sightings:
         own = (hits.face >= 0) & (self._scene.owner[hits.face] == bodies)
         points_m = (aims_m[aimed] * hits.reach[:, None]).astype(np.float32)
         sightings = []
-        for body in np.flatnonzero(np.bincount(bodies[own]) >= _MIN_HITS).tolist():
+        for body in np.flatnonzero(np.bincount(bodies[own]) >= MIN_HITS).tolist():
             seen = own & (bodies == body)
             thing, at = self._scene.bodies[body].thing, pixels[aimed[seen]]
             box = np.concatenate([at.min(axis=0), at.max(axis=0)])
             kind, visible = thing.label or thing.model or "box", len(at) / RAYS_PER_THING
             sightings.append(Sighting(body, kind, bool(thing.label), visible, box, points_m[seen]))
         return sightings
+
+
+def in_image(camera: Camera, pixels: Floats) -> Mask:
+    """Which of the (N, 2) pixels are."""
+    x, y = pixels.T
+    return np.asarray((x >= 0) & (x <= camera.width) & (y >= 0) & (y <= camera.height))
+
+
+@lru_cache(maxsize=2)
+def surface_samples_m(scene: Scene) -> Floats:
+    """(bodies, RAYS_PER_THING, 3) points at which rays are aimed."""
+    return np.reshape([_surface_samples(body.mesh) for body in scene.bodies], (-1, RAYS_PER_THING, 3))
 
 
 def _surface_samples(mesh: Mesh) -> Floats:

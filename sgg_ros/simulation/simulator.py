@@ -2,37 +2,22 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
 
 from sgg_ros.arrays import Floats
-from sgg_ros.graph.scene_graph import Vector
-from sgg_ros.sensing.floor_plan import FloorPlan
 from sgg_ros.sensing.frame import Frame
 from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.sensing.robot_profile import RobotProfile
-from sgg_ros.simulation import maps, motion
+from sgg_ros.simulation import motion
 from sgg_ros.simulation.renderer import Renderer
-from sgg_ros.simulation.scene import Scene
+from sgg_ros.simulation.site import TrueObject, site_of
 from sgg_ros.simulation.world import World
 
+__all__ = ["CAMERA_FRAME", "Simulator", "TrueObject"]
+
 CAMERA_FRAME = "camera_optical"
-_ABOVE_CAMERA_M = 0.05
-
-# Episodes in one world share its scene, which is most of the start-up.
-_scene_of = lru_cache(maxsize=2)(Scene)
-
-
-@dataclass(frozen=True)
-class TrueObject:
-    """`position` and `size` are the centre and sides of a box along the map's axes."""
-
-    label: str
-    position: Vector
-    size: Vector
 
 
 class Simulator:
@@ -44,25 +29,8 @@ class Simulator:
     def __init__(self, world: World, profile: RobotProfile, seed: int = 0) -> None:
         self.world, self.profile = world, profile
         self.pose, self.time_s, self.path_m = world.start.pose, 0.0, 0.0
-        height_m = profile.camera_height_m + _ABOVE_CAMERA_M
-        if height_m > world.ceiling_m:
-            raise world.mistake("ceiling_m", f"too low for a camera {profile.camera_height_m} m up")
-        floor = maps.bare_floor(world)
-        self.scene = _scene_of(world)
-        self._floor_plan = FloorPlan(maps.body_map(self.scene, floor, height_m), profile.radius_m)
-        if not self._floor_plan.fits(self.pose.xy_m):
-            x_m, y_m = self._floor_plan.nodes_m[self._floor_plan.nearest_node(self.pose.xy_m)]
-            raise world.mistake(
-                "start",
-                f"a robot of radius {profile.radius_m} m at {list(world.start.position_m)} is in furniture, "
-                f"in a wall or outside; the nearest free place is [{x_m:.2f}, {y_m:.2f}]",
-            )
-        self.map = maps.lidar_map(self.scene, floor, self.pose)
-        self.truth = tuple(
-            TrueObject(body.thing.label, body.position, body.size)
-            for body in self.scene.bodies
-            if body.thing.label
-        )
+        self._site = site_of(world, profile)
+        self.scene, self.map, self.truth = self._site.scene, self._site.map, self._site.truth
         self._steps: Iterator[motion.Step] = iter(())
         if seed != 0:
             self.pose = self.random_pose(np.random.default_rng(seed % 2**64))
@@ -84,7 +52,7 @@ class Simulator:
             return None
         # A round robot can always turn where it stands, even if it stopped on the edge of a cell.
         on_the_spot = math.dist(self.pose.xy_m, goal.xy_m) < 1e-6
-        corners_m = np.empty((0, 2)) if on_the_spot else self._floor_plan.path(self.pose.xy_m, goal.xy_m)
+        corners_m = np.empty((0, 2)) if on_the_spot else self._site.floor_plan.path(self.pose.xy_m, goal.xy_m)
         if corners_m is None:
             return None
         self._steps = motion.steps(self.pose, corners_m, goal)
@@ -92,7 +60,7 @@ class Simulator:
 
     def random_pose(self, random: np.random.Generator) -> Pose2D:
         """Anywhere that the robot can reach from the world's start."""
-        x_m, y_m = random.choice(self._reachable_m).tolist()
+        x_m, y_m = random.choice(self._site.reachable_m).tolist()
         return Pose2D(x_m, y_m, random.uniform(-math.pi, math.pi))
 
     def _follow(self, steps: Iterator[motion.Step]) -> Iterator[Pose2D]:
@@ -105,9 +73,3 @@ class Simulator:
     @cached_property
     def _renderer(self) -> Renderer:
         return Renderer(self.scene)
-
-    @cached_property
-    def _reachable_m(self) -> Floats:
-        plan = self._floor_plan
-        _, region = connected_components(plan.edges_m)
-        return np.asarray(plan.nodes_m[region == region[plan.nearest_node(self.world.start.pose.xy_m)]])
