@@ -19,7 +19,7 @@ class Model(str, Enum):
 
 _DATASETS = {
     Model.freq: "vrd",
-    Model.placements: "procthor",
+    Model.placements: "procthor+3dssg+vg150",
     Model.oracle: "simulator",
     Model.homes: "housekeep",
 }
@@ -31,10 +31,11 @@ def train(
     ],
     out: Annotated[Path, typer.Option(help="The file to write.")],
     dataset: Annotated[
-        str | None, typer.Option(help="vrd, procthor, simulator or housekeep, to match.")
+        str | None, typer.Option(help="vrd, procthor+3dssg+vg150, simulator or housekeep, to match.")
     ] = None,
     data: Annotated[
-        Path | None, typer.Option(help="The data set's folder; for the oracle, a world file.")
+        Path | None,
+        typer.Option(help="The data set's folder, or the folder of several; for the oracle, a world file."),
     ] = None,
     views: Annotated[int, typer.Option(min=20, help="Rendered views to fit the oracle on.")] = 500,
     seed: Annotated[int, typer.Option(min=0, help="Seed of those views.")] = 1,
@@ -45,7 +46,8 @@ def train(
 
     if dataset not in (None, _DATASETS[model]):
         raise InputError(f"--model {model.value} is trained on --dataset {_DATASETS[model]}, not {dataset}")
-    check_output(out, [data, *(data.glob("*") if data else ())])
+    check_output(out, [data, *([*data.glob("*"), *data.glob("*/*")] if data else ())])
+    fits: dict[str, dict[str, float]] = {}
     if model is Model.oracle:
         _fit_oracle(data, views, seed, out)
     elif data is None:
@@ -60,10 +62,11 @@ def train(
 
         write_json(weigh_places(data).model_dump(), out)
     else:
-        from sgg_ros.training.procthor import count_placements
+        from sgg_ros.training.placements import train_placements
 
-        write_json(count_placements(data).model_dump(), out)
-    report(as_json, {"model": model.value, "out": str(out)}, [f"wrote {out}"])
+        fits = train_placements(data, out)
+    lines = [f"{table}: " + ", ".join(f"{key} {fit[key]}" for key in fit) for table, fit in fits.items()]
+    report(as_json, {"model": model.value, "out": str(out), **fits}, [*lines, f"wrote {out}"])
 
 
 def _fit_oracle(world: Path | None, views: int, seed: int, out: Path) -> None:

@@ -1,45 +1,75 @@
-"""The planner's placement counts, from ProcTHOR's databases."""
+"""Where things are kept, from ProcTHOR's databases."""
 
+from itertools import permutations
 from pathlib import Path
 
-from pydantic import BaseModel, RootModel
+from pydantic import BaseModel, Field, NonNegativeFloat, PositiveInt, RootModel
 
 from sgg_ros.files import read_json
-from sgg_ros.search.priors.placements import PlacementCounts
 from sgg_ros.settings import validate
+from sgg_ros.training.tallies import Tally, label_of
 
 CREDIT = "ProcTHOR (Deitke et al., NeurIPS 2022; allenai/procthor, Apache-2.0)"
-_ROOMS = {
-    "inKitchens": "kitchen",
-    "inLivingRooms": "living room",
-    "inBedrooms": "bedroom",
-    "inBathrooms": "bathroom",
+_USUAL = 2.0  # a room's weight is 0 (never), 1 (sometimes) or 2 (usually)
+_COUNTS_PER_WEIGHT = 5.0
+# A kind of room that ProcTHOR lacks: the two that it resembles, and the receptacle that marks it.
+_RELATED = {
+    "dining room": ("kitchen", "living room", "DiningTable"),
+    "office": ("living room", "bedroom", "Desk"),
+    "hall": ("living room", "bedroom", "Floor"),
 }
 
 
 class _Placed(BaseModel):
-    count: int
+    count: PositiveInt
+    p: float = Field(gt=0)  # per receptacle
 
 
-class _Rooms(BaseModel):
-    inKitchens: dict[str, float | None]
-    inLivingRooms: dict[str, float | None]
-    inBedrooms: dict[str, float | None]
-    inBathrooms: dict[str, float | None]
+class _Annotations(BaseModel):
+    inKitchens: dict[str, NonNegativeFloat | None]
+    inLivingRooms: dict[str, NonNegativeFloat | None]
+    inBedrooms: dict[str, NonNegativeFloat | None]
+    inBathrooms: dict[str, NonNegativeFloat | None]
+    onFloor: dict[str, bool | None]
+    isPickupable: dict[str, bool | None]
+
+    def rooms(self, thing: str) -> dict[str, float]:
+        columns = {
+            "kitchen": self.inKitchens,
+            "living room": self.inLivingRooms,
+            "bedroom": self.inBedrooms,
+            "bathroom": self.inBathrooms,
+        }
+        return {room: column.get(thing) or 0.0 for room, column in columns.items()}
 
 
-def count_placements(folder: Path) -> PlacementCounts:
+def tally_procthor(folder: Path) -> tuple[Tally, set[str]]:
+    """The counts, and the labels of small things."""
     path = folder / "receptacles.json"
-    on: dict[str, dict[str, float]] = {}
-    for furniture, things in validate(
-        RootModel[dict[str, dict[str, _Placed]]], read_json(path), path
-    ).root.items():
-        for thing, placed in things.items():
-            on.setdefault(thing, {})[furniture] = placed.count
+    receptacles = validate(RootModel[dict[str, dict[str, _Placed]]], read_json(path), path).root
     path = folder / "placement-annotations.json"
-    rooms: dict[str, dict[str, float]] = {}
-    for room, weights in validate(_Rooms, read_json(path), path):
-        for thing, weight in weights.items():
+    notes = validate(_Annotations, read_json(path), path)
+
+    tally = Tally()
+    for things in receptacles.values():
+        for (thing, placed), (other, beside) in permutations(things.items(), 2):
+            tally.beside[label_of(thing), label_of(other)] += placed.count * beside.p / 2
+    for thing, on_floor in notes.onFloor.items():
+        on = {name: float(row[thing].count) for name, row in receptacles.items() if thing in row}
+        rooms = notes.rooms(thing)
+        is_furniture = not on and not notes.isPickupable.get(thing)
+        if on_floor:
+            # The floor is allowed but never counted: give it as much as all receptacles together.
+            on["Floor"] = max(sum(on.values()), _USUAL * _COUNTS_PER_WEIGHT)
+        for receptacle, count in on.items():
+            if receptacle != "Fridge":
+                tally.put(label_of(thing), label_of(receptacle), count)
+        for room, (first, second, mark) in _RELATED.items():
+            if is_furniture or not on:
+                rooms[room] = 2 * _USUAL if thing == mark else min(rooms[first], rooms[second]) / 2
+            else:
+                rooms[room] = (rooms[first] + rooms[second]) / 2 * on.get(mark, 0.0) / max(on.values())
+        for room, weight in rooms.items():
             if weight:
-                rooms.setdefault(thing, {})[_ROOMS[room]] = weight
-    return PlacementCounts(source=CREDIT, on=on, rooms=rooms)
+                tally.rooms[label_of(thing), room] += _COUNTS_PER_WEIGHT * weight
+    return tally, {label_of(thing) for thing, small in notes.isPickupable.items() if small}

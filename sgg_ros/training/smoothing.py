@@ -1,0 +1,40 @@
+"""Choosing how labels borrow from their neighbours, by the likelihood of counts that were held out."""
+
+from itertools import product
+
+import numpy as np
+
+from sgg_ros.arrays import Floats
+from sgg_ros.search.priors.words import Smoothing
+
+_NEIGHBOURS = (3, 5, 10, 20, 40)
+_POWERS = (1, 2, 3, 4, 6)
+_DOUBTS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6)
+_STRENGTHS = (1, 2, 4, 8, 16, 32)
+
+
+def choose_smoothing(sources: Floats, usual: Floats, vectors: Floats) -> tuple[Smoothing, dict[str, float]]:
+    """The best for `sources` (sources, labels, places), with log-likelihoods in nats a count."""
+    counts = sources.sum(axis=0)
+    similarity = vectors @ vectors.T
+    np.fill_diagonal(similarity, 0.0)  # so each label is predicted from the others alone
+    best = max(
+        (Smoothing(*values, strength=1) for values in product(_NEIGHBOURS, _POWERS, _DOUBTS)),
+        key=lambda smoothing: _likelihood(counts, smoothing.prior(similarity, counts, usual)),
+    )
+    prior = best.prior(similarity, counts, usual)
+    # Strength matters only for a label with counts, so here one source of it is left out at a time.
+    best = max(
+        (best._replace(strength=strength) for strength in _STRENGTHS),
+        key=lambda smoothing: _likelihood(sources, smoothing.posterior(counts - sources, prior)),
+    )
+    others = counts.sum(axis=0) - counts
+    return best, {
+        "embeddings": _likelihood(counts, prior),
+        "all_labels": _likelihood(counts, others / others.sum(axis=1, keepdims=True)),
+        "usual": _likelihood(counts, usual),
+    }
+
+
+def _likelihood(counts: Floats, predicted: Floats) -> float:
+    return round(float((counts * np.log(np.maximum(predicted, 1e-9))).sum() / counts.sum()), 4)
