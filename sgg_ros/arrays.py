@@ -14,10 +14,12 @@ Pixels = NDArray[np.uint8]
 _Loop = TypeVar("_Loop", bound=Callable[..., Any])
 
 
-def compiled(loop: _Loop) -> _Loop:
-    """Compile a loop that arrays cannot express. Unlike bare `numba.njit`, this keeps its signature."""
+def compiled(loop: _Loop, exact: bool = False) -> _Loop:
+    """Compile a loop that arrays cannot express. Unlike bare `numba.njit`, this keeps its signature.
+
+    An `exact` one rounds as NumPy would.
+    """
     import numba
 
-    return cast(
-        _Loop, numba.njit(cache=True, nogil=True, fastmath={"reassoc", "nsz", "arcp", "contract"})(loop)
-    )
+    fastmath = set() if exact else {"reassoc", "nsz", "arcp", "contract"}
+    return cast(_Loop, numba.njit(cache=True, nogil=True, fastmath=fastmath)(loop))

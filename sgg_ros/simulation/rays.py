@@ -7,6 +7,8 @@ import open3d as o3d
 
 from sgg_ros.arrays import Floats, Ints
 
+_RAYS_WORTH_THREADS = 100_000  # Below it they mostly spin, on cores that other workers need.
+
 
 @dataclass(frozen=True, eq=False)
 class Hits:
@@ -24,7 +26,7 @@ class Hits:
 class RayCaster:
     def __init__(self, triangles_m: Floats) -> None:
         """`triangles_m` is (F, 3, 3)."""
-        self._scene = o3d.t.geometry.RaycastingScene()
+        self._scene = o3d.t.geometry.RaycastingScene(nthreads=1)
         faces = np.arange(3 * len(triangles_m), dtype=np.uint32).reshape(-1, 3)
         vertices_m = triangles_m.reshape(-1, 3).astype(np.float32, copy=False)
         self._scene.add_triangles(o3d.core.Tensor.from_numpy(vertices_m), o3d.core.Tensor.from_numpy(faces))
@@ -33,7 +35,8 @@ class RayCaster:
         """Origins and directions are (..., 3), and broadcast."""
         rays = np.empty((*np.broadcast_shapes(origins_m.shape, directions.shape)[:-1], 6), np.float32)
         rays[..., :3], rays[..., 3:] = origins_m, directions
-        found = self._scene.cast_rays(o3d.core.Tensor.from_numpy(rays))
+        threads = 0 if rays.size // 6 >= _RAYS_WORTH_THREADS else 1
+        found = self._scene.cast_rays(o3d.core.Tensor.from_numpy(rays), nthreads=threads)
         reach = found["t_hit"].numpy()
         reach[np.isinf(reach)] = np.nan
         face = found["primitive_ids"].numpy().view(np.int32)

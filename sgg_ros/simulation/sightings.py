@@ -11,7 +11,7 @@ from sgg_ros.simulation.mesh import Mesh
 from sgg_ros.simulation.scene import Scene
 
 RAYS_PER_THING = 64
-MIN_HITS = 3
+_MIN_HITS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,12 +44,14 @@ class Sightings:
             return []
         hits = self._scene.cast(map_from_camera, aims_m[aimed])
         bodies = aimed // RAYS_PER_THING
-        own = (hits.face >= 0) & (self._scene.owner[hits.face] == bodies)
-        points_m = (aims_m[aimed] * hits.reach[:, None]).astype(np.float32)
-        sightings = []
-        for body in np.flatnonzero(np.bincount(bodies[own]) >= MIN_HITS).tolist():
-            seen = own & (bodies == body)
-            thing, at = self._scene.bodies[body].thing, pixels[aimed[seen]]
+        own = np.flatnonzero((hits.face >= 0) & (self._scene.owner[hits.face] == bodies))
+        met, bodies = aimed[own], bodies[own]
+        points_m = (aims_m[met] * hits.reach[own, None]).astype(np.float32)
+        counts = np.bincount(bodies)
+        ends, sightings = counts.cumsum(), []
+        for body in np.flatnonzero(counts >= _MIN_HITS).tolist():
+            seen = slice(ends[body] - counts[body], ends[body])
+            thing, at = self._scene.bodies[body].thing, pixels[met[seen]]
             box = np.concatenate([at.min(axis=0), at.max(axis=0)])
             kind, visible = thing.label or thing.model or "box", len(at) / RAYS_PER_THING
             sightings.append(Sighting(body, kind, bool(thing.label), visible, box, points_m[seen]))
@@ -72,8 +74,11 @@ def _surface_samples(mesh: Mesh) -> Floats:
     """(RAYS_PER_THING, 3) points spread by area, in random order."""
     random = np.random.default_rng(0)
     triangles_m = mesh.triangles_m
-    sides_m = triangles_m[:, 1:] - triangles_m[:, :1]
-    area_m2 = np.cumsum(np.linalg.norm(np.cross(sides_m[:, 0], sides_m[:, 1]), axis=1), dtype=float)
+    corners_m = np.ascontiguousarray(triangles_m.transpose(1, 2, 0))
+    u, v = corners_m[1:] - corners_m[0]
+    # Written out, since np.cross and np.linalg.norm are slow on rows of three.
+    x, y, z = (u[(k + 1) % 3] * v[(k + 2) % 3] - u[(k + 2) % 3] * v[(k + 1) % 3] for k in range(3))
+    area_m2 = np.cumsum(np.sqrt(x * x + y * y + z * z), dtype=float)
     faces = np.searchsorted(
         area_m2, (random.permutation(RAYS_PER_THING) + 0.5) / RAYS_PER_THING * area_m2[-1]
     )
