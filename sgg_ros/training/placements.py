@@ -8,13 +8,12 @@ import numpy as np
 from sgg_ros.arrays import Floats
 from sgg_ros.errors import InputError
 from sgg_ros.files import replacing
-from sgg_ros.search.priors.habits import ROOMS, SUPPORTS
+from sgg_ros.graph.vocabulary import kind_of
+from sgg_ros.search.priors.habits import ROOMS, SUPPORTS, lenders
 from sgg_ros.search.priors.words import WordVectors
 from sgg_ros.training import procthor, scanned_rooms, visual_genome, word_vectors
 from sgg_ros.training.smoothing import choose_smoothing
-from sgg_ros.training.tallies import Tally
-
-CAP = 20.0  # the most counts that one source is worth, for one label or one pair
+from sgg_ros.training.tallies import CAP, Tally
 
 
 def train_placements(folder: Path, out: Path) -> dict[str, dict[str, float]]:
@@ -23,9 +22,17 @@ def train_placements(folder: Path, out: Path) -> dict[str, dict[str, float]]:
     labels = arrays["labels"].tolist()
     words, vectors = word_vectors.embed_words(labels)
     of_labels = np.array(list(map(WordVectors(words, vectors).of, labels)))
+    similarity = of_labels @ of_labels.T
+    np.fill_diagonal(similarity, 0.0)  # so each label is predicted from the others alone
     results = {}
     for table, counts in sources.items():
-        smoothing, scores = choose_smoothing(counts, arrays[f"usual_{table}"], of_labels)
+        allowed = np.array(
+            [
+                lenders(label, table, row, arrays["furniture"])
+                for label, row in zip(labels, similarity, strict=True)
+            ]
+        )
+        smoothing, scores = choose_smoothing(counts, arrays[f"usual_{table}"], allowed)
         arrays[f"smoothing_{table}"] = np.array(smoothing)
         results[table] = smoothing._asdict() | scores
     credit = [source.CREDIT for source in (procthor, scanned_rooms, visual_genome, word_vectors)]
@@ -36,7 +43,7 @@ def train_placements(folder: Path, out: Path) -> dict[str, dict[str, float]]:
 
 def count_placements(folder: Path) -> tuple[dict[str, Any], dict[str, Floats]]:
     """The pooled arrays; and for rooms and supports, the capped counts (sources, labels, places)."""
-    designed, small = procthor.tally_procthor(folder / "procthor")
+    designed, carried = procthor.tally_procthor(folder / "procthor")
     tallies = [
         designed,
         scanned_rooms.tally_scans(folder / "3dssg"),
@@ -46,18 +53,22 @@ def count_placements(folder: Path) -> tuple[dict[str, Any], dict[str, Floats]]:
         if not tally.on or not tally.beside:
             raise InputError(f"{folder / name}: it holds no placements")
     labels = sorted(set().union(*(tally.labels for tally in tallies)))
-    is_small = np.isin(labels, list(small))
+    small = np.isin(labels, list(carried)) | np.array(
+        [bool(k.size_m) and not k.is_furniture for k in map(kind_of, labels)]
+    )
 
     rooms = _capped(np.array([tally.rooms.matrix(labels, ROOMS) for tally in tallies]))
     supports = _capped(np.array([tally.supports.matrix(labels, SUPPORTS) for tally in tallies]))
     exact = supports[:2].sum(axis=0)
-    supports[2] = visual_genome.refine_supports(supports[2], _shares(exact + _usual(exact[is_small])))
+    supports[2] = visual_genome.refine_supports(supports[2], _shares(exact + _usual(exact[small])))
     sources = {"rooms": rooms, "supports": supports}
 
     arrays: dict[str, Any] = {"labels": np.array(labels), **_pool_pairs(tallies, labels)}
     for table, counts in sources.items():
         arrays[table] = counts.sum(axis=0)
-        arrays[f"usual_{table}"] = _usual(arrays[table][is_small])
+        arrays[f"usual_{table}"] = _usual(arrays[table][small])
+    on_floor = arrays["supports"][:, SUPPORTS.index("floor")]
+    arrays["furniture"] = ~small & (2 * on_floor > arrays["supports"].sum(axis=1))
     return arrays, sources
 
 

@@ -7,11 +7,18 @@ from pydantic import BaseModel, Field, NonNegativeFloat, PositiveInt, RootModel
 
 from sgg_ros.files import read_json
 from sgg_ros.settings import validate
-from sgg_ros.training.tallies import Tally, label_of
+from sgg_ros.training.tallies import CAP, Tally, label_of
 
 CREDIT = "ProcTHOR (Deitke et al., NeurIPS 2022; allenai/procthor, Apache-2.0)"
 _USUAL = 2.0  # a room's weight is 0 (never), 1 (sometimes) or 2 (usually)
-_COUNTS_PER_WEIGHT = 5.0
+_COUNTS_PER_WEIGHT = CAP / _USUAL  # the weights are its authors' rules, not a sample
+# Its side tables stand in every room, and only those in bedrooms are nightstands.
+_SIDE_TABLE = {
+    "kitchen": "table",
+    "living room": "coffee table",
+    "bedroom": "nightstand",
+    "bathroom": "cabinet",
+}
 # A kind of room that ProcTHOR lacks: the two that it resembles, and the receptacle that marks it.
 _RELATED = {
     "dining room": ("kitchen", "living room", "DiningTable"),
@@ -60,9 +67,13 @@ def tally_procthor(folder: Path) -> tuple[Tally, set[str]]:
         is_furniture = not on and not notes.isPickupable.get(thing)
         if on_floor:
             # The floor is allowed but never counted: give it as much as all receptacles together.
-            on["Floor"] = max(sum(on.values()), _USUAL * _COUNTS_PER_WEIGHT)
+            on["Floor"] = max(sum(on.values()), CAP / 2)
         for receptacle, count in on.items():
-            if receptacle != "Fridge":
+            if receptacle == "SideTable" and any(rooms.values()):
+                for room, weight in rooms.items():
+                    share = weight / sum(rooms.values())
+                    tally.put(label_of(thing), label_of(_SIDE_TABLE[room]), count * share)
+            else:
                 tally.put(label_of(thing), label_of(receptacle), count)
         for room, (first, second, mark) in _RELATED.items():
             if is_furniture or not on:

@@ -77,6 +77,8 @@ def _count_relations(tally: Tally, labels: dict[int, str], relations: set[tuple[
 
 def _count_rooms(tally: Tally, scans: list[set[str]]) -> None:
     names = sorted(set().union(*scans))
+    if not names:
+        return
     seen = np.array([[name in scan for name in names] for scan in scans], dtype=float)
     signs = np.array([[name in _SIGNS[room] for room in ROOMS] for name in names], dtype=float)
     for name, rates, sightings in zip(names, _rates(seen, signs), seen.sum(axis=0), strict=True):

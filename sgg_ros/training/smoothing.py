@@ -9,15 +9,18 @@ from sgg_ros.search.priors.words import Smoothing
 
 _NEIGHBOURS = (3, 5, 10, 20, 40)
 _POWERS = (1, 2, 3, 4, 6)
-_DOUBTS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6)
+_DOUBTS = (0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6)
 _STRENGTHS = (1, 2, 4, 8, 16, 32)
 
 
-def choose_smoothing(sources: Floats, usual: Floats, vectors: Floats) -> tuple[Smoothing, dict[str, float]]:
-    """The best for `sources` (sources, labels, places), with log-likelihoods in nats a count."""
+def choose_smoothing(
+    sources: Floats, usual: Floats, similarity: Floats
+) -> tuple[Smoothing, dict[str, float]]:
+    """The best for `sources` (sources, labels, places), with log-likelihoods in nats a count.
+
+    `similarity` (labels, labels) has a zero diagonal.
+    """
     counts = sources.sum(axis=0)
-    similarity = vectors @ vectors.T
-    np.fill_diagonal(similarity, 0.0)  # so each label is predicted from the others alone
     best = max(
         (Smoothing(*values, strength=1) for values in product(_NEIGHBOURS, _POWERS, _DOUBTS)),
         key=lambda smoothing: _likelihood(counts, smoothing.prior(similarity, counts, usual)),

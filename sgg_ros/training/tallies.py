@@ -10,6 +10,7 @@ import numpy as np
 from sgg_ros.arrays import Floats
 from sgg_ros.search.priors.habits import counted_name
 
+CAP = 20.0  # the most counts that one source is worth, for one label or one pair
 # The data sets' classes that the vocabulary does not already join.
 _CLASSES = {
     "counter": "counter top, kitchen counter",

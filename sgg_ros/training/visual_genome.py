@@ -18,11 +18,11 @@ _HOLLOW = {"shelf", "sink", "bed", "chair", "bowl", "basket", "vase", "pot", "cu
 _BESIDE = {"near", "and", "at", "against", "behind", "in front of", "above", "over", "under", "between"}
 # The things of a home. The rest are outdoors, or parts ("leg on table"), and would distort chance.
 _INDOORS = {
-    "bag", "banana", "basket", "bed", "bench", "book", "boot", "bottle", "bowl", "box", "cabinet", "cat", "chair",
-    "clock", "coat", "counter", "cup", "curtain", "desk", "dog", "flower", "food", "fork", "fruit", "glass",
-    "glove", "hat", "jacket", "lamp", "laptop", "orange", "paper", "person", "phone", "pillow", "pizza", "plant",
-    "plate", "pot", "screen", "shelf", "shoe", "sink", "table", "toilet", "towel", "umbrella", "vase",
-    "vegetable",
+    "bag", "banana", "basket", "bed", "bench", "book", "boot", "bottle", "bowl", "box", "cabinet", "cat",
+    "chair", "clock", "coat", "counter", "cup", "curtain", "desk", "dog", "flower", "food", "fork", "fruit",
+    "glass", "glove", "hat", "jacket", "lamp", "laptop", "orange", "paper", "person", "phone", "pillow",
+    "pizza", "plant", "plate", "pot", "screen", "shelf", "shoe", "sink", "table", "toilet", "towel",
+    "umbrella", "vase", "vegetable",
 }  # fmt: skip
 _TABLES = np.isin(SUPPORTS, ["table", "coffee table", "nightstand"])
 _UNNAMED = np.isin(SUPPORTS, ["couch", "floor"])

@@ -13,15 +13,22 @@ CREDIT = f"{ENCODER} (Apache-2.0); nouns from WordNet 3.0 (Princeton University)
 _DIMENSIONS = 128
 # WordNet's offsets for artifacts, and for food.
 _SYNSETS = (("n02665985", "n04615728"), ("n07555863", "n07938313"))
+# Things of a home that the picture classes lack.
+_MORE_NOUNS = (
+    "shampoo conditioner toothpaste mouthwash floss sunscreen sanitizer detergent bleach cleaner vitamin "
+    "headphone headset earbud smartwatch gamepad router ipad kindle dvd passport money coin receipt mail "
+    "document novel dictionary textbook comic photo glue tape crayon lego puzzle glasses spectacles trash "
+    "laundry snack groceries"
+)
 
 
 def embed_words(labels: Iterable[str]) -> tuple[list[str], Ints]:
     """The labels, the detector's and the nouns, with their int8 vectors."""
     labels = {*labels, *Vocabulary().labels}
-    words = sorted(labels.union(*map(str.split, labels), _nouns()))
+    words = sorted(labels.union(*map(str.split, labels), _nouns(), _MORE_NOUNS.split()))
     # Synonyms tell which sense is meant: "mouse", "computer mouse".
     senses = [", ".join([word, *kind_of(word).also]) if word in labels else word for word in words]
-    vectors = _encode(senses)
+    vectors = _encode([f"a {sense}" for sense in senses])  # the article makes it read as a noun
     vectors -= vectors.mean(axis=0)
     vectors = vectors @ np.linalg.eigh(vectors.T @ vectors)[1][:, -_DIMENSIONS:]
     # Only directions matter, and 31 steps each way keep cosines to 0.01 while the file compresses.
@@ -34,7 +41,7 @@ def _nouns() -> set[str]:
     info = ImageNetInfo("imagenet-22k")
     return {
         word
-        for synset in info.label_names()
+        for synset in info.label_names()  # type: ignore[no-untyped-call]
         if any(first <= synset <= last for first, last in _SYNSETS)
         for word in plain(info.label_name_to_description(synset).split(",")[0]).split()
         if len(word) > 2

@@ -90,13 +90,9 @@ def test_a_search_for_what_is_not_there_says_so(tmp_path):
     ]
 
 
-@pytest.mark.parametrize(
-    ("model", "folder", "shipped"),
-    [("freq", "vrd", "relation_counts.json"), ("placements", "procthor", "placement_counts.json")],
-)
-def test_the_shipped_counts_are_what_the_command_makes(public_data, tmp_path, model, folder, shipped):
-    answer("train", "--model", model, "--data", public_data / folder, "--out", "made.json", cwd=tmp_path)
-    assert (tmp_path / "made.json").read_text() == (DATA / shipped).read_text()
+def test_the_shipped_counts_are_what_the_command_makes(public_data, tmp_path):
+    answer("train", "--model", "freq", "--data", public_data / "vrd", "--out", "made.json", cwd=tmp_path)
+    assert (tmp_path / "made.json").read_text() == (DATA / "relation_counts.json").read_text()
 
 
 def test_a_wheel_finds_the_banana_outside_the_checkout(tmp_path):

@@ -9,7 +9,7 @@ import numpy as np
 
 from sgg_ros.arrays import Floats
 from sgg_ros.files import DATA
-from sgg_ros.graph.vocabulary import common_name, plain, without_article
+from sgg_ros.graph.vocabulary import common_name, kind_of, plain, without_article
 from sgg_ros.search.priors.words import Smoothing, WordVectors
 
 ROOMS = ("kitchen", "dining room", "living room", "bedroom", "bathroom", "office", "hall")
@@ -63,6 +63,13 @@ def counted_name(label: str) -> str:
     return "desk" if name in ("desk", "desks") else common_name(name)
 
 
+def lenders(label: str, table: str, similarity: Floats, furniture: Floats) -> Floats:
+    """Its similarity to the labels it may borrow from. Soap shares a toilet's room, but not the floor."""
+    kind = kind_of(label)
+    is_furniture = kind.is_furniture if kind.size_m else furniture[similarity.argmax()]
+    return similarity if table == "rooms" or is_furniture else similarity * (1 - furniture)
+
+
 class _Habits:
     """The arrays that `sgg_ros.training.placements` writes."""
 
@@ -77,18 +84,19 @@ class _Habits:
         self._vectors = np.array([self._words.of(label) for label in self._row])
         self._log_lift = np.log(_lift(self.arrays["observed"], self.arrays["expected"], 1.0))
         self.distribution = cache(self._distribution)
-        self._lenders = cache(self._lenders_of_pairs)
+        self._mixture = cache(self._mixture_of_labels)
 
     def _distribution(self, table: str, name: str) -> Floats:
         counts, smoothing = self.arrays[table], Smoothing(*self.arrays[f"smoothing_{table}"])
         similarity, own = self._similarity(name), np.zeros(counts.shape[1])
         if name in self._row:
             similarity[self._row[name]], own = 0.0, counts[self._row[name]]
+        similarity = lenders(name, table, similarity, self.arrays["furniture"])
         prior = smoothing.prior(similarity, counts, self.arrays[f"usual_{table}"])
         return _frozen(smoothing.posterior(own, prior))
 
     def nearness(self, name: str, other: str) -> float:
-        borrowed = float(np.exp(self._lenders(name) @ self._log_lift @ self._lenders(other)))
+        borrowed = float(np.exp(self._mixture(name) @ self._log_lift @ self._mixture(other)))
         if name not in self._row or other not in self._row:
             return borrowed
         pair = self._row[name], self._row[other]
@@ -99,7 +107,7 @@ class _Habits:
         own = known[self._row[name]] if name in self._row else 0.0
         return float(own or np.median(known))
 
-    def _lenders_of_pairs(self, name: str) -> Floats:
+    def _mixture_of_labels(self, name: str) -> Floats:
         smoothing = Smoothing(*self.arrays["smoothing_supports"])
         return smoothing.shares(self._similarity(name) * (self.arrays["presence"] > 0))
 
