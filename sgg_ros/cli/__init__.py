@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from sgg_ros.cli import bench, detect, eval, export, map, query, search, show, train, world
+from sgg_ros.cli import bench, data, detect, eval, export, map, query, search, show, train, world
 from sgg_ros.errors import InputError
 
 app = typer.Typer(
@@ -27,6 +27,7 @@ for _command in (
 ):
     app.command(_command.__module__.rpartition(".")[2])(_command)
 app.add_typer(world.app, name="world")
+app.add_typer(data.app, name="data")
 app.add_typer(eval.app, name="eval")
 
 

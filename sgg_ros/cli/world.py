@@ -1,11 +1,14 @@
 """`sgg-ros world`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from sgg_ros.cli.terminal import AsJson, report
+
+if TYPE_CHECKING:
+    from sgg_ros.simulation.world import World
 
 app = typer.Typer(help="Make world files for the simulator.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -24,21 +27,44 @@ def generate(
     check_output(out, [])
     home = generate_home(seed)
     save_world(home, out, f"Made by `sgg-ros world generate --seed {seed}`.")
-    rooms, area_m2 = [room.name for room in home.rooms], round(home.floor_area_m2, 1)
-    labels = sorted({thing.label for thing in home.things if thing.label})
+    _describe(home, out, as_json, {"seed": seed}, [])
+
+
+@app.command("import")
+def import_(
+    source: Annotated[Path, typer.Argument(help="A VirtualHome scene graph (.json) or a ROS map (.yaml).")],
+    out: Annotated[Path, typer.Option(help="The world file to write.")],
+    as_json: AsJson = False,
+) -> None:
+    """Make a world of boxes from another format."""
+    from sgg_ros.files import check_output
+    from sgg_ros.simulation.homes.writing import save_world
+    from sgg_ros.simulation.imports import import_world
+
+    check_output(out, [source])
+    world, left_out = import_world(source)
+    save_world(world, out, f"Made by `sgg-ros world import` from {source.name!a}.")
+    notes = [f"  left out, {reason}: {count}" for reason, count in left_out.items()]
+    _describe(world, out, as_json, {"left_out": left_out}, notes)
+
+
+def _describe(world: "World", out: Path, as_json: bool, more: dict[str, object], notes: list[str]) -> None:
+    rooms, area_m2 = [room.name for room in world.rooms], round(world.floor_area_m2, 1)
+    labels = sorted({thing.label for thing in world.things if thing.label})
     report(
         as_json,
         {
             "out": str(out),
-            "seed": seed,
+            **more,
             "rooms": rooms,
             "floor_area_m2": area_m2,
-            "things": len(home.things),
+            "things": len(world.things),
             "labels": labels,
         },
         [
-            f"{out}: {len(rooms)} rooms, {area_m2} square metres, {len(home.things)} things",
+            f"{out}: {len(rooms)} rooms, {area_m2} square metres, {len(world.things)} things",
             f"  rooms: {', '.join(rooms)}",
-            f"  labels: {', '.join(labels)}",
+            f"  labels: {', '.join(labels) or 'none'}",
+            *notes,
         ],
     )

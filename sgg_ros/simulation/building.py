@@ -10,7 +10,7 @@ from scipy import ndimage
 from sgg_ros.arrays import Floats, Pixels
 from sgg_ros.sensing.poses import Pose2D, turn_rad
 from sgg_ros.simulation import polygons
-from sgg_ros.simulation.mesh import Mesh, box, paint, quads
+from sgg_ros.simulation.mesh import Mesh, box, boxes, paint, quads
 from sgg_ros.simulation.world import World
 
 WALL_M = 0.05  # Each room has its own wall just inside its outline, so a shared wall is twice this.
@@ -26,6 +26,14 @@ def floors_and_ceilings(world: World) -> Mesh:
         parts.append(quads(floor_m, _floor_texture(room.floor, room.floor_color), _PATTERN_M))
         parts.append(quads(floor_m[:, ::-1] + (0, 0, world.ceiling_m), paint("white")))
     return Mesh(tuple(parts))
+
+
+def free_walls(world: World) -> Mesh:
+    """Those of `walls_m`, in one part: a map has thousands."""
+    if not world.walls_m:
+        return Mesh(())
+    bounds_m = np.insert(np.array(world.walls_m), [2, 4], [0, world.ceiling_m], axis=1)
+    return boxes(bounds_m, world.rooms[0].wall_color)
 
 
 def walls(world: World) -> Iterator[Mesh]:

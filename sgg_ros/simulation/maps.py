@@ -20,7 +20,7 @@ STEP_M = 0.03  # The robot rolls over anything lower, such as a rug.
 
 
 def bare_floor(world: World) -> OccupancyMap:
-    """FREE inside the rooms and UNKNOWN outside."""
+    """FREE inside the rooms, UNKNOWN outside, and OCCUPIED under the walls of `walls_m`."""
     # Half a cell off, so that walls at round coordinates run through cells, not between them.
     low_m, high_m = world.bounds_m + np.array([[-4.5], [4.5]]) * RESOLUTION_M
     shape = np.ceil((high_m - low_m)[::-1] / RESOLUTION_M).astype(int)
@@ -31,6 +31,12 @@ def bare_floor(world: World) -> OccupancyMap:
         if ndimage.binary_erosion(inside & (floor.cells[window] == FREE)).any():
             raise world.mistake(f"rooms.{index}", f"{room.name!r} overlaps an earlier room")
         floor.cells[window][inside] = FREE
+    # A wall that ends on the edge of a cell leaves the next one free.
+    spans = (np.reshape(world.walls_m, (-1, 4)) - np.tile(low_m, 2)) / RESOLUTION_M + np.repeat(
+        [1e-3, -1e-3], 2
+    )
+    for column, row, last_column, last_row in np.floor(spans).astype(int).tolist():
+        floor.cells[max(row, 0) : max(last_row + 1, 0), max(column, 0) : max(last_column + 1, 0)] = OCCUPIED
     return floor
 
 
@@ -44,7 +50,7 @@ def body_map(scene: Scene, floor: OccupancyMap, height_m: float) -> OccupancyMap
 def lidar_map(scene: Scene, floor: OccupancyMap, start: Pose2D) -> OccupancyMap:
     """FREE where the lidar's plane is open to the start, OCCUPIED on the rim of that, else UNKNOWN."""
     meshes = [*scene.walls, *(body.mesh for body in scene.bodies)]
-    solid = _footprints(meshes, floor, LIDAR_HEIGHT_M - 0.005, LIDAR_HEIGHT_M)
+    solid = _footprints(meshes, floor, LIDAR_HEIGHT_M - 0.005, LIDAR_HEIGHT_M) | (floor.cells == OCCUPIED)
     regions, _ = ndimage.label(floor.free & ~solid)
     free = regions == regions[tuple(floor.cell_of(start.xy_m))]
     rim = solid & ndimage.binary_dilation(free, np.ones((3, 3)))

@@ -87,6 +87,11 @@ def quads(corners_m: Floats, texture: Pixels, repeat_m: float = 1.0) -> Part:
 
 
 def box(low_m: tuple[float, float, float], high_m: tuple[float, float, float], color: str) -> Mesh:
-    corners_m = np.where(list(np.ndindex(2, 2, 2)), high_m, low_m)
+    return boxes(np.array([[*low_m, *high_m]]), color)
+
+
+def boxes(bounds_m: Floats, color: str) -> Mesh:
+    """From (B, 6) lowest and highest corners."""
+    corners_m = np.where(list(np.ndindex(2, 2, 2)), bounds_m[:, None, 3:], bounds_m[:, None, :3])
     sides = [[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]]
-    return Mesh((quads(corners_m[sides], paint(color)),))
+    return Mesh((quads(corners_m[:, sides].reshape(-1, 4, 3), paint(color)),))

@@ -10,7 +10,7 @@ from sgg_ros.errors import InputError
 from sgg_ros.graph.scene_graph import Vector
 from sgg_ros.sensing.poses import Pose2D, transform
 from sgg_ros.simulation import furniture, polygons
-from sgg_ros.simulation.mesh import Mesh, box
+from sgg_ros.simulation.mesh import Mesh, boxes
 from sgg_ros.simulation.rays import RayCaster
 from sgg_ros.simulation.world import Thing, World
 
@@ -47,9 +47,10 @@ def place_things(world: World) -> tuple[Body, ...]:
 
 
 def _place(thing: Thing, support: Body | None) -> Body:
-    mesh = (
-        furniture.load_model(thing.model, thing.parts) if thing.model else box((0, 0, 0), (1, 1, 1), "white")
-    )
+    if thing.model:
+        mesh = furniture.load_model(thing.model, thing.parts)
+    else:
+        mesh = boxes(np.array(thing.boxes_m or [(0, 0, 0, 1, 1, 1)]), "white")
     upright = Rotation.from_euler("xyz", thing.upright_deg, degrees=True).as_matrix()
     mesh = mesh.turned(upright).standing(thing.size_m).tinted(thing.color)
     map_from_thing = Pose2D(*thing.position_m, math.radians(thing.yaw_deg)).matrix()

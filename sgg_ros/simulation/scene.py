@@ -17,7 +17,8 @@ class Scene:
     def __init__(self, world: World) -> None:
         self.bodies = place_things(world)
         self.walls = tuple(building.walls(world))
-        meshes = [*(body.mesh for body in self.bodies), *self.walls, building.floors_and_ceilings(world)]
+        shell = Mesh(building.floors_and_ceilings(world).parts + building.free_walls(world).parts)
+        meshes = [*(body.mesh for body in self.bodies), *self.walls, shell]
         self.mesh = Mesh(tuple(part for mesh in meshes for part in mesh.parts))
         counts = [sum(len(part.faces) for part in mesh.parts) for mesh in meshes]
         self.owner = np.repeat(np.arange(len(meshes), dtype=np.int32), counts)

@@ -30,7 +30,7 @@ class TrueObject:
 
 
 class Site:
-    """`floor_plan` is where the robot's body really fits. Get one from `site_of`, and change nothing in it."""
+    """`floor_plan` is where the robot's body really fits. `site_of` shares these: change nothing."""
 
     def __init__(self, world: World, profile: RobotProfile) -> None:
         self.world, self.profile = world, profile

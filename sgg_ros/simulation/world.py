@@ -35,6 +35,17 @@ Name = Annotated[
 Coordinate = Annotated[float, Field(ge=-1000, le=1000)]
 Point = tuple[Coordinate, Coordinate]
 Side = Annotated[float, Field(ge=0.001, le=20)]
+
+
+def _in_order(corners: tuple[float, ...]) -> tuple[float, ...]:
+    half = len(corners) // 2
+    if any(low >= high for low, high in zip(corners[:half], corners[half:], strict=True)):
+        raise ValueError("give the lowest corner and then the highest")
+    return corners
+
+
+Wall = Annotated[tuple[Coordinate, Coordinate, Coordinate, Coordinate], AfterValidator(_in_order)]
+Box = Annotated[tuple[Coordinate, ...], Field(min_length=6, max_length=6), AfterValidator(_in_order)]
 Angle = Annotated[float, Field(ge=-360, le=360)]
 
 
@@ -89,6 +100,9 @@ class Thing(Settings):
         (0, 0, 0), description="Turns about x, y and z, in that order, made before it is sized."
     )
     size_m: tuple[Side, Side, Side] | None = Field(None, description="Width, depth and height.")
+    boxes_m: tuple[Box, ...] = Field(
+        (), max_length=200, description="Its shape, in place of a model: lowest and highest x, y, z of each."
+    )
     color: Color = Field("white", description="Colour of a box; a tint for a model.")
     position_m: Point = Field(description="Middle of its footprint, in the map frame.")
     yaw_deg: Angle = Field(0, description="Anticlockwise turn; at 0 a model's front faces -y.")
@@ -107,7 +121,9 @@ class Thing(Settings):
 
     @model_validator(mode="after")
     def _check_shape(self) -> "Thing":
-        if self.model is None and (self.size_m is None or self.parts):
+        if self.model and self.boxes_m:
+            raise ValueError("give a model or boxes_m, not both")
+        if self.model is None and (not (self.size_m or self.boxes_m) or self.parts):
             raise ValueError("give a model, or size_m and no parts for a plain box")
         return self
 
@@ -126,19 +142,28 @@ class World(Settings):
     ceiling_m: float = Field(2.5, ge=2, le=10, description="Height of the ceiling.")
     rooms: tuple[Room, ...] = Field(min_length=1, max_length=500)
     doors: tuple[Door, ...] = Field((), max_length=1000)
+    walls_m: tuple[Wall, ...] = Field(
+        (), max_length=100_000, description="More walls, floor to ceiling: lowest and highest x, y of each."
+    )
     things: tuple[Thing, ...] = Field((), max_length=5000)
     start: Start
     _source: str = PrivateAttr("world")
 
     @property
     def floor_area_m2(self) -> float:
-        return sum(room.area_m2 for room in self.rooms)
+        walled_m2 = sum((x1 - x0) * (y1 - y0) for x0, y0, x1, y1 in self.walls_m)
+        return sum(room.area_m2 for room in self.rooms) - walled_m2
 
     @property
     def bounds_m(self) -> Floats:
         """(2, 2) lowest and highest x and y of the rooms."""
         corners_m = np.vstack([room.corners_m for room in self.rooms])
         return np.array([corners_m.min(axis=0), corners_m.max(axis=0)])
+
+    def read_from(self, path: Path) -> "World":
+        """Itself, now naming this file in its mistakes."""
+        self._source = str(path)
+        return self
 
     def mistake(self, key: str, cause: object) -> InputError:
         """The error for what shows only once the world is built."""
@@ -153,7 +178,7 @@ class World(Settings):
             raise ValueError(f"format_version {version} needs a newer sgg_ros; this reads {FORMAT_VERSION}")
         return values
 
-    @field_validator("doors", "things", mode="before")
+    @field_validator("doors", "walls_m", "things", mode="before")
     @classmethod
     def _allow_empty_lists(cls, items: Any) -> Any:
         return () if items is None else items
@@ -162,6 +187,8 @@ class World(Settings):
     def _check_plan(self) -> "World":
         if np.ptp(self.bounds_m, axis=0).max() > MAX_SPAN_M:
             raise ValueError(f"rooms: they span more than {MAX_SPAN_M} m; lengths are in metres")
+        if self.floor_area_m2 <= 0:
+            raise ValueError("walls_m: they cover all the floor, or overlap")
         outlines_m = [room.outline_m for room in self.rooms]
         walls_m = np.vstack([polygons.edges(outline_m) for outline_m in outlines_m])
         for index, door in enumerate(self.doors):
@@ -186,6 +213,4 @@ class World(Settings):
 def load_world(path: Path | None) -> World:
     """Read a world file; None gives the shipped apartment."""
     path = DATA / "apartment.yaml" if path is None else path
-    world = read_yaml(World, path)
-    world._source = str(path)
-    return world
+    return read_yaml(World, path).read_from(path)

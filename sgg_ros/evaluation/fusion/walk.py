@@ -57,7 +57,7 @@ def record_walk(simulator: Simulator, perception: Perception | None, seed: int) 
             perception.perceive(simulator.frame()) if perception else oracle.local_graph(),
             simulator.map_from_camera,
         )
-        for _ in _tour(simulator, np.random.default_rng(seed))
+        for _ in tour(simulator, np.random.default_rng(seed))
     ]
     return Walk(views, truth_of(simulator), clear_views(simulator, views))
 
@@ -92,7 +92,7 @@ def clear_views(simulator: Simulator, views: list[View]) -> list[set[int]]:
     ]
 
 
-def _tour(simulator: Simulator, random: np.random.Generator) -> Iterator[Pose2D]:
+def tour(simulator: Simulator, random: np.random.Generator) -> Iterator[Pose2D]:
     """To stops all over the floor, nearest first, and back to the start, with a look around at each."""
     start_m = simulator.pose.xy_m
     spots_m = np.array([simulator.random_pose(random).xy_m for _ in range(300)])

@@ -24,10 +24,8 @@ def posed(seed: int, name: str, world: World, target: str, config: Config) -> Tr
     """
     random = Random(f"start {seed}")
     usual, own = site_of(world, RobotProfile(radius_m=config.robot.radius_m)), site_of(world, config.robot)
-    starts = [
-        Pose2D(*random.choice(usual.reachable_m).tolist(), random.uniform(-math.pi, math.pi))
-        for _ in range(_STARTS)
-    ]
+    drawn = [(random.choice(usual.reachable_m), random.uniform(-math.pi, math.pi)) for _ in range(_STARTS)]
+    starts = [Pose2D(float(x_m), float(y_m), yaw_rad) for (x_m, y_m), yaw_rad in drawn]
     starts = [start for start in starts if own.floor_plan.fits(start.xy_m)]
     body = next((index for index, thing in enumerate(world.things) if label_of(thing) == target), None)
     if not starts:

@@ -1,6 +1,5 @@
 """Which things of a world can be searched for, and a world with only one of a label."""
 
-from collections.abc import Collection
 from functools import cache
 
 from sgg_ros.graph.vocabulary import FURNITURE_SIZE_M, common_name, kind_of
@@ -18,13 +17,13 @@ def label_of(thing: Thing) -> str:
     return common_name(thing.label or "")
 
 
-def small_things(world: World) -> list[int]:
-    """Indices of what can be carried off: the detector knows it, and it is neither furniture nor under anything."""
+def small_things(world: World) -> list[Thing]:
+    """What can be carried off: the detector knows it, and it is neither furniture nor under anything."""
     fitted = {piece.label for piece in stock().furniture.values()} - set(small_labels())
     supports = {thing.rests_on for thing in world.things if thing.rests_on}
     return [
-        index
-        for index, thing in enumerate(world.things)
+        thing
+        for thing in world.things
         if (usual_m := kind_of(label_of(thing)).size_m)
         and max(thing.size_m or [usual_m]) < FURNITURE_SIZE_M
         and label_of(thing) not in fitted
@@ -32,11 +31,11 @@ def small_things(world: World) -> list[int]:
     ]
 
 
-def without(world: World, label: str, but: Collection[int] = ()) -> World:
+def without(world: World, label: str, but: Thing | None = None) -> World:
     """What rests on the things that go, goes too."""
     kept, gone = [], set[str | None]()
-    for index, thing in enumerate(world.things):
-        if (label_of(thing) == label and index not in but) or (thing.rests_on and thing.rests_on in gone):
+    for thing in world.things:
+        if (label_of(thing) == label and thing is not but) or (thing.rests_on and thing.rests_on in gone):
             gone.add(thing.name)
         else:
             kept.append(thing)

@@ -42,9 +42,12 @@ def scatter(spaces: list[FloorSpace], random: Random) -> None:
     # In a random order, so that no kind of room always has first pick.
     for space in random.sample(spaces, len(spaces)):
         for _ in range(random.randint(2, 4)):
-            weights = place_weights().tidy if random.random() < TIDY_SHARE else place_weights().untidy
-            if name := _add_one(space, weights, copies, random):
+            if name := _add_one(space, draw_weights(random), copies, random):
                 copies[name] += 1
+
+
+def draw_weights(random: Random) -> Weights:
+    return place_weights().tidy if random.random() < TIDY_SHARE else place_weights().untidy
 
 
 def _add_one(space: FloorSpace, weights: Weights, copies: Counter[str], random: Random) -> str | None:
@@ -63,23 +66,23 @@ def _add_one(space: FloorSpace, weights: Weights, copies: Counter[str], random: 
     ):
         item = stock().small_things[name].draw(name, random)
         if receptacle == FLOOR:
-            placed = stand([item.moved(0, -item.depth_m / 2 - random.uniform(0.05, 0.3))], space, random, [])
-        else:
-            placed = _put_on(random.choice(surfaces[receptacle]), item, space, random)
-        if placed:
+            if stand([item.moved(0, -item.depth_m / 2 - random.uniform(0.05, 0.3))], space, random, []):
+                return name
+        elif placed := place_on(random.choice(surfaces[receptacle]), item, space.items, random):
+            space.items.append(placed)
             return name
     return None
 
 
-def _put_on(support: Item, item: Item, space: FloorSpace, random: Random) -> bool:
+def place_on(support: Item, item: Item, around: list[Item], random: Random) -> Item | None:
+    """The item, which is at the origin, on a free part of the support's top."""
     top = support.area(*support.piece.top)
-    others = [other.footprint for other in space.items if other.thing.rests_on == support.thing.name]
+    others = [other.footprint for other in around if other.thing.rests_on == support.thing.name]
     for _ in range(_TRIES):
         # Roughly facing the room, as a clock or a laptop would.
         yaw_deg = support.thing.yaw_deg + random.randint(-30, 30)
         x_m, y_m = random.uniform(top.x0_m, top.x1_m), random.uniform(top.y0_m, top.y1_m)
         placed = item.moved(round(x_m, 2), round(y_m, 2), yaw_deg)
         if top.holds(placed.footprint) and not any(map(placed.footprint.grown(_APART_M).overlaps, others)):
-            space.items.append(placed.changed(rests_on=support.thing.name))
-            return True
-    return False
+            return placed.changed(rests_on=support.thing.name)
+    return None
