@@ -1,15 +1,63 @@
 """`sgg-ros eval`."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from sgg_ros.cli.terminal import AsJson, ConfigFile, Detector, WhichDetector, report
+from sgg_ros.errors import InputError
 
 app = typer.Typer(
     help="Score a stage against the simulator's truth.", no_args_is_help=True, rich_markup_mode=None
 )
+
+
+@app.command(context_settings={"allow_extra_args": True})
+def search(
+    context: typer.Context,
+    suite: Annotated[str, typer.Option(help="Which worlds and targets; see docs/suites.md.")] = "homes",
+    world: Annotated[list[Path] | None, typer.Option(help="Your own world files, taken in turn.")] = None,
+    planners: Annotated[
+        str | None,
+        typer.Option(help="Names, with commas. Ratios are to the first. [default: graph,uniform,coverage]"),
+    ] = None,
+    episodes: Annotated[int, typer.Option(min=1, max=100_000, help="How many for each planner.")] = 20,
+    seed: Annotated[
+        int, typer.Option(min=0, max=10**12, help="The first trial. Those below 1000 were used for tuning.")
+    ] = 1000,
+    perception: WhichDetector = Detector.oracle,
+    workers: Annotated[
+        int | None, typer.Option(min=1, max=1024, help="Processes. [default: enough to use all cores]")
+    ] = None,
+    scheduler: Annotated[str | None, typer.Option(metavar="URL", help="Run on this Dask cluster.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="The run's folder. [default: one in out/eval for these settings]")
+    ] = None,
+    config: ConfigFile = None,
+    as_json: AsJson = False,
+) -> None:
+    """Compare planners on the same searches. Run it again to resume, or to add episodes or planners."""
+    from sgg_ros.config import load_config
+
+    # `--world homes/*.yaml` leaves all files but the first as arguments.
+    if context.args and not world:
+        raise InputError(f"{context.args[0]}: unexpected; give planners as a,b and worlds after --world")
+    if workers and scheduler:
+        raise InputError("--workers: with --scheduler, the cluster decides how many there are")
+    settings = load_config(config)
+    listed = f"{settings.search.planner},uniform,coverage" if planners is None else planners
+    names = list(dict.fromkeys(filter(None, map(str.strip, listed.split(",")))))
+    if not names:
+        raise InputError("--planners: name at least one")
+
+    from sgg_ros.evaluation.search.runner import checked_job, evaluate_search
+    from sgg_ros.evaluation.search.tables import score_lines
+
+    job = checked_job(suite, [*(world or ()), *map(Path, context.args)], perception.value, settings)
+    results = evaluate_search(job, names, range(seed, seed + episodes), out, workers, scheduler)
+    report(as_json, results, [*score_lines(results["planners"]), f"report: {results['report']}"])
 
 
 @app.command()

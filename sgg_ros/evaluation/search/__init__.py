@@ -1,0 +1,1 @@
+"""Planners compared on paired, seeded episodes (docs/evaluating.md)."""

@@ -1,0 +1,81 @@
+"""What a run stores. Users keep these files: add optional fields freely, but never change what one means."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, model_validator
+
+from sgg_ros.graph.scene_graph import Vector
+
+FORMAT_VERSION = 1
+
+
+class _Record(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+
+class _File(_Record):
+    format_version: int = Field(ge=1)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_newer_formats(cls, values: Any) -> Any:
+        version = values.get("format_version") if isinstance(values, dict) else None
+        if isinstance(version, int) and version > FORMAT_VERSION:
+            raise ValueError(f"format_version {version} needs a newer sgg_ros; this reads {FORMAT_VERSION}")
+        return values
+
+
+class RunRecord(_File):
+    """All that decides an episode, but for its seed and planner."""
+
+    suite: dict[str, JsonValue]
+    worlds: list[dict[str, str]]
+    perception: str
+    settings: dict[str, JsonValue]
+    versions: dict[str, str]
+
+
+class EpisodeRecord(_Record):
+    """`route` holds time_s, x_m, y_m and yaw_rad at each frame; `reasons`, when each one began, and it."""
+
+    outcome: Literal["found", "not_found", "timeout"]
+    correct: bool
+    position: Vector | None
+    confidence: float
+    cost_s: float
+    limit_s: float
+    elapsed_s: float
+    path_m: float
+    cpu_s: float
+    decisions_ms: list[float]
+    route: list[tuple[float, float, float, float]] = Field(min_length=1)
+    reasons: list[tuple[float, str]]
+    code: str
+
+
+class Box(_Record):
+    label: str
+    position: Vector
+    size: Vector
+
+
+class MapPicture(_Record):
+    """A base64 PNG with a pixel a cell. Its first row is the lowest, and starts at `origin_m`."""
+
+    png: str
+    origin_m: tuple[float, float]
+    size_m: tuple[float, float]
+
+
+class TrialRecord(_File):
+    """`instances` are the true targets and `things` all else. `episodes` are by planner."""
+
+    seed: int
+    world: str
+    target: str
+    shortest_m: float | None
+    in_sight: bool
+    map: MapPicture
+    instances: list[Box]
+    things: list[Box]
+    episodes: dict[str, EpisodeRecord] = {}
