@@ -31,6 +31,7 @@ _KINDS = {"study": 0.7, "dining room": 0.15, "living room": 0.15}  # offices, me
 _ZONE_CELLS = (54, 110)  # The least and most a side: corridors stay bare, and halls get several zones.
 _AISLE_CELLS = 24
 _WALL_CELLS = 10  # The named rooms follow their walls to within this.
+_DESK_CELLS = 30
 _CHAIR_CELLS = 16
 _DOOR_M = 0.9
 
@@ -94,10 +95,13 @@ def _bare_office(folder: Path) -> tuple[World, list[_Zone]]:
     grid = ros_map.on_world_grid(ros_map.with_free(scanned, free), source)
     row, column = scanned.cell_of(grid.centre_of(np.zeros(2, int)))
     rooms = rooms[row:, column:][: grid.cells.shape[0], : grid.cells.shape[1]]
-    world = ros_map.walled_world(grid, source)
 
     clear_m = ros_map.clearance_m(grid.free)
-    drivable = ros_map.joined_to(ros_map.with_free(grid, clear_m >= RobotProfile().radius_m), world.start)
+    fitting = ros_map.with_free(grid, clear_m >= RobotProfile().radius_m)
+    drivable = ros_map.joined_to(fitting, ros_map.roomiest(grid, source))
+    # A room without a door on the map would count as floor that no search can cover.
+    grid = ros_map.with_free(grid, grid.free & (ndimage.distance_transform_edt(~drivable) <= _WALL_CELLS))
+    world = ros_map.walled_world(grid, source)
     zones, bare = [], drivable.copy()
     for index, name in enumerate(names):
         for number, cells in enumerate(_clear_rectangles(grid.free & (rooms == index))):
@@ -110,18 +114,21 @@ def _bare_office(folder: Path) -> tuple[World, list[_Zone]]:
 
 def _without_furniture(free: Mask, rooms: Ints, count: int) -> Mask:
     """The lidar also mapped the real desks and chairs, which would become pillars."""
-    cleared = free.copy()
+    cleared, indoors = free.copy(), np.zeros_like(free)
+    rim = _DESK_CELLS + 2
     for index in range(count):
         room = rooms == index
         (window,) = ndimage.find_objects(room.astype(np.int8))
-        floor = (free & room)[window]
-        within_reach = ndimage.distance_transform_edt(~np.pad(floor, 40)) <= 30
-        closed = ndimage.distance_transform_edt(within_reach)[40:-40, 40:-40] > 30
+        # Without the strips of the next room that an outline takes in.
+        floor = ndimage.binary_opening((free & room)[window], iterations=_WALL_CELLS // 2)
+        within_reach = ndimage.distance_transform_edt(~np.pad(floor, rim)) <= _DESK_CELLS
+        closed = ndimage.distance_transform_edt(within_reach)[rim:-rim, rim:-rim] > _DESK_CELLS
         inner = ndimage.binary_erosion(room[window], iterations=_WALL_CELLS)
         cleared[window] |= closed & inner
+        indoors[window] |= ndimage.binary_erosion(room[window], iterations=_WALL_CELLS // 2)
     islands, _ = ndimage.label(~cleared, np.ones((3, 3)))
     sides = [max(span.stop - span.start for span in window) for window in ndimage.find_objects(islands)]
-    return np.asarray(np.array([0, *sides])[islands] < _CHAIR_CELLS)
+    return np.asarray(cleared | indoors & (np.array([0, *sides])[islands] < _CHAIR_CELLS))
 
 
 def _doorways(scanned: OccupancyMap, path: Path) -> Mask:
