@@ -9,17 +9,23 @@ from numpy.typing import NDArray
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
+Bits = NDArray[np.uint64]
 Pixels = NDArray[np.uint8]
 
 _Loop = TypeVar("_Loop", bound=Callable[..., Any])
 
 
-def compiled(loop: _Loop, exact: bool = False) -> _Loop:
+def compiled(loop: _Loop, exact: bool = False, inline: str = "never") -> _Loop:
     """Compile a loop that arrays cannot express. Unlike bare `numba.njit`, this keeps its signature.
 
     An `exact` one rounds as NumPy would.
     """
     import numba
 
-    fastmath = set() if exact else {"reassoc", "nsz", "arcp", "contract"}
-    return cast(_Loop, numba.njit(cache=True, nogil=True, fastmath=fastmath)(loop))
+    liberties = False if exact else {"reassoc", "nsz", "arcp", "contract"}
+    return cast(_Loop, numba.njit(cache=True, nogil=True, fastmath=liberties, inline=inline)(loop))
+
+
+def inlined(loop: _Loop) -> _Loop:
+    """For a part of a compiled loop, where passing it the arrays would cost more than its work."""
+    return compiled(loop, inline="always")

@@ -6,8 +6,8 @@
 #   solid: no other furniture fits into its space.
 #   moves: it moves by itself.
 #   hollow: things go in it.
+#   thin: it lies flat or is slender, so it looks smaller than its size.
 #   also: other names for it, from users and from data sets.
-#   like: the ProcTHOR classes that are kept where it is kept.
 labels:
   person: {size_m: 1.7, width_m: 0.6, moves: true, on_floor: true, also: [people, human, man, men, woman, women, child, children, someone]}
   bicycle: {size_m: 1.7, on_floor: true, also: [bike]}
@@ -22,7 +22,7 @@ labels:
   fire hydrant: {size_m: 0.8, also: [hydrant]}
   stop sign: {size_m: 0.8}
   parking meter: {size_m: 1.3}
-  bench: {size_m: 1.5, on_floor: true, like: [Ottoman, Stool]}
+  bench: {size_m: 1.5, on_floor: true}
   bird: {size_m: 0.25, moves: true}
   cat: {size_m: 0.5, moves: true, also: [kitten]}
   dog: {size_m: 0.8, moves: true, also: [puppy]}
@@ -36,59 +36,59 @@ labels:
   backpack: {size_m: 0.45, hollow: true, also: [rucksack]}
   umbrella: {size_m: 0.9}
   handbag: {size_m: 0.35, hollow: true, also: [bag, purse]}
-  tie: {size_m: 0.5, also: [necktie]}
+  tie: {size_m: 0.5, thin: true, also: [necktie]}
   suitcase: {size_m: 0.65, hollow: true, also: [luggage]}
-  frisbee: {size_m: 0.27}
+  frisbee: {size_m: 0.27, thin: true}
   skis: {size_m: 1.7, also: [ski]}
   snowboard: {size_m: 1.5}
-  sports ball: {size_m: 0.22, also: [ball, football, basketball], like: [BasketBall]}
+  sports ball: {size_m: 0.22, also: [ball, football, basketball]}
   kite: {size_m: 1.0}
-  baseball bat: {size_m: 0.8, like: [BaseballBat]}
+  baseball bat: {size_m: 0.8, thin: true}
   baseball glove: {size_m: 0.3}
   skateboard: {size_m: 0.8}
   surfboard: {size_m: 2.0}
-  tennis racket: {size_m: 0.68, also: [racket, racquet], like: [TennisRacket]}
-  bottle: {size_m: 0.27, also: [water bottle, wine bottle], like: [Bottle, WineBottle]}
-  wine glass: {size_m: 0.2, also: [wineglass], like: [Cup]}
-  cup: {size_m: 0.13, hollow: true, also: [mug, coffee cup, coffee mug, teacup], like: [Cup, Mug]}
-  fork: {size_m: 0.19, like: [Fork]}
-  knife: {size_m: 0.25, also: [knives], like: [Knife, ButterKnife]}
-  spoon: {size_m: 0.18, like: [Spoon]}
-  bowl: {size_m: 0.22, part_of: [potted plant, toilet, sink], hollow: true, like: [Bowl]}
-  banana: {size_m: 0.2, like: [Apple, Tomato]}
-  apple: {size_m: 0.09, like: [Apple]}
-  sandwich: {size_m: 0.15, like: [Bread]}
-  orange: {size_m: 0.09, like: [Apple, Tomato]}
-  broccoli: {size_m: 0.16, like: [Lettuce]}
-  carrot: {size_m: 0.18, like: [Potato]}
-  hot dog: {size_m: 0.18, also: [hotdog], like: [Bread]}
-  pizza: {size_m: 0.32, like: [Bread, Plate]}
-  donut: {size_m: 0.1, also: [doughnut], like: [Bread]}
-  cake: {size_m: 0.25, like: [Bread, Plate]}
-  chair: {size_m: 0.9, width_m: 0.6, on_floor: true, also: [armchair, stool], like: [Chair, ArmChair]}
-  couch: {size_m: 2.1, solid: true, on_floor: true, also: [sofa, settee], like: [Sofa]}
-  potted plant: {size_m: 0.7, width_m: 0.5, also: [plant, houseplant, house plant, pot plant], like: [HousePlant]}
-  bed: {size_m: 2.1, solid: true, on_floor: true, like: [Bed]}
-  dining table: {size_m: 1.8, on_floor: true, also: [table, desk], like: [DiningTable, CoffeeTable, Desk]}
-  toilet: {size_m: 0.75, solid: true, width_m: 0.7, on_floor: true, like: [Toilet]}
-  tv: {size_m: 1.0, part_of: [laptop], also: [television, monitor, screen], like: [Television]}
-  laptop: {size_m: 0.35, also: [laptop computer], like: [Laptop]}
-  mouse: {size_m: 0.11, also: [mice, computer mouse], like: [Laptop, Pen]}
-  remote: {size_m: 0.19, also: [remote control, tv remote], like: [RemoteControl]}
-  keyboard: {size_m: 0.44, part_of: [laptop], like: [Laptop, Pen]}
-  cell phone: {size_m: 0.15, also: [phone, cellphone, mobile, mobile phone, smartphone], like: [CellPhone]}
-  microwave: {size_m: 0.5, hollow: true, also: [microwave oven], like: [Microwave]}
-  oven: {size_m: 0.85, width_m: 0.7, hollow: true, also: [stove, cooker], like: [CounterTop]}
-  toaster: {size_m: 0.28, like: [Toaster]}
-  sink: {size_m: 0.6, hollow: true, also: [washbasin, basin], like: [Sink]}
-  refrigerator: {size_m: 1.8, solid: true, width_m: 0.8, hollow: true, on_floor: true, also: [fridge], like: [Fridge]}
-  book: {size_m: 0.27, also: [magazine], like: [Book]}
-  clock: {size_m: 0.25, also: [alarm clock], like: [AlarmClock]}
-  vase: {size_m: 0.3, part_of: [potted plant], hollow: true, like: [Vase]}
-  scissors: {size_m: 0.19, like: [Pen, Pencil]}
-  teddy bear: {size_m: 0.35, also: [teddy], like: [TeddyBear]}
-  hair drier: {size_m: 0.25, also: [hair dryer, hairdryer], like: [SoapBottle]}
-  toothbrush: {size_m: 0.19, like: [SoapBar]}
+  tennis racket: {size_m: 0.68, thin: true, also: [racket, racquet]}
+  bottle: {size_m: 0.27, also: [water bottle, wine bottle]}
+  wine glass: {size_m: 0.2, also: [wineglass]}
+  cup: {size_m: 0.13, hollow: true, also: [mug, coffee cup, coffee mug, teacup]}
+  fork: {size_m: 0.19, thin: true}
+  knife: {size_m: 0.25, thin: true, also: [knives]}
+  spoon: {size_m: 0.18, thin: true}
+  bowl: {size_m: 0.22, part_of: [potted plant, toilet, sink], hollow: true}
+  banana: {size_m: 0.2, thin: true}
+  apple: {size_m: 0.09}
+  sandwich: {size_m: 0.15}
+  orange: {size_m: 0.09}
+  broccoli: {size_m: 0.16}
+  carrot: {size_m: 0.18, thin: true}
+  hot dog: {size_m: 0.18, thin: true, also: [hotdog]}
+  pizza: {size_m: 0.32, thin: true}
+  donut: {size_m: 0.1, also: [doughnut]}
+  cake: {size_m: 0.25}
+  chair: {size_m: 0.9, width_m: 0.6, on_floor: true, also: [armchair, stool]}
+  couch: {size_m: 2.1, solid: true, on_floor: true, also: [sofa, settee]}
+  potted plant: {size_m: 0.7, width_m: 0.5, also: [plant, houseplant, house plant, pot plant]}
+  bed: {size_m: 2.1, solid: true, on_floor: true}
+  dining table: {size_m: 1.8, on_floor: true, also: [table, desk]}
+  toilet: {size_m: 0.75, solid: true, width_m: 0.7, on_floor: true}
+  tv: {size_m: 1.0, part_of: [laptop], also: [television, monitor, screen]}
+  laptop: {size_m: 0.35, also: [laptop computer]}
+  mouse: {size_m: 0.11, also: [mice, computer mouse]}
+  remote: {size_m: 0.19, thin: true, also: [remote control, tv remote]}
+  keyboard: {size_m: 0.44, thin: true, part_of: [laptop]}
+  cell phone: {size_m: 0.15, thin: true, also: [phone, cellphone, mobile, mobile phone, smartphone]}
+  microwave: {size_m: 0.5, hollow: true, also: [microwave oven]}
+  oven: {size_m: 0.85, width_m: 0.7, hollow: true, also: [stove, cooker]}
+  toaster: {size_m: 0.28}
+  sink: {size_m: 0.6, hollow: true, also: [washbasin, basin]}
+  refrigerator: {size_m: 1.8, solid: true, width_m: 0.8, hollow: true, on_floor: true, also: [fridge]}
+  book: {size_m: 0.27, thin: true, also: [magazine]}
+  clock: {size_m: 0.25, also: [alarm clock]}
+  vase: {size_m: 0.3, part_of: [potted plant], hollow: true}
+  scissors: {size_m: 0.19, thin: true}
+  teddy bear: {size_m: 0.35, also: [teddy]}
+  hair drier: {size_m: 0.25, also: [hair dryer, hairdryer]}
+  toothbrush: {size_m: 0.19, thin: true}
 
 # Predicates and their other names.
 predicates:

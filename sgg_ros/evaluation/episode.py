@@ -24,8 +24,13 @@ class Episode:
     result: Result
     correct: bool
     cost_s: float
+    limit_s: float
     search: Search
-    graph: SceneGraph
+    robot: SimulatedRobot
+
+    @property
+    def graph(self) -> SceneGraph:
+        return self.robot.graph
 
 
 def run_episode(
@@ -34,18 +39,27 @@ def run_episode(
     look: Callable[[], LocalGraph],
     config: Config,
     on_step: Callable[[Step], None] = lambda step: None,
+    memory: SceneGraph | None = None,
 ) -> Episode:
     settings = config.search
     if "time_limit_s" not in settings.model_fields_set:
         settings = settings.model_copy(
             update={"time_limit_s": LIMIT_S_PER_M2 * simulator.world.floor_area_m2}
         )
-    robot = SimulatedRobot(simulator, look, Fusion(config.fusion))
+    fusion = Fusion(config.fusion)
+    if memory:
+        fusion.restore(memory)
+    robot = SimulatedRobot(simulator, look, fusion)
     search = Search(target, simulator.map, simulator.profile, settings)
     result = search.run(robot, on_step)
     correct = is_correct(result, [t for t in simulator.truth if common_name(t.label) == common_name(target)])
     return Episode(
-        result, correct, result.elapsed_s if correct else settings.time_limit_s, search, robot.graph
+        result,
+        correct,
+        result.elapsed_s if correct else settings.time_limit_s,
+        settings.time_limit_s,
+        search,
+        robot,
     )
 
 

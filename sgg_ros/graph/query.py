@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from sgg_ros.graph.scene_graph import Node, SceneGraph
@@ -19,33 +20,40 @@ _INVERSES = {"next to": ["next to"], "under": ["above", "on"], "above": ["under"
 
 
 @dataclass(frozen=True)
-class _Noun:
+class Noun:
     label: str
-    adjectives: frozenset[str]
+    adjectives: frozenset[str] = frozenset()
 
     def describes(self, node: Node) -> bool:
         return self.label in nouns_of(node) and self.adjectives <= set(node.attributes.values())
 
 
-def query(graph: SceneGraph, text: str) -> list[Node]:
-    """The nodes that the first noun of `text` stands for, most confident first.
+@dataclass(frozen=True)
+class Description:
+    """In "cup on table next to chair", the last clause may describe either the cup or the table."""
 
-    In "cup on table next to chair", the last clause may describe either the cup or the table.
-    """
-    nouns, predicates = _parse(text, graph)
-    matches = [{node.id for node in graph.nodes if noun.describes(node)} for noun in nouns]
-    related = related_nodes(graph)
-    found = []
-    for node in graph.nodes:
-        if node.id in matches[0]:
+    subject: Noun
+    clauses: tuple[tuple[str, Noun], ...] = ()
+
+    def nodes(self, graph: SceneGraph) -> list[Node]:
+        """Those that it stands for, most confident first."""
+        matches = [{node.id for node in graph.nodes if noun.describes(node)} for _, noun in self.clauses]
+        related = related_nodes(graph)
+        found = []
+        for node in filter(self.subject.describes, graph.nodes):
             previous = {node.id}
-            for predicate, objects in zip(predicates, matches[1:], strict=True):
+            for (predicate, _), objects in zip(self.clauses, matches, strict=True):
                 previous = objects & {to for one in previous | {node.id} for to in related[one, predicate]}
                 if not previous:
                     break
             else:
                 found.append(node)
-    return sorted(found, key=lambda node: -node.confidence)
+        return sorted(found, key=lambda node: -node.confidence)
+
+
+def query(graph: SceneGraph, text: str) -> list[Node]:
+    """The nodes that the first noun of `text` stands for, most confident first."""
+    return parse(text, graph).nodes(graph)
 
 
 def related_nodes(graph: SceneGraph) -> dict[tuple[int, str], set[int]]:
@@ -62,23 +70,28 @@ def nouns_of(node: Node) -> tuple[str, str]:
     return common_name(node.label), node.layer
 
 
-def words_of(graph: SceneGraph) -> tuple[Vocabulary, dict[str, str]]:
+def words_of(graph: SceneGraph, more: Iterable[str] = ()) -> tuple[Vocabulary, dict[str, str]]:
     """The nouns that a query of this graph may use, and the predicate of each wording."""
-    labels = sorted({*Vocabulary().labels, *place_names(), *(node.label for node in graph.nodes)})
+    labels = sorted({*Vocabulary().labels, *more, *place_names(), *(node.label for node in graph.nodes)})
     return Vocabulary(labels), {
         edge.predicate: edge.predicate for edge in graph.relations
     } | predicate_names()
 
 
-def _parse(text: str, graph: SceneGraph) -> tuple[list[_Noun], list[str]]:
-    vocabulary, wordings = words_of(graph)
+def parse(text: str, graph: SceneGraph, subjects: Vocabulary | None = None) -> Description:
+    """`subjects` has the labels that the first noun may be, if not the graph's."""
+    vocabulary, wordings = words_of(graph, subjects.labels if subjects else ())
     pattern = "|".join(map(re.escape, sorted(wordings, key=len, reverse=True)))
-    parts = [text] if vocabulary.find(text) else re.split(f" ({pattern}) ", plain(text))
-    return [_noun(part, vocabulary) for part in parts[::2]], [wordings[part] for part in parts[1::2]]
+    first, *rest = [text] if vocabulary.find(text) else re.split(f" ({pattern}) ", plain(text))
+    subject = _noun(first, subjects or vocabulary)
+    clauses = (
+        (wordings[word], _noun(part, vocabulary)) for word, part in zip(rest[::2], rest[1::2], strict=True)
+    )
+    return Description(subject, tuple(clauses))
 
 
-def _noun(text: str, vocabulary: Vocabulary) -> _Noun:
+def _noun(text: str, vocabulary: Vocabulary) -> Noun:
     words, given = without_article(text).split(" "), set()
     while len(words) > 1 and words[0] in adjectives() and not vocabulary.find(" ".join(words)):
         given.add(adjectives()[words.pop(0)])
-    return _Noun(common_name(vocabulary.resolve(" ".join(words))), frozenset(given))
+    return Noun(common_name(vocabulary.resolve(" ".join(words))), frozenset(given))

@@ -31,8 +31,8 @@ class Kind:
     solid: bool = False
     moves: bool = False
     hollow: bool = False
+    thin: bool = False
     also: list[str] = field(default_factory=list)
-    like: list[str] = field(default_factory=list)
 
     @property
     def is_furniture(self) -> bool:

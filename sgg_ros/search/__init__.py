@@ -1,124 +1,176 @@
 """Target search: look in the likeliest places until the target is confirmed or ruled out."""
 
+import math
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
-from typing import Literal
+from time import thread_time
 
 import numpy as np
 
 from sgg_ros.arrays import Floats
-from sgg_ros.graph.scene_graph import Vector
+from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.view import View
 from sgg_ros.search.belief import Belief
-from sgg_ros.search.candidates import Candidate
+from sgg_ros.search.blind_spots import blind_spots
+from sgg_ros.search.decision import Look
 from sgg_ros.search.model import Searcher
 from sgg_ros.search.outlook import Outlook
 from sgg_ros.search.places import Places
-from sgg_ros.search.priors.graph import graph_bias
+from sgg_ros.search.planners import planner_named
+from sgg_ros.search.quest import Quest
+from sgg_ros.search.result import Answer, Outcome, Result, Step
 from sgg_ros.search.robot import Robot, Unreachable
+from sgg_ros.search.sensor import Sensor
 from sgg_ros.search.settings import SearchSettings
 from sgg_ros.search.solvers.route import RouteSolver
+from sgg_ros.search.target import Target
+from sgg_ros.search.terrain import Terrain
 from sgg_ros.search.viewpoints import Viewpoints
 from sgg_ros.sensing.occupancy import OccupancyMap
-from sgg_ros.sensing.poses import Pose2D
+from sgg_ros.sensing.poses import Pose2D, turn_rad
 from sgg_ros.sensing.robot_profile import RobotProfile
 
-__all__ = ["Result", "Search", "SearchSettings", "Step"]
+__all__ = ["Result", "Search", "SearchSettings", "Step", "Target"]
 
-Outcome = Literal["found", "not_found", "timeout"]
-
-
-@dataclass(frozen=True, eq=False)
-class Step:
-    """One view taken in. `absent` is the belief that the target is not in the building."""
-
-    elapsed_s: float
-    pose: Pose2D
-    view: View
-    plan: tuple[Pose2D, ...]
-    absent: float
+_NEWS = 25.0  # cells' worth of surfaces that appeared or vanished
+_DOUBT = 0.15
 
 
-@dataclass(frozen=True, eq=False)
-class Result:
-    """`confidence` is that of the find or, without one, that a visible target would have been seen."""
-
-    outcome: Outcome
-    position: Vector | None
-    confidence: float
-    elapsed_s: float
-    path_m: float
-    find: Candidate | None = None
+@dataclass(frozen=True)
+class _Plan:
+    look: Look | None
+    poses: tuple[Pose2D, ...]
+    reason: str
 
 
 class Search:
-    """One search for one of the detector's labels."""
+    """One search. A target given as text is one of the detector's labels."""
 
     def __init__(
         self,
-        target: str,
+        target: str | Target,
         occupancy: OccupancyMap,
         profile: RobotProfile,
         settings: SearchSettings | None = None,
     ) -> None:
-        self._target, self._map, self._profile = target, occupancy, profile
-        self._settings = settings or SearchSettings()
-        self._places = Places(occupancy)
-        self._belief = Belief(target, self._places)
-        self._posterior = self._belief.biased_by(np.ones(self._places.count))
-        self._solver = RouteSolver()
-        self._unsearched = 1.0
-        self._track_m: list[Floats] = []
+        self.target = Target.of(target) if isinstance(target, str) else target
+        self._map, self._profile, self._settings = occupancy, profile, settings or SearchSettings()
+        self._planner = planner_named(self._settings.planner)
+        self._terrain = Terrain(Places(occupancy))
+        self._solver, self._confirming = self._planner.solver(), RouteSolver()
+        self._quests: list[Quest] = []
+        self._decisions_s: list[float] = []
+        self._fusing_s = self._path_m = 0.0
 
     def run(self, robot: Robot, on_step: Callable[[Step], None] = lambda step: None) -> Result:
-        self._start_s, self._track_m = robot.time_s, [robot.pose.xy_m]
-        viewpoints = Viewpoints(self._map, self._places, self._profile, robot.pose)
-        outlook = Outlook(self._belief, viewpoints, self._profile)
-        self._follow(robot, (robot.pose,), on_step)
-        while not (result := self._settled(robot)):
-            bias = graph_bias(self._target, robot.graph, self._places, self._start_s)
-            decision = outlook.decision(bias, robot.pose)
-            self._posterior, self._unsearched = decision.posterior, decision.unsearched
-            is_searched = decision.unsearched < self._settings.miss_chance and not decision.can_confirm
-            if is_searched or not len(decision.useful):
-                return self._result("not_found", robot)
-            viewpoint = self._solver.plan(Searcher(decision)).viewpoint
-            try:
-                arrived, view = self._follow(robot, tuple(map(viewpoints.pose, self._solver.route)), on_step)
-            except Unreachable:
-                outlook.unreachable(viewpoint)
-            else:
-                if arrived:
-                    outlook.tried(viewpoint, view)
-        return result
+        self._robot, self._on_step, self._start_s, self._last_pose = robot, on_step, robot.time_s, robot.pose
+        viewpoints = Viewpoints(self._map, self._terrain.places, self._profile, robot.pose)
+        self._outlook = Outlook(self._terrain, viewpoints, self._profile)
+        for wanted in self.target.things:
+            belief = Belief(wanted.label, self._terrain, Sensor.of(wanted.label, self._profile.camera))
+            prior = self._planner.prior(wanted.label, self._terrain, self._graph)
+            self._quests.append(Quest(self.target, wanted, belief, prior, self._graph))
+        plan: _Plan | None = _Plan(None, (robot.pose,), "a first look")
+        while plan:
+            plan = self._follow(plan)
+        return self._result()
 
     def belief_map(self) -> tuple[OccupancyMap, Floats]:
         """A grid, and the chance that the target is in each of its cells, as of the last decision."""
-        return self._places.grid, self._places.on_grid(self._posterior.places.sum(axis=1))
+        places, quests = self._terrain.places, self._open or self._quests
+        chance = sum(
+            (quest.posterior.places.sum(axis=1) / len(quests) for quest in quests), np.zeros(places.count)
+        )
+        return places.grid, places.on_grid(chance)
 
-    def _follow(
-        self, robot: Robot, plan: tuple[Pose2D, ...], on_step: Callable[[Step], None]
-    ) -> tuple[bool, View | None]:
-        """Go to the plan's first viewpoint, unless something on the way changes the plan."""
-        candidates, view = self._belief.candidates.open, None
-        with closing(robot.go_to(plan[0])) as views:
-            for view in views:
-                self._belief.update(view)
-                self._track_m.append(robot.pose.xy_m)
-                on_step(Step(robot.time_s - self._start_s, robot.pose, view, plan, self._posterior.absent))
-                if self._settled(robot) or self._belief.candidates.open != candidates:
-                    return False, view
-        return True, view
+    @property
+    def _open(self) -> list[Quest]:
+        return [quest for quest in self._quests if not quest.find]
 
-    def _settled(self, robot: Robot) -> Result | None:
-        if robot.time_s - self._start_s > self._settings.time_limit_s:
-            return self._result("timeout", robot)
-        find = self._belief.candidates.confirmed(self._settings.min_confidence)
-        return self._result("found", robot, find) if find else None
+    @property
+    def _elapsed_s(self) -> float:
+        return self._robot.time_s - self._start_s
 
-    def _result(self, outcome: Outcome, robot: Robot, find: Candidate | None = None) -> Result:
-        path_m = float(np.linalg.norm(np.diff(self._track_m, axis=0), axis=1).sum())
-        position = tuple(find.position_m.tolist()) if find else None
-        confidence = find.confidence if find else 1 - self._unsearched
-        return Result(outcome, position, confidence, robot.time_s - self._start_s, path_m, find)
+    def _follow(self, plan: _Plan) -> _Plan | None:
+        """Go to the plan's first pose, unless something on the way changes the plan. Gives the next plan."""
+        try:
+            with closing(self._robot.go_to(plan.poses[0])) as views:
+                for view in views:
+                    self._take_in(view, plan)
+                    if not self._open or self._elapsed_s > self._settings.time_limit_s:
+                        return None
+                    if plan.look and not _is_at(self._robot.pose, plan.poses[0]) and self._has_news():
+                        new = self._decide()
+                        if new is None or new.look != plan.look:
+                            return new
+        except Unreachable:
+            if plan.look:
+                self._outlook.could_not_reach(plan.look)
+        else:
+            if plan.look:
+                self._outlook.took(plan.look)
+        return self._decide()
+
+    def _take_in(self, view: View, plan: _Plan) -> None:
+        pose = self._robot.pose
+        self._path_m, self._last_pose = self._path_m + math.dist(pose.xy_m, self._last_pose.xy_m), pose
+        self._terrain.update(view)
+        self._outlook.update(view, pose)
+        absent = max(quest.posterior.absent for quest in self._open)
+        for quest in self._open:
+            quest.belief.update(view)
+            if self._elapsed_s <= self._settings.time_limit_s:
+                quest.check(self._settings.min_confidence)
+        self._on_step(Step(self._elapsed_s, pose, view, plan.poses, absent, plan.reason))
+
+    def _has_news(self) -> bool:
+        if self._glimpses() != self._known_glimpses:
+            return True
+        return self._solver.replans_on_the_way and self._terrain.change - self._known_change > _NEWS
+
+    def _glimpses(self) -> list[list[int]]:
+        return [[len(candidate.looks) for candidate in quest.doubtful] for quest in self._open]
+
+    def _decide(self) -> _Plan | None:
+        """None when nothing is left to look for."""
+        began_s = thread_time() - self._fusing_s
+        self._known_glimpses, self._known_change = self._glimpses(), self._terrain.change
+        for quest in self._open:
+            quest.revise(self._outlook.exposure)
+        decision = self._outlook.decision(self._open, self._robot.pose, self._settings.miss_chance)
+        if not len(decision.stops):
+            return None
+        # Every planner checks a sighting in the same way, so that they differ only in where they look.
+        solver = self._confirming if decision.doubt > _DOUBT else self._solver
+        look = solver.plan(Searcher(decision))
+        route = (look, *solver.route[1:])
+        plan = _Plan(look, decision.poses(route), self._outlook.reason(decision.scenario_of(route)))
+        self._decisions_s.append(thread_time() - self._fusing_s - began_s)
+        return plan
+
+    def _graph(self) -> SceneGraph:
+        began_s = thread_time()
+        graph = self._robot.graph
+        self._fusing_s += thread_time() - began_s
+        return graph
+
+    def _result(self) -> Result:
+        answers = tuple(
+            Answer(q.wanted.text, q.find.confidence if q.find else 1 - q.posterior.unsearched, q.find)
+            for q in self._quests
+        )
+        outcome: Outcome = "not_found" if self._open else "found"
+        if self._elapsed_s > self._settings.time_limit_s:
+            outcome = "timeout"
+        unseen = ()
+        if outcome == "not_found":
+            quest = self._open[0]
+            unseen = blind_spots(
+                self._terrain, quest.belief.strength, quest.allowed, self._profile.camera_height_m
+            )
+        return Result(outcome, answers, self._elapsed_s, self._path_m, unseen, tuple(self._decisions_s))
+
+
+def _is_at(pose: Pose2D, goal: Pose2D) -> bool:
+    return math.dist(pose.xy_m, goal.xy_m) < 0.01 and abs(float(turn_rad(pose.yaw_rad, goal.yaw_rad))) < 0.01

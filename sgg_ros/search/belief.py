@@ -1,4 +1,4 @@
-"""Where the target is: a prior from today's graph, times the likelihood of every look so far."""
+"""Where one thing is: a prior from today's graph, times the likelihood of every look so far."""
 
 from dataclasses import dataclass
 
@@ -6,56 +6,59 @@ import numpy as np
 
 from sgg_ros.arrays import Floats
 from sgg_ros.graph.view import View
-from sgg_ros.graph.vocabulary import kind_of
 from sgg_ros.search.candidates import VIEWPOINTS_APART_M, Candidates
-from sgg_ros.search.places import LAYERS, Places
+from sgg_ros.search.places import LAYERS
+from sgg_ros.search.sensor import Sensor, miss_chance
 from sgg_ros.search.terrain import Terrain
 
-ABOVE_SURFACE_M = 0.07
+HIDDEN_M = 0.15
 _ABSENT_PRIOR = 0.1
 
 
 @dataclass(frozen=True, eq=False)
 class Posterior:
-    """`places` (cells, LAYERS) and `absent` sum to 1. `prior` is what `places` was before any look."""
+    """`places` (cells, LAYERS) and `absent` sum to 1.
+
+    `unsearched` is the chance that the looks so far would have missed a thing that is there.
+    """
 
     places: Floats
     absent: float
-    prior: Floats
+    unsearched: float
 
 
 class Belief:
-    def __init__(self, target: str, places: Places) -> None:
-        self.kind = kind_of(target)
-        self.places = places
-        self.terrain = Terrain(places)
-        self.candidates = Candidates(target)
-        self.missed = np.ones((places.count, LAYERS))
-        """The chance that every look so far would have missed a target in each place."""
-        self._spot_m = np.full((places.count, LAYERS, 2), np.inf)
-        self._spot_chance = np.zeros((places.count, LAYERS))
+    """`strength` is that of all looks at each place (see `Sensor`)."""
+
+    def __init__(self, label: str, terrain: Terrain, sensor: Sensor) -> None:
+        self.sensor, self._terrain = sensor, terrain
+        self.candidates = Candidates(label, sensor, terrain)
+        self.strength = np.zeros((terrain.places.count, LAYERS))
+        self._spot_m = np.full((*self.strength.shape, 2), np.inf, np.float32)
+        self._spot_strength = np.zeros_like(self.strength)
 
     def update(self, view: View) -> None:
-        self.terrain.update(view)
+        """After the terrain's."""
         self.candidates.update(view)
-        cells = self.places.near(view.eye_m[:2], self.kind.furthest_m)
-        points_m = self.places.points_m(cells, self.terrain.heights_m[cells] + ABOVE_SURFACE_M)
-        visible = np.flatnonzero(view.free_behind_m(points_m) > -0.15)
-        chance = self.kind.detection_chance(np.linalg.norm(points_m[visible] - view.eye_m, axis=1))
+        cells = self._terrain.in_view
+        points_m = self._terrain.points_m[cells].reshape(-1, 3)
+        visible = np.flatnonzero(view.free_behind_m(points_m) > -HIDDEN_M)
+        strength = self.sensor.strength(np.linalg.norm(points_m[visible] - view.eye_m, axis=1))
         place = cells[visible // LAYERS], visible % LAYERS
 
         # Looks from one spot fail together, so only the best of them counts.
-        same_spot = np.linalg.norm(self._spot_m[place] - view.eye_m[:2], axis=1) < VIEWPOINTS_APART_M - 0.05
-        counted = np.where(same_spot, self._spot_chance[place], 0)
-        chance = np.maximum(chance, counted)
-        self.missed[place] *= (1 - chance) / (1 - counted)
-        self._spot_chance[place] = chance
-        self._spot_m[place] = np.where(same_spot[:, None], self._spot_m[place], view.eye_m[:2])
+        spots_m = self._spot_m[place]
+        same_spot = np.hypot(*(spots_m - view.eye_m[:2]).T) < VIEWPOINTS_APART_M - 0.05
+        counted = np.where(same_spot, self._spot_strength[place], 0)
+        strength = np.maximum(strength, counted)
+        self.strength[place] += strength - counted
+        self._spot_strength[place] = strength
+        self._spot_m[place] = np.where(same_spot[:, None], spots_m, view.eye_m[:2])
 
-    def biased_by(self, bias: Floats) -> Posterior:
-        """`bias` weighs each cell. It is applied afresh each time, so no evidence is counted twice."""
-        prior = bias[:, None] * self.terrain.support(floor_weight=0.5 if self.kind.on_floor else 0.01)
-        prior *= (1 - _ABSENT_PRIOR) / max(prior.sum(), 1e-12)
-        places = prior * self.missed
-        total = float(places.sum()) + _ABSENT_PRIOR
-        return Posterior(places / total, _ABSENT_PRIOR / total, prior)
+    def biased_by(self, prior: Floats) -> Posterior:
+        """`prior` weighs each place. It is applied afresh each time, so no evidence is counted twice."""
+        places = prior * miss_chance(self.strength)
+        before = max(float(prior.sum()), 1e-30)
+        unsearched = float(places.sum()) / before
+        total = (1 - _ABSENT_PRIOR) * unsearched + _ABSENT_PRIOR
+        return Posterior(places * ((1 - _ABSENT_PRIOR) / before / total), _ABSENT_PRIOR / total, unsearched)

@@ -9,15 +9,21 @@ from sgg_ros.arrays import Floats
 from sgg_ros.graph.sighting import Sighting, sightings
 from sgg_ros.graph.view import View
 from sgg_ros.graph.vocabulary import kind_of
+from sgg_ros.search.places import LAYER_M
+from sgg_ros.search.sensor import Sensor, miss_chance
+from sgg_ros.search.terrain import Terrain
 
 VIEWPOINTS_APART_M = 0.5
 _PRIOR_LOG_ODDS = -1.5
-_REFUTED_LOG_ODDS = -2.5
+_REFUTED_LOG_ODDS = -3.0
 _MIN_SCORE = 0.3
+_SCORES, _EVIDENCE = [0.3, 0.5, 0.7, 0.85, 0.95, 0.985, 0.995], [0.1, 0.4, 0.9, 1.6, 2.3, 2.7, 3.6]
+_RIVAL = -0.7
+_FLAT_ON_A_WALL, _AFLOAT = 1.6, 1.2
 
 
 @dataclass(eq=False)
-class Look:
+class Glimpse:
     """`evidence` is a log likelihood ratio: above 0 for a detection, below for a miss."""
 
     eye_m: Floats
@@ -30,17 +36,22 @@ class Look:
 
 @dataclass(eq=False)
 class Candidate:
-    """Its looks are VIEWPOINTS_APART_M from each other, since a detector repeats itself in one spot."""
+    """Its looks are VIEWPOINTS_APART_M from each other, since a detector repeats itself in one spot.
+
+    `oddness` is the evidence against it from its size and surroundings. `furthest_m` is its furthest detection.
+    """
 
     position_m: Floats
     best_view: View
     best_sighting: Sighting
-    looks: list[Look] = field(default_factory=list)
+    looks: list[Glimpse] = field(default_factory=list)
     weight: float = 0.0
+    oddness: float = 0.0
+    furthest_m: float = 0.0
 
     @property
     def log_odds(self) -> float:
-        return _PRIOR_LOG_ODDS + sum(look.evidence for look in self.looks)
+        return _PRIOR_LOG_ODDS - self.oddness + sum(look.evidence for look in self.looks)
 
     @property
     def confidence(self) -> float:
@@ -50,27 +61,28 @@ class Candidate:
     def seen_from_m(self) -> list[Floats]:
         return [look.eye_m for look in self.looks if look.evidence > 0]
 
-    def hit(self, sighting: Sighting, view: View, score: float) -> None:
+    def hit(self, sighting: Sighting, view: View, score: float, oddness: float) -> None:
         weight = 1 / max(sighting.range_m, 0.5) ** 2
         self.weight += weight
         self.position_m = self.position_m + (sighting.centre_m - self.position_m) * weight / self.weight
+        self.oddness += (oddness - self.oddness) * weight / self.weight
+        self.furthest_m = max(self.furthest_m, sighting.range_m)
         if sighting.range_m < self.best_sighting.range_m:
             self.best_view, self.best_sighting = view, sighting
-        self.count(Look(view.eye_m, float(np.interp(score, [0.3, 0.5, 0.8, 0.95], [0.1, 0.6, 1.7, 2.7]))))
+        self.count(Glimpse(view.eye_m, float(np.interp(score, _SCORES, _EVIDENCE))))
 
-    def count(self, look: Look) -> None:
+    def count(self, look: Glimpse) -> None:
         """Of looks from one spot, a detection outweighs a miss, and otherwise the stronger stands."""
-        near = [
-            old for old in self.looks if np.linalg.norm(old.eye_m - look.eye_m) < VIEWPOINTS_APART_M - 1e-6
-        ]
+        near = [old for old in self.looks if math.dist(old.eye_m, look.eye_m) < VIEWPOINTS_APART_M - 1e-6]
         joins_two_detections = sum(old.evidence > 0 for old in near) > 1
         if all(look.rank > old.rank for old in near) and not joins_two_detections:
             self.looks = [old for old in self.looks if old not in near] + [look]
 
 
 class Candidates:
-    def __init__(self, target: str) -> None:
-        self._target, self._kind = target, kind_of(target)
+    def __init__(self, target: str, sensor: Sensor, terrain: Terrain) -> None:
+        self._target, self._kind, self._sensor = target, kind_of(target), sensor
+        self._terrain = terrain
         self._all: list[Candidate] = []
 
     @property
@@ -79,23 +91,45 @@ class Candidates:
         return [candidate for candidate in self._all if candidate.log_odds > _REFUTED_LOG_ODDS]
 
     def update(self, view: View) -> None:
-        hit = set()
-        for sighting in sightings(view):
+        if not self._all and not any(self._target in thing.scores for thing in view.graph.objects):
+            return
+        seen, hit = sightings(view), set()
+        for sighting in seen:
             if (score := sighting.thing.scores.get(self._target, 0.0)) >= _MIN_SCORE:
                 candidate = self._at(sighting, view)
-                candidate.hit(sighting, view, score)
-                hit.add(candidate)
+                if _rival_score(sighting, seen, self._target) <= score:
+                    candidate.hit(sighting, view, score, self._oddness(sighting, view))
+                    hit.add(candidate)
         for candidate in self._all:
             points_m = candidate.best_sighting.points_m
             if candidate not in hit and (visible := np.mean(view.free_behind_m(points_m) > -0.15)) > 0.5:
-                range_m = float(np.linalg.norm(candidate.position_m - view.eye_m))
-                candidate.count(
-                    Look(view.eye_m, math.log(1 - 0.9 * visible * self._kind.detection_chance(range_m)))
-                )
+                strength = self.sensor_for(candidate).strength(math.dist(candidate.position_m, view.eye_m))
+                evidence = math.log(1 - 0.85 * visible * (1 - float(miss_chance(strength))))
+                evidence += _RIVAL * _rival_score(candidate.best_sighting, seen, self._target)
+                candidate.count(Glimpse(view.eye_m, evidence))
 
-    def confirmed(self, min_confidence: float) -> Candidate | None:
+    def confirmed(self, min_confidence: float) -> list[Candidate]:
+        """The surest first."""
         sure = [c for c in self._all if c.confidence >= min_confidence and len(c.seen_from_m) >= 2]
-        return max(sure, key=lambda candidate: candidate.log_odds, default=None)
+        return sorted(sure, key=lambda candidate: -candidate.log_odds)
+
+    def sensor_for(self, candidate: Candidate) -> Sensor:
+        """If it is real, it is a thing that can be detected from as far as it was."""
+        return Sensor(max(self._sensor.even_m, 0.8 * candidate.furthest_m))
+
+    def _oddness(self, sighting: Sighting, view: View) -> float:
+        """Most false boxes lie on a wall or on the side of some furniture, and are the wrong size."""
+        oddness = min(-math.log(self._kind.size_fit(sighting.longest_m) + 1e-9), 2.0)
+        if self._kind.is_furniture and self._kind.on_floor:
+            return oddness
+        (low_m, high_m), centre_m = sighting.box_m[:, 2], sighting.centre_m
+        above_m = np.append(centre_m[:2], high_m + 0.1)
+        layer = max(round(low_m / LAYER_M), 0)
+        under = self._terrain.support[
+            self._terrain.places.near(centre_m[:2], 0.2), max(layer - 1, 0) : layer + 1
+        ]
+        oddness += _FLAT_ON_A_WALL * (view.free_behind_m(above_m[None])[0] < 0.1)
+        return float(oddness + _AFLOAT * (under.max(initial=0) < 0.3))
 
     def _at(self, sighting: Sighting, view: View) -> Candidate:
         gaps_m = [np.linalg.norm(candidate.position_m - sighting.centre_m) for candidate in self._all]
@@ -103,3 +137,9 @@ class Candidates:
             return self._all[int(np.argmin(gaps_m))]
         self._all.append(Candidate(sighting.centre_m, view, sighting))
         return self._all[-1]
+
+
+def _rival_score(sighting: Sighting, seen: list[Sighting], target: str) -> float:
+    """How sure the detector is that the same thing is something else."""
+    same = [other for other in seen if np.abs(other.box_m - sighting.box_m).max() < 0.3 * sighting.longest_m]
+    return max((other.score for other in same if other.label != target), default=0.0)

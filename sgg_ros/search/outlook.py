@@ -1,98 +1,139 @@
-"""From the belief to the decision at hand: where the target may be, and which viewpoint would show it."""
+"""From the beliefs to the decision at hand: where the target may be, and which look would show it."""
+
+from collections.abc import Sequence
 
 import numpy as np
-from scipy import sparse
 
-from sgg_ros.arrays import Floats, Ints, Mask
+from sgg_ros.arrays import Bits, Floats
 from sgg_ros.graph.view import View
-from sgg_ros.search.belief import ABOVE_SURFACE_M, Belief
+from sgg_ros.graph.vocabulary import kind_of
 from sgg_ros.search.candidates import VIEWPOINTS_APART_M, Candidate
-from sgg_ros.search.model import Decision
+from sgg_ros.search.decision import Decision, Look
+from sgg_ros.search.exposure import Exposure
 from sgg_ros.search.places import LAYERS
+from sgg_ros.search.quest import Quest
+from sgg_ros.search.routes import ONWARD
+from sgg_ros.search.terrain import Terrain
 from sgg_ros.search.viewpoints import Viewpoints
 from sgg_ros.search.viewshed import Viewshed
 from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.sensing.robot_profile import RobotProfile
 
+_WORDS, _MOST_WORDS = 16, 48  # of 64 scenarios each, in a home and in a large building
+_POSITIONS_A_WORD = 32
+_GOLDEN = 0.6180339887
+
 
 class Outlook:
-    def __init__(self, belief: Belief, viewpoints: Viewpoints, profile: RobotProfile) -> None:
-        self._belief, self._viewpoints = belief, viewpoints
-        self._viewshed = Viewshed(belief.terrain, viewpoints, profile, belief.kind.sight_m)
-        self._chance = belief.kind.detection_chance(np.hypot(self._viewshed.ranges_m, 0.4))
-        self._untried = np.ones((len(viewpoints.positions_m), len(viewpoints.yaws_rad)), bool)
-        self._reachable = np.ones(len(viewpoints.positions_m), bool)
-        self._exposure = np.ones((belief.places.count, LAYERS))
-        self._lowest_m: Floats = np.empty(0)
-
-    def decision(self, bias: Floats, pose: Pose2D) -> Decision:
-        belief, cells = self._belief, self._viewshed.cells
-        self._reachable &= belief.terrain.top_m[cells[0]] < 0.25  # the map does not show table tops
-        self._lowest_m = self._viewshed.lowest_visible_m()
-        self._lowest_m[:, ~self._reachable] = np.inf
-        offsets, positions = np.nonzero(self._lowest_m < 2.0)
-        seen, lowest_m = cells[offsets, positions], self._lowest_m[offsets, positions]
-        viewpoints = positions * self._untried.shape[1] + self._viewshed.headings[offsets]
-
-        # Cells that no position can see lie outside the walls.
-        floor_of_sight_m = np.full(belief.places.count, np.inf, np.float32)
-        np.minimum.at(floor_of_sight_m, seen, lowest_m)
-        posterior = belief.biased_by(bias * np.isfinite(floor_of_sight_m))
-        heights_m = belief.terrain.heights_m + ABOVE_SURFACE_M
-        findable = self._exposure * (heights_m >= floor_of_sight_m[:, None])
-        places = posterior.places * findable
-        mass = places.sum(axis=1)
-        prior = posterior.prior * findable
-        unsearched = float((prior * belief.missed).sum() / max(prior.sum(), 1e-12))
-
-        useful = self._untried.ravel()[viewpoints] & (mass[seen] > 1e-5 * mass.sum())
-        visible = np.einsum(
-            "ij,ij->i", places[seen[useful]], heights_m[seen[useful]] >= lowest_m[useful, None]
+    def __init__(self, terrain: Terrain, viewpoints: Viewpoints, profile: RobotProfile) -> None:
+        self._terrain, self._viewpoints, self._profile = terrain, viewpoints, profile
+        self._viewshed = Viewshed(terrain, viewpoints, profile)
+        self.exposure = Exposure(terrain, self._viewshed)
+        self._words = int(np.clip(len(viewpoints.positions_m) // _POSITIONS_A_WORD, _WORDS, _MOST_WORDS))
+        self._taken: set[Look] = set()
+        # The map does not show table tops, so the body's cells are checked against the terrain.
+        angles_rad = np.arange(8) * np.pi / 4
+        rim_m = 0.8 * profile.radius_m * np.column_stack([np.cos(angles_rad), np.sin(angles_rad)])
+        fine = terrain.places.fine
+        self._bodies = fine.cell_of(viewpoints.positions_m[:, None] + rim_m).clip(
+            0, np.subtract(fine.cells.shape, 1)
         )
-        chances = self._chance[offsets[useful]] * visible / mass[seen[useful]]
-        entries = [(chances, viewpoints[useful], seen[useful])]
-        candidates = belief.candidates.open
-        for column, candidate in enumerate(candidates, len(mass)):
-            shows = self._shows(candidate, seen, lowest_m, positions) & self._untried.ravel()[viewpoints]
-            entries.append((self._chance[offsets[shows]], viewpoints[shows], np.full(shows.sum(), column)))
-        mass = np.append(mass, [np.exp(min(candidate.log_odds, 3)) for candidate in candidates])
-        chances, rows, columns = map(np.concatenate, zip(*entries, strict=True))
-        detection = sparse.csr_matrix((chances, (rows, columns)), (self._viewpoints.count, len(mass)))
-        can_confirm = any(len(entry[0]) for entry in entries[1:])
+        self._sources: list[tuple[Quest, int] | tuple[Quest, None]] = []
+
+    def update(self, view: View, pose: Pose2D) -> None:
+        self._viewpoints.looked(pose)
+        self.exposure.update(view)
+
+    def took(self, look: Look) -> None:
+        self._taken.add(look)
+        if look.heading != ONWARD:
+            self._viewpoints.tried(look.position, look.heading)
+
+    def could_not_reach(self, look: Look) -> None:
+        self._taken.add(look)
+        self._viewpoints.rule_out(look.position)
+        self.exposure.forget(self._viewpoints.positions_m[look.position])
+
+    def decision(self, quests: Sequence[Quest], pose: Pose2D, miss_chance: float) -> Decision:
+        """Over the quests' posteriors and candidates. Places are left out once searched to `miss_chance`."""
+        viewpoints = self._viewpoints
+        is_blocked = (self._terrain.top_m[self._bodies[..., 0], self._bodies[..., 1]] > 0.25).sum(axis=1) > 1
+        here = viewpoints.roadmap.position_at(pose.xy_m)
+        is_blocked[here] = False
+        viewpoints.rule_out(np.flatnonzero(is_blocked))
+        eyes_m = viewpoints.positions_m.copy()
+        eyes_m[here] = pose.xy_m
+
+        # Odds against absence, which makes places and candidates comparable.
+        parts: list[tuple[Quest, Candidate | None, float]] = []
+        for quest in quests:
+            parts += [(quest, None, 1 - quest.posterior.absent)] * (quest.posterior.unsearched > miss_chance)
+            parts += [(quest, candidate, np.exp(min(candidate.log_odds, 2))) for candidate in quest.doubtful]
+        total = sum(odds for _, _, odds in parts)
+        points_m, shows, self._sources, doubt = (
+            [np.zeros((0, 3))],
+            [self._viewshed.shows(np.zeros((0, 3)), np.zeros(0))],
+            [],
+            0.0,
+        )
+        for quest, candidate, odds in parts:
+            count = 64 * max(1, round(self._words * odds / total))
+            if candidate is None:
+                part_m, part = self._among_places(quest, count, eyes_m)
+            else:
+                part_m, part = self._at_candidate(quest, candidate, count, eyes_m)
+                doubt += odds / total * part.any()
+            points_m.append(part_m)
+            shows.append(part)
+        clear_range_m = min(kind_of(quest.wanted.label).clear_range_m for quest in quests)
         return Decision(
-            self._viewpoints,
+            viewpoints,
+            self._viewshed,
+            self._profile,
             pose,
-            mass / (mass.sum() + posterior.absent),
-            detection,
-            posterior,
-            unsearched,
-            can_confirm,
+            np.vstack(points_m),
+            np.concatenate(shows, axis=2),
+            clear_range_m,
+            np.any([quest.allowed > 0 for quest in quests], axis=0),
+            doubt,
+            frozenset(self._taken),
         )
 
-    def unreachable(self, viewpoint: int) -> None:
-        self._reachable[viewpoint // self._untried.shape[1]] = False
+    def reason(self, scenario: int) -> str:
+        """Why the target might be where a scenario of the last decision has it."""
+        quest, place = self._sources[scenario]
+        why = (
+            "something like it was seen here" if place is None else quest.prior.reason(*divmod(place, LAYERS))
+        )
+        return f"{quest.wanted.text}: {why}"
 
-    def tried(self, viewpoint: int, view: View | None) -> None:
-        """Places that it promised and did not show are probably in a nook that nothing will."""
-        position, heading = divmod(viewpoint, self._untried.shape[1])
-        self._untried[position, heading] = False
-        if view is not None:
-            lowest_m = self._lowest_m[:, position]
-            promised = (self._viewshed.headings == heading) & np.isfinite(lowest_m)
-            cells = self._viewshed.cells[promised, position]
-            heights_m = self._belief.terrain.heights_m[cells] + ABOVE_SURFACE_M
-            free_m = view.free_behind_m(self._belief.places.points_m(cells, heights_m)).reshape(-1, LAYERS)
-            hidden = (free_m < -0.15) & (free_m > -0.6) & (heights_m >= lowest_m[promised, None])
-            self._exposure[cells] *= np.where(hidden, 0.6, 1)
+    def _among_places(self, quest: Quest, count: int, eyes_m: Floats) -> tuple[Floats, Bits]:
+        """Drawn at even steps and with fixed luck, so that plans do not change by chance."""
+        cumulative, steps = np.cumsum(quest.posterior.places), np.arange(count) + 0.5
+        places = np.searchsorted(cumulative, steps / count * cumulative[-1])
+        self._sources += [(quest, place) for place in places.tolist()]
+        points_m = self._terrain.points_m.reshape(-1, 3)[places]
+        reach_m = quest.belief.sensor.reach_m(quest.belief.strength.flat[places], steps * _GOLDEN % 1)
+        return points_m, self._viewshed.shows(points_m, reach_m, eyes_m)
 
-    def _shows(self, candidate: Candidate, seen: Ints, lowest_m: Floats, positions: Ints) -> Mask:
-        """Which sight lines would give a new look at it."""
-        places = self._belief.places
+    def _at_candidate(
+        self, quest: Quest, candidate: Candidate, count: int, eyes_m: Floats
+    ) -> tuple[Floats, Bits]:
+        """Only looks from a new spot count. The point is on its near side and top, clear of its own bulk."""
+        self._sources += [(quest, None)] * count
+        sighting = candidate.best_sighting
         towards_m = (candidate.best_view.eye_m - candidate.position_m)[:2]
-        front_m = candidate.position_m[:2] + 0.15 * towards_m / (np.linalg.norm(towards_m) + 1e-9)
-        eyes_m = np.array([look.eye_m[:2] for look in candidate.looks])
-        gaps_m = np.linalg.norm(self._viewpoints.positions_m[:, None] - eyes_m, axis=2).min(axis=1)
-        in_sight = (seen == places.tree.query(front_m)[1]) & (
-            lowest_m < candidate.best_sighting.box_m[1, 2] + 0.05
+        front_m = (0.05 + np.ptp(sighting.box_m[:, :2], axis=0).max() / 2) / (
+            np.linalg.norm(towards_m) + 1e-9
         )
-        return np.asarray(in_sight & (gaps_m > VIEWPOINTS_APART_M)[positions])
+        point_m = np.append(
+            candidate.position_m[:2] + front_m * towards_m, min(sighting.box_m[1, 2], 1.5) + 0.03
+        )
+        luck = (np.arange(count) + 0.5) / count
+        reach_m = quest.belief.candidates.sensor_for(candidate).reach_m(np.zeros(count), luck)
+        spots_m = np.array([look.eye_m[:2] for look in candidate.looks] or [(np.inf, np.inf)])
+        is_new = np.linalg.norm(eyes_m[:, None] - spots_m, axis=2).min(axis=1) > VIEWPOINTS_APART_M
+        points_m = np.tile(point_m, (count, 1))
+        return points_m, self._viewshed.shows(
+            points_m, reach_m, eyes_m, self._viewpoints.unseen & is_new[:, None]
+        )

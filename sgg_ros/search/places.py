@@ -1,56 +1,95 @@
 """The places where a target may rest: coarse map cells, each with layers of height."""
 
+import math
+from collections.abc import Sequence
+
+import cv2
 import numpy as np
 from scipy import ndimage
-from scipy.spatial import KDTree
 
-from sgg_ros.arrays import Floats, Ints
+from sgg_ros.arrays import Floats, Ints, Mask
+from sgg_ros.graph.view import View
+from sgg_ros.search.footprints import furniture_chance
 from sgg_ros.sensing.occupancy import FREE, OCCUPIED, OccupancyMap
 
 CELL_M = 0.2
 LAYER_M = 0.2
 LAYERS = 8
-_DEEPEST_FURNITURE_M = 1.0
+_DEEPEST_FURNITURE_M = 1.1
 
 
 class Places:
     """Arrays over places are (cells, LAYERS). Layer 0 is the floor.
 
-    A lidar map shows a counter as it shows a wall, so cells reach some way into the obstacles.
+    A lidar map shows a counter as it shows a wall, so cells reach some way into the obstacles. `furniture` is
+    the chance, from the map's shapes alone, that furniture covers each cell. `fine` has cells half as wide.
     """
 
     def __init__(self, occupancy: OccupancyMap) -> None:
-        step = max(1, round(CELL_M / occupancy.resolution_m))
-        free = np.pad(occupancy.free, [(0, -side % step) for side in occupancy.cells.shape])
-        free_share = free.reshape(len(free) // step, step, -1, step).mean(axis=(1, 3))
-        cells = np.where(free_share > 0.76, FREE, OCCUPIED).astype(np.int8)  # a table leg leaves a cell free
-        self.grid = OccupancyMap(cells, step * occupancy.resolution_m, occupancy.origin)
+        step = max(1, round(CELL_M / 2 / occupancy.resolution_m))
+        padding = [(0, -side % (2 * step)) for side in occupancy.cells.shape]
+        free = np.pad(occupancy.free, padding)
+        furniture, legs = furniture_chance(free, occupancy.resolution_m)
+        self.fine = _grid(occupancy, _shrunk(free | legs, step) > 0.7, step)
+        self.fine_furniture = _shrunk(furniture, step).astype(np.float32)
+        free_share = _shrunk(free | legs, 2 * step)
+        self.grid = _grid(occupancy, free_share > 0.5, 2 * step)
         depth_m = ndimage.distance_transform_edt(free_share == 0) * self.grid.resolution_m
         self.cells = np.argwhere(depth_m <= _DEEPEST_FURNITURE_M)
         self.count = len(self.cells)
         self.centres_m = self.grid.centre_of(self.cells)
-        self.is_solid = ~self.grid.free[tuple(self.cells.T)]
-        self.tree = KDTree(self.centres_m)
-        self._index = np.full(np.add(cells.shape, 2), self.count, np.int32)
+        self.is_solid = ~self.of_grid(self.grid.free).astype(bool)
+        self.furniture = self.of_grid(_shrunk(furniture, 2 * step))
+        self._index = np.full(np.add(free_share.shape, 2), self.count, np.int32)
         self._index[tuple(self.cells.T + 1)] = np.arange(self.count)
 
-    def index_of(self, cells: Ints) -> Ints:
-        """The index of each (..., 2) row and column; `count` where there is no place."""
-        rows, columns = len(self._index), len(self._index[0])
-        index: Ints = self._index[
-            (cells[..., 0] + 1).clip(0, rows - 1), (cells[..., 1] + 1).clip(0, columns - 1)
-        ]
-        return index
+    def at(self, xy_m: Floats) -> Ints:
+        """The cell at each (..., 2) position; `count` where there is none."""
+        cells, (rows, columns) = self.grid.cell_of(xy_m) + 1, self._index.shape
+        return np.asarray(self._index[cells[..., 0].clip(0, rows - 1), cells[..., 1].clip(0, columns - 1)])
 
-    def near(self, xy_m: Floats, radius_m: float) -> Ints:
-        return np.array(self.tree.query_ball_point(xy_m, radius_m), int)
+    def near(self, xy_m: Floats, reach_m: float) -> Ints:
+        """The cells of a square around a position."""
+        (row, column), reach = self.grid.cell_of(xy_m) + 1, math.ceil(reach_m / self.grid.resolution_m)
+        top, bottom, left, right = np.maximum(
+            [row - reach, row + reach + 1, column - reach, column + reach + 1], 0
+        )
+        cells = self._index[top:bottom, left:right].ravel()
+        return np.asarray(cells[cells < self.count])
 
-    def points_m(self, cells: Ints, heights_m: Floats) -> Floats:
-        """(len(cells) * LAYERS, 3) from cell indices and their (len(cells), LAYERS) heights."""
-        return np.column_stack([self.centres_m[cells].repeat(LAYERS, axis=0), heights_m.ravel()])
+    def ahead_of(self, view: View, range_m: float) -> Ints:
+        """The cells that may be in the picture."""
+        cells, camera = self.near(view.eye_m[:2], range_m), view.graph.camera
+        x_m, y_m = (self.centres_m[cells] - view.eye_m[:2]).T
+        (ahead_x, ahead_y), ranges_m = view.map_from_camera[:2, 2], np.hypot(x_m, y_m)
+        # The picture's lower corners reach further to the sides than its middle does.
+        half_rad = math.atan2(camera.width / 2, camera.fx) + 0.25
+        return np.asarray(
+            cells[
+                (ranges_m < range_m) & (x_m * ahead_x + y_m * ahead_y > ranges_m * math.cos(half_rad) - 0.4)
+            ]
+        )
+
+    def inside(self, outline_m: Sequence[Sequence[float]]) -> Mask:
+        image = np.zeros(self.grid.cells.shape, np.uint8)
+        corners = (self.grid.coordinates(np.array(outline_m))[:, ::-1] - 0.5) * 16
+        cv2.fillPoly(image, [corners.round().astype(np.int32)], 1, shift=4)
+        return self.of_grid(image) > 0
 
     def on_grid(self, values: Floats) -> Floats:
         """One value a cell, laid out as `grid.cells` is."""
         image = np.zeros(self.grid.cells.shape)
         image[tuple(self.cells.T)] = values
         return image
+
+    def of_grid(self, image: Floats | Ints | Mask) -> Floats:
+        return np.asarray(image[tuple(self.cells.T)], float)
+
+
+def _shrunk(image: Floats | Mask, step: int) -> Floats:
+    return np.asarray(image.reshape(len(image) // step, step, -1, step).mean(axis=(1, 3)))
+
+
+def _grid(occupancy: OccupancyMap, free: Mask, step: int) -> OccupancyMap:
+    cells = np.where(free, FREE, OCCUPIED).astype(np.int8)
+    return OccupancyMap(cells, step * occupancy.resolution_m, occupancy.origin)

@@ -1,52 +1,84 @@
-"""What depth has shown of each place: a level surface, thin air, or nothing yet."""
+"""What depth has shown of each place: a level surface, an obstacle, thin air, or nothing yet."""
 
 import numpy as np
 
-from sgg_ros.arrays import Floats
+from sgg_ros.arrays import Floats, Ints
 from sgg_ros.graph.view import View
 from sgg_ros.search.places import LAYER_M, LAYERS, Places
 
-_RANGE_M = 6.0
-_LAYER_HEIGHTS_M = np.arange(LAYERS) * LAYER_M
-# The chance of an open surface in an unseen place, by layer: over an obstacle of the map, over free floor.
-_OVER_SOLID = np.array([0, 0.02, 0.12, 0.1, 0.14, 0.08, 0.02, 0.01])
-_OVER_FREE = np.array([0, 0.001, 0.015, 0.01, 0.04, 0.002, 0.001, 0.0005])
+RANGE_M = 6.5
+ABOVE_SURFACE_M = 0.07
+LAYER_HEIGHTS_M = np.arange(LAYERS) * LAYER_M
+# How often the top of a piece of furniture is in each layer.
+FURNITURE_TOPS = np.array([0, 0.02, 0.22, 0.13, 0.5, 0.11, 0.015, 0.005])
+_TALL = 6  # the layer that only walls and wardrobes reach
+_TOP_SEEN_EDGE_ON, _OPEN_ABOVE = 0.6, 0.8
 
 
 class Terrain:
-    """`heights_m` is each place's surface, once seen. `top_m` is each cell's obstacle, up to eye level."""
+    """`support` is the chance that each place is an open surface, the floor included.
+
+    `points_m` (cells, LAYERS, 3) is where a thing in each place would be. `top_m` has the obstacle in each
+    cell of `places.fine`, up to eye level. `in_view` holds the cells of the last view. `change` adds up
+    how many cells' worth of surface the views have added or taken away.
+    """
 
     def __init__(self, places: Places) -> None:
         self.places = places
-        self.heights_m = np.tile(_LAYER_HEIGHTS_M, (places.count, 1))
-        self.top_m = np.zeros(places.count)
-        self._is_surface = np.zeros((places.count, LAYERS), bool)
-        self._is_air = np.zeros((places.count, LAYERS), bool)
+        self.points_m = np.empty((places.count, LAYERS, 3))
+        self.points_m[..., :2] = places.centres_m[:, None]
+        self.points_m[..., 2] = LAYER_HEIGHTS_M + ABOVE_SURFACE_M
+        self.top_m = np.zeros(places.fine.cells.shape, np.float32)
+        self.is_level, self.is_air, self._is_hit = np.zeros((3, places.count, LAYERS), bool)
+        self.change = 0.0
+        self.in_view: Ints = np.zeros(0, int)
+        self.support = self._support(np.arange(places.count))
 
     def update(self, view: View) -> None:
+        places = self.places
+        self.in_view = cells = places.ahead_of(view, RANGE_M)
         if view.graph.depth_m is None:
             return
-        in_range = (view.graph.depth_m < _RANGE_M) & (view.cloud_m[..., 2] < view.eye_m[2] + 0.1)
+        in_range = (view.graph.depth_m < RANGE_M) & (view.cloud_m[..., 2] < (LAYERS - 0.5) * LAYER_M)
+        in_range &= view.cloud_m[..., 2] > LAYER_M / 2
         points_m, is_level = view.cloud_m[in_range], view.is_level[in_range]
-        cells = self.places.index_of(self.places.grid.cell_of(points_m[:, :2]))
-        known = cells < self.places.count
-        np.maximum.at(self.top_m, cells[known], points_m[known, 2])
+        fine = places.fine.cell_of(points_m[:, :2])
+        blocks = places.fine.contains(fine) & (points_m[:, 2] < view.eye_m[2] + 0.1)
+        np.maximum.at(self.top_m, tuple(fine[blocks].T), points_m[blocks, 2].astype(np.float32))
 
-        layers = np.rint(points_m[:, 2] / LAYER_M).astype(int)
-        level = known & is_level & (layers > 0) & (layers < LAYERS)
-        self._is_surface[cells[level], layers[level]] = True
-        self.heights_m[cells[level], layers[level]] = points_m[level, 2]
+        hit, layers = places.at(points_m[:, :2]), np.rint(points_m[:, 2] / LAYER_M).astype(int)
+        known = hit < places.count
+        self._is_hit[hit[known], layers[known]] = True
+        level = known & is_level
+        level[level] = ~self.is_level[hit[level], layers[level]]
+        self.is_level[hit[level], layers[level]] = True
+        self.points_m[hit[level], layers[level]] = points_m[level] + (0, 0, ABOVE_SURFACE_M)
 
-        near = self.places.near(view.eye_m[:2], _RANGE_M)
-        undersides_m = self.places.points_m(near, np.tile(_LAYER_HEIGHTS_M - LAYER_M / 2, (len(near), 1)))
-        self._is_air[near] |= view.free_behind_m(undersides_m).reshape(-1, LAYERS) > 0.2
+        undersides_m = self.points_m[cells]
+        undersides_m[..., 2] = LAYER_HEIGHTS_M - LAYER_M / 2
+        self.is_air[cells] |= view.free_behind_m(undersides_m.reshape(-1, 3)).reshape(-1, LAYERS) > 0.2
+        support = self._support(cells)
+        self.change += float(np.abs(support[:, 1:].sum(axis=1) - self.support[cells, 1:].sum(axis=1)).sum())
+        self.support[cells] = support
 
-    def support(self, floor_weight: float) -> Floats:
-        """(cells, LAYERS): the chance that each place is an open surface. Floor counts `floor_weight`."""
-        chance = np.where(self.places.is_solid[:, None], _OVER_SOLID, _OVER_FREE)
-        chance[self._is_air] *= 0.02
-        chance[~self.places.is_solid, 0] = floor_weight
-        chance[self.top_m[:, None] > _LAYER_HEIGHTS_M + LAYER_M / 2] = 0
-        chance[self.top_m > 1.1] = 0
-        chance[self._is_surface] = 1
-        return chance
+    @property
+    def highest_hit_m(self) -> Floats:
+        """For each cell, the height of the highest layer in which something was seen."""
+        return np.asarray((self._is_hit * LAYER_HEIGHTS_M).max(axis=1))
+
+    def _support(self, cells: Ints) -> Floats:
+        is_air, is_level, is_solid = self.is_air[cells], self.is_level[cells], self.places.is_solid[cells]
+        layers = np.arange(LAYERS)
+        # Above the tall layer, a hit may be a wall cabinet over a counter.
+        top = (self._is_hit[cells, : _TALL + 1] * layers[: _TALL + 1]).max(axis=1)[:, None]
+        is_open = (is_air & (layers > top) & (layers <= _TALL)).any(axis=1)[:, None]
+        possible = FURNITURE_TOPS * (~is_air & (layers >= top))
+        chance = self.places.furniture[cells, None] * possible
+        # From afar, a surface is seen edge on: as air above an obstacle.
+        surely = _OPEN_ABOVE * possible / (possible.sum(axis=1, keepdims=True) + 0.05)
+        chance = np.where(is_open & is_solid[:, None], surely, chance)
+        chance = np.where(is_open & (top > 1), _TOP_SEEN_EDGE_ON * (layers == top), chance)
+        chance *= (top < _TALL) & ~is_level.any(axis=1, keepdims=True)
+        chance[is_level] = 1
+        chance[:, 0] = ~is_solid * (top[:, 0] < _TALL) * (1 - chance.sum(axis=1)).clip(0)
+        return np.asarray(chance)

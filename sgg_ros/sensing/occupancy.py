@@ -27,9 +27,12 @@ class OccupancyMap:
 
     def cell_of(self, xy_m: Floats) -> Ints:
         """(..., 2) positions to (..., 2) row and column, which may lie outside the map."""
+        return np.asarray(np.floor(self.coordinates(xy_m)).astype(int))
+
+    def coordinates(self, xy_m: Floats) -> Floats:
+        """As `cell_of`, with the fractions."""
         local_m = (xy_m - self.origin.xy_m) @ self.origin.matrix()[:2, :2]
-        cells: Ints = np.floor(local_m[..., ::-1] / self.resolution_m).astype(int)
-        return cells
+        return np.asarray(local_m[..., ::-1] / self.resolution_m)
 
     def centre_of(self, cells: Ints) -> Floats:
         """(..., 2) row and column to (..., 2) positions."""

@@ -12,10 +12,14 @@ from sgg_ros.simulation.simulator import Simulator
 
 
 class SimulatedRobot:
-    """`look` gives the local graph at the simulator's current pose. The robot waits for it."""
+    """`look` gives the local graph at the simulator's current pose. The robot waits for it.
+
+    Views are fused when the graph is asked for, so a planner that never asks does not pay for it.
+    """
 
     def __init__(self, simulator: Simulator, look: Callable[[], LocalGraph], fusion: Fusion) -> None:
         self._simulator, self._look, self._fusion = simulator, look, fusion
+        self._unfused: list[View] = []
         fusion.set_map(simulator.map)
 
     @property
@@ -28,6 +32,9 @@ class SimulatedRobot:
 
     @property
     def graph(self) -> SceneGraph:
+        for view in self._unfused:
+            self._fusion.update(view)
+        self._unfused.clear()
         return self._fusion.graph()
 
     def go_to(self, viewpoint: Pose2D) -> Generator[View, None, None]:
@@ -36,5 +43,5 @@ class SimulatedRobot:
             raise Unreachable
         for _ in poses:
             view = View(self._look(), self._simulator.map_from_camera)
-            self._fusion.update(view)
+            self._unfused.append(view)
             yield view

@@ -1,1 +1,27 @@
 """Priors over where a target is kept, a file each."""
+
+from collections.abc import Callable
+
+from sgg_ros.arrays import Floats
+from sgg_ros.graph.scene_graph import SceneGraph
+from sgg_ros.search.terrain import Terrain
+
+
+class Prior:
+    """One is made for each thing sought, before the first look. `graph()` gives the graph as it is then."""
+
+    def __init__(self, label: str, terrain: Terrain, graph: Callable[[], SceneGraph]) -> None:
+        self.label, self.terrain, self.places, self.graph = label, terrain, terrain.places, graph
+
+    def weights(self) -> Floats:
+        """(cells, LAYERS), in any unit. Called at each decision; the looks so far are not its concern."""
+        raise NotImplementedError
+
+    def reason(self, cell: int, layer: int) -> str:
+        """Why the thing might be in this place, as of the last `weights`."""
+        return "not yet looked at"
+
+    def at_their_heights(self, cell_weights: Floats) -> Floats:
+        """Share out a weight for each cell among the heights at which something could rest there."""
+        support = self.terrain.support
+        return support * (cell_weights / (support.sum(axis=1) + 0.1))[:, None]

@@ -1,33 +1,188 @@
-"""The default prior: a target is likelier at and around the things it is usually kept with."""
+"""The default prior: the rooms, surfaces and neighbours that a thing is kept with, and where it last was."""
+
+from collections.abc import Callable
 
 import numpy as np
+from scipy import ndimage
 
-from sgg_ros.arrays import Floats
-from sgg_ros.graph.scene_graph import SceneGraph
-from sgg_ros.search.places import Places
-from sgg_ros.search.priors.placements import lifts
+from sgg_ros.arrays import Floats, Ints
+from sgg_ros.graph.scene_graph import Node, SceneGraph
+from sgg_ros.graph.vocabulary import common_name, kind_of
+from sgg_ros.search.places import LAYER_M, LAYERS
+from sgg_ros.search.priors import Prior, habits
+from sgg_ros.search.priors.room_kinds import room_kinds
+from sgg_ros.search.terrain import Terrain
 from sgg_ros.sensing.poses import gap_to_box_m
 
-_REACH_M = np.array([[0.3], [1.3]])  # of a landmark's furniture, and of its room
-_LAST_SEEN_LIFT = 300.0
+# Homes are untidier than the counts: this share of things lies in any room, and on anything.
+_ANY_ROOM, _ANY_SUPPORT = 0.2, 0.4
+_FLOOR_SHARE = 0.07
+_STILL_THERE = 0.65
+_NEAR_M = 1.0
+_NEIGHBOURS = 0.5
+_CROWDING = 0.5
+_ROOM_SIZE = 0.7
+# What a surface may be, by the label of the furniture that it belongs to or else by its layer.
+_OF_FURNITURE = {
+    "dining table": ("table", "desk", "coffee table"),
+    "couch": ("couch",),
+    "bed": ("bed",),
+    "chair": ("chair",),
+    "bench": ("chair",),
+    "sink": ("sink",),
+    "toilet": ("toilet",),
+}
+_OF_LAYER = [
+    ("floor",),
+    ("shelf",),
+    ("coffee table", "nightstand", "couch", "bed"),
+    ("cabinet", "nightstand", "bed"),
+    ("counter", "table", "cabinet", "desk", "shelf"),
+    ("counter", "cabinet", "shelf"),
+    ("shelf",),
+    ("shelf",),
+]
+_SUPPORTS = [*_OF_LAYER, *_OF_FURNITURE.values()]
 
 
-def graph_bias(target: str, graph: SceneGraph, places: Places, before_s: float) -> Floats:
-    """A weight for each cell, 1 where the graph says nothing.
+class GraphPrior(Prior):
+    def __init__(self, label: str, terrain: Terrain, graph: Callable[[], SceneGraph]) -> None:
+        super().__init__(label, terrain, graph)
+        self._kind, self._name = kind_of(label), common_name(label)
+        self._on = habits.supports_of(label)
+        self._in = (1 - _ANY_ROOM) * habits.rooms_of(label) + _ANY_ROOM / len(habits.ROOMS)
+        self._support_lift = np.array([self._lift_of(names) for names in _SUPPORTS])
+        self._outlines: list[object] | None = None
+        self._footprints: dict[tuple[float, ...], tuple[Ints, Floats]] = {}
+        # Later sightings are the belief's own evidence, and later surfaces are in the terrain.
+        memory = graph()
+        self._remembered = self._remembered_surfaces(memory)
+        self._last_seen = [node for node in memory.objects if common_name(node.label) == self._name]
 
-    Sightings of the target after `before_s` are left out: the belief has counted those itself.
-    """
-    votes, voters = np.zeros((2, places.count)), np.zeros((2, places.count))
-    remembered = np.ones(places.count)
-    for node in graph.objects:
-        centre_m, size_m = np.array(node.position[:2]), node.size[:2]
-        cells = places.near(centre_m, float(max(size_m) / 2 + 2.5 * _REACH_M[1, 0]))
-        gaps_m = gap_to_box_m(places.centres_m[cells], centre_m, size_m)
-        weights = node.confidence * np.exp(-0.5 * (gaps_m / _REACH_M) ** 2)
-        if node.label != target:
-            votes[:, cells] += weights * np.log(lifts(target, node.label))[:, None]
-            voters[:, cells] += weights
-        elif node.last_seen_s <= before_s:
-            remembered[cells] += _LAST_SEEN_LIFT * weights[0]
-    # Neighbouring landmarks repeat each other's message, so they are averaged, not multiplied.
-    return np.asarray(remembered * np.exp((votes / (voters + 0.3)).sum(axis=0)))
+    def weights(self) -> Floats:
+        graph, terrain = self.graph(), self.terrain
+        self._landmarks = [node for node in graph.objects if common_name(node.label) != self._name]
+        weights = np.maximum(terrain.support, self._remembered * ~terrain.is_air)
+        floor = weights[:, 0].copy()
+        weights[:, 0] = 0
+        tops = weights.sum(axis=1)
+        # The counts are by the piece, and a bed is not ten nightstands.
+        crowding = self.places.of_grid(ndimage.uniform_filter(self.places.on_grid(tops), 7))
+        self._supports = self._kinds_of_support()
+        weights *= self._support_lift[self._supports] / (crowding[:, None] + 0.1) ** _CROWDING
+        on_floor = 0.8 if self._kind.on_floor else _FLOOR_SHARE * (0.5 + 0.5 * self._lift_of(("floor",)))
+        weights *= (1 - on_floor) / max(weights.sum(), 1e-9)
+        weights[:, 0] = floor * on_floor / max(floor.sum(), 1e-9)
+        weights *= (self._near_lift() * self._room_lift(graph, weights.sum(axis=1)))[:, None]
+        return self._with_memory(weights / max(weights.sum(), 1e-30))
+
+    def reason(self, cell: int, layer: int) -> str:
+        point_m = self.terrain.points_m[cell, layer]
+        if any(_gap_m(point_m, node) < 0.5 for node in self._last_seen):
+            return "last seen here"
+        support = max(
+            _SUPPORTS[self._supports[cell, layer]], key=lambda name: self._on[habits.SUPPORTS.index(name)]
+        )
+        often = "often" if self._lift_of((support,)) >= 1 else "sometimes"
+        words = [often, "on the floor" if support == "floor" else f"on a {support}"]
+        near = [node.label for node in self._landmarks if 0 < _gap_m(point_m, node) < _NEAR_M]
+        if (
+            near
+            and habits.nearness(self.label, best := max(near, key=lambda n: habits.nearness(self.label, n)))
+            > 1
+        ):
+            words.append(f"near {_a(best)}")
+        if (room := self._room_of[cell]) < len(self._kinds):
+            kind = int(self._kinds[room].argmax())
+            if self._in[kind] > self._in.mean():
+                sure = self._kinds[room, kind] > 0.7
+                words.append(f"in {'' if sure else 'what may be '}{_a(habits.ROOMS[kind])}")
+        return " ".join(words)
+
+    def _lift_of(self, supports: tuple[str, ...]) -> float:
+        """Against the average open surface."""
+        columns = [habits.SUPPORTS.index(name) for name in supports]
+        return float(_ANY_SUPPORT + (1 - _ANY_SUPPORT) * self._on[columns].mean() * len(self._on))
+
+    def _around(self, node: Node) -> tuple[Ints, Floats]:
+        """The cells near a node, and how far each is from its box. Most nodes stay put between decisions."""
+        key = tuple(round(value, 1) for value in (*node.position[:2], *node.size[:2]))
+        if key not in self._footprints:
+            cells = self.places.near(np.array(key[:2]), max(key[2:]) / 2 + _NEAR_M)
+            self._footprints[key] = cells, gap_to_box_m(self.places.centres_m[cells], key[:2], key[2:])
+        return self._footprints[key]
+
+    def _kinds_of_support(self) -> Ints:
+        """(cells, LAYERS) indices of _SUPPORTS."""
+        supports = np.tile(np.arange(LAYERS), (self.places.count, 1))
+        # Chairs first, since they stand half under tables.
+        for index, label in reversed(list(enumerate(_OF_FURNITURE, LAYERS))):
+            for node in self._landmarks:
+                if common_name(node.label) == label:
+                    cells, gaps_m = self._around(node)
+                    supports[cells[gaps_m < 0.05], 1:] = index
+        return supports
+
+    def _near_lift(self) -> Floats:
+        votes, voters = np.zeros((2, self.places.count))
+        for node in self._landmarks:
+            cells, gaps_m = self._around(node)
+            weights = node.confidence * (1 - gaps_m / _NEAR_M).clip(0)
+            votes[cells] += weights * np.log(habits.nearness(self.label, node.label))
+            voters[cells] += weights
+        # Neighbouring landmarks repeat each other's message, so they are averaged, not multiplied.
+        return np.asarray(np.exp(_NEIGHBOURS * votes / (voters + 0.3)))
+
+    def _room_lift(self, graph: SceneGraph, cell_weights: Floats) -> Floats:
+        rooms = [room for room in graph.layer("room") if room.outline]
+        if (outlines := [room.outline for room in rooms]) != self._outlines:
+            self._outlines, self._room_of = list(outlines), np.full(self.places.count, len(rooms))
+            for index, room in enumerate(rooms):
+                self._room_of[self.places.inside(room.outline)] = index
+            indoors = ~self.places.is_solid | (self.places.furniture > 0.3)
+            self._areas_m2 = (
+                np.bincount(self._room_of, indoors, len(rooms) + 1) * self.places.grid.resolution_m**2
+            )
+        self._kinds = np.zeros((0, len(habits.ROOMS)))
+        if not rooms:
+            return np.ones(self.places.count)
+        cells = self.places.at(np.array([node.position[:2] for node in self._landmarks]).reshape(-1, 2))
+        contents: list[set[str]] = [set() for _ in range(len(rooms) + 1)]
+        for node, index in zip(
+            self._landmarks, np.append(self._room_of, len(rooms))[cells].tolist(), strict=True
+        ):
+            contents[index].add(node.label)
+        self._kinds = room_kinds(rooms, self._areas_m2[:-1], contents[:-1])
+        lifts = np.append(self._kinds @ self._in * len(self._in), 1.0)
+        # The counts are by the room, however much furniture it has; a scrap of floor is no room.
+        held = np.bincount(self._room_of, cell_weights, len(rooms) + 1)
+        held[-1] = usual = held[:-1].mean()
+        return np.asarray((lifts * (usual / (held + 0.3 * usual + 1e-30)) ** _ROOM_SIZE)[self._room_of])
+
+    def _remembered_surfaces(self, memory: SceneGraph) -> Floats:
+        known = np.zeros((self.places.count, LAYERS))
+        for node in memory.layer("surface"):
+            if node.outline and 0 < (layer := round(node.position[2] / LAYER_M)) < LAYERS:
+                known[self.places.inside(node.outline), layer] = 1
+        return known
+
+    def _with_memory(self, weights: Floats) -> Floats:
+        if not self._last_seen:
+            return weights
+        there = np.zeros_like(weights)
+        for node in self._last_seen:
+            cells, gaps_m = self._around(node)
+            layer = int(np.clip(round((node.position[2] - node.size[2] / 2) / LAYER_M), 0, LAYERS - 1))
+            there[cells, layer] += node.confidence * (gaps_m < 0.1 + node.uncertainty_m)
+        still_there = (0.2 if self._kind.moves else _STILL_THERE) * max(
+            node.confidence for node in self._last_seen
+        )
+        return np.asarray((1 - still_there) * weights + still_there * there / max(there.sum(), 1e-9))
+
+
+def _gap_m(point_m: Floats, node: Node) -> float:
+    return float(gap_to_box_m(point_m[:2], node.position[:2], node.size[:2]))
+
+
+def _a(noun: str) -> str:
+    return f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"

@@ -1,1 +1,17 @@
 """Solvers of the search POMDP, a file each."""
+
+import pomdp_py
+
+from sgg_ros.search.decision import Look
+from sgg_ros.search.model import Searcher
+
+
+class Solver(pomdp_py.Planner):
+    """One is made for each search. `route` is what it means to do, starting with the look it last chose."""
+
+    route: tuple[Look, ...] = ()
+    replans_on_the_way = False
+
+    def plan(self, agent: Searcher) -> Look:
+        """The next look, which must be new (`Decision.is_new`)."""
+        raise NotImplementedError

@@ -1,36 +1,61 @@
 """The default solver. A search ends at the find, so its belief tree is a chain of "not seen yet": a route."""
 
 import numpy as np
-import pomdp_py
+from scipy.spatial import KDTree
 
 from sgg_ros.arrays import Ints
-from sgg_ros.search.model import PATIENCE_S, Look, Searcher
+from sgg_ros.search import routes
+from sgg_ros.search.decision import Decision, Look
+from sgg_ros.search.model import Searcher
+from sgg_ros.search.solvers import Solver
 
-_FIRST_MOVES = 10
-_MAX_LOOKS = 20
+_FIRST_MOVES = 6
+_FINALISTS = 2
+_CHANGES = 400
+_NEIGHBOURS = 20
 
 
-class RouteSolver(pomdp_py.Planner):
-    """Rolls a greedy route out from each promising first move, all at once, and takes the best."""
+class RouteSolver(Solver):
+    """Rolls greedy routes out from promising first moves, and improves the best, and the last plan, by trial."""
 
-    route: tuple[int, ...] = ()
+    replans_on_the_way = True
+
+    def __init__(self) -> None:
+        self._random = np.random.default_rng(0)
 
     def plan(self, agent: Searcher) -> Look:
         decision = agent.decision
-        looks = decision.promising(_FIRST_MOVES)
-        routes = np.arange(len(looks))
-        unfound = np.tile(decision.mass, (len(looks), 1))
-        times_s, values = decision.first_leg_s[looks], np.zeros(len(looks))
-        steps: list[Ints] = []
-        while len(steps) < _MAX_LOOKS and (not steps or times_s.min() < 1.5 * PATIENCE_S):
-            steps.append(looks)
-            found = decision.detection[looks].toarray() * unfound
-            values += found.sum(axis=1) * np.exp(-times_s / PATIENCE_S)
-            unfound -= found
-            legs_s = decision.legs_s(looks)
-            rates = (decision.detection @ unfound.T).T / (legs_s + 1)
-            rates[routes, steps] = -1  # looking twice from one viewpoint shows nothing new
-            looks = rates.argmax(axis=1)
-            times_s = times_s + legs_s[routes, looks]
-        self.route = tuple(int(step[values.argmax()]) for step in steps)
-        return Look(self.route[0])
+        earlier = [look for look in self.route if decision.is_new(look)]
+        stops = np.union1d(decision.stops, [look.position for look in earlier]).astype(np.int64)
+        board = decision.board(stops)
+        openings = [first[None] for first in decision.promising(board, _FIRST_MOVES, apart=4)]
+        fresh = sorted((self._completed(decision, board, looks) for looks in openings), key=lambda r: -r[0])
+        finalists = [looks for _, looks in fresh[: _FINALISTS - bool(earlier)]]
+        if earlier:
+            kept = np.array([(np.searchsorted(stops, look.position), look.heading) for look in earlier])
+            finalists.append(self._completed(decision, board, kept)[1])
+        stops_m = decision.viewpoints.positions_m[stops]
+        neighbours = KDTree(stops_m).query(stops_m, range(1, min(_NEIGHBOURS, len(stops)) + 1))[1]
+        _, best = max(
+            (self._improved(decision, board, looks, neighbours) for looks in finalists), key=lambda r: r[0]
+        )
+        looks = (Look(int(stops[stop]), heading) for stop, heading in best.tolist())
+        self.route = tuple(filter(decision.is_new, looks)) or (
+            Look(int(stops[openings[0][0, 0]]), int(openings[0][0, 1])),
+        )
+        return self.route[0]
+
+    def _completed(self, decision: Decision, board: routes.Board, looks: Ints) -> tuple[float, Ints]:
+        route, unfound, states = decision.blank_route()
+        route[: len(looks)] = looks
+        length = routes.extend(board, route, len(looks), unfound, states)
+        return states[length, routes.VALUE], route[:length]
+
+    def _improved(
+        self, decision: Decision, board: routes.Board, looks: Ints, neighbours: Ints
+    ) -> tuple[float, Ints]:
+        route, unfound, states = decision.blank_route()
+        route[: len(looks)] = looks
+        draws = self._random.random((_CHANGES, 4))
+        length = routes.improve(board, route, len(looks), unfound, states, neighbours, draws)
+        return states[length, routes.VALUE], route[:length]

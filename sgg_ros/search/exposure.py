@@ -1,0 +1,48 @@
+"""Which places the camera can still be brought to see. The others must not keep the robot searching."""
+
+import numpy as np
+
+from sgg_ros.arrays import Floats
+from sgg_ros.graph.view import View
+from sgg_ros.search.belief import HIDDEN_M
+from sgg_ros.search.places import LAYERS
+from sgg_ros.search.terrain import Terrain
+from sgg_ros.search.viewshed import Viewshed
+
+_RANGE_M = 3.5
+_NOOK = 0.7
+_NEGLIGIBLE = 1e-6
+
+
+class Exposure:
+    def __init__(self, terrain: Terrain, viewshed: Viewshed) -> None:
+        self._terrain, self._viewshed = terrain, viewshed
+        self._can_show, self._is_stale = np.ones((2, *terrain.support.shape), bool)
+        self._was_seen = np.zeros(terrain.support.shape, bool)
+        self._openness = np.ones(terrain.support.shape)
+
+    def update(self, view: View) -> None:
+        """A place that stays hidden when the terrain says that it should show is probably in a nook."""
+        terrain, cells = self._terrain, self._terrain.in_view
+        self._is_stale[cells] = True
+        cells = cells[np.hypot(*(terrain.places.centres_m[cells] - view.eye_m[:2]).T) < _RANGE_M]
+        rows, layers = np.nonzero(terrain.support[cells])
+        place = cells[rows] * LAYERS + layers
+        points_m = terrain.points_m.reshape(-1, 3)[place]
+        free_m = view.free_behind_m(points_m)
+        self._was_seen.flat[place[free_m > -HIDDEN_M]] = True
+        hidden = free_m < -HIDDEN_M
+        self._openness.flat[place[hidden][self._viewshed.seen_from(view.eye_m, points_m[hidden])]] *= _NOOK
+
+    def forget(self, xy_m: Floats) -> None:
+        """The viewpoints around here have changed."""
+        self._is_stale[self._terrain.places.near(xy_m, _RANGE_M)] = True
+
+    def chance(self, weights: Floats) -> Floats:
+        """For each place. Only those whose weight matters are traced anew."""
+        stale = np.flatnonzero(self._is_stale & ~self._was_seen & (weights > _NEGLIGIBLE * weights.sum()))
+        self._can_show.flat[stale] = self._viewshed.can_show(
+            self._terrain.points_m.reshape(-1, 3)[stale], _RANGE_M
+        )
+        self._is_stale.flat[stale] = False
+        return np.where(self._was_seen, 1.0, self._can_show * self._openness)

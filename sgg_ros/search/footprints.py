@@ -1,0 +1,62 @@
+"""Where a lidar map suggests furniture: boxes that jut into a room, and clusters of legs."""
+
+import cv2
+import numpy as np
+from scipy import ndimage
+from scipy.spatial import KDTree
+
+from sgg_ros.arrays import Floats, Mask
+
+_LEG_M = 0.22
+_TABLE_M, _COUNTER_M = 1.6, 0.65
+_UNDER_A_BED_M2 = 4.5
+_NARROWEST_M, _DEEPEST_M, _LONGEST_M = 0.25, 2.3, 5.0
+_BOX, _AMONG_LEGS, _BEHIND_A_WALL, _OPEN_FLOOR = 0.7, 0.5, 0.03, 0.01
+
+
+def furniture_chance(free: Mask, cell_m: float) -> tuple[Floats, Mask]:
+    """The chance that furniture covers each cell, and which obstacles are mere legs."""
+    _, islands, stats, centres = cv2.connectedComponentsWithStats((~free).astype(np.uint8))
+    is_leg = stats[:, 2:4].max(axis=1) * cell_m <= _LEG_M
+    is_leg[0] = False
+    legs = is_leg[islands]
+    # The lidar also sees into gaps and under beds, where no robot goes.
+    side = max(1, round(_NARROWEST_M / cell_m))
+    square = np.ones((side, side), bool)
+    parts = ndimage.label(ndimage.binary_opening(free | legs, square))[0]
+    areas_m2 = np.bincount(parts.ravel()) * cell_m**2
+    floor = (parts > 0) & (areas_m2 >= min(_UNDER_A_BED_M2, areas_m2[1:].max(initial=0)))[parts]
+    chance = np.where(floor, _OPEN_FLOOR, _BEHIND_A_WALL)
+    # A wall between two rooms has no room for anything on top.
+    chance[~floor & ~ndimage.binary_opening(~floor, square)] = _OPEN_FLOOR
+    chance[ndimage.distance_transform_edt(~free) * cell_m > _COUNTER_M] = 0
+    chance[(_boxes(floor, cell_m) | ndimage.binary_opening(free & ~floor, square)) & ~floor] = _BOX
+    chance[_tables(centres[is_leg], free.shape, cell_m) & floor] = _AMONG_LEGS
+    return chance, legs
+
+
+def _boxes(floor: Mask, cell_m: float) -> Mask:
+    """A corner that juts out, with the two sides that meet in it, spans a piece of furniture."""
+    image = np.zeros(floor.shape, np.uint8)
+    for contour in cv2.findContours(floor.astype(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        corners = cv2.approxPolyDP(contour, 0.09 / cell_m, closed=True)[:, 0]
+        back, ahead = np.roll(corners, 1, axis=0) - corners, np.roll(corners, -1, axis=0) - corners
+        sides_m = np.sort(np.linalg.norm([back, ahead], axis=2), axis=0) * cell_m
+        juts = back[:, 0] * ahead[:, 1] - back[:, 1] * ahead[:, 0] < 0
+        is_square = np.abs((back * ahead).sum(axis=1)) * cell_m**2 < 0.75 * sides_m.prod(axis=0)
+        fits = (sides_m[0] > _NARROWEST_M) & (sides_m[0] < _DEEPEST_M) & (sides_m[1] < _LONGEST_M)
+        for box in np.stack([corners, corners + back, corners + back + ahead, corners + ahead], axis=1)[
+            juts & is_square & fits
+        ]:
+            cv2.fillConvexPoly(image, box, 1)
+    return image > 0
+
+
+def _tables(legs: Floats, shape: tuple[int, ...], cell_m: float) -> Mask:
+    image = np.zeros(shape, np.uint8)
+    if len(legs):
+        for leg, near in zip(legs, KDTree(legs).query_ball_point(legs, _TABLE_M / cell_m), strict=True):
+            closest = legs[near][np.argsort(np.linalg.norm(legs[near] - leg, axis=1))[:8]]
+            cv2.fillConvexPoly(image, cv2.convexHull(closest.round().astype(np.int32)), 1)
+    side = 2 * round(0.1 / cell_m) + 1
+    return cv2.dilate(image, np.ones((side, side), np.uint8)) > 0

@@ -1,0 +1,58 @@
+"""Planners by name. A planner is a prior and a solver, and either may be a user's own."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import Any
+
+from sgg_ros.errors import InputError
+from sgg_ros.search.priors import Prior
+from sgg_ros.search.solvers import Solver
+
+PRIORS = {
+    "graph": "sgg_ros.search.priors.graph:GraphPrior",
+    "markov": "sgg_ros.search.priors.markov:MarkovPrior",
+    "static": "sgg_ros.search.priors.static:StaticPrior",
+    "uniform": "sgg_ros.search.priors.uniform:UniformPrior",
+}
+SOLVERS = {
+    "route": "sgg_ros.search.solvers.route:RouteSolver",
+    "pouct": "sgg_ros.search.solvers.pouct:PouctSolver",
+    "locations": "sgg_ros.search.solvers.locations:LocationSolver",
+    "coverage": "sgg_ros.search.solvers.coverage:CoverageSolver",
+}
+PLANNERS = {
+    "graph": "graph+route",
+    "sarp": "markov+locations",
+    "pouct": "uniform+pouct",
+    "coverage": "uniform+coverage",
+    "uniform": "uniform+route",
+    "static": "static+route",
+}
+
+
+@dataclass(frozen=True)
+class Planner:
+    prior: type[Prior]
+    solver: Callable[[], Solver]
+
+
+def planner_named(name: str) -> Planner:
+    """One of PLANNERS, or PRIOR+SOLVER, where each is a name from above or a user's `module:Class`."""
+    parts = [part.strip() for part in PLANNERS.get(name.strip(), name).split("+")]
+    if len(parts) != 2:
+        raise InputError(f"unknown planner {name!r}; give one of {', '.join(PLANNERS)}, or PRIOR+SOLVER")
+    return Planner(_load(parts[0], PRIORS, Prior), _load(parts[1], SOLVERS, Solver))
+
+
+def _load(name: str, known: dict[str, str], base: type) -> Any:
+    role, path = base.__name__.lower(), known.get(name, name)
+    if ":" not in path:
+        raise InputError(f"unknown {role} {name!r}; give one of {', '.join(known)}, or your own module:Class")
+    try:
+        found = resolve_name(path)
+    except (ImportError, AttributeError, ValueError, SyntaxError) as error:
+        raise InputError(f"cannot load the {role} {name!r} from PYTHONPATH: {error}") from error
+    if not (isinstance(found, type) and issubclass(found, base)):
+        raise InputError(f"{name} is not a subclass of {base.__module__}.{base.__name__}")
+    return found

@@ -1,0 +1,49 @@
+"""How likely the detector is to see a thing, by its size and range.
+
+Each clear look has a strength, which falls steeply with range. Things of one kind differ in how much they need
+before they are detected, so a run of misses suggests a hard one, for which only a closer look will do: after
+looks of a total `strength`, the chance that all have missed is 1 / (1 + strength).
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sgg_ros.arrays import Floats
+from sgg_ros.graph.vocabulary import kind_of
+from sgg_ros.sensing.camera import Camera
+
+FURTHEST_M = 5.5
+_EVEN_PIXELS = 27.0  # the size in the picture at which half of all looks detect
+_STEEPNESS = 3.5
+_STRONGEST = 25.0
+_LOOKS_IN_PASSING = 1.5
+_THIN = 0.5
+
+
+@dataclass(frozen=True)
+class Sensor:
+    """At `even_m`, one look in two detects the thing."""
+
+    even_m: float
+
+    @classmethod
+    def of(cls, label: str, camera: Camera) -> "Sensor":
+        kind = kind_of(label)
+        size_m = (kind.size_m or 0.15) * (_THIN if kind.thin else 1)
+        # The detector is given no more than 640 pixels across.
+        focal = camera.fx * min(1, 640 / camera.width)
+        return cls(min(max(focal * size_m / _EVEN_PIXELS, 1.6), 4.0))
+
+    def strength(self, range_m: float | Floats) -> Floats:
+        strength = np.minimum((self.even_m / np.maximum(range_m, 0.1)) ** _STEEPNESS, _STRONGEST)
+        return np.asarray(strength * (np.asarray(range_m) < FURTHEST_M))
+
+    def reach_m(self, strength: Floats, luck: Floats) -> Floats:
+        """How close a look must be, for a thing that `strength` has missed. `luck` is uniform in (0, 1)."""
+        needed = (1 + strength) * (1 - luck) / luck / _LOOKS_IN_PASSING
+        return np.asarray(np.clip(self.even_m / needed ** (1 / _STEEPNESS), 1.2, FURTHEST_M))
+
+
+def miss_chance(strength: float | Floats) -> Floats:
+    return np.asarray(1 / (1 + strength))

@@ -1,0 +1,182 @@
+"""SARP's POMDP (Amiri, Chandan and Zhang, RA-L 2022), solved with POUCT. `docs/sarp.md` marks our guesses.
+
+The state is the robot's location and the target's. The robot moves to a location and looks around, or
+terminates. It departs from the paper in that the search loop, not `terminate`, reports the find, since every
+planner has to confirm it from two viewpoints.
+"""
+
+import random
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pomdp_py
+
+from sgg_ros.arrays import Floats, Ints
+from sgg_ros.search.decision import PATIENCE_S, Decision, Look
+from sgg_ros.search.model import SEEN, Searcher, Seen
+from sgg_ros.search.solvers import Solver
+from sgg_ros.search.solvers.floor_cover import floor_cover, look_around
+from sgg_ros.search.solvers.pouct import planned
+
+_RANGE = 1.0  # of a clear view's
+_MOST_LOCATIONS = 8
+_DEPTH = 5
+_EXPLORATION = 0.5
+_WRONG = -1.0
+NOWHERE = START = -1
+
+
+@dataclass(frozen=True)
+class Move(pomdp_py.Action):
+    location: int
+
+
+TERMINATE = Move(NOWHERE)
+
+
+class State(pomdp_py.SimpleState):
+    """`data` is the robot's location, the target's, a bit for each location visited, the time, and the end."""
+
+
+@dataclass(frozen=True, eq=False)
+class Locations:
+    """`belief` (L,) is the target's; the rest of 1 is NOWHERE. `detection` is (robot's L, target's L + 1).
+
+    `moves_s` (L + 1, L) includes the look around, and its last row is from START.
+    """
+
+    belief: list[float]
+    detection: list[list[float]]
+    moves_s: list[list[float]]
+
+
+class _Belief(pomdp_py.GenerativeDistribution):
+    def __init__(self, locations: Locations) -> None:
+        self._cumulative = np.cumsum([*locations.belief, 1 - sum(locations.belief)]).tolist()
+        self._targets = [*range(len(locations.belief)), NOWHERE]
+
+    def random(self) -> State:
+        return State((START, random.choices(self._targets, cum_weights=self._cumulative)[0], 0, 0.0, False))
+
+
+class _Transitions(pomdp_py.TransitionModel):
+    def __init__(self, locations: Locations) -> None:
+        self._moves_s = locations.moves_s
+
+    def sample(self, state: State, action: Move) -> State:
+        robot, target, visited, time_s, ended = state.data
+        if ended or action is TERMINATE:
+            return State((robot, target, visited, time_s, True))
+        time_s += self._moves_s[robot][action.location]
+        return State((action.location, target, visited | 1 << action.location, time_s, False))
+
+
+class _Observations(pomdp_py.ObservationModel):
+    def __init__(self, locations: Locations) -> None:
+        self._detection = locations.detection
+
+    def sample(self, next_state: State, action: Move) -> Seen:
+        robot, target, *_, ended = next_state.data
+        return SEEN[not ended and random.random() < self._detection[robot][target]]
+
+
+class _Rewards(pomdp_py.RewardModel):
+    def __init__(self, locations: Locations) -> None:
+        self._detection = locations.detection
+
+    def sample(self, state: State, action: Move, next_state: State) -> float:
+        robot, target, _, time_s, ended = state.data
+        if ended or action is not TERMINATE:
+            return 0.0
+        return float(np.e ** (-time_s / PATIENCE_S)) if self._detection[robot][target] > 0 else _WRONG
+
+
+class _Policy(pomdp_py.RolloutPolicy):
+    """Terminates after a detection; until then, rolls out to the unvisited location with most belief a second."""
+
+    def __init__(self, locations: Locations) -> None:
+        self._locations, self._moves = locations, [Move(index) for index in range(len(locations.belief))]
+        self._greedy = cache(self._best_after)
+
+    def get_all_actions(self, state: State, history: Any = None) -> list[Move]:
+        if history and history[-1][1].data:
+            return [TERMINATE]
+        return [move for move in self._moves if not state.data[2] >> move.location & 1] or self._moves
+
+    def rollout(self, state: State, history: Any = None) -> Move:
+        robot, _, visited, _, ended = state.data
+        return TERMINATE if ended or (history and history[-1][1].data) else self._greedy(robot, visited)
+
+    def _best_after(self, robot: int, visited: int) -> Move:
+        belief, moves_s = self._locations.belief, self._locations.moves_s[robot]
+        return max(
+            self._moves, key=lambda m: (~visited >> m.location & 1) * belief[m.location] / moves_s[m.location]
+        )
+
+
+class LocationSolver(Solver):
+    """Its locations are the stops of `floor_cover`. When those show nothing more, it takes closer ones."""
+
+    def __init__(self) -> None:
+        self._positions: Ints = np.zeros(0, np.int64)
+        self._visited: list[int] = []
+        self._range = _RANGE
+
+    def plan(self, agent: Searcher) -> Look:
+        decision = agent.decision
+        while not (route := tuple(filter(decision.is_new, self.route))):
+            if not len(positions := self._worth_visiting(decision)):
+                return agent.policy_model.get_all_actions()[0]
+            locations = _locations(decision, positions)
+            models = (
+                _Policy(locations),
+                _Transitions(locations),
+                _Observations(locations),
+                _Rewards(locations),
+            )
+            move = planned(
+                pomdp_py.Agent(_Belief(locations), *models), _DEPTH, _EXPLORATION, len(self._visited)
+            )
+            self._visited.append(int(positions[move.location]))
+            self.route = tuple(look_around(decision, self._visited[-1]))
+        self.route = route
+        return route[0]
+
+    def _worth_visiting(self, decision: Decision) -> Ints:
+        barred = ~decision.viewpoints.reachable
+        barred[self._visited] = True
+        positions = self._positions[~barred[self._positions]]
+        if _shows(decision, positions).any(axis=0).mean() < 0.2:
+            fresh = floor_cover(decision, self._range * decision.clear_range_m, barred)
+            self._positions = positions = np.union1d(positions, fresh)
+            self._range = max(0.75 * self._range, 0.5)
+        if not len(positions):
+            return positions
+        away_s = decision.board(positions).ways["time_s"][:, decision.here]
+        rates = _shows(decision, positions).sum(axis=1) / (away_s + 10)
+        return np.asarray(
+            positions[np.argsort(-rates, kind="stable")[: min(np.count_nonzero(rates), _MOST_LOCATIONS)]]
+        )
+
+
+def _shows(decision: Decision, positions: Ints) -> Floats:
+    """(positions, scenarios): 1 where a look around finds the target."""
+    return np.unpackbits(decision.around[positions].view(np.uint8), axis=1, bitorder="little").astype(float)
+
+
+def _locations(decision: Decision, positions: Ints) -> Locations:
+    """A scenario belongs to the nearest location that shows it."""
+    shows = _shows(decision, positions)
+    ranges_m = np.linalg.norm(
+        decision.viewpoints.positions_m[positions, None] - decision.points_m[:, :2], axis=2
+    )
+    belongs = shows * (np.where(shows, ranges_m, np.inf).argmin(axis=0) == np.arange(len(positions))[:, None])
+    detection = shows @ belongs.T / np.maximum(belongs.sum(axis=1), 1)
+    times_s = decision.board(positions).ways["time_s"][:, np.append(positions, decision.here)].T
+    return Locations(
+        belongs.mean(axis=1).tolist(),
+        np.pad(detection, [(0, 0), (0, 1)]).tolist(),
+        (times_s + 2 * np.pi / decision.profile.turn_rad_s).tolist(),
+    )
