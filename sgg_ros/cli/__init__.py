@@ -1,5 +1,6 @@
 """The `sgg-ros` command. Each command imports the library when it runs, so that `--help` is quick."""
 
+import io
 import logging
 import sys
 
@@ -33,6 +34,8 @@ app.add_typer(eval.app, name="eval")
 
 def main() -> None:
     logging.basicConfig(format="sgg-ros: %(message)s")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # as standard error does, for ASCII locales
     try:
         app()
     except InputError as error:

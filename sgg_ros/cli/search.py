@@ -1,35 +1,62 @@
 """`sgg-ros search`."""
 
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from sgg_ros.cli.terminal import AsJson, ConfigFile, Detector, WhichDetector, metres, report
+from sgg_ros.errors import InputError
+
+if TYPE_CHECKING:
+    from sgg_ros.config import Config
+    from sgg_ros.graph.scene_graph import SceneGraph
+    from sgg_ros.search import Result, Target
+
+_UNSEEN_LISTED = 10
 
 
 def search(
-    target: Annotated[list[str], typer.Argument(help='What to find: banana, "teddy bear".')],
+    target: Annotated[
+        list[str], typer.Argument(help='What to find: banana, "red cup on a table", "cup and book".')
+    ],
     world: Annotated[Path | None, typer.Option(help="A world file. [default: the apartment]")] = None,
     seed: Annotated[int, typer.Option(min=0, help="0 starts at the world's start, others anywhere.")] = 0,
     perception: WhichDetector = Detector.model,
+    planner: Annotated[
+        str | None,
+        typer.Option(
+            help="graph, sarp, pouct, coverage, uniform, static, or PRIOR+SOLVER, "
+            "where either may be your own module:Class. [default: search.planner]"
+        ),
+    ] = None,
+    graph: Annotated[Path | None, typer.Option(help="A saved graph of this world to start from.")] = None,
+    within: Annotated[
+        str, typer.Option(metavar="ROOM|POLYGON", help='Search only here: kitchen, or "0,0 4,0 4,3".')
+    ] = "",
     out: Annotated[Path, typer.Option(help="The folder for the report.")] = Path("out/search"),
     config: ConfigFile = None,
     as_json: AsJson = False,
 ) -> None:
-    """Search a simulated home for a thing."""
+    """Search a simulated home for one thing or several."""
     from sgg_ros.config import load_config
-    from sgg_ros.graph.vocabulary import Vocabulary
-    from sgg_ros.perception.detectors.model_card import ModelCard
+    from sgg_ros.graph.graph_file import load_graph
+    from sgg_ros.search.planners import planner_named
 
     settings = load_config(config)
-    labels = ModelCard.of(settings.perception.model).labels if perception is Detector.model else None
-    label = Vocabulary(labels).resolve(" ".join(target))
+    if planner is not None:
+        chosen = settings.search.model_copy(update={"planner": planner})
+        settings = settings.model_copy(update={"search": chosen})
+    planner_named(settings.search.planner)
+    memory = load_graph(graph) if graph else None
+    if memory and memory.frame_id != "map":
+        raise InputError(f"{graph}: its frame is {memory.frame_id!r}, not the simulator's 'map'")
+    wanted = _target(" ".join(target), within, memory, settings, perception)
 
+    from sgg_ros.evaluation.commentary import Commentary
     from sgg_ros.evaluation.episode import run_episode
-    from sgg_ros.evaluation.episode_report import REPORT_FILES, headline, summary, write_report
-    from sgg_ros.files import check_output
-    from sgg_ros.graph.sighting import sightings
+    from sgg_ros.evaluation.episode_report import check_report, graph_file, headline, summary, write_report
     from sgg_ros.perception import Perception
     from sgg_ros.progress import progress
     from sgg_ros.search import Step
@@ -37,29 +64,62 @@ def search(
     from sgg_ros.simulation.simulator import Simulator
     from sgg_ros.simulation.world import load_world
 
+    saved = graph_file(out, graph)
+    check_report(out, saved, [world, config, graph])
     with progress() as bars:
         task = bars.add_task("furnishing the world", total=None)
         simulator = Simulator(load_world(world), settings.robot, seed)
-        for name in REPORT_FILES:
-            check_output(out / name, [world, config])
+        wanted.check_polygon_on(simulator.map)
         bars.update(task, description="loading the detector")
         model = Perception(settings.perception) if perception is Detector.model else None
         look = (lambda: model.perceive(simulator.frame())) if model else Oracle(simulator, seed).local_graph
-        route, noticed = [simulator.pose], set[str]()
+        route, commentary = [simulator.pose], Commentary()
 
         def show(step: Step) -> None:
             route.append(step.pose)
-            bars.update(
-                task, description=f"looking for {label}: {step.elapsed_s:.0f} s, {simulator.path_m:.1f} m"
-            )
-            if new := {seen.label for seen in sightings(step.view) if seen.score > 0.9} - noticed:
-                noticed.update(new)
-                bars.console.print(f"{step.elapsed_s:5.1f} s  sees {', '.join(sorted(new))}")
+            effort = f"{step.elapsed_s:.0f} s, {simulator.path_m:.1f} m"
+            bars.update(task, description=f"looking for {wanted.text}: {effort}")
+            for line in commentary.on(step):
+                bars.console.print(line)
 
-        episode = run_episode(label, simulator, look, settings, show)
-        write_report(label, episode, simulator, route, out)
+        episode = run_episode(wanted, simulator, look, settings, show, memory)
+        write_report(episode, simulator, route, out, saved)
 
-    position = episode.result.position
-    lines = [headline(label, episode), *([f"at {metres(position)}"] if position else []), f"report: {out}"]
-    report(as_json, summary(label, episode), lines)
-    raise typer.Exit(0 if position else 1)
+    lines = [
+        headline(episode),
+        *_details(episode.result),
+        *[f"graph: {saved}"] * bool(graph),
+        f"report: {out}",
+    ]
+    report(as_json, summary(episode, saved), lines)
+    raise typer.Exit(0 if episode.result.outcome == "found" else 1)
+
+
+def _target(
+    text: str, within: str, memory: "SceneGraph | None", settings: "Config", perception: Detector
+) -> "Target":
+    from pydantic import RootModel
+
+    from sgg_ros.perception.detectors.model_card import ModelCard
+    from sgg_ros.search.target import Target, confinement
+    from sgg_ros.settings import read_yaml
+
+    room, polygon_m = confinement(within)
+    labels = ModelCard.of(settings.perception.model).labels if perception is Detector.model else None
+    file = settings.fusion.room_names
+    names = read_yaml(RootModel[dict[str, object]], Path(file).expanduser()).root if file else {}
+    return Target.parse(text, labels, memory, room, polygon_m, names)
+
+
+def _details(result: "Result") -> Iterator[str]:
+    for answer in result.answers:
+        where = f"at {metres(answer.position)}" if answer.position else "not found"
+        if len(result.answers) > 1:
+            yield f"{answer.text}: {where}"
+        elif answer.position:
+            yield where
+    if result.unseen:
+        yield "could not see:"
+        yield from (f"  {spot}" for spot in result.unseen[:_UNSEEN_LISTED])
+    if (more := len(result.unseen) - _UNSEEN_LISTED) > 0:
+        yield f"  and {more} more, in result.json"

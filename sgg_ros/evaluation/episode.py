@@ -4,11 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from sgg_ros.config import Config
+from sgg_ros.evaluation.true_graph import true_graph
 from sgg_ros.fusion import Fusion
 from sgg_ros.graph.local_graph import LocalGraph
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.vocabulary import common_name
-from sgg_ros.search import Result, Search, Step
+from sgg_ros.search import Result, Search, Step, Target
 from sgg_ros.sensing.poses import gap_to_box_m
 from sgg_ros.simulation.robot import SimulatedRobot
 from sgg_ros.simulation.simulator import Simulator, TrueObject
@@ -27,6 +28,7 @@ class Episode:
     limit_s: float
     search: Search
     robot: SimulatedRobot
+    planner: str
 
     @property
     def graph(self) -> SceneGraph:
@@ -34,7 +36,7 @@ class Episode:
 
 
 def run_episode(
-    target: str,
+    target: str | Target,
     simulator: Simulator,
     look: Callable[[], LocalGraph],
     config: Config,
@@ -43,16 +45,18 @@ def run_episode(
 ) -> Episode:
     settings = config.search
     if "time_limit_s" not in settings.model_fields_set:
-        settings = settings.model_copy(
-            update={"time_limit_s": LIMIT_S_PER_M2 * simulator.world.floor_area_m2}
-        )
+        things = len(target.things) if isinstance(target, Target) else 1
+        limit_s = LIMIT_S_PER_M2 * simulator.world.floor_area_m2 * things
+        settings = settings.model_copy(update={"time_limit_s": limit_s})
     fusion = Fusion(config.fusion)
     if memory:
         fusion.restore(memory)
     robot = SimulatedRobot(simulator, look, fusion)
+    if isinstance(target, Target):
+        target.check_room_in(robot.graph)
     search = Search(target, simulator.map, simulator.profile, settings)
     result = search.run(robot, on_step)
-    correct = is_correct(result, [t for t in simulator.truth if common_name(t.label) == common_name(target)])
+    correct = is_correct(result, _instances(search.target, simulator, robot))
     return Episode(
         result,
         correct,
@@ -60,10 +64,29 @@ def run_episode(
         settings.time_limit_s,
         search,
         robot,
+        settings.planner,
     )
 
 
-def is_correct(result: Result, instances: Sequence[TrueObject]) -> bool:
-    if result.position is None:
-        return result.outcome == "not_found" and not instances
-    return any(gap_to_box_m(result.position, t.position, t.size) <= TOLERANCE_M for t in instances)
+def is_correct(result: Result, instances: Sequence[Sequence[TrueObject]]) -> bool:
+    """`instances` has, for each thing sought, the true objects that would do."""
+    return result.outcome != "timeout" and all(
+        any(gap_to_box_m(answer.position, t.position, t.size) <= TOLERANCE_M for t in fitting)
+        if answer.position
+        else not fitting
+        for answer, fitting in zip(result.answers, instances, strict=True)
+    )
+
+
+def _instances(target: Target, simulator: Simulator, robot: SimulatedRobot) -> list[list[TrueObject]]:
+    if all(thing.is_plain for thing in target.things):
+        labels = [common_name(thing.label) for thing in target.things]
+        fitting = [[t for t in simulator.truth if common_name(t.label) == label] for label in labels]
+    else:
+        named = [room for room in robot.graph.layer("room") if room.attributes.get("named_by") == "user"]
+        truth = true_graph(simulator, named)
+        fitting = [
+            [TrueObject(node.label, node.position, node.size) for node in thing.description.nodes(truth)]
+            for thing in target.things
+        ]
+    return [[t for t in some if target.allows(t.position)] for some in fitting]

@@ -1,10 +1,11 @@
 """What a simulated search leaves behind."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
 
 from sgg_ros.evaluation.episode import Episode
-from sgg_ros.files import write_json
+from sgg_ros.files import check_output, write_json
 from sgg_ros.graph.graph_file import save_graph
 from sgg_ros.sensing.images import write_color
 from sgg_ros.sensing.poses import Pose2D
@@ -13,13 +14,25 @@ from sgg_ros.simulation.simulator import Simulator
 from sgg_ros.views.photo import draw_local_graph
 from sgg_ros.views.search_picture import draw_search
 
-REPORT_FILES = _RESULT, _GRAPH, _PICTURE, _FIND = "result.json", "graph.json", "search.png", "found.png"
+_RESULT, _GRAPH, _PICTURE, _FIND = "result.json", "graph.json", "search.png", "found.png"
+_GRAPH_BESIDE_MEMORY = "graph-after.json"
 
 
-def summary(target: str, episode: Episode) -> dict[str, object]:
+def graph_file(out: Path, memory: Path | None) -> Path:
+    """Where the report's graph goes, so that the graph that the search started from is kept."""
+    is_taken = memory and memory.resolve() == (out / _GRAPH).resolve()
+    return out / (_GRAPH_BESIDE_MEMORY if is_taken else _GRAPH)
+
+
+def check_report(out: Path, graph: Path, inputs: Sequence[Path | None]) -> None:
+    for path in out / _RESULT, graph, out / _PICTURE, out / _FIND:
+        check_output(path, inputs)
+
+
+def summary(episode: Episode, graph: Path) -> dict[str, object]:
     result = episode.result
     return {
-        "target": target,
+        "target": episode.search.target.text,
         "outcome": result.outcome,
         "correct": episode.correct,
         "position": result.position,
@@ -27,29 +40,44 @@ def summary(target: str, episode: Episode) -> dict[str, object]:
         "cost_s": episode.cost_s,
         "elapsed_s": result.elapsed_s,
         "path_m": result.path_m,
+        "planner": episode.planner,
+        "things": [
+            {"text": a.text, "found": bool(a.find), "position": a.position, "confidence": a.confidence}
+            for a in result.answers
+        ],
+        "unseen": [asdict(spot) for spot in result.unseen],
+        "graph": str(graph),
     }
 
 
-def headline(target: str, episode: Episode) -> str:
-    result = episode.result
+def headline(episode: Episode) -> str:
+    result, target = episode.result, episode.search.target.title
     outcome = {"found": "found", "not_found": "not found", "timeout": "out of time"}[result.outcome]
+    if result.outcome == "not_found" and any(answer.find for answer in result.answers):
+        outcome = "not all found"
     verdict = "" if result.outcome == "timeout" else ", which is " + ("right" if episode.correct else "wrong")
     return f"{target}: {outcome} after {result.elapsed_s:.0f} s and {result.path_m:.1f} m{verdict}"
 
 
 def write_report(
-    target: str, episode: Episode, simulator: Simulator, route: Sequence[Pose2D], out: Path
+    episode: Episode, simulator: Simulator, route: Sequence[Pose2D], out: Path, graph: Path
 ) -> None:
-    result, belief = episode.result, episode.search.belief_map()
-    write_json(summary(target, episode), out / _RESULT)
-    save_graph(episode.graph, out / _GRAPH)
+    result, search = episode.result, episode.search
+    write_json(summary(episode, graph), out / _RESULT)
+    save_graph(episode.graph, graph)
     picture = draw_search(
-        headline(target, episode), simulator.map, belief, episode.graph, route, result.position
+        headline(episode),
+        simulator.map,
+        search.belief_map(),
+        episode.graph,
+        route,
+        result,
+        search.target.polygon_m,
     )
     write_color(picture, out / _PICTURE)
-    if result.find:
+    if find := next((answer.find for answer in result.answers if answer.find), None):
         # Images stop at perception, but the renderer draws the same frame again.
-        view = result.find.best_view
+        view = find.best_view
         color, _ = Renderer(simulator.scene).render(view.graph.camera, view.map_from_camera)
         write_color(draw_local_graph(color, view.graph), out / _FIND)
     else:

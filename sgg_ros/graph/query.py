@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from sgg_ros.graph.scene_graph import Node, SceneGraph
 from sgg_ros.graph.vocabulary import (
@@ -21,8 +21,11 @@ _INVERSES = {"next to": ["next to"], "under": ["above", "on"], "above": ["under"
 
 @dataclass(frozen=True)
 class Noun:
+    """`label` is the common name of `own_label`, which is the vocabulary's word for what was typed."""
+
     label: str
     adjectives: frozenset[str] = frozenset()
+    own_label: str = field(default="", compare=False)
 
     def describes(self, node: Node) -> bool:
         return self.label in nouns_of(node) and self.adjectives <= set(node.attributes.values())
@@ -78,9 +81,11 @@ def words_of(graph: SceneGraph, more: Iterable[str] = ()) -> tuple[Vocabulary, d
     } | predicate_names()
 
 
-def parse(text: str, graph: SceneGraph, subjects: Vocabulary | None = None) -> Description:
-    """`subjects` has the labels that the first noun may be, if not the graph's."""
-    vocabulary, wordings = words_of(graph, subjects.labels if subjects else ())
+def parse(
+    text: str, graph: SceneGraph, subjects: Vocabulary | None = None, places: Iterable[str] = ()
+) -> Description:
+    """`subjects` has the labels that the first noun may be, if not the graph's. `places` are more nouns."""
+    vocabulary, wordings = words_of(graph, (*(subjects.labels if subjects else ()), *places))
     pattern = "|".join(map(re.escape, sorted(wordings, key=len, reverse=True)))
     first, *rest = [text] if vocabulary.find(text) else re.split(f" ({pattern}) ", plain(text))
     subject = _noun(first, subjects or vocabulary)
@@ -94,4 +99,5 @@ def _noun(text: str, vocabulary: Vocabulary) -> Noun:
     words, given = without_article(text).split(" "), set()
     while len(words) > 1 and words[0] in adjectives() and not vocabulary.find(" ".join(words)):
         given.add(adjectives()[words.pop(0)])
-    return Noun(common_name(vocabulary.resolve(" ".join(words))), frozenset(given))
+    label = vocabulary.resolve(" ".join(words))
+    return Noun(common_name(label), frozenset(given), label)

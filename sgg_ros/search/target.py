@@ -11,15 +11,21 @@ import numpy as np
 from sgg_ros.arrays import Floats
 from sgg_ros.errors import InputError
 from sgg_ros.graph.query import Description, Noun, parse
-from sgg_ros.graph.scene_graph import SceneGraph
-from sgg_ros.graph.vocabulary import Vocabulary, common_name, plain, room_signs
+from sgg_ros.graph.scene_graph import Node, SceneGraph
+from sgg_ros.graph.vocabulary import Vocabulary, common_name, plain, room_signs, without_article
 from sgg_ros.search.places import Places
+from sgg_ros.sensing.occupancy import OccupancyMap
 from sgg_ros.sensing.poses import gap_to_box_m
 
 MAX_THINGS = 10
-_SAME_M = 0.3
+_SAME_M, _AS_NEAR_M = 0.3, 0.05
 _AT_THE_LANDMARK = 6.0
 _NAMELESS_ROOM = 0.1
+_SETTLED_NAME = 0.6  # a sink alone makes a room a bathroom, but with less confidence than this
+_FURTHEST_CORNER_M = 1e5
+_FROM_ONE_SIDE = ("left of", "right of", "in front of")
+
+Corners = tuple[tuple[float, float], ...]
 
 
 @dataclass(frozen=True)
@@ -36,9 +42,14 @@ class Wanted:
         return not self.description.clauses and not self.description.subject.adjectives
 
     def is_at(self, position_m: Floats, graph: SceneGraph) -> bool:
-        """Whether the graph has a thing there that fits the description."""
-        nodes = self.description.nodes(graph)
-        return any(gap_to_box_m(position_m, node.position, node.size) < _SAME_M for node in nodes)
+        """Whether the graph has a thing there that fits the description. A neighbour that fits won't do."""
+
+        def nearest_m(nodes: Iterable[Node]) -> float:
+            gaps_m = (float(gap_to_box_m(position_m, node.position, node.size)) for node in nodes)
+            return min(gaps_m, default=np.inf)
+
+        any_m = nearest_m(filter(Noun(self.description.subject.label).describes, graph.objects))
+        return any_m < _SAME_M and nearest_m(self.description.nodes(graph)) < any_m + _AS_NEAR_M
 
     def bias(self, places: Places, graph: SceneGraph) -> Floats:
         """A weight for each cell, from the clauses."""
@@ -49,7 +60,8 @@ class Wanted:
                 # A room gets its name from what is seen in it, so a nameless one may yet prove to be it.
                 chance = np.zeros(places.count)
                 for room in rooms if noun.label in room_signs() else ():
-                    chance[places.inside(room.outline)] = _NAMELESS_ROOM * (room.label == "room")
+                    is_open = room.label == "room" or room.confidence < _SETTLED_NAME
+                    chance[places.inside(room.outline)] = _NAMELESS_ROOM * is_open
                 for room in named:
                     chance[places.inside(room.outline)] = 1
                 bias *= chance
@@ -64,16 +76,17 @@ class Wanted:
 
 @dataclass(frozen=True)
 class Target:
-    """All of `things`. `polygon_m` has the x and y of corners in the map frame, or is empty."""
+    """All of `things`. `polygon_m` has the x and y of corners in the map frame, or is empty.
+
+    `room` is the one that the search is confined to. It is also the last clause of each description.
+    """
 
     things: tuple[Wanted, ...]
-    polygon_m: tuple[tuple[float, float], ...] = ()
+    polygon_m: Corners = ()
+    room: str = ""
 
     def __post_init__(self) -> None:
-        if self.polygon_m and not (
-            np.isfinite(self._polygon).all() and cv2.contourArea(self._polygon) > 0.01
-        ):
-            raise InputError("a polygon needs three or more corners, in order, around some area")
+        check_polygon(self.polygon_m)
 
     @classmethod
     def of(cls, label: str) -> "Target":
@@ -87,27 +100,49 @@ class Target:
         graph: SceneGraph | None = None,
         room: str = "",
         polygon_m: Sequence[tuple[float, float]] = (),
+        room_names: Iterable[str] = (),
     ) -> "Target":
-        """Of "red cup on a table, book and remote". `labels` are the detector's; `graph` names the rooms."""
+        """Of "red cup on a table, book and remote".
+
+        `labels` are the detector's. Rooms are those of `graph`, `room_names` and the kinds that fusion names.
+        """
         vocabulary, graph = Vocabulary(labels), graph or SceneGraph()
-        parts = [text] if vocabulary.find(text) else re.split(r"[,;&]|\band\b", text, flags=re.IGNORECASE)
-        parts = [plain(part) for part in parts if plain(part)] or [text]
-        if len(parts) > MAX_THINGS:
-            raise InputError(f"a search takes at most {MAX_THINGS} things, not {len(parts)}")
-        confined = (("in", _room(room, graph)),) if room.strip() else ()
-        things = {}
-        for part in parts:
-            asked = parse(part, graph, vocabulary)
-            label = vocabulary.resolve(asked.subject.label)
-            description = Description(asked.subject, asked.clauses + confined)
-            things[description] = Wanted(
-                part if asked.clauses or asked.subject.adjectives else label, label, description
-            )
-        return cls(tuple(things.values()), tuple(polygon_m))
+        rooms = sorted({*room_signs(), *room_names, *(node.label for node in graph.layer("room"))} - {"room"})
+        room = _room(room, rooms) if room.strip() else ""
+        confined = (("in", Noun(common_name(room))),) if room else ()
+        things: dict[tuple[str, Description], Wanted] = {}
+        for part in _parts(text, vocabulary):
+            asked = parse(part, graph, vocabulary, rooms)
+            for predicate, _ in asked.clauses:
+                if predicate in _FROM_ONE_SIDE:
+                    raise InputError(f"{predicate!r} depends on where one stands; say 'next to'")
+            label, description = asked.subject.own_label, Description(asked.subject, asked.clauses + confined)
+            called = without_article(part) if asked.clauses or asked.subject.adjectives else label
+            things.setdefault((label, description), Wanted(called, label, description))
+        return cls(tuple(things.values()), tuple(polygon_m), room)
 
     @property
     def text(self) -> str:
         return ", ".join(thing.text for thing in self.things)
+
+    @property
+    def title(self) -> str:
+        """The text, with the confinement."""
+        within = [self.room] * bool(self.room) + ["the polygon"] * bool(self.polygon_m)
+        return f"{self.text} (within {' and '.join(within)})" if within else self.text
+
+    def check_polygon_on(self, occupancy: OccupancyMap) -> None:
+        """Off the map, "not found" would come without a look."""
+        if self.polygon_m and not (places := Places(occupancy)).inside(self.polygon_m).any():
+            (x0, y0), (x1, y1) = places.centres_m.min(axis=0), places.centres_m.max(axis=0)
+            raise InputError(
+                f"the polygon is off the map, which spans {x0:.1f},{y0:.1f} to {x1:.1f},{y1:.1f}"
+            )
+
+    def check_room_in(self, graph: SceneGraph) -> None:
+        """A user's name is lost if its point is in no room of the map that `graph` was cut from."""
+        if self.room and self.room not in {*room_signs(), *(node.label for node in graph.layer("room"))}:
+            raise InputError(f"no room of this map is named {self.room!r}; see fusion.room_names")
 
     def allows(self, position_m: Sequence[float] | Floats) -> bool:
         xy_m = float(position_m[0]), float(position_m[1])
@@ -118,8 +153,43 @@ class Target:
         return np.array(self.polygon_m, np.float32)
 
 
-def _room(name: str, graph: SceneGraph) -> Noun:
-    known = sorted({*room_signs(), *(room.label for room in graph.layer("room"))} - {"room"})
+def confinement(text: str) -> tuple[str, Corners]:
+    """The room's name or the polygon that `text` is: "kitchen", or "0,0 4,0 4,3"."""
+    words = re.findall(r"[^\s,;()\[\]]+", text)
+    if len(words) < 2 or not re.match(r"[-+.\d]+$", words[0]) or ("," not in text and len(words) < 6):
+        return text.strip(), ()
+    try:
+        corners_m = tuple(zip(map(float, words[::2]), map(float, words[1::2]), strict=True))
+    except ValueError as error:
+        raise InputError(f"{text!r} is not a polygon; give its corners as in '0,0 4,0 4,3'") from error
+    check_polygon(corners_m)
+    return "", corners_m
+
+
+def check_polygon(corners_m: Corners) -> None:
+    if not (np.abs(corners_m) <= _FURTHEST_CORNER_M).all():
+        raise InputError(
+            f"a polygon's corners must be numbers within {_FURTHEST_CORNER_M:.0f} m of the origin"
+        )
+    if corners_m and cv2.contourArea(np.array(corners_m, np.float32)) <= 0.01:
+        raise InputError("a polygon needs three or more corners, in order, around some area")
+
+
+def _parts(text: str, vocabulary: Vocabulary) -> list[str]:
+    """A label may have a comma or an "and" of its own, but "tv, remote" is not a tv remote."""
+    is_label = (label := vocabulary.find(text)) and re.search("[,;&]", label)
+    parts = [
+        plain(part)
+        for piece in ([text] if is_label else re.split("[,;&]", text))
+        for part in ([piece] if vocabulary.find(piece) else re.split(r"(?i)\band\b", piece))
+        if plain(part)
+    ]
+    if len(parts) > MAX_THINGS:
+        raise InputError(f"a search takes at most {MAX_THINGS} things, not {len(parts)}")
+    return parts or [text]
+
+
+def _room(name: str, known: Sequence[str]) -> str:
     if (label := Vocabulary(known).find(name)) is None:
         raise InputError(f"unknown room {name!r}; the known ones are {', '.join(known)}")
-    return Noun(common_name(label))
+    return label

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from sgg_ros.arrays import Floats
 from sgg_ros.graph.local_graph import POINTS_PER_OBJECT, LocalGraph, LocalObject, depth_camera
 from sgg_ros.perception.relations.frequency import FrequencyModel
 from sgg_ros.sensing.poses import turn_rad
+from sgg_ros.simulation.colors import color_of
 from sgg_ros.simulation.detector_errors import DetectorErrors, score_band
 from sgg_ros.simulation.sightings import Sighting, Sightings
 from sgg_ros.simulation.simulator import CAMERA_FRAME, Simulator
@@ -23,6 +24,7 @@ class _Detection:
     score: float
     box: Floats
     points_m: Floats
+    attributes: dict[str, str] = field(default_factory=dict)
 
 
 class Oracle:
@@ -41,7 +43,9 @@ class Oracle:
         depth_m = simulator.scene.depth_m(depth_camera(self._camera), simulator.map_from_camera)
         found = list(self._false_boxes(depth_m))
         for sighting in self._sightings.at(simulator.map_from_camera):
-            found += self._detections_of(sighting)
+            for detection in self._detections_of(sighting):
+                detection.attributes["color"] = color_of(simulator.scene.bodies[sighting.body].thing)
+                found.append(detection)
         found.sort(key=lambda detection: -detection.score)
         objects = tuple(
             LocalObject(
@@ -49,6 +53,7 @@ class Oracle:
                 {detection.label: detection.score},
                 tuple(detection.box.clip(0, self._image).tolist()),
                 detection.points_m[:POINTS_PER_OBJECT],
+                detection.attributes,
             )
             for index, detection in enumerate(found)
         )

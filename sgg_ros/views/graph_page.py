@@ -1,28 +1,19 @@
 """One offline HTML page of a graph. Its markup and scripts are in `data/graph_page/`."""
 
-import json
 from pathlib import Path
-from string import Template
 from typing import Any
 
 import numpy as np
 
-from sgg_ros.files import DATA, replacing
 from sgg_ros.graph.query import nouns_of, related_nodes, words_of
 from sgg_ros.graph.scene_graph import Node, SceneGraph
 from sgg_ros.graph.vocabulary import ARTICLES, adjectives, common_name
 from sgg_ros.graph.wireframe import label_color, wires_m
-
-_PAGE = DATA / "graph_page"
+from sgg_ros.views.page import write_page
 
 
 def write_graph_page(graph: SceneGraph, title: str, path: Path) -> None:
-    # With no "<" in the data, no label can end its script element.
-    data = json.dumps(page_data(graph, title), separators=(",", ":")).replace("<", "\\u003c")
-    script = "".join((_PAGE / name).read_text("utf-8") for name in ("search.js", "scene.js", "page.js"))
-    page = Template((_PAGE / "page.html").read_text("utf-8")).substitute(data=data, script=script)
-    with replacing(path) as draft:
-        draft.write_text(page, "utf-8")
+    write_page("graph_page", ("search.js", "scene.js", "page.js"), page_data(graph, title), path)
 
 
 def page_data(graph: SceneGraph, title: str) -> dict[str, Any]:

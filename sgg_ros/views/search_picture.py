@@ -1,4 +1,4 @@
-"""A search from above: map, belief, graph, route and find."""
+"""A search from above: map, belief, graph, route, finds and unseen places."""
 
 from collections.abc import Sequence
 
@@ -6,14 +6,16 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from sgg_ros.arrays import Floats, Pixels
-from sgg_ros.graph.scene_graph import SceneGraph, Vector
+from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.wireframe import label_color
+from sgg_ros.search import Result
 from sgg_ros.sensing.occupancy import FREE, OCCUPIED, OccupancyMap
 from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.views.drawing import Captions, font
 
 _SIDE_PX, _BANNER_PX = 1100, 56
 _ROUTE, _FIND, _BELIEF, _INK = (20, 90, 220), (0, 150, 60), (255, 110, 0), (40, 40, 40)
+_UNSEEN, _WITHIN = (200, 0, 160), (0, 140, 150)
 _KEY = {"route": _ROUTE, "belief at the last decision": _BELIEF, "find": _FIND, "on, in": _INK}
 
 
@@ -23,7 +25,8 @@ def draw_search(
     belief: tuple[OccupancyMap, Floats],
     graph: SceneGraph,
     route: Sequence[Pose2D],
-    find: Vector | None,
+    result: Result,
+    polygon_m: Sequence[tuple[float, float]] = (),
 ) -> Pixels:
     corners_m = occupancy.centre_of(np.array([(0, 0), (0, 1), (1, 0), (1, 1)]) * occupancy.cells.shape)
     low_m, high_m = corners_m.min(axis=0), corners_m.max(axis=0)
@@ -57,13 +60,23 @@ def draw_search(
         ahead_m = pose.xy_m + 0.2 * pose.matrix()[:2, 0]
         pen.line([pixel(pose.xy_m), pixel(ahead_m)], _ROUTE, 1)
     captions.add(*pixel(route[0].xy_m), "start", _ROUTE)
-    if find:
-        x, y = pixel(find)
-        pen.ellipse((x - 20, y - 20, x + 20, y + 20), outline=_FIND, width=5)
+    if polygon_m:
+        pen.line([pixel(corner_m) for corner_m in (*polygon_m, polygon_m[0])], _WITHIN, 3)
+    for spot in result.unseen:
+        (x, y), radius = pixel(spot.position), scale * np.sqrt(spot.area_m2 / np.pi)
+        pen.ellipse((x - radius, y - radius, x + radius, y + radius), outline=_UNSEEN, width=3)
+    for answer in result.answers:
+        if answer.position:
+            x, y = pixel(answer.position)
+            pen.ellipse((x - 20, y - 20, x + 20, y + 20), outline=_FIND, width=5)
+            captions.add(x + 20, y + 20, answer.text, _FIND)
 
     pen.text((8, 6), title, _INK, font(20))
-    for column, (name, color) in enumerate(_KEY.items()):
-        captions.add(8 + 56 * column + 110 * (column > 1), _BANNER_PX - 4, name, color)
+    key = _KEY | ({"not seen": _UNSEEN} if result.unseen else {}) | ({"within": _WITHIN} if polygon_m else {})
+    left = 8.0
+    for name, color in key.items():
+        captions.add(left, _BANNER_PX - 4, name, color)
+        left += pen.textlength(name, font(12)) + 16
     return np.asarray(picture)
 
 

@@ -9,6 +9,8 @@ import pytest
 from PIL import Image
 
 from sgg_ros.files import DATA
+from sgg_ros.graph.graph_file import save_graph
+from sgg_ros.graph.scene_graph import Node, SceneGraph
 
 ROOT = Path(__file__).parents[2]
 PHOTO = DATA / "calibration/check_0.jpg"
@@ -30,6 +32,7 @@ def answer(*arguments, status=0, **options):
     [
         (["search", "bananna"], "nearest known labels are banana"),
         (["search", "banana", "--world", "gone.yaml"], "gone.yaml: No such file"),
+        (["search", "cup", "--graph", "text.jpg"], "text.jpg: not JSON"),
         (["search", "banana", "--config", "text.jpg"], "text.jpg"),
         (["detect", "gone.jpg"], "gone.jpg: No such file"),
         (["detect", "text.jpg"], "text.jpg: not a readable image"),
@@ -54,6 +57,13 @@ def test_quick_commands_load_nothing_heavy(tmp_path, arguments):
     assert done.returncode == 0
     assert "typer" in loaded
     assert not loaded & {"torch", "openvino", "open3d", "scipy", "cv2", "numba"}
+
+
+def test_a_name_that_the_locale_lacks_is_printed_escaped(tmp_path):
+    node = Node(1, "room", "Küche", (0, 0, 0), (1, 1, 1), 1.0)
+    save_graph(SceneGraph(nodes=(node,)), tmp_path / "g.json")
+    done = sgg_ros("query", "g.json", "room", cwd=tmp_path, LC_ALL="C", PYTHONUTF8="0")
+    assert (done.returncode, done.stdout.split()[0]) == (0, "K\\xfcche")
 
 
 def test_the_real_kitchen_has_one_table_with_two_cups(public_data, tmp_path):

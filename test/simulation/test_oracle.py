@@ -5,6 +5,7 @@ import pytest
 
 from sgg_ros.files import read_json
 from sgg_ros.graph.local_graph import LocalGraph, LocalObject
+from sgg_ros.perception.attributes import colors_at, middle_pixels
 from sgg_ros.sensing.poses import Pose2D, transform
 from sgg_ros.sensing.robot_profile import RobotProfile
 from sgg_ros.simulation.detector_errors import DetectorErrors
@@ -33,6 +34,14 @@ def test_its_points_lie_on_the_thing_and_its_depth_is_the_cameras(hall):
     assert (np.abs(points_m - (3, 2, 0.95)) <= np.array([0.025, 0.4, 0.25]) + 1e-4).all()
     assert np.median(np.abs(graph.depth_m - simulator.frame().depth_m[4::8, 4::8])) < 0.02
     assert [thing.id for thing in graph.objects] == list(range(len(graph.objects)))
+
+
+@pytest.mark.parametrize(("paint", "name"), [("red", "red"), ("#2040c0", "blue"), ("white", "white")])
+def test_it_names_a_things_colour_as_perception_does_in_the_image(hall, paint, name):
+    simulator = hall(things=[TV | {"color": paint}])
+    tv = next(thing for thing in Oracle(simulator).local_graph().objects if thing.label == "tv")
+    assert colors_at(simulator.frame().color, middle_pixels(np.array([tv.box]))) == [name]
+    assert tv.attributes == {"color": name}
 
 
 def test_a_screen_before_half_of_a_thing_hides_half_of_it(hall):

@@ -1,11 +1,9 @@
-import html
 import json
-import os
 import re
-import subprocess
 from dataclasses import replace
 
 import pytest
+from browser import in_browser
 from graph.layered_home import AWKWARD, HOME
 from typer.testing import CliRunner
 
@@ -36,17 +34,9 @@ def test_show_writes_one_page_in_which_labels_are_only_data(tmp_path):
     assert not re.search(r"https?:|src=|href=", page)
 
 
-def in_browser(graph, folder, script):
-    """What the script returns when run in the graph's page."""
-    page = folder / "page.html"
-    write_graph_page(graph, "home", page)
-    with page.open("a") as file:
-        file.write(f"<script>document.body.dataset.result = JSON.stringify((() => {{{script}}})())</script>")
-    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-sync"
-    flags += " disable-component-update dump-dom window-size=1400,900" + " no-sandbox" * (os.geteuid() == 0)
-    command = ["chromium", *(f"--{flag}" for flag in flags.split()), f"--user-data-dir={folder / 'profile'}"]
-    dom = subprocess.run([*command, page.as_uri()], capture_output=True, text=True, timeout=90).stdout
-    return json.loads(html.unescape(re.search(r'data-result="(.*?)"', dom)[1]))
+def page_of(graph, folder):
+    write_graph_page(graph, "home", folder / "page.html")
+    return folder / "page.html"
 
 
 def answer(text):
@@ -66,7 +56,7 @@ def test_the_search_box_answers_as_query_does(tmp_path):
         if (element("status").textContent.includes("in their name")) return [];
         return [...element("list").children].map((row) => row.firstChild.data);
     }})]"""
-    title, answers = in_browser(HOME, tmp_path, script)
+    title, answers = in_browser(page_of(HOME, tmp_path), script)
     assert title == "home"
     assert dict(zip(QUERIES, answers, strict=True)) == {text: answer(text) for text in QUERIES}
     assert answer("red cup on a table in the kitchen") == ["cup 5 "]
@@ -75,7 +65,7 @@ def test_the_search_box_answers_as_query_does(tmp_path):
 @pytest.mark.long
 def test_an_empty_graph_is_shown(tmp_path):
     script = 'scene.draw(); return element("status").textContent'
-    assert in_browser(SceneGraph(), tmp_path, script) == "0 of 0 nodes"
+    assert in_browser(page_of(SceneGraph(), tmp_path), script) == "0 of 0 nodes"
 
 
 @pytest.mark.long
@@ -89,6 +79,6 @@ def test_two_thousand_objects_are_drawn_quickly(tmp_path):
         element("scene").getContext("2d").getImageData(0, 0, 1, 1);
         return performance.now() - start;
     })"""
-    times_ms = sorted(in_browser(graph, tmp_path, script))
+    times_ms = sorted(in_browser(page_of(graph, tmp_path), script))
     print(f"a frame takes {times_ms[10]:.0f} ms, at best {times_ms[0]:.0f}")
     assert times_ms[0] < 50

@@ -1,14 +1,12 @@
 import csv
-import html
 import json
-import os
 import re
 import shutil
-import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
+from browser import in_browser
 from evaluation.search.made_up_runs import RUN, episode, trial
 
 from sgg_ros.evaluation.search.folder import RunFolder
@@ -70,18 +68,6 @@ def test_two_hundred_trials_of_six_planners_take_a_few_megabytes(tmp_path):
     assert (tmp_path / "report.html").stat().st_size < 4e6
 
 
-def in_browser(folder, script):
-    """What the script returns when run in the folder's report."""
-    page = folder / "report.html"
-    with page.open("a") as file:
-        file.write(f"<script>document.body.dataset.result = JSON.stringify((() => {{{script}}})())</script>")
-    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-sync"
-    flags += " disable-component-update dump-dom" + " no-sandbox" * (os.geteuid() == 0)
-    command = ["chromium", *(f"--{flag}" for flag in flags.split()), f"--user-data-dir={folder / 'profile'}"]
-    dom = subprocess.run([*command, page.as_uri()], capture_output=True, text=True, timeout=90).stdout
-    return json.loads(html.unescape(re.search(r'data-result="(.*?)"', dom)[1]))
-
-
 @pytest.mark.long
 def test_the_replay_shows_the_pose_and_the_reason_at_the_sliders_time(tmp_path):
     route = [(0, 1, 1, 3.0), (2, 2, 1, 3.0), (4, 2, 2, -3.0)]
@@ -101,7 +87,7 @@ def test_the_replay_shows_the_pose_and_the_reason_at_the_sliders_time(tmp_path):
             [...document.querySelectorAll("figcaption")].map((caption) => caption.textContent),
             successCurve(episodesOf(null, 0), 10),
         ]"""
-    reasons, pose, captions, curve = in_browser(tmp_path, script)
+    reasons, pose, captions, curve = in_browser(tmp_path / "report.html", script)
     assert reasons == ["first", MARKUP]
     assert pose == pytest.approx([3, 2, 1.5, np.pi], abs=0.01)
     assert captions == [f"{MARKUP}: found after 4 s", "b: found after 2 s"]

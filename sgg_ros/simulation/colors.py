@@ -1,0 +1,46 @@
+"""The colour name that perception would give a thing, without drawing it."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from sgg_ros.arrays import Floats
+from sgg_ros.perception.attributes import colors_at
+from sgg_ros.simulation import furniture
+from sgg_ros.simulation.mesh import Mesh, Part, paint
+from sgg_ros.simulation.world import Thing
+
+_SAMPLES = 64
+_FACES_A_PART = 500
+
+
+def color_of(thing: Thing) -> str:
+    return _color(thing.model, thing.parts, thing.color)
+
+
+@lru_cache(maxsize=4096)
+def _color(model: str | None, parts: tuple[str, ...], tint: str) -> str:
+    texels = paint(tint)
+    if model:
+        texels = (_texels(furniture.load_model(model, parts)) * (texels / 255)).astype(np.uint8)
+    pixels = np.array([[(column, 0) for column in range(texels.shape[1])]])
+    return colors_at(texels, pixels)[0]
+
+
+def _texels(mesh: Mesh) -> Floats:
+    """(1, _SAMPLES, 3) colours, spread over the surface by area."""
+    faces = np.vstack([_faces(part) for part in mesh.parts])
+    area = np.cumsum(faces[:, 0])
+    return np.asarray(
+        faces[None, np.searchsorted(area, (np.arange(_SAMPLES) + 0.5) / _SAMPLES * area[-1]), 1:]
+    )
+
+
+def _faces(part: Part) -> Floats:
+    """(F, 4) area and colour of faces. In a fine mesh, each stands for several."""
+    stride = len(part.faces) // _FACES_A_PART + 1
+    faces = part.faces[::stride]
+    a, b, c = part.vertices_m[faces].transpose(1, 0, 2)
+    (u, v), (rows, columns) = part.uv[faces].mean(axis=1).T, part.texture.shape[:2]
+    colors = part.texture[np.floor(-v * rows).astype(int) % rows, np.floor(u * columns).astype(int) % columns]
+    return np.column_stack([stride * np.linalg.norm(np.cross(b - a, c - a), axis=1), colors])

@@ -1,0 +1,113 @@
+import json
+
+import numpy as np
+import pytest
+from box_worlds import box
+from own_planner import Counting
+from PIL import Image
+from small_flat import BLUE_CUP, EAST_END, EAST_M, RED_CUP, WEST_M, flat, saved
+from typer.testing import CliRunner
+
+from sgg_ros.cli import app
+from sgg_ros.errors import InputError
+from sgg_ros.graph.graph_file import load_graph, save_graph
+from sgg_ros.graph.scene_graph import SceneGraph
+
+WARDROBE = box(None, 6, 3.5, [1.6, 0.8, 1.5])
+
+
+@pytest.fixture
+def search(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    saved(flat(RED_CUP, BLUE_CUP, WARDROBE), tmp_path / "flat.yaml")
+
+    def run(*arguments, world="flat.yaml"):
+        options = "--world", world, "--perception", "oracle", "--out", "report"
+        return CliRunner().invoke(app, ["search", *options, *arguments], catch_exceptions=False)
+
+    return run
+
+
+def pixels_of(color, folder):
+    """Their columns, below the key."""
+    return np.nonzero((np.asarray(Image.open(folder / "report/search.png"))[60:] == color).all(axis=2))[1]
+
+
+def test_each_of_several_things_is_reported_and_drawn(search, tmp_path):
+    done = search("red cup,", "blue cup", "--json")
+    result = json.loads(done.stdout)
+    assert (done.exit_code, result["outcome"], result["correct"]) == (0, "found", True)
+    assert (result["target"], result["planner"], result["unseen"]) == ("red cup, blue cup", "graph", [])
+    assert [(thing["text"], thing["found"], thing["position"][:2]) for thing in result["things"]] == [
+        ("red cup", True, pytest.approx(WEST_M, abs=0.15)),
+        ("blue cup", True, pytest.approx(EAST_M, abs=0.15)),
+    ]
+    assert result == json.loads((tmp_path / "report/result.json").read_text())
+    green = pixels_of((0, 150, 60), tmp_path)
+    assert green.min() < 400 < 800 < green.max()
+
+
+def test_not_found_lists_the_top_that_is_above_the_camera(search, tmp_path):
+    (tmp_path / "patient.yaml").write_text("search: {time_limit_s: 600}")
+    done = search("red cup and pizza", "--config", "patient.yaml")
+    unseen = json.loads((tmp_path / "report/result.json").read_text())["unseen"]
+    assert done.exit_code == 1
+    assert "not all found" in done.stdout
+    assert "pizza: not found\ncould not see:\n" in done.stdout
+    assert "above the camera" in done.stdout
+    assert pytest.approx([6, 3.5], abs=0.5) in [
+        s["position"] for s in unseen if s["cause"] == "above the camera"
+    ]
+    assert len(pixels_of((200, 0, 160), tmp_path))
+
+
+def test_a_users_prior_and_solver_plan_and_say_why(search):
+    before = Counting.plans
+    done = search("cup", "--planner", "own_planner:East+own_planner:Counting", "--json")
+    assert json.loads(done.stdout)["position"][:2] == pytest.approx(EAST_M, abs=0.15)
+    assert Counting.plans > before
+    reasons = [line.split(" s  ")[1] for line in done.stderr.splitlines() if "  cup: " in line]
+    assert reasons[0] == "cup: things drift east"
+    assert all(map(str.__ne__, reasons, reasons[1:]))
+
+
+def test_the_reports_graph_can_be_fed_back_and_is_kept(search, tmp_path):
+    assert search("cup", "--within", EAST_END).exit_code == 0
+    before = (tmp_path / "report/graph.json").read_bytes()
+    done = search("cup", "--graph", "report/graph.json", "--json")
+    result = json.loads(done.stdout)
+    assert "cup: last seen here" in done.stderr
+    assert result["position"][:2] == pytest.approx(EAST_M, abs=0.15)
+    assert (tmp_path / "report/graph.json").read_bytes() == before
+    assert result["graph"] == "report/graph-after.json"
+    assert "cup" in [node.label for node in load_graph(result["graph"]).objects]
+
+
+def test_a_room_named_in_the_settings_confines_the_search(search, tmp_path):
+    (tmp_path / "rooms.yaml").write_text("den: [2, 2]")
+    (tmp_path / "config.yaml").write_text("fusion: {room_names: rooms.yaml}")
+    result = json.loads(search("cup", "--within", "den", "--config", "config.yaml", "--json").stdout)
+    assert (result["correct"], result["position"][:2]) == (True, pytest.approx(WEST_M, abs=0.15))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["cup and bok"], "unknown label 'bok'"),
+        (["cup", "--within", "attic"], "unknown room 'attic'"),
+        (["cup", "--within", "0,0 1,1"], "three or more corners"),
+        (["cup", "--planner", "best"], "unknown planner 'best'"),
+        (["cup", "--planner", "own_planner:West+route"], "cannot load the prior 'own_planner:West'"),
+        (["cup", "--graph", "gone.json"], "gone.json: No such file"),
+        (["cup", "--graph", "odom.json"], "its frame is 'odom'"),
+    ],
+)
+def test_bad_input_is_refused_before_the_world_is_read(search, arguments, cause):
+    save_graph(SceneGraph("odom"), "odom.json")
+    with pytest.raises(InputError, match=cause):
+        search(*arguments, world="unread.yaml")
+
+
+def test_a_polygon_off_the_map_is_refused(search):
+    with pytest.raises(InputError, match="the polygon is off the map"):
+        search("cup", "--within", "-50,0 -40,0 -40,9")

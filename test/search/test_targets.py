@@ -1,0 +1,206 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from box_worlds import box, cup, perfect_look
+from small_flat import BLUE_CUP, EAST_END, EAST_M, RED_CUP, WEST_M, flat
+
+from sgg_ros.config import Config
+from sgg_ros.errors import InputError
+from sgg_ros.evaluation.episode import run_episode
+from sgg_ros.evaluation.true_graph import true_graph
+from sgg_ros.graph.query import query
+from sgg_ros.graph.scene_graph import Node, SceneGraph
+from sgg_ros.search.target import Target, confinement
+from sgg_ros.sensing.poses import transform
+
+BOOK = box("book", 11, 3.2, [0.2, 0.27, 0.05], rests_on="east")
+
+
+def colored_look(sim):
+    def colored(thing):
+        centre_m = transform(sim.map_from_camera, thing.points_m).mean(axis=0)
+        alike = [each for each in sim.world.things if each.label == thing.label]
+        nearest = min(alike, key=lambda each: np.linalg.norm(centre_m[:2] - each.position_m))
+        return replace(thing, attributes={"color": nearest.color})
+
+    graph = perfect_look(sim)
+    return replace(graph, objects=tuple(map(colored, graph.objects)))
+
+
+def search(text, *things, within="", memory=None, names="", look=colored_look):
+    sim, steps = flat(*things), []
+    target = Target.parse(text, None, memory, *confinement(within), ["lab"] if names else [])
+    config = Config(fusion={"room_names": str(names)})
+    return run_episode(target, sim, lambda: look(sim), config, steps.append, memory), steps
+
+
+def finds(episode):
+    assert episode.correct
+    return [a.position and pytest.approx(a.position[:2], abs=0.15) for a in episode.result.answers]
+
+
+@pytest.mark.parametrize(
+    ("text", "things"),
+    [
+        ("Mugs", [("cup", "cup")]),
+        ("a red mug on the table", [("red mug on the table", "cup")]),
+        ("cup, a book and the teddy", [("cup", "cup"), ("book", "book"), ("teddy bear", "teddy bear")]),
+        ("tv remote", [("remote", "remote")]),
+        ("tv, remote", [("tv", "tv"), ("remote", "remote")]),
+        ("cup & mug,", [("cup", "cup")]),
+        ("orange", [("orange", "orange")]),
+    ],
+)
+def test_text_is_split_into_things_with_the_detectors_labels(text, things):
+    assert [(thing.text, thing.label) for thing in Target.parse(text).things] == things
+
+
+def test_another_detectors_labels_are_kept_as_they_are():
+    labels = ["cup", "mug", "salt and pepper", "tench, Tinca tinca"]
+    assert [t.label for t in Target.parse("red mug, salt and pepper", labels).things] == labels[1:3]
+    assert Target.parse("tench, tinca tinca", labels).text == labels[3]
+
+
+@pytest.mark.parametrize(
+    ("text", "within", "cause"),
+    [
+        ("", "", "unknown label ''"),
+        ("cup and bok", "", "unknown label 'bok'; the nearest known labels are book"),
+        ("cup on a tabel", "", "unknown label 'tabel'"),
+        ("kitchen", "", "unknown label 'kitchen'"),
+        ("cup left of the tv", "", "depends on where one stands"),
+        ("cup," * 11, "", "at most 10 things"),
+        ("cup", "attic", "unknown room 'attic'; the known ones are bathroom, bedroom, kitchen, living room"),
+        ("cup", "0,0 4,4", "three or more corners"),
+        ("cup", "0,0 1,1 2,2", "around some area"),
+        ("cup", "0,0 4,0 4", "is not a polygon"),
+        ("cup", "0,0 4,0 4,nan", "must be numbers"),
+        ("cup", "0,0 4,0 4,1e300", "must be numbers"),
+    ],
+)
+def test_bad_targets_are_refused(text, within, cause):
+    with pytest.raises(InputError, match=cause):
+        Target.parse(text, None, None, *confinement(within))
+
+
+def test_numbers_are_a_polygon_unless_they_could_name_a_room():
+    assert confinement("(-1, 0), (4, 0), (4, 3.5)") == ("", ((-1, 0), (4, 0), (4, 3.5)))
+    assert [confinement(name)[0] for name in ("101", "2 west")] == ["101", "2 west"]
+
+
+@pytest.mark.parametrize(
+    ("text", "within", "place_m"),
+    [
+        ("red cup", "", WEST_M),
+        ("blue cup", "", EAST_M),
+        ("cup in the bedroom", "", WEST_M),
+        ("cup next to a book", "", EAST_M),
+        ("green cup", "", None),
+        ("blue cup", "bedroom", None),
+        ("cup", "bedroom", WEST_M),
+        ("cup", EAST_END, EAST_M),
+        ("red cup", EAST_END, None),
+    ],
+)
+def test_only_a_cup_that_fits_is_reported(text, within, place_m):
+    episode, _ = search(text, RED_CUP, BLUE_CUP, BOOK | {"position_m": [10.85, 3.2]}, within=within)
+    assert finds(episode) == [place_m]
+    assert episode.result.outcome == ("found" if place_m else "not_found")
+
+
+def test_a_cup_on_the_floor_is_passed_over_for_one_on_a_table():
+    episode, steps = search("cup on a table", cup(7.5, 1.6, None), BLUE_CUP)
+    assert finds(episode) == [EAST_M]
+    assert any(thing.label == "cup" for thing in steps[0].view.graph.objects)
+
+
+def test_a_room_may_have_the_users_name(tmp_path):
+    (names := tmp_path / "rooms.yaml").write_text("lab: [10, 1]")
+    episode, _ = search("cup in the lab", RED_CUP, BLUE_CUP, names=names)
+    assert finds(episode) == [EAST_M]
+    assert Target.parse("cup", graph=episode.graph, room="Lab").room == "lab"
+    names.write_text("lab: [50, 50]")
+    with pytest.raises(InputError, match="no room of this map is named 'lab'"):
+        search("cup", within="lab", names=names)
+
+
+def test_several_things_are_found_in_one_search():
+    episode, _ = search("cup and book", RED_CUP, BOOK)
+    assert (episode.result.outcome, finds(episode)) == ("found", [WEST_M, (11, 3.2)])
+
+
+def test_a_missing_thing_does_not_lose_the_others_find():
+    episode, _ = search("book, cup", RED_CUP)
+    assert (episode.result.outcome, finds(episode)) == ("not_found", [None, WEST_M])
+
+
+def test_one_instance_answers_two_descriptions_only_if_it_fits_both():
+    episode, _ = search("red cup, blue cup, cup on a table", RED_CUP)
+    assert finds(episode) == [WEST_M, None, WEST_M]
+
+
+def test_a_neighbour_that_fits_does_not_vouch_for_a_thing():
+    cups = [
+        Node(index, "object", "cup", (x_m, 0, 1), (0.1, 0.1, 0.1), 1.0, attributes={"color": color})
+        for index, (x_m, color) in enumerate([(0, "red"), (0.3, "blue")])
+    ]
+    [red] = Target.parse("red cup").things
+    graph = SceneGraph(nodes=tuple(cups))
+    assert [red.is_at(np.array([x_m, 0, 1]), graph) for x_m in (0, 0.3, 1)] == [True, False, False]
+
+
+def test_a_find_that_only_seems_to_fit_is_scored_as_wrong():
+    def sees_red(sim):
+        graph = perfect_look(sim)
+        return replace(graph, objects=tuple(replace(o, attributes={"color": "red"}) for o in graph.objects))
+
+    episode, _ = search("red cup", BLUE_CUP, look=sees_red)
+    assert (episode.result.outcome, episode.correct, episode.cost_s) == ("found", False, 2 * 48)
+
+
+def test_the_truth_has_supports_neighbours_sizes_and_rooms():
+    more = [
+        box("cup", 1, 1, [0.2, 0.2, 0.25], elevation_m=0.5),
+        cup(10.5, 3.0, None),
+        box("bowl", 3.3, 3.2, [0.25, 0.25, 0.1], rests_on="west"),
+        box("apple", 3.3, 3.2, [0.08, 0.08, 0.08], elevation_m=0.76),
+    ]
+    truth = true_graph(flat(RED_CUP, *more))
+    expected = {
+        "cup on a table": [2.8],
+        "cup on a bed": [1],
+        "cup on a surface": [2.8, 1],
+        "cup under a table": [10.5],
+        "cup next to a bowl": [2.8],
+        "cup in the bedroom": [2.8, 1],
+        "cup in the study": [10.5],
+        "large white cup": [1],
+        "apple in a bowl": [3.3],
+        "apple on a bed": [],
+    }
+    assert {text: [round(n.position[0], 1) for n in query(truth, text)] for text in expected} == expected
+
+
+@pytest.fixture(scope="module")
+def memories():
+    """Of a whole tour, with the cup at either end."""
+    return {"west": search("pizza", RED_CUP)[0].graph, "east": search("pizza", BLUE_CUP)[0].graph}
+
+
+@pytest.mark.parametrize(("end", "thing", "rooms"), [("west", RED_CUP, {0, 1}), ("east", BLUE_CUP, {1, 2})])
+def test_a_remembered_graph_leads_straight_there(memories, end, thing, rooms):
+    episode, steps = search("cup", thing, memory=memories[end])
+    assert finds(episode) == [tuple(thing["position_m"])]
+    assert {int(step.pose.x_m // 4) for step in steps} <= rooms
+    assert "cup: last seen here" in {step.reason for step in steps}
+
+
+def test_a_thing_that_has_moved_is_still_found(memories):
+    assert finds(search("cup", BLUE_CUP, memory=memories["west"])[0]) == [EAST_M]
+
+
+@pytest.mark.parametrize(("text", "things"), [("cup", []), ("red cup", [RED_CUP | {"color": "blue"}])])
+def test_the_remembered_place_alone_is_never_reported(memories, text, things):
+    assert query(memories["west"], text)
+    assert finds(search(text, *things, memory=memories["west"])[0]) == [None]
