@@ -29,6 +29,7 @@ class Quest:
         self.allowed: Floats = self._inside
         self.posterior = belief.biased_by(prior.terrain.support * self._inside[:, None])
         self.find: Candidate | None = None
+        self._memory = SceneGraph() if wanted.is_plain else graph()
 
     @property
     def doubtful(self) -> list[Candidate]:
@@ -43,7 +44,10 @@ class Quest:
     def check(self, min_confidence: float) -> None:
         for candidate in self.belief.candidates.confirmed(min_confidence):
             fits = self.wanted.is_plain or self.wanted.is_at(candidate.position_m, self._graph())
-            if fits and self._target.allows(candidate.position_m):
+            is_swapped = self.wanted.belies_memory(
+                candidate.position_m, candidate.best_sighting.thing, self._memory
+            )
+            if fits and not is_swapped and self._target.allows(candidate.position_m):
                 self.find = candidate
                 return
 

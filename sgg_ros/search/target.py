@@ -10,6 +10,7 @@ import numpy as np
 
 from sgg_ros.arrays import Floats
 from sgg_ros.errors import InputError
+from sgg_ros.graph.local_graph import LocalObject
 from sgg_ros.graph.query import Description, Noun, parse
 from sgg_ros.graph.scene_graph import Node, SceneGraph
 from sgg_ros.graph.vocabulary import Vocabulary, common_name, plain, room_signs, without_article
@@ -50,6 +51,15 @@ class Wanted:
 
         any_m = nearest_m(filter(Noun(self.description.subject.label).describes, graph.objects))
         return any_m < _SAME_M and nearest_m(self.description.nodes(graph)) < any_m + _AS_NEAR_M
+
+    def belies_memory(self, position_m: Floats, seen: LocalObject, memory: SceneGraph) -> bool:
+        """Whether a thing that used to fit now shows another colour. The graph is slow to change its mind."""
+        asked = self.description.subject.adjectives
+        return "color" in seen.attributes and any(
+            node.attributes.get("color") in asked - {seen.attributes["color"]}
+            and gap_to_box_m(position_m, node.position, node.size) < _SAME_M
+            for node in filter(self.description.subject.describes, memory.objects)
+        )
 
     def bias(self, places: Places, graph: SceneGraph) -> Floats:
         """A weight for each cell, from the clauses."""
