@@ -46,6 +46,7 @@ class Parameters(Settings):
         min_length=1,
         description="The only folder that sgg/save and sgg/load can reach.",
     )
+    graph: str = Field("", description="A graph to start from: a file, or a name in that folder.")
     autosave_s: float = Field(
         30.0, ge=0, le=86_400, description="Time between saves to that folder; 0 for none."
     )
@@ -65,6 +66,13 @@ class FusionNode:
         self._base_frame, self._graph_period_s = parameters.base_frame, parameters.graph_period_s
         self._store, self._autosaves = GraphStore(parameters.graph_folder), parameters.autosave_s > 0
         self._fusion = Fusion(parameters.fusion, frame_id=self._map_frame)
+        if parameters.graph:
+            memory = self._store.remembered(parameters.graph)
+            if memory.frame_id != self._map_frame:
+                raise InputError(
+                    f"{parameters.graph}: its frame is {memory.frame_id!r}, not {self._map_frame!r}"
+                )
+            self._fusion.restore(memory)
         self._transforms = TransformBuffer()
         self._waiting: deque[msg.LocalSceneGraph] = deque(maxlen=_GRAPHS_AWAITING_TF)
         self._trajectory = Trajectory(self._transforms, self._map_frame, self._base_frame)

@@ -22,6 +22,13 @@ class GraphStore:
     def load(self, name: str) -> SceneGraph:
         return load_graph(self._file(name))
 
+    def remembered(self, name: str) -> SceneGraph:
+        """For the parameter `graph`: any file, or else one that was saved here."""
+        path = Path(name).expanduser()
+        return load_graph(
+            self._folder / path if not path.exists() and (self._folder / path).exists() else path
+        )
+
     def autosave(self, graph: SceneGraph) -> None:
         if graph.objects and graph is not self._autosaved:
             self._autosave = (

@@ -11,6 +11,12 @@ from sgg_ros.nodes import topics
 # Each argument's default and description.
 ARGUMENTS = {
     "target": ("banana", "What to search for in the simulator; none to wait for a goal."),
+    "within": ("", "Confines the search for target to a room, or a polygon such as '0,0 4,0 4,3'."),
+    "planner": (
+        "",
+        "A planner's name or PRIOR+SOLVER (either may be module:Class), instead of search.planner.",
+    ),
+    "graph": ("", "A saved graph to start from: a file, or a name in fusion_node's graph_folder."),
     "sim": ("builtin", "builtin, or none for perception and fusion on a real camera or a recording."),
     "perception": ("model", "model runs the detector; oracle lets the simulator imitate it."),
     "world": ("", "A world file for the simulator, instead of the shipped apartment."),
@@ -23,6 +29,7 @@ ARGUMENTS = {
     "camera_info_topic": (topics.CAMERA_INFO, "With sim:=none, the colour camera's calibration."),
 }
 _CHOICES = {"sim": ("builtin", "none"), "perception": ("model", "oracle"), "rviz": ("true", "false")}
+_NEEDS_SIM = dict.fromkeys(("world", "perception", "planner", "within"), "builtin") | {"recording": "none"}
 _ROBOT_TOPICS = (
     topics.COLOR,
     topics.DEPTH,
@@ -93,7 +100,7 @@ def _check(arguments: Mapping[str, str]) -> None:
     for name, choices in _CHOICES.items():
         if arguments[name] not in choices:
             raise InputError(f"{name}:={arguments[name]} is not one of {', '.join(choices)}")
-    for name, sim in {"world": "builtin", "perception": "builtin", "recording": "none"}.items():
+    for name, sim in _NEEDS_SIM.items():
         if arguments[name] != ARGUMENTS[name][0] and arguments["sim"] != sim:
             raise InputError(f"{name}:={arguments[name]} needs sim:={sim}")
     if arguments["params_file"] and not Path(arguments["params_file"]).expanduser().is_file():
@@ -106,15 +113,19 @@ def _nodes(arguments: Mapping[str, str]) -> dict[str, Mapping[str, object]]:
     def path(name: str) -> dict[str, str]:
         return {name: str(Path(arguments[name]).expanduser())} if arguments[name] else {}
 
-    nodes: dict[str, Mapping[str, object]] = {"fusion_node": {}}
+    nodes: dict[str, Mapping[str, object]] = {"fusion_node": path("graph")}
     if arguments["perception"] == "model":
         nodes["sgg_node"] = {}
     if arguments["sim"] == "builtin":
         # The planner waits for the graph of each step, and a simulated home is not worth saving.
-        nodes["fusion_node"] = {"graph_period_s": 0.0, "autosave_s": 0.0}
+        nodes["fusion_node"] = {"graph_period_s": 0.0, "autosave_s": 0.0, **path("graph")}
         nodes["sim_node"] = {"perception": arguments["perception"], **path("world")}
         waits = arguments["target"].strip("'\" ").lower() in ("", "none")
-        nodes["planner_node"] = {"target": "" if waits else arguments["target"]}
+        chosen = {"within": arguments["within"], "search.planner": arguments["planner"]}
+        nodes["planner_node"] = {
+            "target": "" if waits else arguments["target"],
+            **{name: value for name, value in chosen.items() if value},
+        }
     elif arguments["recording"]:
         nodes["camera_node"] = path("recording")
     return nodes

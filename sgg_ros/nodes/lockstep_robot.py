@@ -41,10 +41,18 @@ class LockstepRobot:
     def time_s(self) -> float:
         return nanoseconds(self.stamped_pose.header.stamp) / 1e9
 
+    @property
+    def latest_graph(self) -> SceneGraph | None:
+        """`graph` is that of the last step, which may be from before a load or a reset."""
+        return self._graphs.value
+
     def connect(self) -> RobotProfile:
         """Wait until every stage has dealt with the frame at the present pose."""
         answer = self._ask(SimStep.Request(command=SimStep.Request.STAY))
         self._view_at(answer.pose)
+        if not self.graph.layer("room"):
+            # After sgg/reset, the rooms and their names come back with the next view.
+            list(self.go_to(self.pose))
         return RobotProfile.model_validate_json(answer.robot_profile)
 
     def go_to(self, viewpoint: Pose2D) -> Generator[View, None, None]:

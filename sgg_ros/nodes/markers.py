@@ -13,6 +13,7 @@ from sgg_ros.nodes.geometry_messages import pose_to_msg, xyz
 from sgg_ros.sensing.poses import Pose2D
 
 _WHITE, _YELLOW, _BLUE, _GREEN = (255, 255, 255), (255, 210, 80), (60, 140, 255), (40, 230, 90)
+_MAGENTA = (200, 0, 160)
 # RViz complains of a box with a side of zero.
 _THINNEST_M = 0.02
 _TEXT_HEIGHTS_M = {"object": 0.12, "room": 0.3}
@@ -64,9 +65,24 @@ def robot_markers(pose: Pose2D, radius_m: float, frame_id: str) -> list[Marker]:
     return _in_frame(frame_id, [body, heading])
 
 
-def find_markers(label: str, position: Vector, frame_id: str) -> list[Marker]:
-    halo = _marker(Marker.SPHERE, "find", 0, _at(position), (0.5, 0.5, 0.5), _GREEN, 0.4)
-    return _in_frame(frame_id, [halo, _text("find", 1, np.add(position, (0, 0, 0.5)), label, 0.25, _GREEN)])
+def find_markers(finds: Iterable[tuple[str, Vector]], frame_id: str) -> list[Marker]:
+    markers: list[Marker] = []
+    for text, position in finds:
+        markers.append(
+            _marker(Marker.SPHERE, "find", len(markers), _at(position), (0.5, 0.5, 0.5), _GREEN, 0.4)
+        )
+        markers.append(_text("find", len(markers), np.add(position, (0, 0, 0.5)), text, 0.25, _GREEN))
+    return _in_frame(frame_id, markers)
+
+
+def unseen_markers(places: Iterable[tuple[Vector, float]], frame_id: str) -> list[Marker]:
+    """A disc for each, from its middle and its area."""
+    markers = []
+    for index, (position, area_m2) in enumerate(places):
+        width_m = 2 * np.sqrt(area_m2 / np.pi)
+        sides_m = width_m, width_m, _THINNEST_M
+        markers.append(_marker(Marker.CYLINDER, "unseen", index, _at(position), sides_m, _MAGENTA, 0.5))
+    return _in_frame(frame_id, markers)
 
 
 def _marker(

@@ -37,11 +37,11 @@ class System:
         self._executor.add_node(self.node)
         self._search = ActionClient(self.node, Search, "sgg/search")
 
-    def launch(self, only=None, **arguments):
+    def launch(self, only=None, environment=(), **arguments):
         """Start what `ros2 launch` would."""
         for process in plan_launch({"namespace": self.namespace, **arguments}, CONFIG, {}, False).processes:
             if only is None or process.executable in only:
-                self._start(process.executable, process.arguments, **process.environment)
+                self._start(process.executable, process.arguments, **process.environment, **dict(environment))
 
     def run(self, executable, **parameters):
         """Start what `ros2 run` would."""
@@ -89,18 +89,20 @@ class System:
         self.node.destroy_client(client)
         return response
 
-    def send_goal(self, target):
+    def send_goal(self, target, **fields):
         """The goal's handle, and a list that fills with its feedback."""
         self.until(self._search.server_is_ready)
         feedback = []
-        sent = self._search.send_goal_async(Search.Goal(target=target), lambda m: feedback.append(m.feedback))
+        sent = self._search.send_goal_async(
+            Search.Goal(target=target, **fields), lambda m: feedback.append(m.feedback)
+        )
         return self.result(sent), feedback
 
     def end_of(self, goal, timeout_s=60):
         return self.result(goal.get_result_async(), timeout_s)
 
-    def search(self, target, timeout_s=60):
-        return self.end_of(self.send_goal(target)[0], timeout_s)
+    def search(self, target, timeout_s=60, **fields):
+        return self.end_of(self.send_goal(target, **fields)[0], timeout_s)
 
     def interrupt(self, *executables):
         """Ctrl-C, twice as under `ros2 launch`. Every test ends with this check."""

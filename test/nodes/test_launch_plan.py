@@ -18,6 +18,14 @@ def test_no_arguments_give_the_demo_on_the_simulators_own_topics():
     assert {"/tf:=sim/tf", "/clock:=sim/clock", "map:=sim/map"} <= set(processes["rviz2"])
 
 
+def test_the_planner_of_a_parameter_file_stands_unless_one_is_given():
+    assert not any("search.planner" in word for word in planned()[0]["planner_node"])
+    processes, _ = planned(planner="mine:Prior+route", graph="home.json", within="0,0 4,0 4,3")
+    assert {'search.planner:="mine:Prior+route"', 'within:="0,0 4,0 4,3"'} <= set(processes["planner_node"])
+    assert 'graph:="home.json"' in processes["fusion_node"]
+    assert 'graph:="home.json"' in planned(sim="none", graph="home.json")[0]["fusion_node"]
+
+
 def test_a_real_camera_is_mapped_and_nothing_drives():
     processes, notes = planned(sim="none", rviz="False", color_topic="/oak/rgb")
     assert set(processes) == {"sgg_node", "fusion_node"}
@@ -51,6 +59,7 @@ def test_the_run_goes_on_without_rviz(lack):
         ({"perception": "yolo"}, "perception:=yolo is not one of model, oracle"),
         ({"sim": "none", "perception": "oracle"}, "perception:=oracle needs sim:=builtin"),
         ({"recording": "kitchen"}, "recording:=kitchen needs sim:=none"),
+        ({"sim": "none", "planner": "sarp"}, "planner:=sarp needs sim:=builtin"),
         ({"params_file": "missing.yaml"}, "missing.yaml: no such parameter file"),
     ],
 )

@@ -1,0 +1,4 @@
+# A place that could hold the target, and that the camera never saw.
+geometry_msgs/PointStamped position  # Its middle, in plan: z is 0.
+float64 area_m2
+string cause                # "above the camera" or "hidden or out of reach".
