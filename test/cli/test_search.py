@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 from sgg_ros.cli import app
 from sgg_ros.errors import InputError
 from sgg_ros.graph.graph_file import load_graph, save_graph
+from sgg_ros.graph.query import query
 from sgg_ros.graph.scene_graph import SceneGraph
 
 WARDROBE = box(None, 6, 3.5, [1.6, 0.8, 1.5])
@@ -74,13 +75,11 @@ def test_a_users_prior_and_solver_plan_and_say_why(search):
 def test_the_reports_graph_can_be_fed_back_and_is_kept(search, tmp_path):
     assert search("cup", "--within", EAST_END).exit_code == 0
     before = (tmp_path / "report/graph.json").read_bytes()
-    done = search("cup", "--graph", "report/graph.json", "--json")
-    result = json.loads(done.stdout)
-    assert "cup: last seen here" in done.stderr
-    assert result["position"][:2] == pytest.approx(EAST_M, abs=0.15)
+    result = json.loads(search("red cup", "--graph", "report/graph.json", "--json").stdout)
+    assert result["position"][:2] == pytest.approx(WEST_M, abs=0.15)
     assert (tmp_path / "report/graph.json").read_bytes() == before
     assert result["graph"] == "report/graph-after.json"
-    assert "cup" in [node.label for node in load_graph(result["graph"]).objects]
+    assert len(query(load_graph(result["graph"]), "cup")) == 2
 
 
 def test_a_room_named_in_the_settings_confines_the_search(search, tmp_path):

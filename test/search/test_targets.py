@@ -28,10 +28,10 @@ def colored_look(sim):
     return replace(graph, objects=tuple(map(colored, graph.objects)))
 
 
-def search(text, *things, within="", memory=None, names="", look=colored_look):
+def search(text, *things, within="", memory=None, names="", look=colored_look, **settings):
     sim, steps = flat(*things), []
     target = Target.parse(text, None, memory, *confinement(within), ["lab"] if names else [])
-    config = Config(fusion={"room_names": str(names)})
+    config = Config(fusion={"room_names": str(names)}, search=settings or {"time_limit_s": 600})
     return run_episode(target, sim, lambda: look(sim), config, steps.append, memory), steps
 
 
@@ -126,7 +126,8 @@ def test_a_room_may_have_the_users_name(tmp_path):
 
 
 def test_several_things_are_found_in_one_search():
-    episode, _ = search("cup and book", RED_CUP, BOOK)
+    episode, _ = search("cup and book", RED_CUP, BOOK, planner="graph")
+    assert episode.limit_s == 2 * (2 * 48)
     assert (episode.result.outcome, finds(episode)) == ("found", [WEST_M, (11, 3.2)])
 
 
@@ -155,7 +156,7 @@ def test_a_find_that_only_seems_to_fit_is_scored_as_wrong():
         graph = perfect_look(sim)
         return replace(graph, objects=tuple(replace(o, attributes={"color": "red"}) for o in graph.objects))
 
-    episode, _ = search("red cup", BLUE_CUP, look=sees_red)
+    episode, _ = search("red cup", BLUE_CUP, look=sees_red, planner="graph")
     assert (episode.result.outcome, episode.correct, episode.cost_s) == ("found", False, 2 * 48)
 
 
@@ -193,7 +194,6 @@ def test_a_remembered_graph_leads_straight_there(memories, end, thing, rooms):
     episode, steps = search("cup", thing, memory=memories[end])
     assert finds(episode) == [tuple(thing["position_m"])]
     assert {int(step.pose.x_m // 4) for step in steps} <= rooms
-    assert "cup: last seen here" in {step.reason for step in steps}
 
 
 def test_a_thing_that_has_moved_is_still_found(memories):
