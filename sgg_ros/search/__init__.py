@@ -15,7 +15,7 @@ from sgg_ros.search.belief import Belief
 from sgg_ros.search.blind_spots import blind_spots
 from sgg_ros.search.decision import Look
 from sgg_ros.search.model import Searcher
-from sgg_ros.search.outlook import Outlook
+from sgg_ros.search.outlook import SIGHTED, Outlook
 from sgg_ros.search.places import Places
 from sgg_ros.search.planners import planner_named
 from sgg_ros.search.quest import Quest
@@ -35,6 +35,8 @@ __all__ = ["Result", "Search", "SearchSettings", "Step", "Target"]
 
 _NEWS = 25.0  # cells' worth of surfaces that appeared or vanished
 _DOUBT = 0.15
+_LOOKED_EVERYWHERE = 0.1
+_LAST_FRAME_S = 2.0
 
 
 @dataclass(frozen=True)
@@ -98,7 +100,7 @@ class Search:
             with closing(self._robot.go_to(plan.poses[0])) as views:
                 for view in views:
                     self._take_in(view, plan)
-                    if not self._open or self._elapsed_s > self._settings.time_limit_s:
+                    if not self._open or self._is_time_up():
                         return None
                     if plan.look and not _is_at(self._robot.pose, plan.poses[0]) and self._has_news():
                         new = self._decide()
@@ -124,6 +126,15 @@ class Search:
                 quest.check(self._settings.min_confidence)
         self._on_step(Step(self._elapsed_s, pose, view, plan.poses, absent, plan.reason))
 
+    def _is_time_up(self) -> bool:
+        """If it has looked everywhere, it stops while "not found" is still in time."""
+        left_s = self._settings.time_limit_s - self._elapsed_s
+        if not 0 <= left_s < _LAST_FRAME_S:
+            return left_s < 0
+        for quest in self._open:
+            quest.revise(self._outlook.exposure)
+        return all(quest.posterior.unseen < _LOOKED_EVERYWHERE for quest in self._open)
+
     def _has_news(self) -> bool:
         if self._glimpses() != self._known_glimpses:
             return True
@@ -136,6 +147,10 @@ class Search:
         """None when nothing is left to look for."""
         began_s = thread_time() - self._fusing_s
         self._known_glimpses, self._known_change = self._glimpses(), self._terrain.change
+        for quest in self._open:
+            for candidate in quest.doubtful:
+                if pose := self._outlook.second_look(quest, candidate, self._robot.pose):
+                    return _Plan(None, (pose,), f"{quest.wanted.text}: {SIGHTED}")
         for quest in self._open:
             quest.revise(self._outlook.exposure)
         decision = self._outlook.decision(self._open, self._robot.pose, self._settings.miss_chance)

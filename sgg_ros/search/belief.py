@@ -6,9 +6,10 @@ import numpy as np
 
 from sgg_ros.arrays import Floats
 from sgg_ros.graph.view import View
+from sgg_ros.graph.vocabulary import kind_of
 from sgg_ros.search.candidates import VIEWPOINTS_APART_M, Candidates
 from sgg_ros.search.places import LAYERS
-from sgg_ros.search.sensor import Sensor, miss_chance
+from sgg_ros.search.sensor import FURTHEST_M, Sensor, miss_chance
 from sgg_ros.search.terrain import Terrain
 
 HIDDEN_M = 0.15
@@ -19,12 +20,14 @@ _ABSENT_PRIOR = 0.1
 class Posterior:
     """`places` (cells, LAYERS) and `absent` sum to 1.
 
-    `unsearched` is the chance that the looks so far would have missed a thing that is there.
+    `unsearched` is the chance that the looks so far would have missed a thing that is there, and
+    `unseen` the chance that it is where none of them had a clear view.
     """
 
     places: Floats
     absent: float
     unsearched: float
+    unseen: float
 
 
 class Belief:
@@ -33,6 +36,7 @@ class Belief:
     def __init__(self, label: str, terrain: Terrain, sensor: Sensor) -> None:
         self.sensor, self._terrain = sensor, terrain
         self.candidates = Candidates(label, sensor, terrain)
+        self._clear = sensor.strength(min(kind_of(label).clear_range_m, 0.99 * FURTHEST_M))
         self.strength = np.zeros((terrain.places.count, LAYERS))
         self._spot_m = np.full((*self.strength.shape, 2), np.inf, np.float32)
         self._spot_strength = np.zeros_like(self.strength)
@@ -60,5 +64,8 @@ class Belief:
         places = prior * miss_chance(self.strength)
         before = max(float(prior.sum()), 1e-30)
         unsearched = float(places.sum()) / before
+        unseen = float(prior[self.strength < self._clear].sum()) / before
         total = (1 - _ABSENT_PRIOR) * unsearched + _ABSENT_PRIOR
-        return Posterior(places * ((1 - _ABSENT_PRIOR) / before / total), _ABSENT_PRIOR / total, unsearched)
+        return Posterior(
+            places * ((1 - _ABSENT_PRIOR) / before / total), _ABSENT_PRIOR / total, unsearched, unseen
+        )

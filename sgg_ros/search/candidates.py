@@ -18,7 +18,7 @@ _PRIOR_LOG_ODDS = -1.5
 _REFUTED_LOG_ODDS = -3.0
 _MIN_SCORE = 0.3
 _SCORES, _EVIDENCE = [0.3, 0.5, 0.7, 0.85, 0.95, 0.985, 0.995], [0.1, 0.4, 0.9, 1.6, 2.3, 2.7, 3.6]
-_RIVAL = -0.7
+_RIVAL, _OUTVOTED = -0.7, 0.15
 _FLAT_ON_A_WALL, _AFLOAT = 1.6, 1.2
 
 
@@ -61,7 +61,16 @@ class Candidate:
     def seen_from_m(self) -> list[Floats]:
         return [look.eye_m for look in self.looks if look.evidence > 0]
 
-    def hit(self, sighting: Sighting, view: View, score: float, oddness: float) -> None:
+    @property
+    def front_m(self) -> Floats:
+        """A point on its near side and top, clear of its own bulk."""
+        box_m, towards_m = self.best_sighting.box_m, (self.best_view.eye_m - self.position_m)[:2]
+        out_m = (
+            (0.05 + np.ptp(box_m[:, :2], axis=0).max() / 2) * towards_m / (np.linalg.norm(towards_m) + 1e-9)
+        )
+        return np.append(self.position_m[:2] + out_m, min(box_m[1, 2], 1.5) + 0.03)
+
+    def hit(self, sighting: Sighting, view: View, evidence: float, oddness: float) -> None:
         weight = 1 / max(sighting.range_m, 0.5) ** 2
         self.weight += weight
         self.position_m = self.position_m + (sighting.centre_m - self.position_m) * weight / self.weight
@@ -69,7 +78,7 @@ class Candidate:
         self.furthest_m = max(self.furthest_m, sighting.range_m)
         if sighting.range_m < self.best_sighting.range_m:
             self.best_view, self.best_sighting = view, sighting
-        self.count(Glimpse(view.eye_m, float(np.interp(score, _SCORES, _EVIDENCE))))
+        self.count(Glimpse(view.eye_m, evidence))
 
     def count(self, look: Glimpse) -> None:
         """Of looks from one spot, a detection outweighs a miss, and otherwise the stronger stands."""
@@ -97,9 +106,10 @@ class Candidates:
         for sighting in seen:
             if (score := sighting.thing.scores.get(self._target, 0.0)) >= _MIN_SCORE:
                 candidate = self._at(sighting, view)
-                if _rival_score(sighting, seen, self._target) <= score:
-                    candidate.hit(sighting, view, score, self._oddness(sighting, view))
-                    hit.add(candidate)
+                is_outvoted = _rival_score(sighting, seen, self._target) > score
+                evidence = float(np.interp(score, _SCORES, _EVIDENCE)) * (_OUTVOTED if is_outvoted else 1)
+                candidate.hit(sighting, view, evidence, self._oddness(sighting, view))
+                hit.add(candidate)
         for candidate in self._all:
             points_m = candidate.best_sighting.points_m
             if candidate not in hit and (visible := np.mean(view.free_behind_m(points_m) > -0.15)) > 0.5:

@@ -17,6 +17,7 @@ from sgg_ros.sensing.robot_profile import RobotProfile
 
 PATIENCE_S = 40.0
 LOOK_S = 0.2
+_SPOT_M = 0.4
 _MAX_STOPS = 220
 
 
@@ -26,6 +27,9 @@ class Look(pomdp_py.Action):
 
     position: int
     heading: int = ONWARD
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other  # pomdp-py's own takes None for equal
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,13 +90,14 @@ class Decision:
         )
 
     def scenario_of(self, looks: tuple[Look, ...]) -> int:
-        """A typical one among those that a route is the first to show."""
-        board, shown = self.board(np.array([look.position for look in looks[:3]])), 0
-        for count in range(1, len(board.stops) + 1):
-            shown = shown or self.leg(board, None, [(stop, looks[stop].heading) for stop in range(count)])[1]
+        """One from the densest spot among those that a route's first looks show."""
+        board = self.board(np.array([look.position for look in looks[:3]]))
+        shown = self.leg(board, None, list(enumerate(look.heading for look in looks[:3])))[1]
         bits = np.frombuffer(shown.to_bytes(len(self.points_m) // 8, "little"), np.uint8)
         scenarios = np.flatnonzero(np.unpackbits(bits, bitorder="little"))
-        return int(scenarios[len(scenarios) // 2]) if len(scenarios) else 0
+        spots = (self.points_m[scenarios, :2] // _SPOT_M) @ (1 << 20, 1)
+        _, firsts, counts = np.unique(spots, return_index=True, return_counts=True)
+        return int(scenarios[firsts[counts.argmax()]]) if len(scenarios) else 0
 
     @cached_property
     def _scratch(self) -> tuple[Ints, Bits, Floats]:

@@ -41,8 +41,9 @@ class Exposure:
     def chance(self, weights: Floats) -> Floats:
         """For each place. Only those whose weight matters are traced anew."""
         stale = np.flatnonzero(self._is_stale & ~self._was_seen & (weights > _NEGLIGIBLE * weights.sum()))
-        self._can_show.flat[stale] = self._viewshed.can_show(
-            self._terrain.points_m.reshape(-1, 3)[stale], _RANGE_M
-        )
         self._is_stale.flat[stale] = False
+        # Most places show from close by, which is quicker to find out.
+        for range_m in _RANGE_M / 2, _RANGE_M:
+            shown = self._viewshed.can_show(self._terrain.points_m.reshape(-1, 3)[stale], range_m)
+            self._can_show.flat[stale], stale = shown, stale[~shown]
         return np.where(self._was_seen, 1.0, self._can_show * self._openness)

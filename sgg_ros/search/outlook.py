@@ -1,5 +1,6 @@
 """From the beliefs to the decision at hand: where the target may be, and which look would show it."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,6 +14,7 @@ from sgg_ros.search.exposure import Exposure
 from sgg_ros.search.places import LAYERS
 from sgg_ros.search.quest import Quest
 from sgg_ros.search.routes import ONWARD
+from sgg_ros.search.second_look import second_look
 from sgg_ros.search.terrain import Terrain
 from sgg_ros.search.viewpoints import Viewpoints
 from sgg_ros.search.viewshed import Viewshed
@@ -21,6 +23,8 @@ from sgg_ros.sensing.robot_profile import RobotProfile
 
 _WORDS, _MOST_WORDS = 16, 48  # of 64 scenarios each, in a home and in a large building
 _POSITIONS_A_WORD = 32
+_LIKELY, _SECOND_LOOKS = 0.4, 4
+SIGHTED = "something like it was seen here"
 _GOLDEN = 0.6180339887
 
 
@@ -31,6 +35,7 @@ class Outlook:
         self.exposure = Exposure(terrain, self._viewshed)
         self._words = int(np.clip(len(viewpoints.positions_m) // _POSITIONS_A_WORD, _WORDS, _MOST_WORDS))
         self._taken: set[Look] = set()
+        self._second_looks = Counter[Candidate]()
         # The map does not show table tops, so the body's cells are checked against the terrain.
         angles_rad = np.arange(8) * np.pi / 4
         rim_m = 0.8 * profile.radius_m * np.column_stack([np.cos(angles_rad), np.sin(angles_rad)])
@@ -99,12 +104,18 @@ class Outlook:
             frozenset(self._taken),
         )
 
+    def second_look(self, quest: Quest, candidate: Candidate, pose: Pose2D) -> Pose2D | None:
+        """A few tries for each likely candidate. After those, it is left to the solver."""
+        if candidate.confidence < _LIKELY or self._second_looks[candidate] >= _SECOND_LOOKS:
+            return None
+        self._second_looks[candidate] += 1
+        sensor = quest.belief.candidates.sensor_for(candidate)
+        return second_look(candidate, sensor, pose, self._viewpoints.floor, self._viewshed, self._profile)
+
     def reason(self, scenario: int) -> str:
         """Why the target might be where a scenario of the last decision has it."""
         quest, place = self._sources[scenario]
-        why = (
-            "something like it was seen here" if place is None else quest.prior.reason(*divmod(place, LAYERS))
-        )
+        why = SIGHTED if place is None else quest.prior.reason(*divmod(place, LAYERS))
         return f"{quest.wanted.text}: {why}"
 
     def _among_places(self, quest: Quest, count: int, eyes_m: Floats) -> tuple[Floats, Bits]:
@@ -119,21 +130,13 @@ class Outlook:
     def _at_candidate(
         self, quest: Quest, candidate: Candidate, count: int, eyes_m: Floats
     ) -> tuple[Floats, Bits]:
-        """Only looks from a new spot count. The point is on its near side and top, clear of its own bulk."""
+        """Only looks from a new spot count."""
         self._sources += [(quest, None)] * count
-        sighting = candidate.best_sighting
-        towards_m = (candidate.best_view.eye_m - candidate.position_m)[:2]
-        front_m = (0.05 + np.ptp(sighting.box_m[:, :2], axis=0).max() / 2) / (
-            np.linalg.norm(towards_m) + 1e-9
-        )
-        point_m = np.append(
-            candidate.position_m[:2] + front_m * towards_m, min(sighting.box_m[1, 2], 1.5) + 0.03
-        )
         luck = (np.arange(count) + 0.5) / count
         reach_m = quest.belief.candidates.sensor_for(candidate).reach_m(np.zeros(count), luck)
         spots_m = np.array([look.eye_m[:2] for look in candidate.looks] or [(np.inf, np.inf)])
         is_new = np.linalg.norm(eyes_m[:, None] - spots_m, axis=2).min(axis=1) > VIEWPOINTS_APART_M
-        points_m = np.tile(point_m, (count, 1))
+        points_m = np.tile(candidate.front_m, (count, 1))
         return points_m, self._viewshed.shows(
             points_m, reach_m, eyes_m, self._viewpoints.unseen & is_new[:, None]
         )

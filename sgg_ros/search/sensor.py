@@ -19,6 +19,7 @@ _STEEPNESS = 3.5
 _STRONGEST = 25.0
 _LOOKS_IN_PASSING = 1.5
 _THIN = 0.5
+_NEAREST_M, _MOST_M = 1.4, 4.5
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Sensor:
         size_m = (kind.size_m or 0.15) * (_THIN if kind.thin else 1)
         # The detector is given no more than 640 pixels across.
         focal = camera.fx * min(1, 640 / camera.width)
-        return cls(min(max(focal * size_m / _EVEN_PIXELS, 1.6), 4.0))
+        return cls(min(max(focal * size_m / _EVEN_PIXELS, _NEAREST_M), _MOST_M))
 
     def strength(self, range_m: float | Floats) -> Floats:
         strength = np.minimum((self.even_m / np.maximum(range_m, 0.1)) ** _STEEPNESS, _STRONGEST)
@@ -42,7 +43,7 @@ class Sensor:
     def reach_m(self, strength: Floats, luck: Floats) -> Floats:
         """How close a look must be, for a thing that `strength` has missed. `luck` is uniform in (0, 1)."""
         needed = (1 + strength) * (1 - luck) / luck / _LOOKS_IN_PASSING
-        return np.asarray(np.clip(self.even_m / needed ** (1 / _STEEPNESS), 1.2, FURTHEST_M))
+        return np.asarray(np.clip(self.even_m / needed ** (1 / _STEEPNESS), 1.0, FURTHEST_M))
 
 
 def miss_chance(strength: float | Floats) -> Floats:

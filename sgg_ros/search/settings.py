@@ -14,7 +14,7 @@ class SearchSettings(Settings):
         0.95, ge=0.5, le=0.9999, description="How sure it must be to report a find."
     )
     miss_chance: float = Field(
-        0.05,
+        0.02,
         ge=0.001,
         le=0.9,
         description='It says "not found" once it would miss a visible target this rarely.',

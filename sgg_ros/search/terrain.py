@@ -12,7 +12,7 @@ LAYER_HEIGHTS_M = np.arange(LAYERS) * LAYER_M
 # How often the top of a piece of furniture is in each layer.
 FURNITURE_TOPS = np.array([0, 0.02, 0.22, 0.13, 0.5, 0.11, 0.015, 0.005])
 _TALL = 6  # the layer that only walls and wardrobes reach
-_TOP_SEEN_EDGE_ON, _OPEN_ABOVE = 0.6, 0.8
+_TOP_SEEN_EDGE_ON, _OPEN_ABOVE, _BY_A_WALL = 0.6, 0.8, 0.4
 
 
 class Terrain:
@@ -29,7 +29,8 @@ class Terrain:
         self.points_m[..., :2] = places.centres_m[:, None]
         self.points_m[..., 2] = LAYER_HEIGHTS_M + ABOVE_SURFACE_M
         self.top_m = np.zeros(places.fine.cells.shape, np.float32)
-        self.is_level, self.is_air, self._is_hit = np.zeros((3, places.count, LAYERS), bool)
+        self.is_air, self._is_hit = np.zeros((2, places.count, LAYERS), bool)
+        self._level_points = np.zeros((places.count, LAYERS), np.int32)
         self.change = 0.0
         self.in_view: Ints = np.zeros(0, int)
         self.support = self._support(np.arange(places.count))
@@ -50,8 +51,10 @@ class Terrain:
         known = hit < places.count
         self._is_hit[hit[known], layers[known]] = True
         level = known & is_level
-        level[level] = ~self.is_level[hit[level], layers[level]]
-        self.is_level[hit[level], layers[level]] = True
+        is_first = self._level_points[hit[level], layers[level]] == 0
+        np.add.at(self._level_points, (hit[level], layers[level]), 1)
+        # The first points stand for the place, so that it does not wander.
+        level[level] = is_first
         self.points_m[hit[level], layers[level]] = points_m[level] + (0, 0, ABOVE_SURFACE_M)
 
         undersides_m = self.points_m[cells]
@@ -67,7 +70,7 @@ class Terrain:
         return np.asarray((self._is_hit * LAYER_HEIGHTS_M).max(axis=1))
 
     def _support(self, cells: Ints) -> Floats:
-        is_air, is_level, is_solid = self.is_air[cells], self.is_level[cells], self.places.is_solid[cells]
+        is_air, level, is_solid = self.is_air[cells], self._level_points[cells], self.places.is_solid[cells]
         layers = np.arange(LAYERS)
         # Above the tall layer, a hit may be a wall cabinet over a counter.
         top = (self._is_hit[cells, : _TALL + 1] * layers[: _TALL + 1]).max(axis=1)[:, None]
@@ -78,7 +81,8 @@ class Terrain:
         surely = _OPEN_ABOVE * possible / (possible.sum(axis=1, keepdims=True) + 0.05)
         chance = np.where(is_open & is_solid[:, None], surely, chance)
         chance = np.where(is_open & (top > 1), _TOP_SEEN_EDGE_ON * (layers == top), chance)
-        chance *= (top < _TALL) & ~is_level.any(axis=1, keepdims=True)
-        chance[is_level] = 1
+        chance *= (top < _TALL) & ~level.any(axis=1, keepdims=True)
+        # The edge of a wall can pass for level.
+        chance += np.where(top < _TALL, level > 0, _BY_A_WALL * np.minimum(level / 6, 1))
         chance[:, 0] = ~is_solid * (top[:, 0] < _TALL) * (1 - chance.sum(axis=1)).clip(0)
         return np.asarray(chance)

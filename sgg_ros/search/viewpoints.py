@@ -27,7 +27,7 @@ class Viewpoints:
     """
 
     def __init__(self, occupancy: OccupancyMap, places: Places, profile: RobotProfile, start: Pose2D) -> None:
-        plan = FloorPlan(occupancy, profile.radius_m)
+        self.floor = plan = FloorPlan(occupancy, profile.radius_m)
         nodes = _spread(occupancy, plan, places, profile.radius_m, start)
         self.positions_m = plan.nodes_m[nodes]
         self.blocks = places.grid.cell_of(self.positions_m) // BLOCK

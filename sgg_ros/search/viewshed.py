@@ -62,6 +62,11 @@ class Viewshed:
         eye = self._fine.coordinates(eye_m[:2])
         return _seen_from(eye, self._in_cells(points_m), self._top_m, self._furniture, self._camera)
 
+    def frames(self, eye_m: Floats, point_m: Floats) -> bool:
+        """Whether a point is between the picture's lower and upper edge, when the camera faces it."""
+        range_m = math.dist(eye_m[:2], point_m[:2])
+        return bool(self._camera.lowest * range_m < point_m[2] - eye_m[2] < self._camera.highest * range_m)
+
     def _in_cells(self, points_m: Floats) -> Floats:
         cells = self._fine.coordinates(points_m[:, :2]).clip(0, np.subtract(self._top_m.shape, 1e-3))
         return np.column_stack([cells, points_m[:, 2]])

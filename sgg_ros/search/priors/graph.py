@@ -10,18 +10,17 @@ from sgg_ros.graph.scene_graph import Node, SceneGraph
 from sgg_ros.graph.vocabulary import common_name, kind_of
 from sgg_ros.search.places import LAYER_M, LAYERS
 from sgg_ros.search.priors import Prior, habits
-from sgg_ros.search.priors.room_kinds import room_kinds
+from sgg_ros.search.priors.rooms import RoomLifts
 from sgg_ros.search.terrain import Terrain
 from sgg_ros.sensing.poses import gap_to_box_m
 
-# Homes are untidier than the counts: this share of things lies in any room, and on anything.
-_ANY_ROOM, _ANY_SUPPORT = 0.2, 0.4
-_FLOOR_SHARE = 0.07
+_ANY_SUPPORT = 0.6  # homes are untidier than the counts
+_FLOOR_SHARE = 0.08
 _STILL_THERE = 0.65
 _NEAR_M = 1.0
 _NEIGHBOURS = 0.5
-_CROWDING = 0.5
-_ROOM_SIZE = 0.7
+_CROWDING = 0.9
+_MID_FLOOR = 0.15
 # What a surface may be, by the label of the furniture that it belongs to or else by its layer.
 _OF_FURNITURE = {
     "dining table": ("table", "desk", "coffee table"),
@@ -50,9 +49,11 @@ class GraphPrior(Prior):
         super().__init__(label, terrain, graph)
         self._kind, self._name = kind_of(label), common_name(label)
         self._on = habits.supports_of(label)
-        self._in = (1 - _ANY_ROOM) * habits.rooms_of(label) + _ANY_ROOM / len(habits.ROOMS)
         self._support_lift = np.array([self._lift_of(names) for names in _SUPPORTS])
-        self._outlines: list[object] | None = None
+        self._rooms = RoomLifts(label, self.places)
+        # Small things on the floor lie by walls and furniture, out of people's way.
+        by_a_wall = self.places.of_grid(ndimage.binary_dilation(~self.places.grid.free, iterations=2))
+        self._floor = np.maximum(by_a_wall, 1.0 if self._kind.on_floor else _MID_FLOOR)
         self._footprints: dict[tuple[float, ...], tuple[Ints, Floats]] = {}
         # Later sightings are the belief's own evidence, and later surfaces are in the terrain.
         memory = graph()
@@ -63,7 +64,7 @@ class GraphPrior(Prior):
         graph, terrain = self.graph(), self.terrain
         self._landmarks = [node for node in graph.objects if common_name(node.label) != self._name]
         weights = np.maximum(terrain.support, self._remembered * ~terrain.is_air)
-        floor = weights[:, 0].copy()
+        floor = weights[:, 0] * self._floor
         weights[:, 0] = 0
         tops = weights.sum(axis=1)
         # The counts are by the piece, and a bed is not ten nightstands.
@@ -73,7 +74,7 @@ class GraphPrior(Prior):
         on_floor = 0.8 if self._kind.on_floor else _FLOOR_SHARE * (0.5 + 0.5 * self._lift_of(("floor",)))
         weights *= (1 - on_floor) / max(weights.sum(), 1e-9)
         weights[:, 0] = floor * on_floor / max(floor.sum(), 1e-9)
-        weights *= (self._near_lift() * self._room_lift(graph, weights.sum(axis=1)))[:, None]
+        weights *= (self._near_lift() * self._rooms.of(graph, self._landmarks, weights.sum(axis=1)))[:, None]
         return self._with_memory(weights / max(weights.sum(), 1e-30))
 
     def reason(self, cell: int, layer: int) -> str:
@@ -92,11 +93,12 @@ class GraphPrior(Prior):
             > 1
         ):
             words.append(f"near {_a(best)}")
-        if (room := self._room_of[cell]) < len(self._kinds):
-            kind = int(self._kinds[room].argmax())
-            if self._in[kind] > self._in.mean():
-                sure = self._kinds[room, kind] > 0.7
-                words.append(f"in {'' if sure else 'what may be '}{_a(habits.ROOMS[kind])}")
+        if (room := self._rooms.room_of[cell]) < len(kinds := self._rooms.kinds):
+            kind = int(kinds[room].argmax())
+            if habits.rooms_of(self.label)[kind] > 1 / len(habits.ROOMS):
+                words.append(
+                    f"in {'' if kinds[room, kind] > 0.7 else 'what may be '}{_a(habits.ROOMS[kind])}"
+                )
         return " ".join(words)
 
     def _lift_of(self, supports: tuple[str, ...]) -> float:
@@ -132,32 +134,6 @@ class GraphPrior(Prior):
             voters[cells] += weights
         # Neighbouring landmarks repeat each other's message, so they are averaged, not multiplied.
         return np.asarray(np.exp(_NEIGHBOURS * votes / (voters + 0.3)))
-
-    def _room_lift(self, graph: SceneGraph, cell_weights: Floats) -> Floats:
-        rooms = [room for room in graph.layer("room") if room.outline]
-        if (outlines := [room.outline for room in rooms]) != self._outlines:
-            self._outlines, self._room_of = list(outlines), np.full(self.places.count, len(rooms))
-            for index, room in enumerate(rooms):
-                self._room_of[self.places.inside(room.outline)] = index
-            indoors = ~self.places.is_solid | (self.places.furniture > 0.3)
-            self._areas_m2 = (
-                np.bincount(self._room_of, indoors, len(rooms) + 1) * self.places.grid.resolution_m**2
-            )
-        self._kinds = np.zeros((0, len(habits.ROOMS)))
-        if not rooms:
-            return np.ones(self.places.count)
-        cells = self.places.at(np.array([node.position[:2] for node in self._landmarks]).reshape(-1, 2))
-        contents: list[set[str]] = [set() for _ in range(len(rooms) + 1)]
-        for node, index in zip(
-            self._landmarks, np.append(self._room_of, len(rooms))[cells].tolist(), strict=True
-        ):
-            contents[index].add(node.label)
-        self._kinds = room_kinds(rooms, self._areas_m2[:-1], contents[:-1])
-        lifts = np.append(self._kinds @ self._in * len(self._in), 1.0)
-        # The counts are by the room, however much furniture it has; a scrap of floor is no room.
-        held = np.bincount(self._room_of, cell_weights, len(rooms) + 1)
-        held[-1] = usual = held[:-1].mean()
-        return np.asarray((lifts * (usual / (held + 0.3 * usual + 1e-30)) ** _ROOM_SIZE)[self._room_of])
 
     def _remembered_surfaces(self, memory: SceneGraph) -> Floats:
         known = np.zeros((self.places.count, LAYERS))

@@ -1,4 +1,4 @@
-"""What kind each room is, from its size and shape, what is in it, and what the other rooms are."""
+"""What kind each room is, from its size and shape, the furniture in it, and what the other rooms are."""
 
 from collections.abc import Collection, Sequence
 
@@ -6,7 +6,6 @@ import numpy as np
 
 from sgg_ros.arrays import Floats
 from sgg_ros.graph.scene_graph import Node
-from sgg_ros.graph.vocabulary import kind_of
 from sgg_ros.search.priors.habits import ROOMS, rooms_of
 
 # For each kind: its usual area in square metres, length over width, and number in a home of seven rooms.
@@ -32,8 +31,7 @@ def room_kinds(rooms: Sequence[Node], areas_m2: Floats, contents: Sequence[Colle
     odds = (1 + misfit / 5) ** -3.5  # heavy tails: a mansion's kitchen is still a kitchen
     for index, (room, labels) in enumerate(zip(rooms, contents, strict=True)):
         for label in sorted(labels):
-            # Small things wander, and repeat each other's message.
-            odds[index] *= (rooms_of(label) + _MISTAKEN) ** (1 if kind_of(label).is_furniture else 0.4)
+            odds[index] *= rooms_of(label) + _MISTAKEN
         if room.label in ROOMS:
             odds[index, ROOMS.index(room.label)] *= 1 / (1.02 - room.confidence)
     # Once the kitchen has been found, no other room is likely to be one.

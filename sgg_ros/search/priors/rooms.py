@@ -1,0 +1,69 @@
+"""How much likelier than usual a thing is in each room of the graph."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from sgg_ros.arrays import Floats, Ints
+from sgg_ros.graph.scene_graph import Node, SceneGraph
+from sgg_ros.graph.vocabulary import kind_of
+from sgg_ros.search.places import Places
+from sgg_ros.search.priors.habits import ROOMS, rooms_of
+from sgg_ros.search.priors.room_kinds import room_kinds
+
+# Homes differ in how far they follow the counts. The small things seen so far tell which kind this one is.
+_TIDINESS = np.array([0.1, 0.45, 0.8])
+_ROOM_SIZE = 0.8
+
+
+class RoomLifts:
+    """`room_of` has each cell's room, or the number of rooms; `kinds` is as `room_kinds` gives it."""
+
+    def __init__(self, label: str, places: Places) -> None:
+        self._label, self._places = label, places
+        self._outlines: list[tuple[tuple[float, float], ...]] = []
+        self._contents: list[set[str]] | None = None
+        self.room_of: Ints = np.zeros(places.count, int)
+        self.kinds: Floats = np.zeros((0, len(ROOMS)))
+
+    def of(self, graph: SceneGraph, landmarks: Sequence[Node], cell_weights: Floats) -> Floats:
+        """For each cell."""
+        rooms = [room for room in graph.layer("room") if room.outline]
+        if not rooms:
+            return np.ones(self._places.count)
+        self._cut(rooms)
+        cells = self._places.at(np.array([node.position[:2] for node in landmarks]).reshape(-1, 2))
+        contents: list[set[str]] = [set() for _ in range(len(rooms) + 1)]
+        for node, index in zip(landmarks, np.append(self.room_of, len(rooms))[cells].tolist(), strict=True):
+            contents[index].add(node.label)
+        if contents != self._contents:
+            self._contents, self._lifts = contents, np.append(self._room_lifts(rooms, contents[:-1]), 1.0)
+        # The counts are by the room, however much furniture it has; a scrap of floor is no room.
+        held = np.bincount(self.room_of, cell_weights, len(rooms) + 1)
+        held[-1] = usual = held[:-1].mean()
+        return np.asarray((self._lifts * (usual / (held + 0.2 * usual + 1e-30)) ** _ROOM_SIZE)[self.room_of])
+
+    def _cut(self, rooms: Sequence[Node]) -> None:
+        if (outlines := [room.outline for room in rooms]) != self._outlines:
+            places = self._places
+            self._outlines, self._contents, self.room_of = outlines, None, np.full(places.count, len(rooms))
+            for index, outline in enumerate(outlines):
+                self.room_of[places.inside(outline)] = index
+            indoors = ~places.is_solid | (places.furniture > 0.3)
+            self._areas_m2 = (
+                np.bincount(self.room_of, indoors, len(rooms) + 1)[:-1] * places.grid.resolution_m**2
+            )
+
+    def _room_lifts(self, rooms: Sequence[Node], contents: Sequence[set[str]]) -> Floats:
+        furniture = [{label for label in labels if kind_of(label).is_furniture} for labels in contents]
+        self.kinds = room_kinds(rooms, self._areas_m2, furniture)
+        evidence = np.zeros(len(_TIDINESS))
+        for index, labels in enumerate(contents):
+            for label in sorted(labels - furniture[index]):
+                evidence += np.log(1 + _TIDINESS * (self._by_the_counts(label)[index] - 1))
+        chances = np.exp(evidence - evidence.max())
+        return np.asarray(1 + chances @ _TIDINESS / chances.sum() * (self._by_the_counts(self._label) - 1))
+
+    def _by_the_counts(self, label: str) -> Floats:
+        lifts = self.kinds @ rooms_of(label)
+        return np.asarray(lifts / lifts.mean())
