@@ -10,6 +10,7 @@ Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 Bits = NDArray[np.uint64]
+Records = NDArray[Any]
 Pixels = NDArray[np.uint8]
 
 _Loop = TypeVar("_Loop", bound=Callable[..., Any])

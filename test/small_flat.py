@@ -14,9 +14,14 @@ EAST_END = "8,0 12,0 12,4 8,4"
 
 
 def flat(*things):
-    tables = table(*WEST_M, name="west"), table(*EAST_M, name="east")
+    return even_flat(BED, *things, west_m=WEST_M)
+
+
+def even_flat(*things, west_m=(1.5, 3.2)):
+    """The same at both ends."""
+    tables = table(*west_m, name="west"), table(*EAST_M, name="east")
     doors = [{"position_m": [4, 1]}, {"position_m": [8, 1]}]
-    return simulator(*tables, BED, *things, rooms=ROOMS, doors=doors, start=(6, 1))
+    return simulator(*tables, *things, rooms=ROOMS, doors=doors, start=(6, 1))
 
 
 def saved(sim, path):

@@ -12,7 +12,7 @@ from sgg_ros.arrays import Floats
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.view import View
 from sgg_ros.search.belief import Belief
-from sgg_ros.search.blind_spots import blind_spots
+from sgg_ros.search.blind_spots import BlindSpot, blind_spots
 from sgg_ros.search.decision import Look
 from sgg_ros.search.model import Searcher
 from sgg_ros.search.outlook import SIGHTED, Outlook
@@ -35,8 +35,6 @@ __all__ = ["Result", "Search", "SearchSettings", "Step", "Target"]
 
 _NEWS = 25.0  # cells' worth of surfaces that appeared or vanished
 _DOUBT = 0.15
-_LOOKED_EVERYWHERE = 0.1
-_LAST_FRAME_S = 2.0
 
 
 @dataclass(frozen=True)
@@ -72,7 +70,7 @@ class Search:
         for wanted in self.target.things:
             belief = Belief(wanted.label, self._terrain, Sensor.of(wanted.label, self._profile.camera))
             prior = self._planner.prior(wanted.label, self._terrain, self._graph)
-            self._quests.append(Quest(self.target, wanted, belief, prior, self._graph))
+            self._quests.append(Quest(self.target, wanted, belief, prior, self._graph, self._settings))
         plan: _Plan | None = _Plan(None, (robot.pose,), "a first look")
         while plan:
             plan = self._follow(plan)
@@ -100,7 +98,7 @@ class Search:
             with closing(self._robot.go_to(plan.poses[0])) as views:
                 for view in views:
                     self._take_in(view, plan)
-                    if not self._open or self._is_time_up():
+                    if not self._open or self._elapsed_s > self._settings.time_limit_s:
                         return None
                     if plan.look and not _is_at(self._robot.pose, plan.poses[0]) and self._has_news():
                         new = self._decide()
@@ -121,39 +119,28 @@ class Search:
         self._outlook.update(view, pose)
         absent = max(quest.posterior.absent for quest in self._open)
         for quest in self._open:
-            quest.belief.update(view)
-            if self._elapsed_s <= self._settings.time_limit_s:
-                quest.check(self._settings.min_confidence)
+            quest.update(view, self._elapsed_s)
         self._on_step(Step(self._elapsed_s, pose, view, plan.poses, absent, plan.reason))
 
-    def _is_time_up(self) -> bool:
-        """If it has looked everywhere, it stops while "not found" is still in time."""
-        left_s = self._settings.time_limit_s - self._elapsed_s
-        if not 0 <= left_s < _LAST_FRAME_S:
-            return left_s < 0
-        for quest in self._open:
-            quest.revise(self._outlook.exposure)
-        return all(quest.posterior.unseen < _LOOKED_EVERYWHERE for quest in self._open)
-
     def _has_news(self) -> bool:
-        if self._glimpses() != self._known_glimpses:
+        if self._standing() != self._known_standing:
             return True
         return self._solver.replans_on_the_way and self._terrain.change - self._known_change > _NEWS
 
-    def _glimpses(self) -> list[list[int]]:
-        return [[len(candidate.looks) for candidate in quest.doubtful] for quest in self._open]
+    def _standing(self) -> list[object]:
+        return [(q.is_searched, [len(candidate.looks) for candidate in q.doubtful]) for q in self._open]
 
     def _decide(self) -> _Plan | None:
         """None when nothing is left to look for."""
         began_s = thread_time() - self._fusing_s
-        self._known_glimpses, self._known_change = self._glimpses(), self._terrain.change
+        self._known_standing, self._known_change = self._standing(), self._terrain.change
         for quest in self._open:
             for candidate in quest.doubtful:
                 if pose := self._outlook.second_look(quest, candidate, self._robot.pose):
                     return _Plan(None, (pose,), f"{quest.wanted.text}: {SIGHTED}")
         for quest in self._open:
             quest.revise(self._outlook.exposure)
-        decision = self._outlook.decision(self._open, self._robot.pose, self._settings.miss_chance)
+        decision = self._outlook.decision(self._open, self._robot.pose)
         if not len(decision.stops):
             return None
         # Every planner checks a sighting in the same way, so that they differ only in where they look.
@@ -178,7 +165,7 @@ class Search:
         outcome: Outcome = "not_found" if self._open else "found"
         if self._elapsed_s > self._settings.time_limit_s:
             outcome = "timeout"
-        unseen = ()
+        unseen: tuple[BlindSpot, ...] = ()
         if outcome == "not_found":
             quest = self._open[0]
             unseen = blind_spots(

@@ -63,7 +63,7 @@ class Belief:
         """`prior` weighs each place. It is applied afresh each time, so no evidence is counted twice."""
         places = prior * miss_chance(self.strength)
         before = max(float(prior.sum()), 1e-30)
-        unsearched = float(places.sum()) / before
+        unsearched = float(places.sum()) / before if prior.any() else 1.0
         unseen = float(prior[self.strength < self._clear].sum()) / before
         total = (1 - _ABSENT_PRIOR) * unsearched + _ABSENT_PRIOR
         return Posterior(

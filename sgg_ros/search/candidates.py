@@ -38,7 +38,8 @@ class Glimpse:
 class Candidate:
     """Its looks are VIEWPOINTS_APART_M from each other, since a detector repeats itself in one spot.
 
-    `oddness` is the evidence against it from its size and surroundings. `furthest_m` is its furthest detection.
+    `oddness` is the evidence against it from its size and surroundings. `furthest_m` is the longest range
+    at which it was detected.
     """
 
     position_m: Floats

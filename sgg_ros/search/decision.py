@@ -15,8 +15,8 @@ from sgg_ros.search.viewshed import Viewshed
 from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.sensing.robot_profile import RobotProfile
 
-PATIENCE_S = 40.0
-LOOK_S = 0.2
+PATIENCE_S = 55.0
+LOOK_S = 0.15
 _SPOT_M = 0.4
 _MAX_STOPS = 220
 
@@ -37,8 +37,9 @@ class Decision:
     """A scenario is a place where the target may be, with how close a look must come. All are equally likely.
 
     `points_m` is (scenarios, 3); `shows` (positions, headings, words) has a bit for each scenario in which
-    that look finds the target. `doubt` is the share of scenarios in which it is something already sighted.
-    `allowed` marks the cells that the search is confined to. `taken` holds the looks that the robot has finished or could not reach.
+    that look finds the target. `allowed` marks the cells that the search is confined to. `doubt` is the share
+    of scenarios in which the target is something already sighted. `taken` holds the looks that the robot has
+    finished or could not reach.
     """
 
     viewpoints: Viewpoints
@@ -64,7 +65,7 @@ class Decision:
 
     @cached_property
     def stops(self) -> Ints:
-        """The positions that are worth going to: in a large building, the best of each part, near ones first."""
+        """The positions worth going to. In a large building, the best near ones, and of each part."""
         gains = routes.count_bits(self.around)
         useful = np.flatnonzero(gains)
         if len(useful) <= _MAX_STOPS:
@@ -115,7 +116,7 @@ class Decision:
         return np.zeros((routes.MAX_LOOKS, 2), np.int64), unfound, states
 
     def promising(self, board: Board, count: int, apart: int = 3) -> Ints:
-        """(looks, 2) as in a route: the best two for their time, then the best in each square of `apart` blocks."""
+        """(looks, 2) as in a route: the two best for their time, and the best in every `apart` blocks."""
         _, unfound, states = self.blank_route()
         rates, headings = np.empty(len(board.stops)), np.empty(len(board.stops), np.int64)
         routes.rates(board, unfound[0], states[0], rates, headings)
@@ -123,6 +124,12 @@ class Decision:
         squares = self.viewpoints.blocks[board.stops[order]] // apart @ (1 << 20, 1)
         best = order[np.union1d(np.unique(squares, return_index=True)[1], np.arange(len(order))[:2])[:count]]
         return np.column_stack([best, headings[best]])
+
+    @property
+    def greedy(self) -> Look:
+        """The look that shows most for the time it takes."""
+        stop, heading = self.promising(self.board(self.stops), 1)[0].tolist()
+        return Look(int(self.stops[stop]), heading)
 
     def poses(self, looks: tuple[Look, ...]) -> tuple[Pose2D, ...]:
         """Where the robot stands for each look of a route."""

@@ -19,12 +19,17 @@ class Exposure:
         self._terrain, self._viewshed = terrain, viewshed
         self._can_show, self._is_stale = np.ones((2, *terrain.support.shape), bool)
         self._was_seen = np.zeros(terrain.support.shape, bool)
-        self._openness = np.ones(terrain.support.shape)
+        self._openness, self._support = np.ones(terrain.support.shape), terrain.support.copy()
+        self.chance(terrain.support)
 
     def update(self, view: View) -> None:
         """A place that stays hidden when the terrain says that it should show is probably in a nook."""
         terrain, cells = self._terrain, self._terrain.in_view
-        self._is_stale[cells] = True
+        # What was hidden stays so, unless the place itself has changed.
+        self._is_stale[cells] |= self._can_show[cells] | (
+            terrain.support[cells] > self._support[cells] + 0.05
+        )
+        self._support[cells] = terrain.support[cells]
         cells = cells[np.hypot(*(terrain.places.centres_m[cells] - view.eye_m[:2]).T) < _RANGE_M]
         rows, layers = np.nonzero(terrain.support[cells])
         place = cells[rows] * LAYERS + layers
@@ -33,10 +38,6 @@ class Exposure:
         self._was_seen.flat[place[free_m > -HIDDEN_M]] = True
         hidden = free_m < -HIDDEN_M
         self._openness.flat[place[hidden][self._viewshed.seen_from(view.eye_m, points_m[hidden])]] *= _NOOK
-
-    def forget(self, xy_m: Floats) -> None:
-        """The viewpoints around here have changed."""
-        self._is_stale[self._terrain.places.near(xy_m, _RANGE_M)] = True
 
     def chance(self, weights: Floats) -> Floats:
         """For each place. Only those whose weight matters are traced anew."""

@@ -1,8 +1,8 @@
 """The search as a POMDP, in pomdp-py's terms, so that any of its solvers can plan it.
 
 The state is the robot's last look and the scenario that holds. An action goes somewhere and looks, which
-detects the target, there or on the way, or does not. A detection ends the episode, and is worth less the later
-it comes.
+detects the target, there or on the way, or does not. A detection ends the episode, and is worth less the
+later it comes.
 """
 
 import math

@@ -25,6 +25,7 @@ _WORDS, _MOST_WORDS = 16, 48  # of 64 scenarios each, in a home and in a large b
 _POSITIONS_A_WORD = 32
 _LIKELY, _SECOND_LOOKS = 0.4, 4
 SIGHTED = "something like it was seen here"
+_A_PLACE = 4  # scenarios, which share its lines of sight
 _GOLDEN = 0.6180339887
 
 
@@ -43,7 +44,7 @@ class Outlook:
         self._bodies = fine.cell_of(viewpoints.positions_m[:, None] + rim_m).clip(
             0, np.subtract(fine.cells.shape, 1)
         )
-        self._sources: list[tuple[Quest, int] | tuple[Quest, None]] = []
+        self._sources: list[tuple[Quest, int | None]] = []
 
     def update(self, view: View, pose: Pose2D) -> None:
         self._viewpoints.looked(pose)
@@ -57,10 +58,10 @@ class Outlook:
     def could_not_reach(self, look: Look) -> None:
         self._taken.add(look)
         self._viewpoints.rule_out(look.position)
-        self.exposure.forget(self._viewpoints.positions_m[look.position])
+        self._viewpoints.missed[look.position] = True
 
-    def decision(self, quests: Sequence[Quest], pose: Pose2D, miss_chance: float) -> Decision:
-        """Over the quests' posteriors and candidates. Places are left out once searched to `miss_chance`."""
+    def decision(self, quests: Sequence[Quest], pose: Pose2D) -> Decision:
+        """Over the quests' posteriors and candidates."""
         viewpoints = self._viewpoints
         is_blocked = (self._terrain.top_m[self._bodies[..., 0], self._bodies[..., 1]] > 0.25).sum(axis=1) > 1
         here = viewpoints.roadmap.position_at(pose.xy_m)
@@ -72,15 +73,14 @@ class Outlook:
         # Odds against absence, which makes places and candidates comparable.
         parts: list[tuple[Quest, Candidate | None, float]] = []
         for quest in quests:
-            parts += [(quest, None, 1 - quest.posterior.absent)] * (quest.posterior.unsearched > miss_chance)
+            parts += [(quest, None, 1 - quest.posterior.absent)] * (
+                not quest.is_searched and bool(quest.posterior.places.any())
+            )
             parts += [(quest, candidate, np.exp(min(candidate.log_odds, 2))) for candidate in quest.doubtful]
         total = sum(odds for _, _, odds in parts)
-        points_m, shows, self._sources, doubt = (
-            [np.zeros((0, 3))],
-            [self._viewshed.shows(np.zeros((0, 3)), np.zeros(0))],
-            [],
-            0.0,
-        )
+        points_m: list[Floats] = [np.zeros((0, 3))]
+        shows: list[Bits] = [np.zeros((*viewpoints.unseen.shape, 0), np.uint64)]
+        self._sources, doubt = [], 0.0
         for quest, candidate, odds in parts:
             count = 64 * max(1, round(self._words * odds / total))
             if candidate is None:
@@ -121,7 +121,9 @@ class Outlook:
     def _among_places(self, quest: Quest, count: int, eyes_m: Floats) -> tuple[Floats, Bits]:
         """Drawn at even steps and with fixed luck, so that plans do not change by chance."""
         cumulative, steps = np.cumsum(quest.posterior.places), np.arange(count) + 0.5
-        places = np.searchsorted(cumulative, steps / count * cumulative[-1])
+        places = np.searchsorted(
+            cumulative, (steps // _A_PLACE + 0.5) / -(-count // _A_PLACE) * cumulative[-1]
+        )
         self._sources += [(quest, place) for place in places.tolist()]
         points_m = self._terrain.points_m.reshape(-1, 3)[places]
         reach_m = quest.belief.sensor.reach_m(quest.belief.strength.flat[places], steps * _GOLDEN % 1)
@@ -134,8 +136,10 @@ class Outlook:
         self._sources += [(quest, None)] * count
         luck = (np.arange(count) + 0.5) / count
         reach_m = quest.belief.candidates.sensor_for(candidate).reach_m(np.zeros(count), luck)
-        spots_m = np.array([look.eye_m[:2] for look in candidate.looks] or [(np.inf, np.inf)])
-        is_new = np.linalg.norm(eyes_m[:, None] - spots_m, axis=2).min(axis=1) > VIEWPOINTS_APART_M
+        spots_m = np.array([look.eye_m[:2] for look in candidate.looks]).reshape(-1, 2)
+        is_new = (
+            np.linalg.norm(eyes_m[:, None] - spots_m, axis=2).min(axis=1, initial=np.inf) > VIEWPOINTS_APART_M
+        )
         points_m = np.tile(candidate.front_m, (count, 1))
         return points_m, self._viewshed.shows(
             points_m, reach_m, eyes_m, self._viewpoints.unseen & is_new[:, None]

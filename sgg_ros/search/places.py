@@ -22,7 +22,8 @@ class Places:
     """Arrays over places are (cells, LAYERS). Layer 0 is the floor.
 
     A lidar map shows a counter as it shows a wall, so cells reach some way into the obstacles. `furniture` is
-    the chance, from the map's shapes alone, that furniture covers each cell. `fine` has cells half as wide.
+    the chance, from the map's shapes alone, that furniture covers each cell, and `floor_m2` is how much of
+    the cell is indoors. `fine` has cells half as wide.
     """
 
     def __init__(self, occupancy: OccupancyMap) -> None:
@@ -40,12 +41,13 @@ class Places:
         self.centres_m = self.grid.centre_of(self.cells)
         self.is_solid = ~self.of_grid(self.grid.free).astype(bool)
         self.furniture = self.of_grid(_shrunk(furniture, 2 * step))
+        self.floor_m2 = self.of_grid(_shrunk(free | (furniture > 0.3), 2 * step)) * self.grid.resolution_m**2
         self._index = np.full(np.add(free_share.shape, 2), self.count, np.int32)
         self._index[tuple(self.cells.T + 1)] = np.arange(self.count)
 
     def at(self, xy_m: Floats) -> Ints:
         """The cell at each (..., 2) position; `count` where there is none."""
-        cells, (rows, columns) = self.grid.cell_of(xy_m) + 1, self._index.shape
+        cells, rows, columns = self.grid.cell_of(xy_m) + 1, len(self._index), len(self._index[0])
         return np.asarray(self._index[cells[..., 0].clip(0, rows - 1), cells[..., 1].clip(0, columns - 1)])
 
     def near(self, xy_m: Floats, reach_m: float) -> Ints:
@@ -76,7 +78,7 @@ class Places:
         cv2.fillPoly(image, [corners.round().astype(np.int32)], 1, shift=4)
         return self.of_grid(image) > 0
 
-    def on_grid(self, values: Floats) -> Floats:
+    def on_grid(self, values: Floats | Mask) -> Floats:
         """One value a cell, laid out as `grid.cells` is."""
         image = np.zeros(self.grid.cells.shape)
         image[tuple(self.cells.T)] = values

@@ -6,22 +6,35 @@ import numpy as np
 
 from sgg_ros.arrays import Floats
 from sgg_ros.graph.scene_graph import SceneGraph
+from sgg_ros.graph.view import View
 from sgg_ros.search.belief import Belief
 from sgg_ros.search.candidates import Candidate
 from sgg_ros.search.exposure import Exposure
 from sgg_ros.search.priors import Prior
+from sgg_ros.search.settings import SearchSettings
 from sgg_ros.search.target import Target, Wanted
 
 _LOOKS_AT_A_MISFIT = 4
+_NEARLY_EVERYWHERE = 0.9
+_LEAST_EFFORT_S = 30.0
+_WORTH_OVERTIME = 0.5  # confidence of a candidate
 
 
 class Quest:
     """`posterior` is that of the last decision. `allowed` weighs the cells by where the user said it is."""
 
     def __init__(
-        self, target: Target, wanted: Wanted, belief: Belief, prior: Prior, graph: Callable[[], SceneGraph]
+        self,
+        target: Target,
+        wanted: Wanted,
+        belief: Belief,
+        prior: Prior,
+        graph: Callable[[], SceneGraph],
+        settings: SearchSettings,
     ) -> None:
-        self._target, self._graph = target, graph
+        self._target, self._graph, self._settings = target, graph, settings
+        self._began_s: float | None = None
+        self._spent_s = self._area_m2 = 0.0
         self.wanted, self.belief, self.prior = wanted, belief, prior
         self._inside = np.ones(prior.places.count) * (
             prior.places.inside(target.polygon_m) if target.polygon_m else 1
@@ -38,11 +51,35 @@ class Quest:
             candidate
             for candidate in self.belief.candidates.open
             if self._target.allows(candidate.position_m)
+            and (candidate.confidence > _WORTH_OVERTIME or not self._has_done_enough)
             and (self.wanted.is_plain or len(candidate.seen_from_m) < _LOOKS_AT_A_MISFIT)
         ]
 
-    def check(self, min_confidence: float) -> None:
-        for candidate in self.belief.candidates.confirmed(min_confidence):
+    @property
+    def is_searched(self) -> bool:
+        """Whether the places, as opposed to the candidates, deserve no more time."""
+        return self.posterior.unsearched < self._settings.miss_chance or self._has_done_enough
+
+    @property
+    def _has_done_enough(self) -> bool:
+        """A thing that is hard to detect could be missed for hours yet, at ever closer range."""
+        effort_s = max(self._settings.effort_s_per_m2 * self._area_m2, _LEAST_EFFORT_S) * len(
+            self._target.things
+        )
+        return self._spent_s > effort_s and self.posterior.unseen < 1 - _NEARLY_EVERYWHERE
+
+    def update(self, view: View, elapsed_s: float) -> None:
+        """The way to the place that the search is confined to does not count as effort."""
+        self.belief.update(view)
+        cells = self.prior.terrain.in_view
+        if self._began_s is None and (self.allowed[cells] @ self.belief.strength[cells]).any():
+            self._began_s = elapsed_s
+        self._spent_s = 0.0 if self._began_s is None else elapsed_s - self._began_s
+        if elapsed_s <= self._settings.time_limit_s:
+            self._check()
+
+    def _check(self) -> None:
+        for candidate in self.belief.candidates.confirmed(self._settings.min_confidence):
             fits = self.wanted.is_plain or self.wanted.is_at(candidate.position_m, self._graph())
             is_swapped = self.wanted.belies_memory(
                 candidate.position_m, candidate.best_sighting.thing, self._memory
@@ -55,5 +92,6 @@ class Quest:
         weights = self.prior.weights()
         if self.wanted.description.clauses:
             self.allowed = self._inside * self.wanted.bias(self.prior.places, self._graph())
+        self._area_m2 = float(self.prior.places.floor_m2 @ (self.allowed > 0))
         weights = weights * self.allowed[:, None]
         self.posterior = self.belief.biased_by(weights * exposure.chance(weights))

@@ -8,7 +8,7 @@ from scipy import ndimage, sparse
 from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import KDTree
 
-from sgg_ros.arrays import Floats, Ints, compiled
+from sgg_ros.arrays import Floats, Ints, Records, compiled
 from sgg_ros.sensing.floor_plan import FloorPlan
 from sgg_ros.sensing.occupancy import OccupancyMap
 from sgg_ros.sensing.poses import Pose2D
@@ -39,23 +39,24 @@ class Roadmap:
         self._roads_m = sparse.csr_matrix(
             (np.sort(roads[2])[shortest] + _BEND_M, (starts[shortest], ends[shortest])), (len(nodes),) * 2
         )
-        self._ways: OrderedDict[int, Floats] = OrderedDict()
+        # Rows are kept as bytes, which NumPy copies far faster than records.
+        self._ways: OrderedDict[int, bytes] = OrderedDict()
+        self._last: tuple[list[float], int] = [], 0
+        if len(nodes) <= _GOALS_KEPT // 2:
+            self._remember(list(range(len(nodes))))
 
     def position_at(self, xy_m: Floats) -> int:
         """The nearest one, by the way that the robot would drive."""
-        return int(self._position_of[self._plan.nearest_node(xy_m)])
+        if xy_m.tolist() != self._last[0]:
+            self._last = xy_m.tolist(), int(self._position_of[self._plan.nearest_node(xy_m)])
+        return self._last[1]
 
-    def ways(self, goals: Ints, pose: Pose2D) -> Floats:
+    def ways(self, goals: Ints, pose: Pose2D) -> Records:
         """(goals, positions) of WAY. `pose` takes the place of the position nearest to it."""
-        if missing := [goal for goal in goals.tolist() if goal not in self._ways]:
-            self._ways.update(zip(missing, map(np.copy, self._find(missing)), strict=True))
-        for goal in goals.tolist():
-            self._ways.move_to_end(goal)
-        ways = np.frombuffer(bytearray().join(self._ways[goal].data for goal in goals.tolist()), WAY)
-        ways = ways.reshape(len(goals), -1)
-        while len(self._ways) > _GOALS_KEPT:
-            self._ways.popitem(last=False)
-
+        self._remember(wanted := goals.tolist())
+        ways = np.frombuffer(bytearray().join(map(self._ways.__getitem__, wanted)), WAY).reshape(
+            len(goals), -1
+        )
         here = self.position_at(pose.xy_m)
         first = ways[:, here]
         corners_m = self._positions_m[first["corner"]]
@@ -66,7 +67,15 @@ class Roadmap:
         first["last_rad"] = np.where(first["corner"] == goals, first["course_rad"], first["last_rad"])
         return ways
 
-    def _find(self, goals: list[int]) -> Floats:
+    def _remember(self, goals: list[int]) -> None:
+        if missing := [goal for goal in goals if goal not in self._ways]:
+            self._ways.update(zip(missing, (row.tobytes() for row in self._find(missing)), strict=True))
+        for goal in goals:
+            self._ways.move_to_end(goal)
+        while len(self._ways) > max(_GOALS_KEPT, len(goals)):
+            self._ways.popitem(last=False)
+
+    def _find(self, goals: list[int]) -> Records:
         ways_m, corners = dijkstra(self._roads_m, indices=goals, return_predecessors=True)
         corners = np.where(corners < 0, np.arange(corners.shape[1]), corners)
         ways = np.zeros(corners.shape, WAY)
@@ -101,7 +110,7 @@ class Roadmap:
 
 
 @compiled
-def _add_up(ways: Floats, driving_s: Floats, orders: Ints, turn_rad_s: float) -> None:
+def _add_up(ways: Records, driving_s: Floats, orders: Ints, turn_rad_s: float) -> None:
     """From each goal outwards: the time with the turns at the bends, and the last course."""
     for goal in range(len(ways)):
         for position in orders[goal, 1:]:

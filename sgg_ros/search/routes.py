@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sgg_ros.arrays import Bits, Floats, Ints, compiled
+from sgg_ros.arrays import Bits, Floats, Ints, Records, compiled
 
 ONWARD = -1
 """The heading with which the robot arrives."""
@@ -20,12 +20,12 @@ TIME, YAW, VALUE, POSITION = range(4)
 class Board(NamedTuple):
     """`shows` is (positions, headings, words), `ways` (stops, positions) of `roadmap.WAY`.
 
-    A find is worth 1 now, and 1/e after `patience_s`. Each look costs `look_s` beyond its driving and turning.
+    A find is worth 1 now, and 1/e after `patience_s`. Each look costs `look_s` beyond its motion.
     """
 
     shows: Bits
     stops: Ints
-    ways: Floats
+    ways: Records
     turn_rad_s: float
     look_s: float
     patience_s: float
@@ -100,7 +100,7 @@ def rates(board: Board, unfound: Bits, state: Floats, best: Floats, headings: In
 
 @compiled
 def extend(board: Board, route: Ints, length: int, unfound: Bits, states: Floats) -> int:
-    """Follow the route's first looks, and go on greedily while that is worth anything. Gives the new length."""
+    """Follow the route's first looks, and go on greedily while that pays. Gives the new length."""
     follow(board, route, 0, length, unfound, states)
     best, headings = np.empty(len(board.stops)), np.empty(len(board.stops), np.int64)
     while length < MAX_LOOKS - 6 and (
@@ -164,7 +164,7 @@ def _change(
         other[at, 0] = near
     if 0.14 <= kind < 0.3 or 0.5 <= kind < 0.78:
         other[at, 1] = ONWARD if draws[3] < 0.4 else int((draws[3] - 0.4) / 0.6 * headings)
-    return length - drop + add
+    return int(length - drop + add)
 
 
 @compiled

@@ -1,8 +1,8 @@
 """How likely the detector is to see a thing, by its size and range.
 
-Each clear look has a strength, which falls steeply with range. Things of one kind differ in how much they need
-before they are detected, so a run of misses suggests a hard one, for which only a closer look will do: after
-looks of a total `strength`, the chance that all have missed is 1 / (1 + strength).
+Each clear look has a strength, which falls steeply with range. Things of one kind differ in how much they
+need before they are detected, so a run of misses suggests a hard one, for which only a closer look will do:
+after looks of a total `strength`, the chance that all have missed is 1 / (1 + strength).
 """
 
 from dataclasses import dataclass

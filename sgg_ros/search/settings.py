@@ -19,3 +19,9 @@ class SearchSettings(Settings):
         le=0.9,
         description='It says "not found" once it would miss a visible target this rarely.',
     )
+    effort_s_per_m2: float = Field(
+        2.0,
+        ge=0.1,
+        le=100,
+        description='It also says "not found" after this long, if it has had a clear view nearly everywhere.',
+    )

@@ -31,12 +31,12 @@ class Terrain:
         self.top_m = np.zeros(places.fine.cells.shape, np.float32)
         self.is_air, self._is_hit = np.zeros((2, places.count, LAYERS), bool)
         self._level_points = np.zeros((places.count, LAYERS), np.int32)
-        self.change = 0.0
+        self.change, self.views = 0.0, 0
         self.in_view: Ints = np.zeros(0, int)
         self.support = self._support(np.arange(places.count))
 
     def update(self, view: View) -> None:
-        places = self.places
+        places, self.views = self.places, self.views + 1
         self.in_view = cells = places.ahead_of(view, RANGE_M)
         if view.graph.depth_m is None:
             return

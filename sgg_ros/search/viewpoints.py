@@ -22,8 +22,9 @@ _USABLE_FOV = 0.88
 class Viewpoints:
     """One position in each block of floor, with headings so close that each look spans two steps of them.
 
-    `unseen` (positions, headings) tells whether the sector from each heading to the next is yet to be looked at
-    from there. `in_block` has each block's position, or -1.
+    `unseen` (positions, headings) tells whether the sector from each heading to the next is yet to be looked
+    at from there. `in_block` has each block's position, or -1. `missed` marks the positions that the robot
+    failed to drive to.
     """
 
     def __init__(self, occupancy: OccupancyMap, places: Places, profile: RobotProfile, start: Pose2D) -> None:
@@ -38,6 +39,7 @@ class Viewpoints:
         self.yaws_rad = np.arange(headings) * math.tau / headings
         self.unseen = np.ones((len(nodes), headings), bool)
         self.reachable = np.ones(len(nodes), bool)
+        self.missed = np.zeros(len(nodes), bool)
         self.roadmap = Roadmap(occupancy, plan, nodes, profile)
 
     def looked(self, pose: Pose2D) -> None:

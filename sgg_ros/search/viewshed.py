@@ -3,6 +3,7 @@
 import math
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from sgg_ros.arrays import Bits, Floats, Ints, Mask, compiled, inlined
@@ -32,6 +33,8 @@ class _Camera(NamedTuple):
 class Viewshed:
     def __init__(self, terrain: Terrain, viewpoints: Viewpoints, profile: RobotProfile) -> None:
         self.places, self._viewpoints = terrain.places, viewpoints
+        self._terrain, self._views = terrain, -1
+        self._no_room = np.zeros_like(terrain.top_m)
         self._fine = fine = terrain.places.fine
         self._top_m, self._furniture = terrain.top_m, np.where(fine.free, -1, terrain.places.fine_furniture)
         half_rad = _USABLE_FOV * math.atan(profile.camera.height / 2 / profile.camera.fy)
@@ -40,13 +43,13 @@ class Viewshed:
         self._camera = _Camera(
             profile.camera_height_m, lowest, highest, fine.resolution_m, float(fine.origin.yaw_rad)
         )
-        # Walls stay, so a line of sight that met one is not traced again: a bit for each block around each cell.
+        # Walls stay, so a line that met one is not traced again: a bit for each block around each cell.
         self._walled_off = np.zeros((*fine.cells.shape, 2 * _AROUND + 1), np.uint32)
 
     def shows(
         self, points_m: Floats, reach_m: Floats, eyes_m: Floats | None = None, open_: Mask | None = None
     ) -> Bits:
-        """(positions, headings, words): a bit for each of the (N, 3) points that a look sees within its reach.
+        """(positions, headings, words): a bit for each (N, 3) point that a look sees within its reach.
 
         `eyes_m` replaces the positions, and `open_` the sectors that are yet unseen from them.
         """
@@ -55,12 +58,15 @@ class Viewshed:
         return bits
 
     def can_show(self, points_m: Floats, reach_m: float) -> Mask:
-        """Whether any look that is yet to be taken would see each point."""
-        return self._trace(points_m, np.full(len(points_m), reach_m), None, None, _NO_BITS)
+        """Whether any look not taken would see each point. A failure to drive there is no excuse."""
+        open_ = self._viewpoints.unseen | self._viewpoints.missed[:, None]
+        return self._trace(points_m, np.full(len(points_m), reach_m), None, open_, _NO_BITS)
 
     def seen_from(self, eye_m: Floats, points_m: Floats) -> Mask:
         eye = self._fine.coordinates(eye_m[:2])
-        return _seen_from(eye, self._in_cells(points_m), self._top_m, self._furniture, self._camera)
+        return _seen_from(
+            eye, self._in_cells(points_m), self._top_m, self._furniture, self._no_room, self._camera
+        )
 
     def frames(self, eye_m: Floats, point_m: Floats) -> bool:
         """Whether a point is between the picture's lower and upper edge, when the camera faces it."""
@@ -77,7 +83,10 @@ class Viewshed:
         viewpoints = self._viewpoints
         eyes = self._in_cells(np.pad(viewpoints.positions_m if eyes_m is None else eyes_m, [(0, 0), (0, 1)]))
         open_ = viewpoints.unseen if open_ is None else open_
-        ground = self._top_m, self._furniture, self._walled_off
+        if self._views != self._terrain.views:
+            self._views, is_bare = self._terrain.views, (self._furniture < 0) & (self._top_m == 0)
+            self._room = cv2.distanceTransform(is_bare.astype(np.uint8), cv2.DIST_C, 3)
+        ground = self._top_m, self._furniture, self._room, self._walled_off
         return _trace(
             self._in_cells(points_m), reach_m, eyes, viewpoints.in_block, open_, *ground, self._camera, bits
         )
@@ -92,6 +101,7 @@ def _trace(
     open_: Mask,
     top_m: Floats,
     furniture: Floats,
+    room: Floats,
     walled_off: Ints,
     camera: _Camera,
     bits: Bits,
@@ -132,7 +142,7 @@ def _trace(
                 range_m2 = (down * down + across * across) * camera.cell_m**2 + (camera.eye_m - height_m) ** 2
                 if range_m2 > furthest_m**2:
                     continue
-                line = _line(row, column, height_m, down, across, top_m, furniture, camera)
+                line = _line(row, column, height_m, down, across, top_m, furniture, room, camera)
                 walled_off[known] |= block * (line == _WALLED_OFF)
                 if line != _CLEAR:
                     continue
@@ -149,13 +159,15 @@ def _trace(
 
 
 @compiled
-def _seen_from(eye: Floats, points: Floats, top_m: Floats, furniture: Floats, camera: _Camera) -> Mask:
+def _seen_from(
+    eye: Floats, points: Floats, top_m: Floats, furniture: Floats, room: Floats, camera: _Camera
+) -> Mask:
     seen = np.zeros(len(points), np.bool_)
     if 0 <= eye[0] < top_m.shape[0] and 0 <= eye[1] < top_m.shape[1]:
         for index in range(len(points)):
             row, column, height_m = points[index, 0], points[index, 1], points[index, 2]
             seen[index] = (
-                _line(row, column, height_m, eye[0] - row, eye[1] - column, top_m, furniture, camera)
+                _line(row, column, height_m, eye[0] - row, eye[1] - column, top_m, furniture, room, camera)
                 == _CLEAR
             )
     return seen
@@ -170,9 +182,13 @@ def _line(
     across: float,
     top_m: Floats,
     furniture: Floats,
+    room: Floats,
     camera: _Camera,
 ) -> int:
-    """Of sight, from a point to an eye that is `down` and `across` from it. `furniture` is -1 on open floor."""
+    """Of sight, from a point to an eye that is `down` and `across` from it.
+
+    `furniture` is -1 on open floor, and `room` is how many cells around each are surely bare.
+    """
     range_m = math.sqrt(down * down + across * across) * camera.cell_m
     line = _CLEAR if camera.lowest * range_m < height_m - camera.eye_m < camera.highest * range_m else _HIDDEN
     steps = int(max(abs(down), abs(across))) + 1
@@ -186,7 +202,7 @@ def _line(
         elif top_m[cell] > height_m + (camera.eye_m - height_m) * share * step + 0.03:
             line = _HIDDEN
         elif furniture[cell] < 0:
-            own_steps = 0.0
+            own_steps, step = 0.0, step + max(int(room[cell]) - 1, 0)
         elif top_m[cell] == 0 and (step > own_steps or furniture[cell] < least):
             line = _WALLED_OFF if furniture[cell] < _WALL else _HIDDEN
         step += 1

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+import numpy as np
+
 from sgg_ros.arrays import Floats
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.search.terrain import Terrain
@@ -24,4 +26,4 @@ class Prior:
     def at_their_heights(self, cell_weights: Floats) -> Floats:
         """Share out a weight for each cell among the heights at which something could rest there."""
         support = self.terrain.support
-        return support * (cell_weights / (support.sum(axis=1) + 0.1))[:, None]
+        return np.asarray(support * (cell_weights / (support.sum(axis=1) + 0.1))[:, None])

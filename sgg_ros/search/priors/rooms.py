@@ -49,10 +49,7 @@ class RoomLifts:
             self._outlines, self._contents, self.room_of = outlines, None, np.full(places.count, len(rooms))
             for index, outline in enumerate(outlines):
                 self.room_of[places.inside(outline)] = index
-            indoors = ~places.is_solid | (places.furniture > 0.3)
-            self._areas_m2 = (
-                np.bincount(self.room_of, indoors, len(rooms) + 1)[:-1] * places.grid.resolution_m**2
-            )
+            self._areas_m2 = np.bincount(self.room_of, places.floor_m2, len(rooms) + 1)[:-1].astype(float)
 
     def _room_lifts(self, rooms: Sequence[Node], contents: Sequence[set[str]]) -> Floats:
         furniture = [{label for label in labels if kind_of(label).is_furniture} for labels in contents]

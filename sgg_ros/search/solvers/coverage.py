@@ -24,7 +24,7 @@ class CoverageSolver(Solver):
         decision = agent.decision
         while not (route := tuple(filter(decision.is_new, self.route))):
             if not self._tour and not self._new_tour(decision):
-                return agent.policy_model.get_all_actions()[0]
+                return decision.greedy
             self._visited.append(self._tour.pop(0))
             self.route = tuple(look_around(decision, self._visited[-1]))
         self.route = route
@@ -38,11 +38,11 @@ class CoverageSolver(Solver):
         if len(stops):
             positions = np.append(decision.here, stops)
             times_s = decision.board(positions).ways["time_s"][:, positions]
-            self._tour = positions[_short_path(times_s + times_s.T)[1:]].tolist()
+            self._tour = positions[short_path(times_s + times_s.T)[1:]].tolist()
         return bool(self._tour)
 
 
-def _short_path(times_s: Floats) -> Ints:
+def short_path(times_s: Floats) -> Ints:
     """From node 0 through all others: nearest neighbour, then 2-opt."""
     order, left = [0], set(range(1, len(times_s)))
     while left:

@@ -37,7 +37,7 @@ TERMINATE = Move(NOWHERE)
 
 
 class State(pomdp_py.SimpleState):
-    """`data` is the robot's location, the target's, a bit for each location visited, the time, and the end."""
+    """`data` is the robot's location, the target's, a bit for each one visited, the time, and the end."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +94,7 @@ class _Rewards(pomdp_py.RewardModel):
 
 
 class _Policy(pomdp_py.RolloutPolicy):
-    """Terminates after a detection; until then, rolls out to the unvisited location with most belief a second."""
+    """Terminates after a detection; until then, rolls out to the most belief for the time it takes."""
 
     def __init__(self, locations: Locations) -> None:
         self._locations, self._moves = locations, [Move(index) for index in range(len(locations.belief))]
@@ -128,7 +128,7 @@ class LocationSolver(Solver):
         decision = agent.decision
         while not (route := tuple(filter(decision.is_new, self.route))):
             if not len(positions := self._worth_visiting(decision)):
-                return agent.policy_model.get_all_actions()[0]
+                return decision.greedy
             locations = _locations(decision, positions)
             models = (
                 _Policy(locations),

@@ -20,7 +20,10 @@ class PouctSolver(Solver):
 
     def plan(self, agent: Searcher) -> Look:
         self._decisions += 1
-        return planned(Searcher(agent.decision, _ACTIONS, _APART), _DEPTH, _EXPLORATION, self._decisions)
+        look: Look = planned(
+            Searcher(agent.decision, _ACTIONS, _APART), _DEPTH, _EXPLORATION, self._decisions
+        )
+        return look
 
 
 def planned(agent: pomdp_py.Agent, depth: int, exploration: float, seed: int) -> pomdp_py.Action:

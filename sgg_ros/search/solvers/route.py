@@ -9,14 +9,14 @@ from sgg_ros.search.decision import Decision, Look
 from sgg_ros.search.model import Searcher
 from sgg_ros.search.solvers import Solver
 
-_FIRST_MOVES = 6
+_FIRST_MOVES = 4
 _FINALISTS = 2
 _CHANGES = 400
 _NEIGHBOURS = 20
 
 
 class RouteSolver(Solver):
-    """Rolls greedy routes out from promising first moves, and improves the best, and the last plan, by trial."""
+    """Rolls out greedy routes from promising first moves, then improves the best and the last plan."""
 
     replans_on_the_way = True
 
@@ -40,9 +40,7 @@ class RouteSolver(Solver):
             (self._improved(decision, board, looks, neighbours) for looks in finalists), key=lambda r: r[0]
         )
         looks = (Look(int(stops[stop]), heading) for stop, heading in best.tolist())
-        self.route = tuple(filter(decision.is_new, looks)) or (
-            Look(int(stops[openings[0][0, 0]]), int(openings[0][0, 1])),
-        )
+        self.route = tuple(filter(decision.is_new, looks)) or (decision.greedy,)
         return self.route[0]
 
     def _completed(self, decision: Decision, board: routes.Board, looks: Ints) -> tuple[float, Ints]:
