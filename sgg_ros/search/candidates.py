@@ -14,8 +14,9 @@ from sgg_ros.search.sensor import Sensor, miss_chance
 from sgg_ros.search.terrain import Terrain
 
 VIEWPOINTS_APART_M = 0.5
-_PRIOR_LOG_ODDS = -1.5
+_PRIOR_LOG_ODDS = -1.3
 _REFUTED_LOG_ODDS = -3.0
+_HOME_M2 = 130.0
 _MIN_SCORE = 0.3
 _SCORES, _EVIDENCE = [0.3, 0.5, 0.7, 0.85, 0.95, 0.985, 0.995], [0.1, 0.4, 0.9, 1.6, 2.3, 2.7, 3.6]
 _RIVAL, _OUTVOTED = -0.7, 0.15
@@ -45,6 +46,7 @@ class Candidate:
     position_m: Floats
     best_view: View
     best_sighting: Sighting
+    prior_log_odds: float
     looks: list[Glimpse] = field(default_factory=list)
     weight: float = 0.0
     oddness: float = 0.0
@@ -52,7 +54,7 @@ class Candidate:
 
     @property
     def log_odds(self) -> float:
-        return _PRIOR_LOG_ODDS - self.oddness + sum(look.evidence for look in self.looks)
+        return self.prior_log_odds - self.oddness + sum(look.evidence for look in self.looks)
 
     @property
     def confidence(self) -> float:
@@ -93,6 +95,9 @@ class Candidates:
     def __init__(self, target: str, sensor: Sensor, terrain: Terrain) -> None:
         self._target, self._kind, self._sensor = target, kind_of(target), sensor
         self._terrain = terrain
+        # Look-alikes grow in number with the building, and the target does not.
+        homes = max(float(terrain.places.floor_m2.sum()) / _HOME_M2, 1)
+        self._prior_log_odds = _PRIOR_LOG_ODDS - 0.8 * math.log(homes)
         self._all: list[Candidate] = []
 
     @property
@@ -146,7 +151,7 @@ class Candidates:
         gaps_m = [np.linalg.norm(candidate.position_m - sighting.centre_m) for candidate in self._all]
         if gaps_m and min(gaps_m) < 0.2 + 0.5 * self._kind.rough_size_m:
             return self._all[int(np.argmin(gaps_m))]
-        self._all.append(Candidate(sighting.centre_m, view, sighting))
+        self._all.append(Candidate(sighting.centre_m, view, sighting, self._prior_log_odds))
         return self._all[-1]
 
 

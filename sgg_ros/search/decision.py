@@ -37,7 +37,8 @@ class Decision:
     """A scenario is a place where the target may be, with how close a look must come. All are equally likely.
 
     `points_m` is (scenarios, 3); `shows` (positions, headings, words) has a bit for each scenario in which
-    that look finds the target. `allowed` marks the cells that the search is confined to. `doubt` is the share
+    that look finds the target. `even_m` is the range at which one look in two detects it.
+    `allowed` marks the cells that the search is confined to. `doubt` is the share
     of scenarios in which the target is something already sighted. `taken` holds the looks that the robot has
     finished or could not reach.
     """
@@ -48,7 +49,7 @@ class Decision:
     pose: Pose2D
     points_m: Floats
     shows: Bits
-    clear_range_m: float
+    even_m: float
     allowed: Mask
     doubt: float
     taken: frozenset[Look]
@@ -66,7 +67,7 @@ class Decision:
     @cached_property
     def stops(self) -> Ints:
         """The positions worth going to. In a large building, the best near ones, and of each part."""
-        gains = routes.count_bits(self.around)
+        gains = routes.count_bits(self.shows.reshape(len(self.shows), -1))
         useful = np.flatnonzero(gains)
         if len(useful) <= _MAX_STOPS:
             return useful
@@ -110,9 +111,9 @@ class Decision:
 
     def blank_route(self) -> tuple[Ints, Bits, Floats]:
         """A route, `unfound` and `states` for `routes.follow`, starting from the robot's pose."""
-        unfound = np.full((routes.MAX_LOOKS + 1, self.shows.shape[2]), np.iinfo(np.uint64).max, np.uint64)
+        unfound = ~np.zeros((routes.MAX_LOOKS + 1, self.shows.shape[2]), np.uint64)
         states = np.zeros((routes.MAX_LOOKS + 1, 4))
-        states[0, [routes.YAW, routes.POSITION]] = self.pose.yaw_rad, self.here
+        states[0, routes.YAW], states[0, routes.POSITION] = self.pose.yaw_rad, self.here
         return np.zeros((routes.MAX_LOOKS, 2), np.int64), unfound, states
 
     def promising(self, board: Board, count: int, apart: int = 3) -> Ints:

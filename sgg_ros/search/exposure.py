@@ -11,7 +11,8 @@ from sgg_ros.search.viewshed import Viewshed
 
 _RANGE_M = 3.5
 _NOOK = 0.7
-_NEGLIGIBLE = 1e-6
+_NEGLIGIBLE, _HEAVY = 1e-6, 1e-3
+_TURNS = 6
 
 
 class Exposure:
@@ -20,6 +21,7 @@ class Exposure:
         self._can_show, self._is_stale = np.ones((2, *terrain.support.shape), bool)
         self._was_seen = np.zeros(terrain.support.shape, bool)
         self._openness, self._support = np.ones(terrain.support.shape), terrain.support.copy()
+        self._calls = 0
         self.chance(terrain.support)
 
     def update(self, view: View) -> None:
@@ -40,8 +42,11 @@ class Exposure:
         self._openness.flat[place[hidden][self._viewshed.seen_from(view.eye_m, points_m[hidden])]] *= _NOOK
 
     def chance(self, weights: Floats) -> Floats:
-        """For each place. Only those whose weight matters are traced anew."""
-        stale = np.flatnonzero(self._is_stale & ~self._was_seen & (weights > _NEGLIGIBLE * weights.sum()))
+        """For each place. Heavy ones are traced anew at once, light ones now and then, the rest never."""
+        stale = np.flatnonzero(self._is_stale & ~self._was_seen)
+        shares, self._calls = weights.flat[stale] / (weights.sum() + 1e-30), self._calls + 1
+        is_due = (self._calls == 1) | (stale // LAYERS % _TURNS == self._calls % _TURNS)
+        stale = stale[shares > np.where(is_due, _NEGLIGIBLE, _HEAVY)]
         self._is_stale.flat[stale] = False
         # Most places show from close by, which is quicker to find out.
         for range_m in _RANGE_M / 2, _RANGE_M:

@@ -7,7 +7,6 @@ import numpy as np
 
 from sgg_ros.arrays import Bits, Floats
 from sgg_ros.graph.view import View
-from sgg_ros.graph.vocabulary import kind_of
 from sgg_ros.search.candidates import VIEWPOINTS_APART_M, Candidate
 from sgg_ros.search.decision import Decision, Look
 from sgg_ros.search.exposure import Exposure
@@ -15,13 +14,13 @@ from sgg_ros.search.places import LAYERS
 from sgg_ros.search.quest import Quest
 from sgg_ros.search.routes import ONWARD
 from sgg_ros.search.second_look import second_look
-from sgg_ros.search.terrain import Terrain
+from sgg_ros.search.terrain import SLICE_M, Terrain
 from sgg_ros.search.viewpoints import Viewpoints
 from sgg_ros.search.viewshed import Viewshed
 from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.sensing.robot_profile import RobotProfile
 
-_WORDS, _MOST_WORDS = 16, 48  # of 64 scenarios each, in a home and in a large building
+_WORDS, _MOST_WORDS = 12, 48  # of 64 scenarios each, in a home and in a large building
 _POSITIONS_A_WORD = 32
 _LIKELY, _SECOND_LOOKS = 0.4, 4
 SIGHTED = "something like it was seen here"
@@ -44,6 +43,7 @@ class Outlook:
         self._bodies = fine.cell_of(viewpoints.positions_m[:, None] + rim_m).clip(
             0, np.subtract(fine.cells.shape, 1)
         )
+        self._body_slices = (2 << int(max(profile.camera_height_m, 0.25) / SLICE_M)) - 1
         self._sources: list[tuple[Quest, int | None]] = []
 
     def update(self, view: View, pose: Pose2D) -> None:
@@ -63,7 +63,9 @@ class Outlook:
     def decision(self, quests: Sequence[Quest], pose: Pose2D) -> Decision:
         """Over the quests' posteriors and candidates."""
         viewpoints = self._viewpoints
-        is_blocked = (self._terrain.top_m[self._bodies[..., 0], self._bodies[..., 1]] > 0.25).sum(axis=1) > 1
+        is_blocked = (
+            self._terrain.filled[self._bodies[..., 0], self._bodies[..., 1]] & self._body_slices > 0
+        ).sum(axis=1) > 1
         here = viewpoints.roadmap.position_at(pose.xy_m)
         is_blocked[here] = False
         viewpoints.rule_out(np.flatnonzero(is_blocked))
@@ -90,7 +92,7 @@ class Outlook:
                 doubt += odds / total * part.any()
             points_m.append(part_m)
             shows.append(part)
-        clear_range_m = min(kind_of(quest.wanted.label).clear_range_m for quest in quests)
+        even_m = min(quest.belief.sensor.even_m for quest in quests)
         return Decision(
             viewpoints,
             self._viewshed,
@@ -98,7 +100,7 @@ class Outlook:
             pose,
             np.vstack(points_m),
             np.concatenate(shows, axis=2),
-            clear_range_m,
+            even_m,
             np.any([quest.allowed > 0 for quest in quests], axis=0),
             doubt,
             frozenset(self._taken),

@@ -13,7 +13,7 @@ from sgg_ros.arrays import Bits, Floats, Ints, Records, compiled
 
 ONWARD = -1
 """The heading with which the robot arrives."""
-MAX_LOOKS = 40
+MAX_LOOKS = 26
 TIME, YAW, VALUE, POSITION = range(4)
 
 
@@ -104,7 +104,7 @@ def extend(board: Board, route: Ints, length: int, unfound: Bits, states: Floats
     follow(board, route, 0, length, unfound, states)
     best, headings = np.empty(len(board.stops)), np.empty(len(board.stops), np.int64)
     while length < MAX_LOOKS - 6 and (
-        length == 0 or states[length, TIME] < states[1, TIME] + 2.5 * board.patience_s
+        length == 0 or states[length, TIME] < states[1, TIME] + 1.8 * board.patience_s
     ):
         rates(board, unfound[length], states[length], best, headings)
         stop = best.argmax()

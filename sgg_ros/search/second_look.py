@@ -46,6 +46,9 @@ def second_look(
         is_new = all(math.dist(look.eye_m, eye_m) >= VIEWPOINTS_APART_M for look in candidate.looks)
         # The terrain is coarse, and may deny a line of sight that the camera has just used.
         is_proven = abs(turn_rad(sighted_rad, bearing_rad)) < _ALONG_THE_SIGHTING_RAD
+        if candidate.position_m[2] > profile.camera_height_m:
+            # From any closer, the edge of what it stands on would hide it.
+            is_proven = math.dist(eye_m, candidate.position_m) > candidate.best_sighting.range_m - 0.2
         is_clear = is_proven or viewshed.seen_from(eye_m, candidate.front_m[None])[0]
         if is_new and is_clear and viewshed.frames(eye_m, candidate.position_m):
             best, best_rate = Pose2D(x_m, y_m, math.remainder(course_rad + last_turn_rad, math.tau)), rate

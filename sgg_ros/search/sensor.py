@@ -13,7 +13,7 @@ from sgg_ros.arrays import Floats
 from sgg_ros.graph.vocabulary import kind_of
 from sgg_ros.sensing.camera import Camera
 
-FURTHEST_M = 5.5
+FURTHEST_M = 5.2
 _EVEN_PIXELS = 27.0  # the size in the picture at which half of all looks detect
 _STEEPNESS = 3.5
 _STRONGEST = 25.0

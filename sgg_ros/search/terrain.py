@@ -3,6 +3,7 @@
 import numpy as np
 
 from sgg_ros.arrays import Floats, Ints
+from sgg_ros.graph.local_graph import depth_camera
 from sgg_ros.graph.view import View
 from sgg_ros.search.places import LAYER_M, LAYERS, Places
 
@@ -11,16 +12,17 @@ ABOVE_SURFACE_M = 0.07
 LAYER_HEIGHTS_M = np.arange(LAYERS) * LAYER_M
 # How often the top of a piece of furniture is in each layer.
 FURNITURE_TOPS = np.array([0, 0.02, 0.22, 0.13, 0.5, 0.11, 0.015, 0.005])
+SLICE_M = 0.05
 _TALL = 6  # the layer that only walls and wardrobes reach
-_TOP_SEEN_EDGE_ON, _OPEN_ABOVE, _BY_A_WALL = 0.6, 0.8, 0.4
+_TOP_SEEN_EDGE_ON, _OPEN_ABOVE, _BY_A_WALL, _SHELF = 0.6, 0.8, 0.4, 0.3
 
 
 class Terrain:
     """`support` is the chance that each place is an open surface, the floor included.
 
-    `points_m` (cells, LAYERS, 3) is where a thing in each place would be. `top_m` has the obstacle in each
-    cell of `places.fine`, up to eye level. `in_view` holds the cells of the last view. `change` adds up
-    how many cells' worth of surface the views have added or taken away.
+    `points_m` (cells, LAYERS, 3) is where a thing in each place would be. `filled` has, for each cell of
+    `places.fine`, a bit for each slice of height in which something was seen. `in_view` holds the cells of the
+    last view. `change` adds up how many cells' worth of surface the views have added or taken away.
     """
 
     def __init__(self, places: Places) -> None:
@@ -28,7 +30,7 @@ class Terrain:
         self.points_m = np.empty((places.count, LAYERS, 3))
         self.points_m[..., :2] = places.centres_m[:, None]
         self.points_m[..., 2] = LAYER_HEIGHTS_M + ABOVE_SURFACE_M
-        self.top_m = np.zeros(places.fine.cells.shape, np.float32)
+        self.filled = np.zeros(places.fine.cells.shape, np.int64)
         self.is_air, self._is_hit = np.zeros((2, places.count, LAYERS), bool)
         self._level_points = np.zeros((places.count, LAYERS), np.int32)
         self.change, self.views = 0.0, 0
@@ -44,8 +46,11 @@ class Terrain:
         in_range &= view.cloud_m[..., 2] > LAYER_M / 2
         points_m, is_level = view.cloud_m[in_range], view.is_level[in_range]
         fine = places.fine.cell_of(points_m[:, :2])
-        blocks = places.fine.contains(fine) & (points_m[:, 2] < view.eye_m[2] + 0.1)
-        np.maximum.at(self.top_m, tuple(fine[blocks].T), points_m[blocks, 2].astype(np.float32))
+        # A point on an upright face stands for the whole pixel's height of it.
+        half_m = np.where(is_level, 0, view.graph.depth_m[in_range] / depth_camera(view.graph.camera).fy / 2)
+        low, high = ((points_m[:, 2] + np.array([[-1], [1]]) * half_m) / SLICE_M).astype(np.int64)
+        on_map = places.fine.contains(fine)
+        np.bitwise_or.at(self.filled, tuple(fine[on_map].T), ((2 << high) - (1 << low))[on_map])
 
         hit, layers = places.at(points_m[:, :2]), np.rint(points_m[:, 2] / LAYER_M).astype(int)
         known = hit < places.count
@@ -82,6 +87,10 @@ class Terrain:
         chance = np.where(is_open & is_solid[:, None], surely, chance)
         chance = np.where(is_open & (top > 1), _TOP_SEEN_EDGE_ON * (layers == top), chance)
         chance *= (top < _TALL) & ~level.any(axis=1, keepdims=True)
+        # Tall furniture with air inside it has shelves.
+        has_shelves = (top == _TALL) & is_solid[:, None] & (self.places.furniture[cells, None] > 0.4)
+        has_shelves &= is_air[:, 2:].any(axis=1, keepdims=True)
+        chance += _SHELF * has_shelves * self._is_hit[cells]
         # The edge of a wall can pass for level.
         chance += np.where(top < _TALL, level > 0, _BY_A_WALL * np.minimum(level / 6, 1))
         chance[:, 0] = ~is_solid * (top[:, 0] < _TALL) * (1 - chance.sum(axis=1)).clip(0)

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from sgg_ros.arrays import Bits, Floats, Ints, Mask, compiled, inlined
-from sgg_ros.search.terrain import Terrain
+from sgg_ros.search.terrain import SLICE_M, Terrain
 from sgg_ros.search.viewpoints import BLOCK, Viewpoints
 from sgg_ros.sensing.robot_profile import RobotProfile
 
@@ -15,7 +15,8 @@ _FINE_A_BLOCK = 2 * BLOCK
 _AROUND = 10  # blocks each way, beyond which nothing is seen
 _USABLE_FOV = 0.93
 _OWN_FURNITURE_M = 1.2
-_WALL = 0.02  # chance of furniture
+_WALL, _NO_FURNITURE = 0.02, 0.1  # chances of furniture
+_WALL_SLICES = (1 << 24) - (1 << 8)
 _CLEAR, _HIDDEN, _WALLED_OFF = 1, 2, 3
 _NO_BITS = np.zeros((0, 0, 0), np.uint64)
 
@@ -34,9 +35,9 @@ class Viewshed:
     def __init__(self, terrain: Terrain, viewpoints: Viewpoints, profile: RobotProfile) -> None:
         self.places, self._viewpoints = terrain.places, viewpoints
         self._terrain, self._views = terrain, -1
-        self._no_room = np.zeros_like(terrain.top_m)
+        self._no_room = np.zeros(terrain.filled.shape, np.float32)
         self._fine = fine = terrain.places.fine
-        self._top_m, self._furniture = terrain.top_m, np.where(fine.free, -1, terrain.places.fine_furniture)
+        self._filled, self._furniture = terrain.filled, np.where(fine.free, -1, terrain.places.fine_furniture)
         half_rad = _USABLE_FOV * math.atan(profile.camera.height / 2 / profile.camera.fy)
         edges_rad = np.array([-half_rad, half_rad]) - math.radians(profile.camera_tilt_deg)
         lowest, highest = np.tan(edges_rad.clip(-1.5, 1.5)).tolist()
@@ -65,7 +66,7 @@ class Viewshed:
     def seen_from(self, eye_m: Floats, points_m: Floats) -> Mask:
         eye = self._fine.coordinates(eye_m[:2])
         return _seen_from(
-            eye, self._in_cells(points_m), self._top_m, self._furniture, self._no_room, self._camera
+            eye, self._in_cells(points_m), self._filled, self._furniture, self._no_room, self._camera
         )
 
     def frames(self, eye_m: Floats, point_m: Floats) -> bool:
@@ -74,7 +75,7 @@ class Viewshed:
         return bool(self._camera.lowest * range_m < point_m[2] - eye_m[2] < self._camera.highest * range_m)
 
     def _in_cells(self, points_m: Floats) -> Floats:
-        cells = self._fine.coordinates(points_m[:, :2]).clip(0, np.subtract(self._top_m.shape, 1e-3))
+        cells = self._fine.coordinates(points_m[:, :2]).clip(0, np.subtract(self._filled.shape, 1e-3))
         return np.column_stack([cells, points_m[:, 2]])
 
     def _trace(
@@ -84,9 +85,9 @@ class Viewshed:
         eyes = self._in_cells(np.pad(viewpoints.positions_m if eyes_m is None else eyes_m, [(0, 0), (0, 1)]))
         open_ = viewpoints.unseen if open_ is None else open_
         if self._views != self._terrain.views:
-            self._views, is_bare = self._terrain.views, (self._furniture < 0) & (self._top_m == 0)
+            self._views, is_bare = self._terrain.views, (self._furniture < 0) & (self._filled == 0)
             self._room = cv2.distanceTransform(is_bare.astype(np.uint8), cv2.DIST_C, 3)
-        ground = self._top_m, self._furniture, self._room, self._walled_off
+        ground = self._filled, self._furniture, self._room, self._walled_off
         return _trace(
             self._in_cells(points_m), reach_m, eyes, viewpoints.in_block, open_, *ground, self._camera, bits
         )
@@ -99,7 +100,7 @@ def _trace(
     eyes: Floats,
     in_block: Ints,
     open_: Mask,
-    top_m: Floats,
+    filled: Ints,
     furniture: Floats,
     room: Floats,
     walled_off: Ints,
@@ -142,7 +143,7 @@ def _trace(
                 range_m2 = (down * down + across * across) * camera.cell_m**2 + (camera.eye_m - height_m) ** 2
                 if range_m2 > furthest_m**2:
                     continue
-                line = _line(row, column, height_m, down, across, top_m, furniture, room, camera)
+                line = _line(row, column, height_m, down, across, filled, furniture, room, camera)
                 walled_off[known] |= block * (line == _WALLED_OFF)
                 if line != _CLEAR:
                     continue
@@ -160,14 +161,14 @@ def _trace(
 
 @compiled
 def _seen_from(
-    eye: Floats, points: Floats, top_m: Floats, furniture: Floats, room: Floats, camera: _Camera
+    eye: Floats, points: Floats, filled: Ints, furniture: Floats, room: Floats, camera: _Camera
 ) -> Mask:
     seen = np.zeros(len(points), np.bool_)
-    if 0 <= eye[0] < top_m.shape[0] and 0 <= eye[1] < top_m.shape[1]:
+    if 0 <= eye[0] < filled.shape[0] and 0 <= eye[1] < filled.shape[1]:
         for index in range(len(points)):
             row, column, height_m = points[index, 0], points[index, 1], points[index, 2]
             seen[index] = (
-                _line(row, column, height_m, eye[0] - row, eye[1] - column, top_m, furniture, room, camera)
+                _line(row, column, height_m, eye[0] - row, eye[1] - column, filled, furniture, room, camera)
                 == _CLEAR
             )
     return seen
@@ -180,7 +181,7 @@ def _line(
     height_m: float,
     down: float,
     across: float,
-    top_m: Floats,
+    filled: Ints,
     furniture: Floats,
     room: Floats,
     camera: _Camera,
@@ -197,13 +198,16 @@ def _line(
     least, step, share = 0.3 * furniture[int(row), int(column)], 1, 1 / steps
     while step < steps and line == _CLEAR:
         cell = np.uint32(row + down * share * step), np.uint32(column + across * share * step)
-        if top_m[cell] > camera.eye_m - 0.02:
+        # A little above the line, since the top of a thing shows before its middle does.
+        slices = int((height_m + (camera.eye_m - height_m) * share * step + 0.02) / SLICE_M)
+        is_tall = step > 3 and filled[cell] > _WALL_SLICES and 0 <= furniture[cell] < _NO_FURNITURE
+        if is_tall or filled[cell] & _WALL_SLICES == _WALL_SLICES:
             line = _WALLED_OFF
-        elif top_m[cell] > height_m + (camera.eye_m - height_m) * share * step + 0.03:
+        elif filled[cell] >> slices & 1:
             line = _HIDDEN
         elif furniture[cell] < 0:
             own_steps, step = 0.0, step + max(int(room[cell]) - 1, 0)
-        elif top_m[cell] == 0 and (step > own_steps or furniture[cell] < least):
+        elif filled[cell] == 0 and (step > own_steps or furniture[cell] < least):
             line = _WALLED_OFF if furniture[cell] < _WALL else _HIDDEN
         step += 1
     return line

@@ -1,6 +1,7 @@
 """A 2D occupancy map, laid out as `nav_msgs/OccupancyGrid` is."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -31,8 +32,12 @@ class OccupancyMap:
 
     def coordinates(self, xy_m: Floats) -> Floats:
         """As `cell_of`, with the fractions."""
-        local_m = (xy_m - self.origin.xy_m) @ self.origin.matrix()[:2, :2]
-        return np.asarray(local_m[..., ::-1] / self.resolution_m)
+        origin_m, rotation = self._axes
+        return np.asarray((xy_m - origin_m) @ rotation / self.resolution_m)
+
+    @cached_property
+    def _axes(self) -> tuple[Floats, Floats]:
+        return self.origin.xy_m, self.origin.matrix()[:2, 1::-1].copy()
 
     def centre_of(self, cells: Ints) -> Floats:
         """(..., 2) row and column to (..., 2) positions."""

@@ -120,3 +120,24 @@ def test_not_found_lists_a_counter_above_a_low_camera(height_m, is_listed):
 def test_it_says_why_it_goes_to_a_table():
     _, steps = episode(flat(cup(10.5, 3.2, "east", "bowl")), "banana")
     assert any(step.reason.startswith("banana: often on a table") for step in steps)
+
+
+@pytest.mark.parametrize("board", [1, 2])
+def test_it_looks_into_a_bookcase_from_close_by(board):
+    boards = [
+        box(None, 6.5, 5.72, [1.2, 0.4, 0.03], elevation_m=z, name=f"{n}")
+        for n, z in enumerate([0.19, 0.55, 0.9, 1.25, 1.6])
+    ]
+    sides = [box(None, x, 5.72, [0.03, 0.4, 1.8]) for x in (5.88, 7.12)]
+    phone = box("cell phone", 6.5, 5.75, [0.07, 0.07, 0.1], rests_on=f"{board}")
+    sim = simulator(*boards, *sides, table(2, 4), phone)
+
+    def look():
+        graph = perfect_look(sim)
+        return replace(
+            graph, objects=tuple(o for o in graph.objects if o.label != "cell phone" or o.centre_m[2] < 1.6)
+        )
+
+    done, _ = episode(sim, "cell phone", look)
+    assert (done.result.outcome, done.correct) == ("found", True)
+    assert done.result.elapsed_s < 42

@@ -16,7 +16,7 @@ from sgg_ros.sensing.poses import gap_to_box_m
 _BASE_RATE = 0.05
 _SHARED = 1.5  # how much likelier the target is with a thing when it is with a related one
 _REACH_M = 1.2
-_LANDMARK = 2.0
+_LANDMARK = 1.5
 _ROUNDS = 10
 
 

@@ -8,7 +8,7 @@ from sgg_ros.search.model import Searcher
 from sgg_ros.search.solvers import Solver
 from sgg_ros.search.solvers.floor_cover import floor_cover, look_around
 
-_RANGE = 1.0  # of a clear view's
+_RANGE = 1.7  # times `Decision.even_m`
 _CLOSER = 0.75
 
 
@@ -33,8 +33,8 @@ class CoverageSolver(Solver):
     def _new_tour(self, decision: Decision) -> bool:
         barred = ~decision.viewpoints.reachable
         barred[self._visited] = True
-        stops = floor_cover(decision, self._range * decision.clear_range_m, barred)
-        self._range = max(self._range * _CLOSER, 0.5)
+        stops = floor_cover(decision, self._range * decision.even_m, barred)
+        self._range = max(self._range * _CLOSER, 0.8)
         if len(stops):
             positions = np.append(decision.here, stops)
             times_s = decision.board(positions).ways["time_s"][:, positions]

@@ -20,7 +20,7 @@ from sgg_ros.search.solvers import Solver
 from sgg_ros.search.solvers.floor_cover import floor_cover, look_around
 from sgg_ros.search.solvers.pouct import planned
 
-_RANGE = 1.0  # of a clear view's
+_RANGE = 1.7  # times `Decision.even_m`
 _MOST_LOCATIONS = 8
 _DEPTH = 5
 _EXPLORATION = 0.5
@@ -149,9 +149,9 @@ class LocationSolver(Solver):
         barred[self._visited] = True
         positions = self._positions[~barred[self._positions]]
         if _shows(decision, positions).any(axis=0).mean() < 0.2:
-            fresh = floor_cover(decision, self._range * decision.clear_range_m, barred)
+            fresh = floor_cover(decision, self._range * decision.even_m, barred)
             self._positions = positions = np.union1d(positions, fresh)
-            self._range = max(0.75 * self._range, 0.5)
+            self._range = max(0.75 * self._range, 0.8)
         if not len(positions):
             return positions
         away_s = decision.board(positions).ways["time_s"][:, decision.here]

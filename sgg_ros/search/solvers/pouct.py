@@ -9,9 +9,9 @@ from sgg_ros.search.model import Searcher
 from sgg_ros.search.solvers import Solver
 
 _SIMULATIONS = 1000
-_ACTIONS, _APART = 10, 3
+_ACTIONS, _APART = 5, 3
 _DEPTH = 6
-_EXPLORATION = 0.5
+_EXPLORATION = 1.5
 
 
 class PouctSolver(Solver):

@@ -11,7 +11,7 @@ from sgg_ros.search.solvers import Solver
 
 _FIRST_MOVES = 4
 _FINALISTS = 2
-_CHANGES = 400
+_CHANGES = 300
 _NEIGHBOURS = 20
 
 
