@@ -9,6 +9,7 @@ from time import thread_time
 import numpy as np
 
 from sgg_ros.arrays import Floats
+from sgg_ros.errors import InputError
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.view import View
 from sgg_ros.search.belief import Belief
@@ -16,7 +17,7 @@ from sgg_ros.search.blind_spots import BlindSpot, blind_spots
 from sgg_ros.search.decision import Look
 from sgg_ros.search.model import Searcher
 from sgg_ros.search.outlook import SIGHTED, Outlook
-from sgg_ros.search.places import Places
+from sgg_ros.search.places import DEEPEST_FURNITURE_M, Places
 from sgg_ros.search.planners import planner_named
 from sgg_ros.search.quest import Quest
 from sgg_ros.search.result import Answer, Outcome, Result, Step
@@ -55,6 +56,7 @@ class Search:
         settings: SearchSettings | None = None,
     ) -> None:
         self.target = Target.of(target) if isinstance(target, str) else target
+        occupancy = occupancy.cropped(DEEPEST_FURNITURE_M)
         self._map, self._profile, self._settings = occupancy, profile, settings or SearchSettings()
         self._planner = planner_named(self._settings.planner)
         self._terrain = Terrain(Places(occupancy))
@@ -113,6 +115,8 @@ class Search:
         return self._decide()
 
     def _take_in(self, view: View, plan: _Plan) -> None:
+        if view.graph.depth_m is None:
+            raise InputError(f"a search needs depth, and the frames of {view.graph.frame_id!r} have none")
         pose = self._robot.pose
         self._path_m, self._last_pose = self._path_m + math.dist(pose.xy_m, self._last_pose.xy_m), pose
         self._terrain.update(view)
@@ -147,6 +151,10 @@ class Search:
         solver = self._confirming if decision.doubt > _DOUBT else self._solver
         look = solver.plan(Searcher(decision))
         route = (look, *solver.route[1:])
+        if not (all(map(decision.is_look, route)) and decision.is_new(look)):
+            raise InputError(
+                f"{type(solver).__name__}.plan() must give a new Look of this decision, not {look}"
+            )
         plan = _Plan(look, decision.poses(route), self._outlook.reason(decision.scenario_of(route)))
         self._decisions_s.append(thread_time() - self._fusing_s - began_s)
         return plan

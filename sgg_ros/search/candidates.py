@@ -17,6 +17,7 @@ VIEWPOINTS_APART_M = 0.5
 _PRIOR_LOG_ODDS = -1.3
 _REFUTED_LOG_ODDS = -3.0
 _HOME_M2 = 130.0
+_NEAR, _FAR_SPOTS = 4 / 3, 6
 _MIN_SCORE = 0.3
 _SCORES, _EVIDENCE = [0.3, 0.5, 0.7, 0.85, 0.95, 0.985, 0.995], [0.1, 0.4, 0.9, 1.6, 2.3, 2.7, 3.6]
 _RIVAL, _OUTVOTED = -0.7, 0.15
@@ -125,8 +126,14 @@ class Candidates:
                 candidate.count(Glimpse(view.eye_m, evidence))
 
     def confirmed(self, min_confidence: float) -> list[Candidate]:
-        """The surest first."""
-        sure = [c for c in self._all if c.confidence >= min_confidence and len(c.seen_from_m) >= 2]
+        """The surest first. From afar, the detector makes the same mistake at every step."""
+        near_m = _NEAR * self._kind.clear_range_m
+        sure = [
+            candidate
+            for candidate in self._all
+            if candidate.confidence >= min_confidence
+            and len(candidate.seen_from_m) >= (2 if candidate.best_sighting.range_m < near_m else _FAR_SPOTS)
+        ]
         return sorted(sure, key=lambda candidate: -candidate.log_odds)
 
     def sensor_for(self, candidate: Candidate) -> Sensor:

@@ -76,6 +76,14 @@ class Decision:
         leaders = np.unique(self.viewpoints.blocks[order] // 3 @ (1 << 20, 1), return_index=True)[1]
         return np.union1d(order[np.sort(leaders)[: _MAX_STOPS // 2]], order[: _MAX_STOPS // 2])
 
+    def is_look(self, look: object) -> bool:
+        positions, headings = self.viewpoints.unseen.shape
+        return (
+            isinstance(look, Look)
+            and look.position in range(positions)
+            and look.heading in range(ONWARD, headings)
+        )
+
     def is_new(self, look: Look) -> bool:
         is_idle = look.position == self.here and look.heading == ONWARD
         return not is_idle and look not in self.taken and bool(self.viewpoints.reachable[look.position])

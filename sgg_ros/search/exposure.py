@@ -1,10 +1,13 @@
 """Which places the camera can still be brought to see. The others must not keep the robot searching."""
 
+import math
+
 import numpy as np
 
 from sgg_ros.arrays import Floats
 from sgg_ros.graph.view import View
 from sgg_ros.search.belief import HIDDEN_M
+from sgg_ros.search.candidates import VIEWPOINTS_APART_M
 from sgg_ros.search.places import LAYERS
 from sgg_ros.search.terrain import Terrain
 from sgg_ros.search.viewshed import Viewshed
@@ -21,11 +24,16 @@ class Exposure:
         self._can_show, self._is_stale = np.ones((2, *terrain.support.shape), bool)
         self._was_seen = np.zeros(terrain.support.shape, bool)
         self._openness, self._support = np.ones(terrain.support.shape), terrain.support.copy()
-        self._calls = 0
+        self._calls = self._spot = 0
+        self._spot_m: Floats = np.full(3, np.inf)
+        self._hidden_from = np.zeros(terrain.support.shape, np.int32)
         self.chance(terrain.support)
 
     def update(self, view: View) -> None:
-        """A place that stays hidden when the terrain says that it should show is probably in a nook."""
+        """A place that stays hidden when the terrain says that it should show is probably in a nook.
+
+        That counts once from each spot.
+        """
         terrain, cells = self._terrain, self._terrain.in_view
         # What was hidden stays so, unless the place itself has changed.
         self._is_stale[cells] |= self._can_show[cells] | (
@@ -38,7 +46,10 @@ class Exposure:
         points_m = terrain.points_m.reshape(-1, 3)[place]
         free_m = view.free_behind_m(points_m)
         self._was_seen.flat[place[free_m > -HIDDEN_M]] = True
-        hidden = free_m < -HIDDEN_M
+        if math.dist(view.eye_m, self._spot_m) > 0.9 * VIEWPOINTS_APART_M:
+            self._spot_m, self._spot = view.eye_m, self._spot + 1
+        hidden = (free_m < -HIDDEN_M) & (self._hidden_from.flat[place] != self._spot)
+        self._hidden_from.flat[place[hidden]] = self._spot
         self._openness.flat[place[hidden][self._viewshed.seen_from(view.eye_m, points_m[hidden])]] *= _NOOK
 
     def chance(self, weights: Floats) -> Floats:

@@ -22,7 +22,7 @@ from sgg_ros.sensing.robot_profile import RobotProfile
 
 _WORDS, _MOST_WORDS = 12, 48  # of 64 scenarios each, in a home and in a large building
 _POSITIONS_A_WORD = 32
-_LIKELY, _SECOND_LOOKS = 0.4, 4
+_LIKELY, _SECOND_LOOKS = 0.4, 6
 SIGHTED = "something like it was seen here"
 _A_PLACE = 4  # scenarios, which share its lines of sight
 _GOLDEN = 0.6180339887
@@ -72,7 +72,7 @@ class Outlook:
         eyes_m = viewpoints.positions_m.copy()
         eyes_m[here] = pose.xy_m
 
-        # Odds against absence, which makes places and candidates comparable.
+        # A candidate's odds are against all else, of which the places are the part that can be found.
         parts: list[tuple[Quest, Candidate | None, float]] = []
         for quest in quests:
             parts += [(quest, None, 1 - quest.posterior.absent)] * (

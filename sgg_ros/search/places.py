@@ -15,7 +15,7 @@ from sgg_ros.sensing.occupancy import FREE, OCCUPIED, OccupancyMap
 CELL_M = 0.2
 LAYER_M = 0.2
 LAYERS = 8
-_DEEPEST_FURNITURE_M = 1.1
+DEEPEST_FURNITURE_M = 1.1
 
 
 class Places:
@@ -36,7 +36,7 @@ class Places:
         free_share = _shrunk(free | legs, 2 * step)
         self.grid = _grid(occupancy, free_share > 0.5, 2 * step)
         depth_m = ndimage.distance_transform_edt(free_share == 0) * self.grid.resolution_m
-        self.cells = np.argwhere(depth_m <= _DEEPEST_FURNITURE_M)
+        self.cells = np.argwhere(depth_m <= DEEPEST_FURNITURE_M)
         self.count = len(self.cells)
         self.centres_m = self.grid.centre_of(self.cells)
         self.is_solid = ~self.of_grid(self.grid.free).astype(bool)

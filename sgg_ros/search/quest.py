@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from sgg_ros.arrays import Floats
+from sgg_ros.errors import InputError
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.view import View
 from sgg_ros.search.belief import Belief
@@ -14,9 +15,9 @@ from sgg_ros.search.priors import Prior
 from sgg_ros.search.settings import SearchSettings
 from sgg_ros.search.target import Target, Wanted
 
-_LOOKS_AT_A_MISFIT = 4
+_LOOKS_AT_A_MISFIT = 6
 _NEARLY_EVERYWHERE = 0.9
-_LEAST_EFFORT_S = 30.0
+_LEAST_EFFORT_S, _LONGEST_DRIVE_S = 30.0, 300.0
 _WORTH_OVERTIME = 0.5  # confidence of a candidate
 
 
@@ -34,7 +35,8 @@ class Quest:
     ) -> None:
         self._target, self._graph, self._settings = target, graph, settings
         self._began_s: float | None = None
-        self._spent_s = self._area_m2 = 0.0
+        self._spent_s = self._idle_s = self._progress_s = self._area_m2 = 0.0
+        self._least_unseen = 1.0
         self.wanted, self.belief, self.prior = wanted, belief, prior
         self._inside = np.ones(prior.places.count) * (
             prior.places.inside(target.polygon_m) if target.polygon_m else 1
@@ -66,7 +68,9 @@ class Quest:
         effort_s = max(self._settings.effort_s_per_m2 * self._area_m2, _LEAST_EFFORT_S) * len(
             self._target.things
         )
-        return self._spent_s > effort_s and self.posterior.unseen < 1 - _NEARLY_EVERYWHERE
+        if self.posterior.unseen < 1 - _NEARLY_EVERYWHERE:
+            return self._spent_s > effort_s
+        return self._idle_s > max(effort_s, _LONGEST_DRIVE_S)  # the camera cannot see what is left
 
     def update(self, view: View, elapsed_s: float) -> None:
         """The way to the place that the search is confined to does not count as effort."""
@@ -75,6 +79,9 @@ class Quest:
         if self._began_s is None and (self.allowed[cells] @ self.belief.strength[cells]).any():
             self._began_s = elapsed_s
         self._spent_s = 0.0 if self._began_s is None else elapsed_s - self._began_s
+        if self.posterior.unseen < self._least_unseen - 0.01:
+            self._least_unseen, self._progress_s = self.posterior.unseen, elapsed_s
+        self._idle_s = elapsed_s - self._progress_s
         if elapsed_s <= self._settings.time_limit_s:
             self._check()
 
@@ -89,7 +96,10 @@ class Quest:
                 return
 
     def revise(self, exposure: Exposure) -> None:
-        weights = self.prior.weights()
+        weights, shape = np.asarray(self.prior.weights(), float), self.belief.strength.shape
+        if weights.shape != shape or not (weights.min() >= 0 and 0 < weights.sum() < np.inf):
+            name = type(self.prior).__name__
+            raise InputError(f"{name}.weights() must be a {shape} array: finite, none below 0, and not all 0")
         if self.wanted.description.clauses:
             self.allowed = self._inside * self.wanted.bias(self.prior.places, self._graph())
         self._area_m2 = float(self.prior.places.floor_m2 @ (self.allowed > 0))

@@ -19,7 +19,7 @@ _STEEPNESS = 3.5
 _STRONGEST = 25.0
 _LOOKS_IN_PASSING = 1.5
 _THIN = 0.5
-_NEAREST_M, _MOST_M = 1.4, 4.5
+_NEAREST_M, _MOST_M = 1.25, 4.5
 
 
 @dataclass(frozen=True)

@@ -77,10 +77,10 @@ class Wanted:
                 bias *= chance
             else:
                 reach_m = 0.6 if predicate == "next to" else 0.15
+                is_near = np.zeros(places.count, bool)
                 for node in filter(noun.describes, graph.objects):
-                    bias[gap_to_box_m(places.centres_m, node.position[:2], node.size[:2]) < reach_m] *= (
-                        _AT_THE_LANDMARK
-                    )
+                    is_near |= gap_to_box_m(places.centres_m, node.position[:2], node.size[:2]) < reach_m
+                bias[is_near] *= _AT_THE_LANDMARK
         return bias
 
 

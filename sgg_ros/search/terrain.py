@@ -40,8 +40,7 @@ class Terrain:
     def update(self, view: View) -> None:
         places, self.views = self.places, self.views + 1
         self.in_view = cells = places.ahead_of(view, RANGE_M)
-        if view.graph.depth_m is None:
-            return
+        assert view.graph.depth_m is not None
         in_range = (view.graph.depth_m < RANGE_M) & (view.cloud_m[..., 2] < (LAYERS - 0.5) * LAYER_M)
         in_range &= view.cloud_m[..., 2] > LAYER_M / 2
         points_m, is_level = view.cloud_m[in_range], view.is_level[in_range]

@@ -39,11 +39,25 @@ class OccupancyMap:
     def _axes(self) -> tuple[Floats, Floats]:
         return self.origin.xy_m, self.origin.matrix()[:2, 1::-1].copy()
 
-    def centre_of(self, cells: Ints) -> Floats:
+    def centre_of(self, cells: Ints | Floats) -> Floats:
         """(..., 2) row and column to (..., 2) positions."""
         local_m = (cells[..., ::-1] + 0.5) * self.resolution_m
         centres_m: Floats = local_m @ self.origin.matrix()[:2, :2].T + self.origin.xy_m
         return centres_m
+
+    def cropped(self, margin_m: float) -> "OccupancyMap":
+        """To the free space and a margin. A SLAM map is often a small building in a vast unknown."""
+        spans, margin = (
+            [np.flatnonzero(self.free.any(axis=axis)) for axis in (1, 0)],
+            round(margin_m / self.resolution_m),
+        )
+        if not len(spans[0]):
+            return self
+        rows, columns = (slice(max(span[0] - margin, 0), span[-1] + 1 + margin) for span in spans)
+        x_m, y_m = self.centre_of(np.array([rows.start, columns.start]) - 0.5).tolist()
+        return OccupancyMap(
+            self.cells[rows, columns], self.resolution_m, Pose2D(x_m, y_m, self.origin.yaw_rad)
+        )
 
     def contains(self, cells: Ints) -> Mask:
         return np.asarray(((cells >= 0) & (cells < self.cells.shape)).all(axis=-1))

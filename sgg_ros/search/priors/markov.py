@@ -4,13 +4,16 @@ Each object is a variable that says whether it is really there, and has another 
 the target is with it. Unlike in the paper, the graph's relations come from 3D geometry.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from sgg_ros.arrays import Floats, Ints
-from sgg_ros.graph.scene_graph import Node
+from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.vocabulary import common_name
 from sgg_ros.search.priors import Prior
 from sgg_ros.search.priors.habits import together
+from sgg_ros.search.terrain import Terrain
 from sgg_ros.sensing.poses import gap_to_box_m
 
 _BASE_RATE = 0.05
@@ -21,9 +24,15 @@ _ROUNDS = 10
 
 
 class MarkovPrior(Prior):
+    def __init__(self, label: str, terrain: Terrain, graph: Callable[[], SceneGraph]) -> None:
+        super().__init__(label, terrain, graph)
+        self._remembered = {node.id for node in graph().objects}
+
     def weights(self) -> Floats:
-        graph, bias = self.graph(), np.ones(self.places.count)
-        self._nodes: list[Node] = list(graph.objects)
+        graph = self.graph()
+        # This search's own sightings of the target are counted by the belief.
+        name = common_name(self.label)
+        self._nodes = [n for n in graph.objects if n.id in self._remembered or common_name(n.label) != name]
         index = {node.id: number for number, node in enumerate(self._nodes)}
         related = {
             (index[r.subject], index[r.object])
@@ -40,7 +49,7 @@ class MarkovPrior(Prior):
             weights = (1 - gaps_m / _REACH_M).clip(0) ** 2
             votes[cells] += weights * _LANDMARK * odds
             voters[cells] += weights
-        return self.at_their_heights((votes + 0.2 * bias) / (voters + 0.2))
+        return self.at_their_heights((votes + 0.2) / (voters + 0.2))
 
     def reason(self, cell: int, layer: int) -> str:
         point_m = self.places.centres_m[cell]

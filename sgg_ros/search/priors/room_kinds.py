@@ -8,34 +8,28 @@ from sgg_ros.arrays import Floats
 from sgg_ros.graph.scene_graph import Node
 from sgg_ros.search.priors.habits import ROOMS, rooms_of
 
-# For each kind: its usual area in square metres, length over width, and number in a home of seven rooms.
-_USUAL = {
-    "kitchen": (13, 1.35, 1),
-    "dining room": (15, 1.25, 0.5),
-    "living room": (23, 1.3, 1),
-    "bedroom": (14, 1.25, 2),
-    "bathroom": (6, 1.35, 1.3),
-    "office": (11, 1.25, 0.5),
-    "hall": (11, 3.2, 0.7),
-}
-_AREA_M2, _ASPECT, COUNT = np.array([_USUAL[kind] for kind in ROOMS]).T
-_AREA_SPREAD, _ASPECT_SPREAD = 0.4, 0.3
+_COUNT = np.array([2.0 if kind == "bedroom" else 1.0 for kind in ROOMS])
+_SMALL_M2, _LONG = 8.0, 2.5
+_TELLING = 5.0
 _MISTAKEN = 0.04  # the share of labels that say nothing of their room
 
 
 def room_kinds(rooms: Sequence[Node], areas_m2: Floats, contents: Sequence[Collection[str]]) -> Floats:
     """(rooms, len(ROOMS)): the chance that each room is of each kind."""
-    aspects = np.array([max(room.size[:2]) / max(min(room.size[:2]), 0.1) for room in rooms])
-    misfit = (np.log(np.maximum(areas_m2, 1)[:, None] / _AREA_M2) / _AREA_SPREAD) ** 2
-    misfit += (np.log(np.maximum(aspects, 1)[:, None] / _ASPECT) / _ASPECT_SPREAD) ** 2
-    odds = (1 + misfit / 5) ** -3.5  # heavy tails: a mansion's kitchen is still a kitchen
+    # Only a bathroom or a hall is small, and only a hall is long.
+    is_long = np.array([max(room.size[:2]) > _LONG * min(room.size[:2]) for room in rooms])
+    odds = np.ones((len(rooms), len(ROOMS)))
+    odds[:, ROOMS.index("bathroom")] = np.where(areas_m2 < _SMALL_M2, _TELLING, 1 / _TELLING)
+    odds[:, ROOMS.index("hall")] = np.where(
+        is_long, _TELLING, np.where(areas_m2 < _SMALL_M2, 1, 1 / _TELLING)
+    )
     for index, (room, labels) in enumerate(zip(rooms, contents, strict=True)):
         for label in sorted(labels):
             odds[index] *= rooms_of(label) + _MISTAKEN
         if room.label in ROOMS:
             odds[index, ROOMS.index(room.label)] *= 1 / (1.02 - room.confidence)
     # Once the kitchen has been found, no other room is likely to be one.
-    expected, shares = COUNT * max(len(rooms) / COUNT.sum(), 1), COUNT.copy()
+    expected, shares = _COUNT * max(len(rooms) / _COUNT.sum(), 1), _COUNT.copy()
     for _ in range(4):
         kinds = odds * shares
         kinds /= kinds.sum(axis=1, keepdims=True)

@@ -1,4 +1,4 @@
-"""The fewest stops from which a look around sees most of the floor plan, by the map alone."""
+"""The fewest stops from which a look around sees most of the floor plan."""
 
 import numpy as np
 
