@@ -50,9 +50,12 @@ class Places:
         cells, rows, columns = self.grid.cell_of(xy_m) + 1, len(self._index), len(self._index[0])
         return np.asarray(self._index[cells[..., 0].clip(0, rows - 1), cells[..., 1].clip(0, columns - 1)])
 
-    def near(self, xy_m: Floats, reach_m: float) -> Ints:
+    def near(self, xy_m: Floats | Sequence[float], reach_m: float) -> Ints:
         """The cells of a square around a position."""
-        (row, column), reach = self.grid.cell_of(xy_m) + 1, math.ceil(reach_m / self.grid.resolution_m)
+        (row, column), reach = (
+            self.grid.cell_of(np.asarray(xy_m)) + 1,
+            math.ceil(reach_m / self.grid.resolution_m),
+        )
         top, bottom, left, right = np.maximum(
             [row - reach, row + reach + 1, column - reach, column + reach + 1], 0
         )

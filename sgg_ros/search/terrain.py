@@ -21,8 +21,8 @@ class Terrain:
     """`support` is the chance that each place is an open surface, the floor included.
 
     `points_m` (cells, LAYERS, 3) is where a thing in each place would be. `filled` has, for each cell of
-    `places.fine`, a bit for each slice of height in which something was seen. `in_view` holds the cells of the
-    last view. `change` adds up how many cells' worth of surface the views have added or taken away.
+    `places.fine`, a bit for each slice of height in which something was seen. `in_view` holds the cells of
+    the last view. `change` adds up how many cells' worth of surface the views have added or taken away.
     """
 
     def __init__(self, places: Places) -> None:

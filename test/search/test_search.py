@@ -1,4 +1,6 @@
+import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -6,9 +8,16 @@ from box_worlds import box, cup, perfect_look, simulator, table
 from small_flat import even_flat as flat
 
 from sgg_ros.config import Config
+from sgg_ros.errors import InputError
 from sgg_ros.evaluation.episode import run_episode
+from sgg_ros.fusion import Fusion
+from sgg_ros.search import Search
+from sgg_ros.search.decision import Look
 from sgg_ros.search.planners import PLANNERS
+from sgg_ros.search.priors.uniform import UniformPrior
 from sgg_ros.search.robot import Unreachable
+from sgg_ros.search.solvers.coverage import CoverageSolver
+from sgg_ros.sensing.occupancy import UNKNOWN, OccupancyMap
 from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.sensing.robot_profile import RobotProfile
 from sgg_ros.simulation.robot import SimulatedRobot
@@ -141,3 +150,75 @@ def test_it_looks_into_a_bookcase_from_close_by(board):
     done, _ = episode(sim, "cell phone", look)
     assert (done.result.outcome, done.correct) == ("found", True)
     assert done.result.elapsed_s < 42
+
+
+@pytest.mark.parametrize("weights", [np.zeros_like, lambda w: -w, lambda w: w * np.nan, lambda w: w[:, 0]])
+def test_a_users_prior_that_is_no_prior_is_refused(weights, monkeypatch):
+    monkeypatch.setattr(UniformPrior, "weights", lambda self: weights(self.terrain.support))
+    with pytest.raises(InputError, match=r"UniformPrior\.weights"):
+        episode(flat(), planner="uniform")
+
+
+@pytest.mark.parametrize("look", [None, Look(-1, 0), Look(0, 99), Look(3, 0)])
+def test_a_users_solver_that_gives_no_new_look_is_refused(look, monkeypatch):
+    monkeypatch.setattr(CoverageSolver, "plan", lambda self, agent: look)
+    with pytest.raises(InputError, match=r"CoverageSolver\.plan"):
+        episode(flat(), planner="coverage")
+
+
+def test_without_depth_the_robot_does_not_set_off():
+    sim = flat()
+    with pytest.raises(InputError, match="needs depth"):
+        episode(sim, look=lambda: replace(perfect_look(sim), depth_m=None))
+    assert sim.path_m == 0
+
+
+def test_a_robot_whose_camera_shows_nothing_stops_long_before_the_limit():
+    sim = simulator()
+
+    def blinded():
+        graph = perfect_look(sim)
+        return replace(graph, depth_m=np.full_like(graph.depth_m, np.nan))
+
+    done, _ = episode(sim, look=blinded, planner="uniform", time_limit_s=1800)
+    assert (done.result.outcome, done.result.confidence) == ("not_found", 0)
+    assert done.result.elapsed_s < 310
+
+
+def test_a_look_alike_far_away_is_approached_before_it_is_believed():
+    sim = simulator(table(7, 3), box("vase", 7, 3, [0.15, 0.15, 0.3], rests_on="table"), start=(0.6, 3))
+
+    def look():
+        graph = perfect_look(sim)
+        far = [
+            replace(o, scores={"bottle": 0.99}) if o.label == "vase" and o.centre_m[2] > 5 else o
+            for o in graph.objects
+        ]
+        return replace(graph, objects=tuple(far))
+
+    done, steps = episode(sim, "bottle", look)
+    assert "bottle" in [thing.label for thing in steps[1].view.graph.objects]
+    assert done.result.outcome == "not_found"
+
+
+def test_a_turned_map_in_a_vast_unknown_is_cropped_and_searched():
+    sim = flat(cup(10.5, 3.2, "east"))
+    turned = OccupancyMap(np.full((1500, 1500), UNKNOWN, np.int8), 0.05, Pose2D(-10, -45, 0.5))
+    cells = sim.map.cell_of(turned.centre_of(np.moveaxis(np.indices(turned.cells.shape), 0, -1)))
+    inside = sim.map.contains(cells)
+    turned.cells[inside] = sim.map.cells[tuple(cells[inside].T)]
+    search = Search("cup", turned, sim.profile)
+    result = search.run(SimulatedRobot(sim, lambda: perfect_look(sim), Fusion()))
+    assert result.position[:2] == pytest.approx((10.5, 3.2), abs=0.1)
+    assert max(search.belief_map()[0].cells.shape) * 0.2 < 16
+
+
+@pytest.mark.parametrize("planner", ["mine:NearTheSink+route", "graph+mine:Greedy"])
+def test_the_manuals_own_prior_and_solver_work(planner, tmp_path, monkeypatch):
+    manual = (Path(__file__).parents[2] / "docs/search.md").read_text()
+    (tmp_path / "mine.py").write_text(manual.split("```python")[1].split("```")[0])
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delitem(sys.modules, "mine", raising=False)
+    done, _ = episode(flat(cup(10.5, 3.2, "east"), box("sink", 6, 3.6, [0.6, 0.5, 0.9])), planner=planner)
+    assert (done.result.outcome, done.correct) == ("found", True)
+    del sys.modules["mine"]

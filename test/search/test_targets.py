@@ -11,6 +11,7 @@ from sgg_ros.evaluation.episode import run_episode
 from sgg_ros.evaluation.true_graph import true_graph
 from sgg_ros.graph.query import query
 from sgg_ros.graph.scene_graph import Node, SceneGraph
+from sgg_ros.search.places import Places
 from sgg_ros.search.target import Target, confinement
 from sgg_ros.sensing.poses import transform
 
@@ -204,3 +205,11 @@ def test_a_thing_that_has_moved_is_still_found(memories):
 def test_the_remembered_place_alone_is_never_reported(memories, text, things):
     assert query(memories["west"], text)
     assert finds(search(text, *things, memory=memories["west"])[0]) == [None]
+
+
+def test_a_crowd_of_landmarks_favours_a_place_no_more_than_one_does():
+    places = Places(flat().map)
+    chairs = [Node(n, "object", "chair", (6 + n / 10, 2, 0.4), (0.5, 0.5, 0.8), 1.0) for n in range(6)]
+    (wanted,) = Target.parse("cup next to a chair").things
+    one, six = (wanted.bias(places, SceneGraph(nodes=tuple(chairs[:count]))) for count in (1, 6))
+    assert one.max() == six.max() > one.min() == 1

@@ -10,6 +10,7 @@ from sgg_ros.evaluation.bench.fusion import fusion, memory
 from sgg_ros.evaluation.bench.measure import Row
 from sgg_ros.evaluation.bench.perception import Rig, agreement, through_cli, through_python
 from sgg_ros.evaluation.bench.ros import through_ros
+from sgg_ros.evaluation.bench.search import search
 from sgg_ros.evaluation.bench.startup import startup
 from sgg_ros.sensing.frame import Frame
 from sgg_ros.sensing.robot_profile import RobotProfile
@@ -24,6 +25,7 @@ PARTS: dict[str, Callable[[Rig], Iterator[Row]]] = {
     "startup": startup,
     "fusion": fusion,
     "memory": memory,
+    "search": search,
 }
 
 

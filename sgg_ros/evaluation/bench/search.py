@@ -1,0 +1,47 @@
+"""Search: one decision in a home and on the office floor, beside pomdp-py's POUCT on the same belief."""
+
+import time
+from collections.abc import Iterator
+
+from sgg_ros.config import Config
+from sgg_ros.errors import InputError
+from sgg_ros.evaluation.bench.measure import Row, Timing
+from sgg_ros.evaluation.bench.perception import Rig
+from sgg_ros.evaluation.episode import run_episode
+from sgg_ros.evaluation.search.suites import check_suite, draw_trial
+from sgg_ros.evaluation.search.trial import Trial
+from sgg_ros.simulation.oracle import Oracle
+
+_TRIALS = {"homes": 12, "office": 2}
+_OURS, _PEER = "graph", "graph+pouct"
+_LIMIT_S = 300.0
+
+
+def search(rig: Rig) -> Iterator[Row]:
+    _episode(draw_trial("homes", 0, Config()), _OURS)  # loads the compiled code
+    for suite, count in _TRIALS.items():
+        try:
+            check_suite(suite)
+        except InputError as error:
+            yield Row(f"decision, {suite}", notes={"skipped": str(error)})
+            continue
+        decisions_s, starts_s = {_OURS: list[float](), _PEER: list[float]()}, []
+        for seed in range(1000, 1000 + count):
+            trial = draw_trial(suite, seed, Config())
+            for planner, times_s in decisions_s.items():
+                start_s, more_s = _episode(trial, planner)
+                times_s += more_s
+                starts_s += [start_s] * (planner == _OURS)
+        yield Row(f"decision, {suite}", *map(Timing.of, decisions_s.values()))
+        yield Row(f"from the map to the first look, {suite}", Timing.of(starts_s))
+
+
+def _episode(trial: Trial, planner: str) -> tuple[float, tuple[float, ...]]:
+    """The time until its first step, and that of each decision."""
+    config = Config.model_validate({"search": {"planner": planner, "time_limit_s": _LIMIT_S}})
+    simulator = trial.simulator(config.robot)
+    look, stamps_s = Oracle(simulator, trial.seed).local_graph, [time.perf_counter()]
+    episode = run_episode(
+        trial.target, simulator, look, config, lambda _: stamps_s.append(time.perf_counter())
+    )
+    return stamps_s[1] - stamps_s[0], episode.result.decisions_s
