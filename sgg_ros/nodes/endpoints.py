@@ -35,23 +35,38 @@ def subscribe(node: Node, kind: type, topic: str, receive: Callable[[Any], None]
     return node.create_subscription(kind, topic, guarded, qos)
 
 
-def subscribe_to_camera(node: Node, kind: type, topic: str, receive: Callable[[Any], None]) -> None:
-    """Subscribe as reliably as the publishers allow.
+def subscribe_to_camera(
+    node: Node,
+    kinds: list[type],
+    topic: str,
+    receive: Callable[[Any], None],
+    is_needed: Callable[[], bool] = lambda: True,
+) -> None:
+    """Subscribe to whichever of these kinds is published, as reliably as the publishers allow.
 
     Neither fixed choice will do: a reliable subscription never hears a best-effort driver, and a best-effort
     one loses most full-size images on Fast DDS's default transport, even from a reliable driver.
     """
     subscription: Any = None
+    current: tuple[type, ReliabilityPolicy] | None = None
+    known = {f"sensor_msgs/msg/{kind.__name__}": kind for kind in kinds}
 
     def match() -> None:
-        nonlocal subscription
-        publishers = node.get_publishers_info_by_topic(node.resolve_topic_name(topic))
-        lossy = any(each.qos_profile.reliability == ReliabilityPolicy.BEST_EFFORT for each in publishers)
-        wanted = ReliabilityPolicy.BEST_EFFORT if lossy else ReliabilityPolicy.RELIABLE
-        if publishers and (subscription is None or subscription.qos_profile.reliability != wanted):
-            if subscription is not None:
+        nonlocal subscription, current
+        wanted = None
+        if is_needed():
+            publishers = node.get_publishers_info_by_topic(node.resolve_topic_name(topic))
+            if not (publishers := [each for each in publishers if each.topic_type in known]):
+                return
+            lossy = any(each.qos_profile.reliability == ReliabilityPolicy.BEST_EFFORT for each in publishers)
+            reliability = ReliabilityPolicy.BEST_EFFORT if lossy else ReliabilityPolicy.RELIABLE
+            wanted = known[publishers[0].topic_type], reliability
+        if wanted != current:
+            if current:
                 node.destroy_subscription(subscription)
-            subscription = subscribe(node, kind, topic, receive, QoSProfile(depth=2, reliability=wanted))
+            if current := wanted:
+                qos = QoSProfile(depth=2, reliability=current[1])
+                subscription = subscribe(node, current[0], topic, receive, qos)
 
     every(node, 0.5, match)
 

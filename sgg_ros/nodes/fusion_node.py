@@ -12,7 +12,6 @@ from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import Header
 from std_srvs.srv import Trigger
-from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import MarkerArray
 
 import sgg_ros.msg as msg
@@ -25,11 +24,12 @@ from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.view import View
 from sgg_ros.nodes import topics
 from sgg_ros.nodes.endpoints import LATCHED, Display, every, serve, subscribe, surviving
-from sgg_ros.nodes.geometry_messages import transform_from_msg, transform_to_msg
+from sgg_ros.nodes.geometry_messages import transform_to_msg
 from sgg_ros.nodes.graph_messages import local_graph_from_msg, node_to_msg, scene_graph_to_msg
 from sgg_ros.nodes.graph_store import GraphStore
 from sgg_ros.nodes.markers import MarkerSet, graph_markers
 from sgg_ros.nodes.parameters import read_parameters
+from sgg_ros.nodes.tf_subscriptions import listen_to_tf
 from sgg_ros.sensing.messages import map_from_msg, nanoseconds, rigid_from_msgs
 from sgg_ros.sensing.trajectory import Trajectory
 from sgg_ros.sensing.transforms import NoTransform, TransformBuffer
@@ -74,7 +74,7 @@ class FusionNode:
                 )
             self._fusion.restore(memory)
         self._transforms = TransformBuffer()
-        self._waiting: deque[msg.LocalSceneGraph] = deque(maxlen=_GRAPHS_AWAITING_TF)
+        self._waiting: deque[msg.LocalSceneGraph] = deque(maxlen=8 * _GRAPHS_AWAITING_TF)
         self._trajectory = Trajectory(self._transforms, self._map_frame, self._base_frame)
         self._cameras: set[str] = set()
         self._stamp, self._is_stale, self._rested_s = Time(), True, 0.0
@@ -87,10 +87,8 @@ class FusionNode:
         if parameters.autosave_s:
             every(node, parameters.autosave_s, self._autosave)
 
-        every_static = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
         several_cameras = QoSProfile(depth=8, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-        subscribe(node, TFMessage, topics.TF_STATIC, lambda tf: self._on_tf(tf, static=True), every_static)
-        subscribe(node, TFMessage, topics.TF, self._on_tf, QoSProfile(depth=100))
+        listen_to_tf(node, self._transforms, self._fuse_waiting)
         subscribe(node, msg.LocalSceneGraph, topics.LOCAL_GRAPH, self._on_local_graph, several_cameras)
         subscribe(node, OccupancyGrid, topics.MAP, self._on_map, LATCHED)
         subscribe(node, Path, topics.TRAJECTORY, self._on_trajectory, QoSProfile(depth=1))
@@ -99,20 +97,12 @@ class FusionNode:
         serve(node, srv.GraphFile, "sgg/load", self._load)
         serve(node, Trigger, "sgg/reset", lambda _: self._restore(SceneGraph(self._map_frame)))
 
-    def _on_tf(self, tf: TFMessage, static: bool = False) -> None:
-        for link in tf.transforms:
-            with surviving(self._node, f"the transform of {link.child_frame_id!r}"):
-                parent, child = link.header.frame_id, link.child_frame_id
-                pose = transform_from_msg(link.transform)
-                if static:
-                    self._transforms.add_static(parent, child, pose)
-                else:
-                    self._transforms.add(parent, child, pose, nanoseconds(link.header.stamp))
-        self._fuse_waiting()
-
     def _on_local_graph(self, graph: msg.LocalSceneGraph) -> None:
-        if len(self._waiting) == self._waiting.maxlen:
-            reason = self._locate(self._waiting[0])
+        # Counted by camera, so that one which tf does not know pushes out no other's graphs.
+        own = [each for each in self._waiting if each.header.frame_id == graph.header.frame_id]
+        if len(own) == _GRAPHS_AWAITING_TF:
+            self._waiting.remove(own[0])
+            reason = self._locate(own[0])
             self._node.get_logger().warning(f"dropped a local graph: {reason}", throttle_duration_sec=5.0)
         self._waiting.append(graph)
         self._fuse_waiting()
@@ -126,7 +116,7 @@ class FusionNode:
                 continue
             # tf has passed this camera's earlier graphs, so their poses will never come.
             others = [each for each in self._waiting if each.header.frame_id != graph.header.frame_id]
-            self._waiting = deque(others, maxlen=_GRAPHS_AWAITING_TF)
+            self._waiting = deque(others, self._waiting.maxlen)
             with surviving(self._node, "a local graph"):
                 self._fuse(graph, pose)
 

@@ -1,29 +1,15 @@
-"""Frames to and from Image and CameraInfo, without cv_bridge, which ties users to one NumPy."""
+"""Frames as Image and CameraInfo, without cv_bridge, which ties users to one NumPy."""
 
 from array import array
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sensor_msgs.msg import CameraInfo, Image
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import Header
 
 from sgg_ros.arrays import Floats, Pixels
 from sgg_ros.sensing.camera import Camera
-from sgg_ros.sensing.frame import Frame
-from sgg_ros.sensing.image_decoding import color_from_msg, depth_from_msg
-from sgg_ros.sensing.messages import nanoseconds
-
-
-def frame_from_msgs(color: Image, depth: Image, info: CameraInfo) -> Frame:
-    fx, _, cx, _, fy, cy = map(float, info.k[:6])
-    return Frame(
-        nanoseconds(color.header.stamp) / 1e9,
-        color.header.frame_id,
-        Camera(info.width, info.height, fx, fy, cx, cy),
-        color_from_msg(color),
-        depth_from_msg(depth),
-    )
 
 
 def color_to_msg(color: Pixels, header: Header) -> Image:
@@ -32,6 +18,10 @@ def color_to_msg(color: Pixels, header: Header) -> Image:
 
 def depth_to_msg(depth_m: Floats, header: Header) -> Image:
     return _image(np.asarray(depth_m, "<f4"), "32FC1", header)
+
+
+def compressed_to_msg(data: bytes, form: str, header: Header) -> CompressedImage:
+    return CompressedImage(header=header, format=form, data=array("B", data))
 
 
 def camera_to_msg(camera: Camera, header: Header) -> CameraInfo:

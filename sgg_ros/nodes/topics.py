@@ -8,14 +8,27 @@ TRAJECTORY = "trajectory"
 TF = "tf"
 TF_STATIC = "tf_static"
 CLOCK = "clock"
+NAVIGATE = "navigate_to_pose"
 
 LABELS = "sgg/labels"
 LOCAL_GRAPH = "sgg/local_graph"
 GRAPH = "sgg/graph"
 VIEWS = "sgg/views"
 MARKERS = "sgg/markers"
+IMAGE = "sgg/image"
 SEARCH = "sgg/search"
 
 # The simulator puts this before each name that a real robot has too.
 SIM = "sim/"
 SIM_STEP = "sim/step"
+
+
+def numbered(name: str, camera_index: int) -> str:
+    """The first camera's name is plain; the second's ends in _2."""
+    return f"{name}_{camera_index + 1}" if camera_index else name
+
+
+def relayed(camera_index: int) -> tuple[str, str, str]:
+    """The relay's colour, depth and calibration."""
+    relay = numbered("relay", camera_index)
+    return f"{relay}/color/compressed", f"{relay}/depth/compressedDepth", f"{relay}/camera_info"

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from sgg_ros.arrays import Floats, Pixels
 from sgg_ros.errors import InputError
 from sgg_ros.sensing.images import decoding, depth_from_millimetres
+from sgg_ros.sensing.rvl import decode_rvl
 
 # The bytes of a pixel, and the conversion to RGB. OpenCV names a Bayer pattern by its second row.
 _COLOR_ENCODINGS = {
@@ -26,14 +27,16 @@ _COLOR_ENCODINGS = {
     "uyvy": (2, cv2.COLOR_YUV2RGB_UYVY),
     "yuv422_yuy2": (2, cv2.COLOR_YUV2RGB_YUY2),
     "yuyv": (2, cv2.COLOR_YUV2RGB_YUY2),
+    "nv12": (1, cv2.COLOR_YUV2RGB_NV12),
+    "nv21": (1, cv2.COLOR_YUV2RGB_NV21),
     "bayer_rggb8": (1, cv2.COLOR_BayerBG2RGB),
     "bayer_bggr8": (1, cv2.COLOR_BayerRG2RGB),
     "bayer_gbrg8": (1, cv2.COLOR_BayerGR2RGB),
     "bayer_grbg8": (1, cv2.COLOR_BayerGB2RGB),
 }
 DEPTH_ENCODINGS = {"16UC1": "u2", "mono16": "u2", "32FC1": "f4"}
-# What compressedDepth puts before its PNG: an enum, then a and b of depth = a / (pixel - b).
-_DEPTH_HEADER = struct.Struct("<iff")
+# What compressedDepth puts before its image: an enum, then a and b of depth = a / (pixel - b).
+DEPTH_HEADER = struct.Struct("<iff")
 
 
 def encoding_of(image: Any) -> str:
@@ -82,29 +85,27 @@ def _pixels(image: Any, kind: str, channels: int) -> NDArray[Any]:
     """(height, width, channels), without the padding that may end each row."""
     dtype = np.dtype((">" if image.is_bigendian else "<") + kind)
     pixel_bytes = channels * dtype.itemsize
-    if (
-        not 0 < image.width * pixel_bytes <= image.step
-        or not 0 < len(image.data) == image.height * image.step
-    ):
+    # Under their rows of brightness, these have half as many of colour.
+    rows = image.height * 3 // 2 if image.encoding in ("nv12", "nv21") else image.height
+    if not 0 < image.width * pixel_bytes <= image.step or not 0 < len(image.data) == rows * image.step:
         size = f"{image.width}x{image.height} {image.encoding}"
         raise InputError(f"{len(image.data)} bytes in rows of {image.step} are no {size} image")
-    shape, strides = (image.height, image.width, channels), (image.step, pixel_bytes, dtype.itemsize)
+    shape, strides = (rows, image.width, channels), (image.step, pixel_bytes, dtype.itemsize)
     return np.ndarray(shape, dtype, image.data, strides=strides)
 
 
 def _decompressed_depth(image: Any) -> NDArray[Any]:
     """Whole millimetres, or metres as floats."""
-    if image.format.endswith("rvl"):
-        raise InputError("compressedDepth in RVL is not supported; set the publisher's format to png")
     data, has_header = bytes(image.data), "compressedDepth" in image.format
-    values = _decompressed(data[_DEPTH_HEADER.size * has_header :])
+    decode = decode_rvl if image.format.endswith("compressedDepth rvl") else _decompressed
+    values = decode(data[DEPTH_HEADER.size * has_header :])
     if values.ndim != 2 or values.itemsize < 2:
         raise InputError(f"depth compressed as {image.format!r} is not 16-bit; use compressedDepth")
     if encoding_of(image) != "32FC1":
         return values
     if not has_header:
         raise InputError(f"depth compressed as {image.format!r} has no scale; use compressedDepth")
-    _, a, b = _DEPTH_HEADER.unpack_from(data)
+    _, a, b = DEPTH_HEADER.unpack_from(data)
     with np.errstate(divide="ignore", invalid="ignore"):
         return np.where(values > 0, a / (values.astype(np.float32) - b), np.nan)
 

@@ -1,5 +1,7 @@
 """A real camera's calibration, and its images as a pinhole camera would have taken them."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
@@ -14,6 +16,16 @@ from sgg_ros.sensing.camera import Camera
 _COEFFICIENTS = {"plumb_bob": (4, 5, 8), "rational_polynomial": (5, 8, 12, 14), "equidistant": (4,)}
 
 
+def is_rectified(topic: str) -> bool:
+    """Only an image's name tells which half of its CameraInfo describes it."""
+    return bool(re.search(r"(^|[/_])rect(ified)?($|[/_])", topic))
+
+
+def info_topic_beside(topic: str) -> str:
+    """Where image_transport puts the CameraInfo of these images."""
+    return re.sub(r"[^/]*(/compressed(Depth)?)?$", "camera_info", topic, count=1)
+
+
 @dataclass(frozen=True)
 class Lens:
     """`distortion` is OpenCV's coefficients, or none."""
@@ -26,14 +38,21 @@ class Lens:
     def from_msg(cls, info: Any, rectified: bool) -> "Lens":
         """From a CameraInfo, which describes both the raw and the rectified images."""
         fx, cx, fy, cy = np.take(info.p, [0, 2, 5, 6]) if rectified and info.p[0] else info.k[[0, 2, 4, 5]]
+        if not fx:
+            raise InputError("the camera is not calibrated: its focal length is 0")
         window = info.roi if info.roi.width else info
         cx, cy = cx - info.roi.x_offset, cy - info.roi.y_offset
         camera = Camera(window.width, window.height, *map(float, (fx, fy, cx, cy)))
-        if rectified or not any(info.d):
+        return cls(camera) if rectified else cls.of(camera, info.distortion_model, info.d)
+
+    @classmethod
+    def of(cls, camera: Camera, model: str, distortion: Sequence[float]) -> "Lens":
+        """`model` is ROS's name for it."""
+        if not any(distortion):
             return cls(camera)
-        if len(info.d) not in _COEFFICIENTS.get(info.distortion_model, ()) or not np.isfinite(info.d).all():
-            raise InputError(f"cannot undo distortion {info.distortion_model!r} of {len(info.d)} numbers")
-        return cls(camera, tuple(map(float, info.d)), info.distortion_model == "equidistant")
+        if len(distortion) not in _COEFFICIENTS.get(model, ()) or not np.isfinite(distortion).all():
+            raise InputError(f"cannot undo distortion {model!r} of {len(distortion)} numbers")
+        return cls(camera, tuple(map(float, distortion)), model == "equidistant")
 
     def straighten_color(self, color: Pixels) -> tuple[Camera, Pixels]:
         return self._straighten(color, cv2.INTER_LINEAR, 0)
@@ -44,11 +63,12 @@ class Lens:
 
     def _straighten(self, image: Any, interpolation: int, outside: float) -> tuple[Camera, Any]:
         (height, width), camera = image.shape[:2], self.camera
-        if abs(width * camera.height / (height * camera.width) - 1) > 0.01:
+        if abs(width * camera.height / camera.width - height) > max(1.5, 0.01 * height):
             raise InputError(
                 f"a {width}x{height} image does not fit a calibration for {camera.width}x{camera.height}"
             )
-        camera = camera.resized(width, height)
+        if (width, height) != (camera.width, camera.height):
+            camera = camera.resized(width, height)
         if self.distortion:
             x, y = _sources(replace(self, camera=camera))
             image = cv2.remap(image, x, y, interpolation, borderValue=(outside,))

@@ -10,8 +10,9 @@ from sgg_ros.sensing.camera import Camera
 from sgg_ros.sensing.poses import transform
 
 
-def register(depth_m: Floats, source: Camera, target: Camera, target_from_source: Floats) -> Floats:
-    """(H, W) depth on the target's pixels, NaN where the source saw nothing."""
+def register(depth_m: Floats, source: Camera, target: Camera, target_from_source: Floats | None) -> Floats:
+    """(H, W) depth on the target's pixels, NaN where the source saw nothing. No pose means the same one."""
+    target_from_source = np.eye(4) if target_from_source is None else target_from_source
     same_view = np.allclose(astuple(source.resized(target.width, target.height)), astuple(target), atol=1)
     if not (same_view and np.allclose(target_from_source, np.eye(4), atol=1e-3)):
         depth_m = _reproject(depth_m, source, target, target_from_source)

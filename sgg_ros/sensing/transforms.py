@@ -35,10 +35,13 @@ class _Link:
 
 
 class TransformBuffer:
-    """Like tf2, it interpolates between samples and never extrapolates."""
+    """Like tf2, it interpolates between samples and never extrapolates.
 
-    def __init__(self, history_s: float = 30.0) -> None:
-        self._history_ns = round(history_s * 1e9)
+    A sample more than `max_lateness_s` before its link's newest means that the clock was set back.
+    """
+
+    def __init__(self, history_s: float = 30.0, max_lateness_s: float = 1.0) -> None:
+        self._history_ns, self._max_lateness_ns = round(history_s * 1e9), round(max_lateness_s * 1e9)
         self._links: dict[str, _Link] = {}
 
     def add_static(self, parent: str, child: str, parent_from_child: Floats) -> None:
@@ -47,18 +50,18 @@ class TransformBuffer:
 
     def add(self, parent: str, child: str, parent_from_child: Floats, stamp_ns: int) -> None:
         link = self._links.get(child)
-        # A sample from before the whole history means that the clock was set back.
-        if not (link and link.parent == parent and link.stamps_ns and stamp_ns >= self._horizon_ns(link)):
+        is_in_time = link and link.stamps_ns and link.stamps_ns[-1] - stamp_ns <= self._max_lateness_ns
+        if not (link and link.parent == parent and is_in_time):
             self._refuse_loop(parent, child)
             link = self._links[child] = _Link(parent)
         at = bisect_left(link.stamps_ns, stamp_ns)
         end = at + (link.stamps_ns[at : at + 1] == [stamp_ns])
         link.stamps_ns[at:end], link.poses[at:end] = [stamp_ns], [parent_from_child]
-        expired = bisect_left(link.stamps_ns, self._horizon_ns(link))
+        expired = bisect_left(link.stamps_ns, link.stamps_ns[-1] - self._history_ns)
         del link.stamps_ns[:expired], link.poses[:expired]
 
-    def lookup(self, target: str, source: str, stamp_ns: int) -> Floats:
-        """The (4, 4) `target_from_source` at that time."""
+    def lookup(self, target: str, source: str, stamp_ns: int | None) -> Floats:
+        """The (4, 4) `target_from_source` at that time, or with None from each link's newest pose."""
         above_target, above_source = self._ancestry(target), self._ancestry(source)
         if above_target[-1] != above_source[-1]:
             raise NoTransform(f"tf does not connect {source!r} to {target!r}")
@@ -81,9 +84,6 @@ class TransformBuffer:
         except NoTransform:
             return None
 
-    def _horizon_ns(self, link: _Link) -> int:
-        return link.stamps_ns[-1] - self._history_ns
-
     def _refuse_loop(self, parent: str, child: str) -> None:
         if child in self._ancestry(parent):
             raise InputError(f"a transform from {parent!r} to {child!r} would close a loop in tf")
@@ -94,16 +94,16 @@ class TransformBuffer:
             frames.append(self._links[frames[-1]].parent)
         return frames
 
-    def _chain(self, frames: list[str], stamp_ns: int) -> Floats:
+    def _chain(self, frames: list[str], stamp_ns: int | None) -> Floats:
         pose: Floats = np.eye(4)
         for frame in frames:
             pose = self._parent_from(frame, stamp_ns) @ pose
         return pose
 
-    def _parent_from(self, frame: str, stamp_ns: int) -> Floats:
+    def _parent_from(self, frame: str, stamp_ns: int | None) -> Floats:
         stamps_ns, poses = self._links[frame].stamps_ns, self._links[frame].poses
-        if not stamps_ns:
-            return poses[0]
+        if not stamps_ns or stamp_ns is None:
+            return poses[-1]
         if not stamps_ns[0] <= stamp_ns <= stamps_ns[-1]:
             known = f"from {stamps_ns[0] / 1e9:.3f} to {stamps_ns[-1] / 1e9:.3f} s"
             raise NoTransform(f"tf has {frame!r} {known}, not at {stamp_ns / 1e9:.3f} s")

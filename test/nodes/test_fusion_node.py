@@ -154,3 +154,15 @@ def test_ctrl_c_saves_the_graph(system):
     system.interrupt("fusion_node")
     (saved,) = (system.folder / "graphs").glob("autosave-*.json")
     assert load_graph(saved) == CUP_ON_TABLE
+
+
+def test_graphs_ahead_of_tf_outwait_a_camera_that_tf_does_not_know(fusion):
+    stamp_ns = next(_stamps_ns)
+    fusion.graphs.publish(local_graph_to_msg(cup_ahead(), stamp_to_msg(stamp_ns)))
+    fusion.call(Query, "sgg/query", text="cup")
+    stray = local_graph_to_msg(cup_ahead(), stamp_to_msg(stamp_ns))
+    stray.header.frame_id = "stray"
+    fusion.until(lambda: fusion.graphs.publish(stray) or "connect 'stray'" in fusion.log("fusion_node"))
+    link = link_to_msg("map", "base", Pose2D(5, 0).matrix(), stamp_to_msg(stamp_ns))
+    fusion.tf.publish(TFMessage(transforms=[link]))
+    fusion.until(lambda: fusion.views and nanoseconds(fusion.views[-1].header.stamp) == stamp_ns)

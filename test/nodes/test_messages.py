@@ -13,9 +13,12 @@ from sgg_ros.errors import InputError
 from sgg_ros.nodes import geometry_messages as geometry
 from sgg_ros.nodes import graph_messages as graphs
 from sgg_ros.nodes import image_messages as images
+from sgg_ros.sensing.image_decoding import color_from_msg, depth_from_msg
+from sgg_ros.sensing.lens import Lens
 from sgg_ros.sensing.messages import map_from_msg, pose_from_msg
 from sgg_ros.sensing.occupancy import FREE, OCCUPIED, UNKNOWN, OccupancyMap
 from sgg_ros.sensing.poses import Pose2D
+from sgg_ros.sensing.rgbd import frame_from_msgs
 from sgg_ros.sensing.robot_profile import RobotProfile
 
 STAMP = geometry.stamp_to_msg(STAMP_NS)
@@ -63,11 +66,9 @@ def test_a_frame_survives_the_wire():
     color = random.integers(0, 256, (480, 640, 3), np.uint8)
     depth_m = random.uniform(0.5, 5, (480, 640)).astype(np.float32)
     depth_m[0] = np.nan
-    frame = images.frame_from_msgs(
-        sent(images.color_to_msg(color, header)),
-        sent(images.depth_to_msg(depth_m, header)),
-        sent(images.camera_to_msg(CAMERA, header)),
-    )
+    lens = Lens.from_msg(sent(images.camera_to_msg(CAMERA, header)), False)
+    messages = sent(images.color_to_msg(color, header)), sent(images.depth_to_msg(depth_m, header))
+    frame = frame_from_msgs("eye", messages[0], lens, messages[1], lens, None)
     assert (frame.camera, frame.frame_id) == (CAMERA, "eye")
     np.testing.assert_array_equal(frame.color, color)
     np.testing.assert_array_equal(frame.depth_m, depth_m)
@@ -75,7 +76,7 @@ def test_a_frame_survives_the_wire():
 
 def test_bgr_with_padded_rows_becomes_rgb():
     image = Image(height=2, width=1, encoding="bgr8", step=4, data=[1, 2, 3, 0, 4, 5, 6, 0])
-    assert images.color_from_msg(image).tolist() == [[[3, 2, 1]], [[6, 5, 4]]]
+    assert color_from_msg(image).tolist() == [[[3, 2, 1]], [[6, 5, 4]]]
 
 
 @pytest.mark.parametrize(
@@ -89,7 +90,7 @@ def test_bgr_with_padded_rows_becomes_rgb():
 def test_depth_becomes_metres_and_nan_where_unmeasured(encoding, values):
     image = Image(height=1, width=3, encoding=encoding, step=values.nbytes, data=array("B", values.tobytes()))
     image.is_bigendian = int(values.dtype.byteorder == ">")
-    np.testing.assert_allclose(images.depth_from_msg(image), [[1.5, np.nan, np.nan]], rtol=1e-6)
+    np.testing.assert_allclose(depth_from_msg(image), [[1.5, np.nan, np.nan]], rtol=1e-6)
 
 
 @pytest.mark.parametrize(
@@ -103,7 +104,7 @@ def test_depth_becomes_metres_and_nan_where_unmeasured(encoding, values):
 )
 def test_a_malformed_image_is_refused_with_the_cause(image, cause):
     with pytest.raises(InputError, match=cause):
-        images.color_from_msg(image)
+        color_from_msg(image)
 
 
 def test_poses_survive_the_wire():

@@ -45,9 +45,9 @@ def test_siblings_need_no_pose_of_their_parent():
 
 def test_interpolates_the_short_way_round_whatever_the_order_of_arrival():
     buffer = TransformBuffer()
-    buffer.add("map", "base", pose(4, 0, -170), 5 * S)
-    buffer.add("map", "base", pose(0, 0, 170), 1 * S)
-    assert buffer.lookup("map", "base", 2 * S) == pytest.approx(pose(1, 0, 175))
+    buffer.add("map", "base", pose(4, 0, -170), S)
+    buffer.add("map", "base", pose(0, 0, 170), S // 5)
+    assert buffer.lookup("map", "base", 2 * S // 5) == pytest.approx(pose(1, 0, 175))
 
 
 def test_does_not_extrapolate_by_one_nanosecond():
@@ -71,6 +71,17 @@ def test_forgets_old_poses_and_starts_again_when_the_clock_jumps_back():
         buffer.lookup("map", "base", 50 * S)
     buffer.add("map", "base", pose(7), 0)
     assert buffer.lookup("map", "base", 0) == pytest.approx(pose(7))
+
+
+def test_after_a_short_jump_back_no_pose_of_the_earlier_run_is_used():
+    buffer = TransformBuffer()
+    for second in range(6):
+        buffer.add("map", "base", pose(second), second * S)
+    buffer.add("map", "base", pose(70), 2 * S)
+    with pytest.raises(NoTransform):
+        buffer.lookup("map", "base", 3 * S)
+    buffer.add("map", "base", pose(90), 4 * S)
+    assert buffer.lookup("map", "base", 3 * S) == pytest.approx(pose(80))
 
 
 def test_refuses_a_loop_and_keeps_the_tree():

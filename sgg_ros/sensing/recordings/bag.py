@@ -12,7 +12,6 @@ import numpy as np
 from sgg_ros.arrays import Floats
 from sgg_ros.errors import InputError
 from sgg_ros.sensing.frame import Frame
-from sgg_ros.sensing.image_decoding import color_from_msg, depth_from_msg
 from sgg_ros.sensing.lens import Lens
 from sgg_ros.sensing.messages import nanoseconds
 from sgg_ros.sensing.recordings.bag_contents import IMAGES, BagContents, Stream
@@ -20,7 +19,7 @@ from sgg_ros.sensing.recordings.bag_messages import read_messages
 from sgg_ros.sensing.recordings.level import Level
 from sgg_ros.sensing.recordings.recording import Recording, Shot, pair_stamps
 from sgg_ros.sensing.recordings.settings import RecordingSettings
-from sgg_ros.sensing.registration import register
+from sgg_ros.sensing.rgbd import frame_from_msgs
 from sgg_ros.sensing.transforms import NoTransform
 
 # Less than this is put down to the scene, since ROS asks for z up.
@@ -40,11 +39,14 @@ class Bag(Recording):
         self.frame_id = self._world = contents.map_frame(settings.map_frame, color)
         if np.diff(color.stamps_ns).min(initial=0) < -1e9:
             raise InputError(f"{path}: the clock of {color.topic} jumps back; split the bag there")
-        info = contents.color_info(settings.camera_info_topic, color)
-        self._color_lens = self._depth_lens = self._lens(info, color)
+        lens = settings.lens()
+        info = None if lens else contents.color_info(settings.camera_info_topic, color)
+        self._color_lens = self._depth_lens = lens or self._lens(info, color)
         self._depth_at: dict[int, int] = {}
         if depth:
-            if own_info := contents.depth_info(depth, info):
+            own_info = contents.depth_info(depth, color, info)
+            # The file stands for aligned depth too.
+            if own_info and not (lens and depth.frame_id == color.frame_id):
                 self._depth_lens = self._lens(own_info, depth)
             elif depth.frame_id != color.frame_id:
                 raise InputError(
@@ -103,17 +105,21 @@ class Bag(Recording):
                     yield shot, partial(self._decode, shot.stamp_ns, arrived.pop(shot))
 
     def _decode(self, stamp_ns: int, images: dict[str, Any]) -> Frame:
-        stream, depth_m = self._color, None
+        frame_id, depth = self._color.frame_id, self._depth
         try:
-            camera, color = self._color_lens.straighten_color(color_from_msg(images[stream.topic]))
-            if self._depth:
-                stream = self._depth
-                source, depth_m = self._depth_lens.straighten_depth(depth_from_msg(images[stream.topic]))
-                color_from_depth = self._tf.lookup(self._color.frame_id, stream.frame_id, stamp_ns)
-                depth_m = register(depth_m, source, camera, color_from_depth)
+            return frame_from_msgs(
+                frame_id,
+                images[self._color.topic],
+                self._color_lens,
+                images[depth.topic] if depth else None,
+                self._depth_lens,
+                self._tf.lookup(frame_id, depth.frame_id, stamp_ns) if depth else None,
+            )
         except (InputError, NoTransform) as error:
-            raise InputError(f"{self.path}: {stream.topic} at {stamp_ns / 1e9:.3f} s: {error}") from error
-        return Frame(stamp_ns / 1e9, self._color.frame_id, camera, color, depth_m)
+            moment = f"{self._color.topic} at {stamp_ns / 1e9:.3f} s" + (
+                f", with {depth.topic}" if depth else ""
+            )
+            raise InputError(f"{self.path}: {moment}: {error}") from error
 
     def _lens(self, info: Any, stream: Stream) -> Lens:
         try:

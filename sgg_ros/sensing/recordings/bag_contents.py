@@ -10,6 +10,7 @@ import numpy as np
 
 from sgg_ros.errors import InputError
 from sgg_ros.sensing.image_decoding import DEPTH_ENCODINGS, encoding_of
+from sgg_ros.sensing.lens import info_topic_beside, is_rectified
 from sgg_ros.sensing.messages import map_from_msg, nanoseconds
 from sgg_ros.sensing.occupancy import OccupancyMap
 from sgg_ros.sensing.recordings.bag_messages import read_messages
@@ -39,7 +40,7 @@ class Stream:
 
     @property
     def is_rectified(self) -> bool:
-        return bool(re.search(r"(^|[/_])rect(ified)?($|[/_])", self.topic))
+        return is_rectified(self.topic)
 
     @property
     def is_depth(self) -> bool:
@@ -101,7 +102,7 @@ class BagContents:
         what = f"CameraInfo topic for {color.topic}"
         return self._infos[self._choose(what, "--camera-info-topic", chosen, candidates, [])]
 
-    def depth_info(self, depth: Stream, color_info: Any) -> Any | None:
+    def depth_info(self, depth: Stream, color: Stream, color_info: Any) -> Any | None:
         """The depth camera's own calibration, if the bag has one."""
         own = {
             topic: info
@@ -110,7 +111,7 @@ class BagContents:
         }
         if (beside := self._info_beside(depth)) in own:
             return own[beside]
-        is_apart = depth.frame_id != frame_of(color_info.header)
+        is_apart = depth.frame_id != color.frame_id
         return next(iter(own.values())) if is_apart and len(own) == 1 else None
 
     def map_frame(self, chosen: str, color: Stream) -> str:
@@ -135,7 +136,7 @@ class BagContents:
         return map_from_msg(self._grids[best]) if best else None
 
     def _info_beside(self, stream: Stream) -> str:
-        topic = f"{stream.namespace}/camera_info"
+        topic = info_topic_beside(stream.topic)
         return topic if topic in self._infos else ""
 
     def _is_no_copy(self, topic: str) -> bool:

@@ -52,7 +52,7 @@ class BagTf:
 
     def buffer(self, *frames: str) -> TransformBuffer:
         """The whole history of the links above these frames."""
-        transforms = TransformBuffer(_FOREVER_S)
+        transforms = TransformBuffer(_FOREVER_S, _FOREVER_S)
         children = {child for frame in frames for child in [frame, *self.above(frame)][:-1]}
         for child in children:
             parent = self._parents[child]

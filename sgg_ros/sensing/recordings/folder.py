@@ -13,13 +13,14 @@ from sgg_ros.files import reading
 from sgg_ros.sensing.camera import Camera
 from sgg_ros.sensing.frame import Frame
 from sgg_ros.sensing.images import read_color, read_depth
+from sgg_ros.sensing.lens import Lens
 from sgg_ros.sensing.recordings.recording import Recording, Shot
 
 INTRINSICS_FILE = "camera-intrinsics.txt"
 
 
 class Folder(Recording):
-    """`images` holds the colour and depth file of each stamp; `intrinsics` is fx, fy, cx, cy."""
+    """`images` holds the colour and depth file of each stamp; `intrinsics` is a lens, or fx, fy, cx, cy."""
 
     _DEPTH_UNITS_PER_MM = 1
 
@@ -27,7 +28,7 @@ class Folder(Recording):
         self,
         path: Path,
         images: Mapping[int, tuple[Path, Path | None]],
-        intrinsics: Sequence[float],
+        intrinsics: Lens | Sequence[float],
         pose_at: Callable[[int], Floats],
     ) -> None:
         super().__init__(path, images, pose_at)
@@ -42,10 +43,14 @@ class Folder(Recording):
     def _read(self, stamp_ns: int) -> Frame:
         color_path, depth_path = self._images[stamp_ns]
         color = read_color(color_path)
-        depth_m = read_depth(depth_path) / self._DEPTH_UNITS_PER_MM if depth_path else None
+        depth_m: Floats | None = read_depth(depth_path) / self._DEPTH_UNITS_PER_MM if depth_path else None
         if depth_m is not None and color.shape[:2] != depth_m.shape:
             raise InputError(f"{color_path}: its size differs from its depth image's")
-        camera = Camera(color.shape[1], color.shape[0], *self._intrinsics)
+        lens = self._intrinsics
+        if not isinstance(lens, Lens):
+            lens = Lens(Camera(color.shape[1], color.shape[0], *lens))
+        camera, color = lens.straighten_color(color)
+        depth_m = None if depth_m is None else lens.straighten_depth(depth_m)[1]
         return Frame(stamp_ns / 1e9, "camera_optical", camera, color, depth_m)
 
 

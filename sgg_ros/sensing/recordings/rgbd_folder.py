@@ -27,7 +27,7 @@ class RgbdFolder(Folder):
             stamp_ns: (folder / name[0], folder / f"{name[1]}.depth.png" if has_depth else None)
             for stamp_ns, name in colors.items()
         }
-        intrinsics = read_intrinsics(folder / INTRINSICS_FILE)
+        intrinsics = settings.lens() or read_intrinsics(folder / INTRINSICS_FILE)
         super().__init__(folder, images, intrinsics, lambda at: _pose(folder / f"{colors[at][1]}.pose.txt"))
 
 

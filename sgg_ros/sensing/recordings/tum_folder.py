@@ -33,7 +33,7 @@ class TumFolder(Folder):
 
     def __init__(self, folder: Path, settings: RecordingSettings) -> None:
         self.frame_id = settings.map_frame or "map"
-        intrinsics = _intrinsics(folder)
+        intrinsics = settings.lens() or _intrinsics(folder)
         colors = _read_list(folder / "rgb.txt", folder.joinpath)
         images: dict[int, tuple[Path, Path | None]] = {at: (path, None) for at, path in colors.items()}
         if (folder / "depth.txt").exists():

@@ -3,6 +3,7 @@
 import struct
 from io import BytesIO
 
+import cv2
 import numpy as np
 from PIL import Image
 from rosbags.rosbag2 import StoragePlugin, Writer
@@ -16,6 +17,12 @@ CAMERA = Camera(64, 48, 50.0, 50.0, 31.5, 23.5)
 BASE_FROM_CAMERA = RobotProfile().base_from_camera
 COLOR = np.full((48, 64, 3), (200, 100, 30), np.uint8)
 WALL_M = 5.0
+CALIBRATION = """image_width: 64
+image_height: 48
+camera_matrix: {rows: 3, cols: 3, data: [60, 0, 31.5, 0, 60, 23.5, 0, 0, 1]}
+distortion_model: plumb_bob
+distortion_coefficients: {rows: 1, cols: 5, data: [-1e-1, 0, 0, 0, 0]}
+"""
 TYPES = get_typestore(Stores.ROS2_JAZZY)
 
 
@@ -50,6 +57,15 @@ def write_folder(folder, count=3, world_from_map=None, with_depth=True):
         if with_depth:
             (folder / f"{name}.depth.png").write_bytes(encoded((depth_m(pose) * 1000).astype(np.uint16)))
     return folder
+
+
+def write_video(path):
+    """One second. The red of each of its ten frames is 20 times its number."""
+    video = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"MJPG"), 10, (64, 48))
+    for number in range(10):
+        video.write(np.full((48, 64, 3), (30, 100, 20 * number), np.uint8))
+    video.release()
+    return path
 
 
 def msg(kind, *values):
