@@ -5,6 +5,7 @@ find_package(ament_cmake REQUIRED)
 find_package(builtin_interfaces REQUIRED)
 find_package(geometry_msgs REQUIRED)
 find_package(rosidl_default_generators REQUIRED)
+find_package(sensor_msgs REQUIRED)
 find_package(std_msgs REQUIRED)
 
 set(SGG_ROS_PYTHON "${Python3_EXECUTABLE}" CACHE FILEPATH "The Python that has torch and runs the nodes")
@@ -12,7 +13,7 @@ set(SGG_ROS_PYTHON "${Python3_EXECUTABLE}" CACHE FILEPATH "The Python that has t
 file(GLOB interfaces CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}"
   msg/*.msg srv/*.srv action/*.action)
 rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces}
-  DEPENDENCIES builtin_interfaces geometry_msgs std_msgs)
+  DEPENDENCIES builtin_interfaces geometry_msgs sensor_msgs std_msgs)
 # CMake refuses to export NumPy's headers from an environment inside the source folder, and no one needs them.
 set_property(TARGET ${PROJECT_NAME}__rosidl_generator_py PROPERTY INTERFACE_INCLUDE_DIRECTORIES "")
 

@@ -11,6 +11,17 @@
   ros__parameters:
     map_frame: map
 
+# With sim:=none. The camera's part of `robot` is measured. See docs/robots.md.
+/**/planner_node:
+  ros__parameters:
+    base_frame: base_link
+    robot:
+      radius_m: 0.2
+      speed_m_s: 0.5
+    nav2:
+      xy_tolerance_m: 0.25
+      yaw_tolerance_rad: 0.25
+
 /**/sim_node:
   ros__parameters:
     seed: 0

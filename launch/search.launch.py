@@ -1,4 +1,4 @@
-"""Search the simulated apartment for a banana, or map a real camera's view. See docs/ros.md."""
+"""Search the simulated apartment for a banana, or map and search with a real robot. See docs/ros.md."""
 
 import os
 from pathlib import Path

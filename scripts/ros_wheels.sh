@@ -13,10 +13,10 @@ python=$1 prefix=$2
 # These name include folders of the computer that built the wheels.
 sed -i 's#"/opt/python/[^"]*"#""#' "$prefix"/share/*/cmake/*_pyExport.cmake
 
-# No wheel has tf2_msgs. The same field gives the same type on the wire.
+# No wheel has tf2_msgs or nav2_msgs. The same fields give the same types on the wire.
 AMENT_PREFIX_PATH=$prefix CMAKE_PREFIX_PATH=$prefix PATH=$prefix/bin:$PATH \
-  colcon --log-base "$prefix/tf2_msgs/log" build --paths "$(dirname "$0")/tf2_msgs" --merge-install \
-  --build-base "$prefix/tf2_msgs/build" --install-base "$prefix/tf2_msgs/install" \
+  colcon --log-base "$prefix/messages/log" build --paths "$(dirname "$0")"/{tf2,nav2}_msgs --merge-install \
+  --build-base "$prefix/messages/build" --install-base "$prefix/messages/install" \
   --cmake-args -DBUILD_TESTING=OFF
 
 # The nodes run in the project's own environment. Show them ROS's modules only, not a second NumPy.
@@ -32,5 +32,5 @@ export AMENT_PREFIX_PATH="$prefix\${AMENT_PREFIX_PATH:+:\$AMENT_PREFIX_PATH}"
 export CMAKE_PREFIX_PATH="$prefix\${CMAKE_PREFIX_PATH:+:\$CMAKE_PREFIX_PATH}"
 export LD_LIBRARY_PATH="$(printf '%s:' "$site"/ros_*.libs)$prefix/lib\${LD_LIBRARY_PATH:+:\$LD_LIBRARY_PATH}"
 export PYTHONPATH="$prefix/modules\${PYTHONPATH:+:\$PYTHONPATH}"
-COLCON_CURRENT_PREFIX="$prefix/tf2_msgs/install" . "$prefix/tf2_msgs/install/local_setup.sh"
+COLCON_CURRENT_PREFIX="$prefix/messages/install" . "$prefix/messages/install/local_setup.sh"
 END

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from sgg_ros.cli import bench, data, detect, eval, export, map, query, search, show, train, world
+from sgg_ros.cli import bench, data, detect, doctor, eval, export, map, query, search, show, train, world
 from sgg_ros.errors import InputError
 
 app = typer.Typer(
@@ -25,6 +25,7 @@ for _command in (
     export.export,
     train.train,
     bench.bench,
+    doctor.doctor,
 ):
     app.command(_command.__module__.rpartition(".")[2])(_command)
 app.add_typer(world.app, name="world")

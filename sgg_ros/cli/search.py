@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from sgg_ros.cli.ros_link import Namespace
 from sgg_ros.cli.terminal import AsJson, ConfigFile, Detector, WhichDetector, metres, report
 from sgg_ros.errors import InputError
 
@@ -35,11 +36,31 @@ def search(
     within: Annotated[
         str, typer.Option(metavar="ROOM|POLYGON", help='Search only here: kitchen, or "0,0 4,0 4,3".')
     ] = "",
+    robot: Annotated[
+        bool, typer.Option("--robot", help="Send the goal to the running nodes. The robot will move.")
+    ] = False,
+    reject: Annotated[
+        bool,
+        typer.Option("--reject", help="With --robot: the last find is wrong, so go on with that search."),
+    ] = False,
+    namespace: Namespace = "",
     out: Annotated[Path, typer.Option(help="The folder for the report.")] = Path("out/search"),
     config: ConfigFile = None,
     as_json: AsJson = False,
 ) -> None:
-    """Search a simulated home for one thing or several."""
+    """Search a simulated home, or with --robot a real one, for one thing or several."""
+    if robot:
+        if world or seed or graph or config or perception is not Detector.model:
+            raise InputError(
+                "--robot takes no --world, --seed, --perception, --graph or --config: the nodes have those"
+            )
+        from sgg_ros.cli.robot_search import search_with_robot
+
+        goal = {"target": " ".join(target), "within": within, "planner": planner or "", "reject": reject}
+        search_with_robot({**goal, "namespace": namespace}, out, as_json)
+    if reject or namespace:
+        raise InputError("--reject and --namespace need --robot")
+
     from sgg_ros.config import load_config
     from sgg_ros.graph.graph_file import load_graph
     from sgg_ros.search.planners import planner_named

@@ -1,41 +1,62 @@
 """Lets a thread that runs blocking library code wait for what the executor receives."""
 
+import math
 from collections.abc import Callable
 from threading import Event
 from time import monotonic
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, overload
 
 from rclpy.node import Node
 
 from sgg_ros.nodes.endpoints import LATCHED, subscribe
 
 Value = TypeVar("Value")
+What = str | Callable[[], str | None]
 
 _POLL_S = 0.05
 _PATIENCE_S = 10.0
+_TELL_S = 1.0
 
 
 class Inbox:
-    """One thread waits at a time. Meanwhile `check` is called, and ends the wait by raising."""
+    """One thread waits at a time. Meanwhile `check` is called, and ends the wait by raising.
 
-    def __init__(self, node: Node, check: Callable[[], None]) -> None:
-        self.node, self._check = node, check
+    `tell` hears what is waited for, once a second.
+    """
+
+    def __init__(self, node: Node, check: Callable[[], None], tell: Callable[[str], None]) -> None:
+        self.node, self.check, self._tell = node, check, tell
         self._news = Event()
 
     def wake(self, *_: object) -> None:
         self._news.set()
 
-    def wait(self, what: str, get: Callable[[], Value | None]) -> Value:
-        complain_at = monotonic() + _PATIENCE_S
-        while True:
-            self._news.clear()
-            self._check()
-            if value := get():
-                return value
-            if monotonic() > complain_at:
-                self.node.get_logger().info(f"waiting for {what}")
-                complain_at += _PATIENCE_S
-            self._news.wait(_POLL_S)
+    def pause(self) -> None:
+        """Until there may be news."""
+        self._news.wait(_POLL_S)
+        self._news.clear()
+        self.check()
+
+    @overload
+    def wait(self, what: What, get: Callable[[], Value | None]) -> Value: ...
+
+    @overload
+    def wait(self, what: What, get: Callable[[], Value | None], within_s: float) -> Value | None: ...
+
+    def wait(self, what: What, get: Callable[[], Value | None], within_s: float = math.inf) -> Value | None:
+        start_s, tell_s, complain_s = monotonic(), _TELL_S, _PATIENCE_S
+        self.check()
+        while not (value := get()):
+            if (waited_s := monotonic() - start_s) > within_s:
+                return None
+            if waited_s > tell_s and (name := what() if callable(what) else what):
+                self._tell(name)
+                tell_s = waited_s + _TELL_S
+                if waited_s > complain_s:
+                    self.node.get_logger().info(f"waiting for {name}")
+                    complain_s += _PATIENCE_S
+            self.pause()
+        return value
 
 
 class Latest(Generic[Value]):

@@ -6,30 +6,38 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from sgg_ros.errors import InputError
-from sgg_ros.nodes import topics
+from sgg_ros.nodes import camera_launch, topics
+from sgg_ros.nodes.robot_presets import PRESETS, preset_file
 
 # Each argument's default and description.
 ARGUMENTS = {
-    "target": ("banana", "What to search for in the simulator; none to wait for a goal."),
+    "target": (
+        "auto",
+        "What to search for; none waits for a goal. auto is banana in the simulator, else none.",
+    ),
     "within": ("", "Confines the search for target to a room, or a polygon such as '0,0 4,0 4,3'."),
     "planner": (
         "",
         "A planner's name or PRIOR+SOLVER (either may be module:Class), instead of search.planner.",
     ),
     "graph": ("", "A saved graph to start from: a file, or a name in fusion_node's graph_folder."),
-    "sim": ("builtin", "builtin, or none for perception and fusion on a real camera or a recording."),
+    "sim": ("builtin", "builtin, or none for a real robot, a camera or a recording."),
     "perception": ("model", "model runs the detector; oracle lets the simulator imitate it."),
     "world": ("", "A world file for the simulator, instead of the shipped apartment."),
     "recording": ("", "With sim:=none, a bag or RGB-D folder to stream instead of a real camera."),
     "rviz": ("true", "Whether to start RViz."),
     "namespace": ("", "The namespace of all nodes and names, tf included."),
     "params_file": ("", "A ROS parameter file, instead of config/params.yaml."),
-    "color_topic": (topics.COLOR, "With sim:=none, the colour image."),
-    "depth_topic": (topics.DEPTH, "With sim:=none, the depth image, aligned to the colour image."),
+    "camera": ("", f"With sim:=none, the topics and settings for one of {', '.join(PRESETS)}."),
+    "color_topic": (topics.COLOR, "With sim:=none, the colour image, or several with commas between."),
+    "depth_topic": (topics.DEPTH, "With sim:=none, the depth image of each camera, or none."),
     "camera_info_topic": (topics.CAMERA_INFO, "With sim:=none, the colour camera's calibration."),
+    **camera_launch.ARGUMENTS,
 }
 _CHOICES = {"sim": ("builtin", "none"), "perception": ("model", "oracle"), "rviz": ("true", "false")}
-_NEEDS_SIM = dict.fromkeys(("world", "perception", "planner", "within"), "builtin") | {"recording": "none"}
+_CHOICES["relay"] = ("true", "false")
+_NEEDS_SIM = {"world": "builtin", "perception": "builtin", "recording": "none", "camera": "none"}
+_NEEDS_SIM |= dict.fromkeys(camera_launch.ARGUMENTS, "none")
 _ROBOT_TOPICS = (
     topics.COLOR,
     topics.DEPTH,
@@ -38,6 +46,7 @@ _ROBOT_TOPICS = (
     topics.TRAJECTORY,
     topics.TF,
     topics.TF_STATIC,
+    topics.NAVIGATE,
 )
 _DDS_SETTINGS = (
     "FASTRTPS_DEFAULT_PROFILES_FILE",
@@ -45,7 +54,6 @@ _DDS_SETTINGS = (
     "FASTDDS_BUILTIN_TRANSPORTS",
     "ROS_LOCALHOST_ONLY",
 )
-_NO_DRIVING = "sim:=none maps what the camera sees. It does not search: sgg_ros cannot drive a real robot."
 
 
 @dataclass(frozen=True)
@@ -70,17 +78,19 @@ def plan_launch(
     arguments |= {name: arguments[name].lower() for name in _CHOICES}
     _check(arguments)
     simulated = arguments["sim"] == "builtin"
-    notes = [] if simulated else [_NO_DRIVING]
+    notes = [] if simulated else [_what_moves(arguments)]
     renamed = _renamed_topics(arguments)
     common = ["--ros-args", "-r", f"__ns:=/{arguments['namespace'].strip('/')}", *_rules("-r", renamed)]
-    params_file = str(Path(arguments["params_file"] or config / "params.yaml").expanduser())
+    files = [word for file in _params_files(arguments, config) for word in ("--params-file", str(file))]
 
     processes = []
     for executable, parameters in _nodes(arguments).items():
         # Quoted, so that "123" stays text.
         values = {name: json.dumps(value, ensure_ascii=False) for name, value in parameters.items()}
-        options = (*common, "--params-file", params_file, *_rules("-p", values))
+        options = (*common, *files, *_rules("-p", values))
         transport = _transport(config, environment) if executable in ("sim_node", "camera_node") else {}
+        if camera_launch.hears_a_driver(executable, arguments):
+            transport = _receiving(environment, notes)
         processes.append(Process("sgg_ros", executable, options, transport))
     has_display = environment.get("DISPLAY") or environment.get("WAYLAND_DISPLAY")
     if arguments["rviz"] == "true" and not (has_rviz and has_display):
@@ -103,6 +113,9 @@ def _check(arguments: Mapping[str, str]) -> None:
     for name, sim in _NEEDS_SIM.items():
         if arguments[name] != ARGUMENTS[name][0] and arguments["sim"] != sim:
             raise InputError(f"{name}:={arguments[name]} needs sim:={sim}")
+    for name in ("planner", "within", "camera"):
+        if arguments[name] and _is_replayed(arguments):
+            raise InputError(f"{name}:={arguments[name]} has no use with a recording or a video")
     if arguments["params_file"] and not Path(arguments["params_file"]).expanduser().is_file():
         raise InputError(f"{arguments['params_file']}: no such parameter file")
 
@@ -120,15 +133,43 @@ def _nodes(arguments: Mapping[str, str]) -> dict[str, Mapping[str, object]]:
         # The planner waits for the graph of each step, and a simulated home is not worth saving.
         nodes["fusion_node"] = {"graph_period_s": 0.0, "autosave_s": 0.0, **path("graph")}
         nodes["sim_node"] = {"perception": arguments["perception"], **path("world")}
-        waits = arguments["target"].strip("'\" ").lower() in ("", "none")
+    else:
+        nodes |= camera_launch.camera_parameters(arguments)
+    if not _is_replayed(arguments):
         chosen = {"within": arguments["within"], "search.planner": arguments["planner"]}
         nodes["planner_node"] = {
-            "target": "" if waits else arguments["target"],
+            "target": _target(arguments),
+            "drive": "builtin" if arguments["sim"] == "builtin" else "nav2",
             **{name: value for name, value in chosen.items() if value},
         }
-    elif arguments["recording"]:
-        nodes["camera_node"] = path("recording")
     return nodes
+
+
+def _is_replayed(arguments: Mapping[str, str]) -> bool:
+    return bool(arguments["recording"] or arguments["video"])
+
+
+def _target(arguments: Mapping[str, str]) -> str:
+    word = arguments["target"].strip("'\" ").lower()
+    if word == "auto":
+        return "banana" if arguments["sim"] == "builtin" else ""
+    return "" if word in ("", "none") else arguments["target"]
+
+
+def _what_moves(arguments: Mapping[str, str]) -> str:
+    if _is_replayed(arguments):
+        return "Nothing is driven: a search needs a robot's own RGB-D camera."
+    if target := _target(arguments):
+        return f"The robot will drive to search for {target} as soon as Nav2 and the camera are up."
+    return "Mapping. The robot does not move until it gets a goal: sgg-ros search TARGET --robot"
+
+
+def _params_files(arguments: Mapping[str, str], config: Path) -> list[Path]:
+    """Later ones win."""
+    presets = [file] if (file := preset_file(config, arguments["camera"])) else []
+    if arguments["params_file"]:
+        return [*presets, Path(arguments["params_file"]).expanduser()]
+    return [config / "params.yaml", *presets]
 
 
 def _renamed_topics(arguments: Mapping[str, str]) -> dict[str, str]:
@@ -136,15 +177,28 @@ def _renamed_topics(arguments: Mapping[str, str]) -> dict[str, str]:
     if arguments["sim"] == "builtin":
         return {name: topics.SIM + name for name in _ROBOT_TOPICS}
     if arguments["recording"]:
-        return {name: f"recording/{name}" for name in _ROBOT_TOPICS}
-    return {default: arguments[name] for name, (default, _) in ARGUMENTS.items() if name.endswith("_topic")}
+        return {name: topics.RECORDING + name for name in _ROBOT_TOPICS}
+    return camera_launch.renamed_camera_topics(arguments)
 
 
 def _transport(config: Path, environment: Mapping[str, str]) -> dict[str, str]:
     """Room for images in their publisher's shared memory, unless the user has set up transports already."""
-    if any(environment.get(name, "") not in ("", "0") for name in _DDS_SETTINGS):
+    return {} if _has_own_dds(environment) else {_DDS_SETTINGS[0]: str(config / "fastdds.xml")}
+
+
+def _receiving(environment: Mapping[str, str], notes: list[str]) -> dict[str, str]:
+    """Room for the images of a driver that we did not start."""
+    if _has_own_dds(environment):
         return {}
-    return {"FASTRTPS_DEFAULT_PROFILES_FILE": str(config / "fastdds.xml")}
+    if profile := camera_launch.receiver_profile():
+        return {_DDS_SETTINGS[0]: str(profile)}
+    if camera_launch.SMALL_BUFFER not in notes:
+        notes.append(camera_launch.SMALL_BUFFER)
+    return {}
+
+
+def _has_own_dds(environment: Mapping[str, str]) -> bool:
+    return any(environment.get(name, "") not in ("", "0") for name in _DDS_SETTINGS)
 
 
 def _rules(flag: str, values: Mapping[str, str]) -> list[str]:

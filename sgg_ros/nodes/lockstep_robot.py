@@ -1,12 +1,12 @@
 """The search's Robot, made of sim_node's steps and fusion_node's topics."""
 
 from collections.abc import Generator
-from time import monotonic
 from typing import Any
 
 from geometry_msgs.msg import PoseStamped
 
 import sgg_ros.msg as msg
+from sgg_ros.arrays import Floats
 from sgg_ros.errors import InputError
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.view import View
@@ -25,6 +25,9 @@ _ANSWER_WITHIN_S = 60.0
 
 class LockstepRobot:
     """It asks for a step only once the last one's frame has been fused, so it stops when no one reads on."""
+
+    slack_m = 0.0
+    camera = None
 
     def __init__(self, inbox: Inbox) -> None:
         self._inbox = inbox
@@ -63,12 +66,18 @@ class LockstepRobot:
             yield self._view_at(answer.pose)
             answer = self._ask(SimStep.Request(command=SimStep.Request.CONTINUE))
 
+    def face(self, position_m: Floats) -> None:
+        """A simulated search ends where it is scored."""
+
+    def stop(self, within_s: float) -> None:
+        """It stands still unless it is asked for a step."""
+
     def _ask(self, request: SimStep.Request) -> Any:
         self._inbox.wait("sim_node", self._simulator.service_is_ready)
-        answer, deadline = self._simulator.call_async(request), monotonic() + _ANSWER_WITHIN_S
+        answer = self._simulator.call_async(request)
         answer.add_done_callback(self._inbox.wake)
         try:
-            self._inbox.wait("sim_node's answer", lambda: answer.done() or monotonic() > deadline)
+            self._inbox.wait("sim_node's answer", answer.done, _ANSWER_WITHIN_S)
         finally:
             self._simulator.remove_pending_request(answer)
         if not answer.done():

@@ -4,7 +4,7 @@ import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
 from queue import SimpleQueue
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 from nav_msgs.msg import OccupancyGrid
 from pydantic import Field
@@ -22,6 +22,8 @@ from sgg_ros.nodes import topics
 from sgg_ros.nodes.endpoints import LATCHED, every
 from sgg_ros.nodes.inbox import Inbox, Latest
 from sgg_ros.nodes.lockstep_robot import LockstepRobot
+from sgg_ros.nodes.nav2_robot import Nav2Robot
+from sgg_ros.nodes.nav2_settings import Nav2Settings
 from sgg_ros.nodes.parameters import read_parameters
 from sgg_ros.nodes.process import in_background
 from sgg_ros.nodes.search_displays import SearchDisplays
@@ -33,18 +35,32 @@ from sgg_ros.nodes.search_messages import (
     settings_from_msg,
     target_from_msg,
 )
+from sgg_ros.nodes.search_photo import Photographer
+from sgg_ros.search import Result as SearchResult
 from sgg_ros.search import Search, SearchSettings, Step
 from sgg_ros.search.planners import planner_named
-from sgg_ros.sensing.messages import map_from_msg
+from sgg_ros.sensing.messages import map_from_msg, nanoseconds
+from sgg_ros.sensing.robot_profile import RobotProfile
 from sgg_ros.settings import Settings
 
 Result: TypeAlias = action.Search.Result
+
+_NOTHING_TO_REJECT = "there is no find to reject: the last search must have ended with one"
+_STOP_WITHIN_S = 5.0
+# ros2 launch kills a process ten seconds after Ctrl-C.
+_HALT_WITHIN_S = 8.0
 
 
 class Parameters(Settings):
     search: SearchSettings = SearchSettings()
     target: str = Field("", description="What to search for at once; empty to wait for a goal.")
     within: str = Field("", description="Confines that search to a room, or a polygon such as 0,0 4,0 4,3.")
+    drive: Literal["builtin", "nav2"] = Field(
+        "builtin", description="What moves the robot: sim_node or Nav2."
+    )
+    base_frame: str = Field("base_link", min_length=1, description="With nav2, Nav2's robot_base_frame.")
+    robot: RobotProfile = RobotProfile()
+    nav2: Nav2Settings = Nav2Settings()
 
 
 class _Stopped(Exception):
@@ -69,8 +85,11 @@ class PlannerNode:
         first_goal = goal_to_msg(self._parameters.target, self._parameters.within)
         self._goals: SimpleQueue[_Goal] = SimpleQueue()
         self._goal: _Goal
-        inbox = Inbox(node, self._check)
-        self._robot = LockstepRobot(inbox)
+        self._is_halted = False
+        self._rejectable: Search | None = None
+        inbox = Inbox(node, self._check, self._tell)
+        self._robot = self._robot_on(inbox)
+        self._photographer = Photographer(inbox)
         self._map = Latest(inbox, OccupancyGrid, topics.MAP, map_from_msg)
         self._labels = Latest(inbox, Labels, topics.LABELS, lambda labels: tuple(labels.labels))
         self._target = node.create_publisher(String, "sgg/target", LATCHED)
@@ -88,6 +107,16 @@ class PlannerNode:
             # A real goal, so that it can be watched, cancelled and replaced like any other.
             self._client = ActionClient(node, action.Search, topics.SEARCH)
             self._first_goal = every(node, 0.1, lambda: self._send_first_goal(first_goal))
+
+    def halt(self) -> None:
+        self._is_halted = True
+        self._robot.stop(_HALT_WITHIN_S)
+
+    def _robot_on(self, inbox: Inbox) -> LockstepRobot | Nav2Robot:
+        given = self._parameters
+        if given.drive == "builtin":
+            return LockstepRobot(inbox)
+        return Nav2Robot(inbox, lambda: not self._cause_to_stop(), given.robot, given.base_frame, given.nav2)
 
     def _send_first_goal(self, goal: GoalMessage) -> None:
         if self._client.server_is_ready():
@@ -112,15 +141,37 @@ class PlannerNode:
         """A slip of the keyboard should not end the search that is under way."""
         settings_from_msg(goal, self._parameters.search)
         polygon_from_msg(goal)
+        if goal.reject and not self._rejectable:
+            raise InputError(_NOTHING_TO_REJECT)
+        if goal.reject and not goal.target:
+            return
         labels, graph, occupancy = self._labels.value, self._robot.latest_graph, self._map.value
         if labels and occupancy and graph and graph.layer("room"):
             target_from_msg(goal, labels, graph, occupancy)
 
     def _check(self) -> None:
+        if cause := self._cause_to_stop():
+            raise cause
+
+    def _cause_to_stop(self) -> _Stopped | None:
         if self._goal.handle.is_cancel_requested:
-            raise _Stopped(Result.CANCELED, "the search was cancelled")
+            return _Stopped(Result.CANCELED, "the search was cancelled")
         if not self._goals.empty():
-            raise _Stopped(Result.REPLACED, "a newer goal replaced the search")
+            return _Stopped(Result.REPLACED, "a newer goal replaced the search")
+        if self._is_halted:
+            return _Stopped(Result.FAILED, "planner_node is shutting down")
+        if self._parameters.drive == "nav2" and self._hears_a_simulation():
+            return _Stopped(
+                Result.FAILED, "a simulation or recording shares these names: give it a namespace"
+            )
+        return None
+
+    def _hears_a_simulation(self) -> bool:
+        """Its goals and views would reach the real robot too, since `sgg/` is the same in every mode."""
+        node = self._node
+        maps = {node.resolve_topic_name(prefix + topics.MAP) for prefix in (topics.SIM, topics.RECORDING)}
+        theirs = maps - {node.resolve_topic_name(topics.MAP)}
+        return any(node.count_subscribers(name) or node.count_publishers(name) for name in theirs)
 
     def _search_forever(self) -> None:
         while True:
@@ -133,19 +184,51 @@ class PlannerNode:
                 result = Result(outcome=Result.FAILED, message=str(error))
             except Exception:
                 result = Result(outcome=Result.FAILED, message=traceback.format_exc())
+            self._robot.stop(_STOP_WITHIN_S)
+            result.pose = self._robot.stamped_pose
             self._target.publish(String())
             self._displays.end(result)
             # As a task, because that wakes the executor, which then resumes `_execute`.
             self._node.executor.create_task(self._goal.result.set_result, result)
 
     def _search(self, goal: GoalMessage) -> Result:
-        labels, profile, occupancy = self._labels.wait(), self._robot.connect(), self._map.wait()
-        target = target_from_msg(goal, labels, self._robot.graph, occupancy)
-        self._target.publish(String(data=", ".join(dict.fromkeys(thing.label for thing in target.things))))
-        self._node.get_logger().info(f"searching for {target.title}")
-        search = Search(target, occupancy, profile, settings_from_msg(goal, self._parameters.search))
+        profile, labels, occupancy = self._robot.connect(), self._labels.wait(), self._map.wait()
+        asked = (
+            None
+            if goal.reject and not goal.target
+            else target_from_msg(goal, labels, self._robot.graph, occupancy)
+        )
+        if asked and not goal.reject:
+            settings = settings_from_msg(goal, self._parameters.search)
+            search, self._rejectable = Search(asked, occupancy, profile, settings, self._robot.slack_m), None
+            self._announce(search, profile)
+            return self._conclude(search, search.run(self._robot, self._report))
+        if (last := self._rejectable) is None:
+            raise InputError(_NOTHING_TO_REJECT)
+        last.reject([thing.label for thing in asked.things] if asked else [])
+        self._rejectable = None
+        self._announce(last, profile)
+        return self._conclude(last, last.go_on())
+
+    def _announce(self, search: Search, profile: RobotProfile) -> None:
+        labels = dict.fromkeys(thing.label for thing in search.target.things)
+        self._target.publish(String(data=", ".join(labels)))
+        self._node.get_logger().info(f"searching for {search.target.title}")
         self._displays.begin(search, profile.radius_m)
-        return result_to_msg(search.run(self._robot, self._report), self._robot.stamped_pose.header)
+
+    def _conclude(self, search: Search, result: SearchResult) -> Result:
+        self._rejectable = search if search.latest_find else None
+        message = result_to_msg(result, self._robot.stamped_pose.header)
+        message.planner = search.settings.planner
+        if result.outcome == "found" and search.latest_find:
+            self._robot.face(search.latest_find.position_m)
+            since_ns = nanoseconds(self._robot.stamped_pose.header.stamp)
+            message.photo = self._photographer.take(since_ns, self._robot.camera)
+        return message
+
+    def _tell(self, waiting_for: str) -> None:
+        if self._parameters.drive == "nav2":
+            self._goal.handle.publish_feedback(action.Search.Feedback(waiting_for=waiting_for))
 
     def _report(self, step: Step) -> None:
         pose = self._robot.stamped_pose

@@ -49,6 +49,10 @@ def run(name: str) -> NoReturn:
     in_background(serve)
     signal.sigwait({signal.SIGINT, signal.SIGTERM})
 
+    # Stopping a robot takes messages both ways, so the executor must still be running.
+    if halt := getattr(served, "halt", None):
+        halt()
+
     # From here on, threads that are still at work trip over closed handles.
     threading.excepthook = lambda _: None
     executor.shutdown()

@@ -21,6 +21,7 @@ SEARCH = "sgg/search"
 # The simulator puts this before each name that a real robot has too.
 SIM = "sim/"
 SIM_STEP = "sim/step"
+RECORDING = "recording/"
 
 
 def numbered(name: str, camera_index: int) -> str:

@@ -1,7 +1,7 @@
 """Target search: look in the likeliest places until the target is confirmed or ruled out."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import closing
 from dataclasses import dataclass
 from time import thread_time
@@ -14,6 +14,7 @@ from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.view import View
 from sgg_ros.search.belief import Belief
 from sgg_ros.search.blind_spots import BlindSpot, blind_spots
+from sgg_ros.search.candidates import Candidate
 from sgg_ros.search.decision import Look
 from sgg_ros.search.model import Searcher
 from sgg_ros.search.outlook import SIGHTED, Outlook
@@ -46,7 +47,10 @@ class _Plan:
 
 
 class Search:
-    """One search. A target given as text is one of the detector's labels."""
+    """One search. A target given as text is one of the detector's labels.
+
+    `slack_m` is how far from a viewpoint the robot may stop.
+    """
 
     def __init__(
         self,
@@ -54,6 +58,7 @@ class Search:
         occupancy: OccupancyMap,
         profile: RobotProfile,
         settings: SearchSettings | None = None,
+        slack_m: float = 0.0,
     ) -> None:
         self.target = Target.of(target) if isinstance(target, str) else target
         occupancy = occupancy.cropped(DEEPEST_FURNITURE_M)
@@ -64,18 +69,46 @@ class Search:
         self._quests: list[Quest] = []
         self._decisions_s: list[float] = []
         self._fusing_s = self._path_m = 0.0
+        self._slack_m = slack_m
+        self._found: list[Quest] = []
 
     def run(self, robot: Robot, on_step: Callable[[Step], None] = lambda step: None) -> Result:
         self._robot, self._on_step, self._start_s, self._last_pose = robot, on_step, robot.time_s, robot.pose
         viewpoints = Viewpoints(self._map, self._terrain.places, self._profile, robot.pose)
-        self._outlook = Outlook(self._terrain, viewpoints, self._profile)
+        self._outlook = Outlook(self._terrain, viewpoints, self._profile, self._slack_m)
         for wanted in self.target.things:
             belief = Belief(wanted.label, self._terrain, Sensor.of(wanted.label, self._profile.camera))
             prior = self._planner.prior(wanted.label, self._terrain, self._graph)
             self._quests.append(Quest(self.target, wanted, belief, prior, self._graph, self._settings))
-        plan: _Plan | None = _Plan(None, (robot.pose,), "a first look")
+        return self._look_on()
+
+    def reject(self, labels: Collection[str] = ()) -> None:
+        """Rule out the latest find, or the latest of one of the labels."""
+        quest = next((q for q in reversed(self._found) if not labels or q.wanted.label in labels), None)
+        if quest is None or quest.find is None:
+            raise InputError(f"the last search has no find of {' or '.join(labels) or 'anything'} to reject")
+        quest.find.reject()
+        quest.find = None
+        self._found.remove(quest)
+
+    def go_on(self) -> Result:
+        """After `reject`, with all else that has been learned. The time in between does not count."""
+        self._start_s, self._last_pose = self._robot.time_s - self._ended_s, self._robot.pose
+        return self._look_on()
+
+    @property
+    def settings(self) -> SearchSettings:
+        return self._settings
+
+    @property
+    def latest_find(self) -> Candidate | None:
+        return self._found[-1].find if self._found else None
+
+    def _look_on(self) -> Result:
+        plan: _Plan | None = _Plan(None, (self._robot.pose,), "a first look")
         while plan:
             plan = self._follow(plan)
+        self._ended_s: float = self._elapsed_s
         return self._result()
 
     def belief_map(self) -> tuple[OccupancyMap, Floats]:
@@ -107,8 +140,11 @@ class Search:
                         if new is None or new.look != plan.look:
                             return new
         except Unreachable:
+            self._outlook.unreachable.append(plan.poses[0])
             if plan.look:
                 self._outlook.could_not_reach(plan.look)
+            if self._elapsed_s > self._settings.time_limit_s:
+                return None
         else:
             if plan.look:
                 self._outlook.took(plan.look)
@@ -124,6 +160,8 @@ class Search:
         absent = max(quest.posterior.absent for quest in self._open)
         for quest in self._open:
             quest.update(view, self._elapsed_s)
+            if quest.find:
+                self._found.append(quest)
         self._on_step(Step(self._elapsed_s, pose, view, plan.poses, absent, plan.reason))
 
     def _has_news(self) -> bool:

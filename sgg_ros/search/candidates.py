@@ -84,6 +84,10 @@ class Candidate:
             self.best_view, self.best_sighting = view, sighting
         self.count(Glimpse(view.eye_m, evidence))
 
+    def reject(self) -> None:
+        """The user says that it is not the target, which no sighting outweighs."""
+        self.prior_log_odds = -math.inf
+
     def count(self, look: Glimpse) -> None:
         """Of looks from one spot, a detection outweighs a miss, and otherwise the stronger stands."""
         near = [old for old in self.looks if math.dist(old.eye_m, look.eye_m) < VIEWPOINTS_APART_M - 1e-6]

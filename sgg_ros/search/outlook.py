@@ -29,12 +29,16 @@ _GOLDEN = 0.6180339887
 
 
 class Outlook:
-    def __init__(self, terrain: Terrain, viewpoints: Viewpoints, profile: RobotProfile) -> None:
+    def __init__(
+        self, terrain: Terrain, viewpoints: Viewpoints, profile: RobotProfile, slack_m: float = 0.0
+    ) -> None:
         self._terrain, self._viewpoints, self._profile = terrain, viewpoints, profile
         self._viewshed = Viewshed(terrain, viewpoints, profile)
         self.exposure = Exposure(terrain, self._viewshed)
         self._words = int(np.clip(len(viewpoints.positions_m) // _POSITIONS_A_WORD, _WORDS, _MOST_WORDS))
         self._taken: set[Look] = set()
+        self._slack_m = slack_m
+        self.unreachable: list[Pose2D] = []
         self._second_looks = Counter[Candidate]()
         # The map does not show table tops, so the body's cells are checked against the terrain.
         angles_rad = np.arange(8) * np.pi / 4
@@ -112,7 +116,16 @@ class Outlook:
             return None
         self._second_looks[candidate] += 1
         sensor = quest.belief.candidates.sensor_for(candidate)
-        return second_look(candidate, sensor, pose, self._viewpoints.floor, self._viewshed, self._profile)
+        return second_look(
+            candidate,
+            sensor,
+            pose,
+            self._viewpoints.floor,
+            self._viewshed,
+            self._profile,
+            self._slack_m,
+            self.unreachable,
+        )
 
     def reason(self, scenario: int) -> str:
         """Why the target might be where a scenario of the last decision has it."""
@@ -140,7 +153,8 @@ class Outlook:
         reach_m = quest.belief.candidates.sensor_for(candidate).reach_m(np.zeros(count), luck)
         spots_m = np.array([look.eye_m[:2] for look in candidate.looks]).reshape(-1, 2)
         is_new = (
-            np.linalg.norm(eyes_m[:, None] - spots_m, axis=2).min(axis=1, initial=np.inf) > VIEWPOINTS_APART_M
+            np.linalg.norm(eyes_m[:, None] - spots_m, axis=2).min(axis=1, initial=np.inf)
+            > VIEWPOINTS_APART_M + self._slack_m
         )
         points_m = np.tile(candidate.front_m, (count, 1))
         return points_m, self._viewshed.shows(

@@ -26,11 +26,28 @@ def test_the_planner_of_a_parameter_file_stands_unless_one_is_given():
     assert 'graph:="home.json"' in planned(sim="none", graph="home.json")[0]["fusion_node"]
 
 
-def test_a_real_camera_is_mapped_and_nothing_drives():
+def test_a_real_robot_has_no_target_unless_one_is_given():
     processes, notes = planned(sim="none", rviz="False", color_topic="/oak/rgb")
-    assert set(processes) == {"sgg_node", "fusion_node"}
+    assert set(processes) == {"sgg_node", "fusion_node", "planner_node"}
+    assert {'target:=""', 'drive:="nav2"'} <= set(processes["planner_node"])
     assert "camera/color/image_raw:=/oak/rgb" in processes["sgg_node"]
-    assert "cannot drive a real robot" in notes
+    assert "does not move" in notes
+    processes, notes = planned(sim="none", target="mug")
+    assert 'target:="mug"' in processes["planner_node"]
+    assert "will drive" in notes
+
+
+def test_neither_a_recording_nor_a_simulation_can_reach_nav2():
+    assert "planner_node" not in planned(sim="none", recording="kitchen", target="mug")[0]
+    assert "planner_node" not in planned(sim="none", video="walk.mp4", target="mug")[0]
+    assert {'drive:="builtin"', "navigate_to_pose:=sim/navigate_to_pose"} <= set(planned()[0]["planner_node"])
+
+
+def test_a_preset_gives_topics_and_settings_that_the_users_own_override(tmp_path):
+    (own := tmp_path / "own.yaml").touch()
+    words = planned(sim="none", camera="turtlebot4", depth_topic="mm", params_file=str(own))[0]["sgg_node"]
+    assert {"camera/color/image_raw:=oakd/rgb/image_raw", "camera/depth/image_raw:=mm"} <= set(words)
+    assert words.index(str(CONFIG / "presets/turtlebot4.yaml")) < words.index(str(own))
 
 
 def test_the_users_own_dds_profile_is_left_alone():
@@ -59,7 +76,8 @@ def test_the_run_goes_on_without_rviz(lack):
         ({"perception": "yolo"}, "perception:=yolo is not one of model, oracle"),
         ({"sim": "none", "perception": "oracle"}, "perception:=oracle needs sim:=builtin"),
         ({"recording": "kitchen"}, "recording:=kitchen needs sim:=none"),
-        ({"sim": "none", "planner": "sarp"}, "planner:=sarp needs sim:=builtin"),
+        ({"sim": "none", "recording": "kitchen", "planner": "sarp"}, "planner:=sarp has no use"),
+        ({"sim": "none", "camera": "kinect"}, "'kinect' is not one of realsense, zed"),
         ({"params_file": "missing.yaml"}, "missing.yaml: no such parameter file"),
     ],
 )

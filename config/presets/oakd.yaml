@@ -1,0 +1,4 @@
+# For camera:=oakd. Colour and depth come from separate sensors, up to half a frame apart at 10 Hz.
+/**/sgg_node:
+  ros__parameters:
+    pairing_tolerance_s: 0.05

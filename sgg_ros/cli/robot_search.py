@@ -1,0 +1,42 @@
+"""`sgg-ros search --robot`."""
+
+from base64 import b64decode
+from pathlib import Path
+from typing import Any, NoReturn
+
+import typer
+
+from sgg_ros.cli.ros_link import replies
+from sgg_ros.cli.terminal import report
+from sgg_ros.errors import InputError
+from sgg_ros.files import check_output, replacing, write_json
+from sgg_ros.progress import console
+
+_STATUS = {"found": 0, "canceled": 130}
+
+
+def search_with_robot(request: dict[str, object], out: Path, as_json: bool) -> NoReturn:
+    result_file, photo_file = out / "result.json", out / "found.jpg"
+    for path in result_file, photo_file:
+        check_output(path, [])
+    result: dict[str, Any] = {}
+    told = ""
+    for reply in replies("search_client", request):
+        result = reply.get("result", result)
+        if reply.get("status", told) != told:
+            told = reply["status"]
+            console().print(f"{reply['elapsed_s']:5.1f} s  {told}" if "elapsed_s" in reply else told)
+    if result["outcome"] == "failed":
+        raise InputError(result["message"])
+
+    if photo := b64decode(result["photo"]):
+        with replacing(photo_file) as draft:
+            draft.write_bytes(photo)
+    else:
+        photo_file.unlink(missing_ok=True)  # an earlier search's
+    # No truth scores a real search, and the graph stays with fusion_node.
+    unknown = {"correct": None, "cost_s": result["elapsed_s"], "graph": None}
+    document = {"target": request["target"], **result, **unknown, "photo": str(photo_file) if photo else None}
+    write_json(document, result_file)
+    report(as_json, document, [result["message"], *[f"photo: {photo_file}"] * bool(photo), f"report: {out}"])
+    raise typer.Exit(_STATUS.get(result["outcome"], 1))

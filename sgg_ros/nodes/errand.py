@@ -1,0 +1,81 @@
+"""One goal sent to an action server, which can be called off at any time, even before the server answers."""
+
+from collections.abc import Callable
+from time import monotonic
+from typing import Any, Literal
+from uuid import uuid4
+
+from action_msgs.msg import GoalStatus
+from action_msgs.srv import CancelGoal
+from rclpy.action import ActionClient
+from rclpy.action.client import ClientGoalHandle
+from rclpy.task import Future
+from unique_identifier_msgs.msg import UUID
+
+End = Literal["succeeded", "aborted", "canceled", "rejected", "lost"]
+
+_ENDS: dict[int, End] = {GoalStatus.STATUS_SUCCEEDED: "succeeded", GoalStatus.STATUS_CANCELED: "canceled"}
+_REPEAT_S = 0.5
+_IN_TRANSIT_S = 10.0
+
+
+class Errand:
+    """Any thread may make one and call it off. The executor's thread must `tend` it until it has an `end`.
+
+    That thread does the sending, since rclpy drops an answer that overtakes another thread's bookkeeping.
+    """
+
+    def __init__(
+        self, client: ActionClient, goal: Any, on_feedback: Callable[[Any], None] | None = None
+    ) -> None:
+        self._client, self._goal, self._on_feedback = client, goal, on_feedback
+        self._id = UUID(uuid=list(uuid4().bytes))
+        self._is_sent = self._is_accepted = False
+        self._called_off_s: float | None = None
+        self._next_cancel_s = 0.0
+        self.end: End | None = None
+        self.result: Any = None
+
+    def call_off(self) -> None:
+        self._called_off_s = self._called_off_s or monotonic()
+
+    @property
+    def is_called_off(self) -> bool:
+        return self._called_off_s is not None
+
+    def tend(self) -> None:
+        if self.end:
+            return
+        if self.is_called_off and not self._is_sent:
+            self.end = "canceled"
+        elif not self._is_sent:
+            self._is_sent = True
+            sent = self._client.send_goal_async(self._goal, self._on_feedback, self._id)
+            sent.add_done_callback(self._on_answer)
+        elif self.is_called_off and monotonic() > self._next_cancel_s and self._client.server_is_ready():
+            self.send_cancel()
+
+    def send_cancel(self) -> None:
+        """By the goal's id, which works even if the server's answer was lost."""
+        self._next_cancel_s = monotonic() + _REPEAT_S
+        should_be_known = self._is_accepted or monotonic() > (self._called_off_s or 0) + _IN_TRANSIT_S
+
+        def on_answer(answer: Future) -> None:
+            if should_be_known and answer.result().return_code == CancelGoal.Response.ERROR_UNKNOWN_GOAL_ID:
+                self.end = self.end or "lost"
+
+        ClientGoalHandle(self._client, self._id, None).cancel_goal_async().add_done_callback(on_answer)
+
+    def _on_answer(self, answer: Future) -> None:
+        handle = answer.result()
+        if not handle.accepted:
+            self.end = "rejected"
+            return
+        self._is_accepted = True
+        handle.get_result_async().add_done_callback(self._on_result)
+        if self.is_called_off:
+            self.send_cancel()
+
+    def _on_result(self, answer: Future) -> None:
+        self.result = answer.result().result
+        self.end = _ENDS.get(answer.result().status, "aborted")

@@ -1,0 +1,205 @@
+"""The search's Robot, made of Nav2, tf and fusion_node's topics."""
+
+import math
+from collections.abc import Callable, Generator
+from contextlib import suppress
+from dataclasses import replace
+from typing import TypeVar
+
+from geometry_msgs.msg import PoseStamped
+from std_msgs.msg import Header
+
+import sgg_ros.msg as msg
+from sgg_ros.arrays import Floats
+from sgg_ros.errors import InputError
+from sgg_ros.graph.scene_graph import SceneGraph
+from sgg_ros.graph.view import View
+from sgg_ros.nodes import topics
+from sgg_ros.nodes.errand import Errand
+from sgg_ros.nodes.geometry_messages import pose_to_msg, stamp_to_msg
+from sgg_ros.nodes.graph_messages import scene_graph_from_msg
+from sgg_ros.nodes.inbox import Inbox, Latest
+from sgg_ros.nodes.mounting import measured_profile
+from sgg_ros.nodes.nav2_settings import Nav2Settings
+from sgg_ros.nodes.navigator import Navigator
+from sgg_ros.nodes.senses import Fix, Senses
+from sgg_ros.search.candidates import VIEWPOINTS_APART_M
+from sgg_ros.search.robot import Unreachable
+from sgg_ros.sensing.poses import Pose2D, turn_rad
+from sgg_ros.sensing.robot_profile import RobotProfile
+
+Value = TypeVar("Value")
+
+_VIEW_EVERY_RAD = math.radians(30)
+_CLOSE_ENOUGH_RAD = 0.12
+_COASTING_M = 0.05
+_GROUND_M = 0.25
+_MOST_REJECTIONS, _MOST_PAUSES = 5, 10
+_ROOMS_WITHIN_S = 3.0
+
+
+class Nav2Robot:
+    """It moves only inside `go_to`, and only while `is_wanted` holds and its senses are fresh."""
+
+    def __init__(
+        self,
+        inbox: Inbox,
+        is_wanted: Callable[[], bool],
+        body: RobotProfile,
+        base_frame: str,
+        settings: Nav2Settings,
+    ) -> None:
+        self._inbox, self._node, self._body, self._settings = inbox, inbox.node, body, settings
+        self._senses = Senses(inbox, base_frame, settings)
+        self._graphs = Latest(inbox, msg.SceneGraph, topics.GRAPH, scene_graph_from_msg)
+        self._navigator = Navigator(inbox.node, lambda: is_wanted() and not self._lack())
+        self._fix, self._rejections = Fix(0, Pose2D(0, 0)), 0
+        self.camera: str | None = None
+        self.slack_m = settings.xy_tolerance_m
+
+    @property
+    def pose(self) -> Pose2D:
+        return self._fix.pose
+
+    @property
+    def stamped_pose(self) -> PoseStamped:
+        if not self._fix.stamp_ns:
+            return PoseStamped()
+        header = Header(stamp=stamp_to_msg(self._fix.stamp_ns), frame_id=self._senses.map_frame)
+        return PoseStamped(header=header, pose=pose_to_msg(self.pose))
+
+    @property
+    def time_s(self) -> float:
+        return float(self._node.get_clock().now().nanoseconds / 1e9)
+
+    @property
+    def graph(self) -> SceneGraph:
+        return self._graphs.value or SceneGraph()
+
+    @property
+    def latest_graph(self) -> SceneGraph | None:
+        return self._graphs.value
+
+    def connect(self) -> RobotProfile:
+        """Wait for all that driving needs, without moving, and measure the camera."""
+        self.camera, self._rejections = None, 0
+        self._navigator.is_ready()  # without nav2_msgs, waiting is of no use
+        views = self._inbox.wait(
+            self._awaited, lambda: None if self._awaited() else self._senses.fresh_views()
+        )
+        self.camera, (view, self._fix) = next(iter(views.items()))
+        self._inbox.wait("the rooms", lambda: self.graph.layer("room"), _ROOMS_WITHIN_S)
+        return measured_profile(self._body, self.camera, view.graph.camera, view.map_from_camera, self.pose)
+
+    def go_to(self, viewpoint: Pose2D) -> Generator[View, None, None]:
+        # Nav2 stops as soon as it is within its tolerances, so a drive is followed by a turn that makes up.
+        if math.dist(self._stand().pose.xy_m, viewpoint.xy_m) > self.slack_m + _COASTING_M:
+            yield from self._navigate(lambda here: viewpoint)
+        if abs(float(turn_rad(self._stand().pose.yaw_rad, viewpoint.yaw_rad))) > _CLOSE_ENOUGH_RAD:
+            yield from self._navigate(lambda here: self._past(here, viewpoint.yaw_rad))
+        yield self._look()
+
+    def face(self, position_m: Floats) -> None:
+        """A find stands even if the robot cannot turn to it."""
+        with suppress(Unreachable, InputError):
+            here = self._stand().pose
+            x_m, y_m = position_m[:2] - here.xy_m
+            list(self.go_to(replace(here, yaw_rad=math.atan2(y_m, x_m))))
+
+    def stop(self, within_s: float) -> None:
+        if not self._navigator.is_idle():
+            self._node.get_logger().info("stopping the robot")
+        if not self._navigator.stop(within_s):
+            self._node.get_logger().error("Nav2 has not confirmed the cancel: the robot may still be moving")
+        self._fix = self._senses.fix() or self._fix
+
+    def _past(self, here: Pose2D, yaw_rad: float) -> Pose2D:
+        """A turn on the spot that ends at the heading. Beyond half a turn, Nav2 would go the other way."""
+        turn = float(turn_rad(here.yaw_rad, yaw_rad))
+        aimed = min(abs(turn) + self._settings.yaw_tolerance_rad, math.pi - 0.02)
+        return replace(here, yaw_rad=here.yaw_rad + math.copysign(aimed, turn))
+
+    def _navigate(self, goal_from: Callable[[Pose2D], Pose2D]) -> Generator[View, None, None]:
+        """After a stop for stale frames or tf, the goal is sent again once they are back."""
+        for _ in range(_MOST_PAUSES):
+            goal = goal_from(self._stand().pose)
+            errand = self._navigator.send(goal, self._senses.map_frame)
+            try:
+                has_stalled = yield from self._follow(errand)
+                was_paused = errand.is_called_off
+            finally:
+                errand.call_off()
+            self._rejections = self._rejections + 1 if errand.end == "rejected" else 0
+            if errand.end == "succeeded":
+                return
+            if errand.end == "canceled" and not was_paused:
+                raise InputError("someone else cancelled Nav2's goal")
+            if self._rejections >= _MOST_REJECTIONS:
+                raise InputError(f"Nav2 rejected {self._rejections} goals in a row, as it does when inactive")
+            if was_paused:
+                self._inbox.check()
+                self._node.get_logger().warning(f"stopped for lack of {self._lack() or 'fresh frames or tf'}")
+                continue
+            cause = f"({goal.x_m:.2f}, {goal.y_m:.2f}): Nav2 {'stalled' if has_stalled else errand.end}"
+            self._node.get_logger().warning(f"cannot reach {cause}")
+            self._fix = self._stand()
+            raise Unreachable(cause)
+        raise InputError(f"frames or tf went stale {_MOST_PAUSES} times on the way to one viewpoint")
+
+    def _follow(self, errand: Errand) -> Generator[View, None, bool]:
+        """The views on the way, and whether the robot stalled. Going round in circles is stalling too.
+
+        They are as far apart as in the simulator: a sighting counts again only from a new spot.
+        """
+        covered: set[tuple[int, int]] = set()
+        stall_s = self.time_s + self._settings.stall_s
+        while not (errand.end or errand.is_called_off):
+            if fix := self._senses.fix():
+                ground = round(fix.pose.x_m / _GROUND_M), round(fix.pose.y_m / _GROUND_M)
+                if ground not in covered:
+                    covered.add(ground)
+                    stall_s = self.time_s + self._settings.stall_s
+            if self.time_s > stall_s:
+                return True
+            if (seen := self._seen_after(self._fix.stamp_ns)) and _is_far(seen[1].pose, self.pose):
+                view, self._fix = seen
+                yield view
+            self._inbox.pause()
+        return False
+
+    def _look(self) -> View:
+        # The first pose after Nav2's answer dates the stop on the clock that stamps the frames too.
+        before_ns = self._stand().stamp_ns
+        stop = self._await(lambda: fix if (fix := self._senses.fix()) and fix.stamp_ns != before_ns else None)
+        still_ns = stop.stamp_ns + round(self._settings.settle_s * 1e9)
+        view, self._fix = self._await(lambda: self._seen_after(still_ns))
+        return view
+
+    def _seen_after(self, stamp_ns: int) -> tuple[View, Fix] | None:
+        seen = self._senses.fresh_views().get(self.camera or "")
+        return seen if seen and seen[1].stamp_ns > stamp_ns else None
+
+    def _stand(self) -> Fix:
+        """Where the robot is, once it has no goal and is fit to be given one."""
+        return self._await(lambda: None if self._awaited() else self._senses.fix())
+
+    def _await(self, get: Callable[[], Value | None]) -> Value:
+        def what() -> str:
+            return self._awaited() or "a new frame"
+
+        if (value := self._inbox.wait(what, get, self._settings.patience_s)) is None:
+            raise InputError(f"gave up after {self._settings.patience_s:g} s of waiting for {what()}")
+        return value
+
+    def _awaited(self) -> str | None:
+        if not self._navigator.is_ready():
+            return f"Nav2's action {self._navigator.name}"
+        return self._lack() or (None if self._navigator.is_idle() else "Nav2 to end its last goal")
+
+    def _lack(self) -> str | None:
+        return self._senses.lack(self.camera)
+
+
+def _is_far(pose: Pose2D, last: Pose2D) -> bool:
+    has_turned = abs(float(turn_rad(last.yaw_rad, pose.yaw_rad))) >= _VIEW_EVERY_RAD
+    return has_turned or math.dist(pose.xy_m, last.xy_m) >= VIEWPOINTS_APART_M

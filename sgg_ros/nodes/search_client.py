@@ -1,0 +1,85 @@
+"""Sends one goal for `sgg-ros search --robot`."""
+
+from base64 import b64encode
+from time import monotonic
+from typing import Any
+
+from rclpy.action import ActionClient
+from rclpy.node import Node
+
+import sgg_ros.action as action
+from sgg_ros.errors import InputError
+from sgg_ros.nodes import topics
+from sgg_ros.nodes.errand import Errand
+from sgg_ros.nodes.geometry_messages import vector_from_msg
+from sgg_ros.nodes.search_messages import ResultMessage, goal_to_msg
+from sgg_ros.nodes.terminal_node import run, say, spin_until, when_interrupted
+from sgg_ros.sensing.messages import pose_from_msg
+
+_SERVER_WITHIN_S = 10.0
+_CANCEL_WITHIN_S = 15.0
+
+
+def search(node: Node, request: dict[str, Any]) -> None:
+    goal = goal_to_msg(request["target"], request["within"])
+    goal.planner, goal.reject = request["planner"], request["reject"]
+    client, name = ActionClient(node, action.Search, topics.SEARCH), node.resolve_topic_name(topics.SEARCH)
+    errand = Errand(client, goal, _say_feedback)
+    when_interrupted(errand.call_off)
+    if not spin_until(node, lambda: client.server_is_ready() or errand.is_called_off, _SERVER_WITHIN_S):
+        raise InputError(f"nothing serves {name}: start `ros2 launch sgg_ros search.launch.py sim:=none`")
+    heard_s = monotonic()
+    while not errand.end:
+        errand.tend()
+        spin_until(node, lambda: errand.end, 0.1)
+        if client.server_is_ready() and not errand.is_called_off:
+            heard_s = monotonic()
+        elif monotonic() > heard_s + _CANCEL_WITHIN_S:
+            raise InputError(f"{name} no longer answers: check that the robot has stopped")
+    if errand.result is None and not errand.is_called_off:
+        raise InputError(f"{name} has {errand.end} the goal")
+    say(result=_document(errand.result or ResultMessage(outcome=ResultMessage.CANCELED, message="cancelled")))
+
+
+def _say_feedback(message: Any) -> None:
+    feedback = message.feedback
+    if feedback.waiting_for:
+        say(status=f"waiting for {feedback.waiting_for}")
+    else:
+        say(status=feedback.reason, elapsed_s=feedback.elapsed_s)
+
+
+def _document(result: ResultMessage) -> dict[str, object]:
+    pose = pose_from_msg(result.pose.pose)
+    return {
+        "outcome": result.outcome,
+        "message": result.message,
+        "position": vector_from_msg(result.position.point) if result.outcome == result.FOUND else None,
+        "confidence": result.confidence,
+        "elapsed_s": result.elapsed_s,
+        "path_m": result.path_m,
+        "planner": result.planner,
+        "things": [
+            {
+                "text": thing.text,
+                "found": thing.found,
+                "position": vector_from_msg(thing.position.point) if thing.found else None,
+                "confidence": thing.confidence,
+            }
+            for thing in result.things
+        ],
+        "unseen": [
+            {
+                "position": vector_from_msg(spot.position.point)[:2],
+                "area_m2": spot.area_m2,
+                "cause": spot.cause,
+            }
+            for spot in result.unseen
+        ],
+        "pose": (pose.x_m, pose.y_m, pose.yaw_rad) if result.pose.header.frame_id else None,
+        "photo": b64encode(bytes(result.photo.data)).decode(),
+    }
+
+
+if __name__ == "__main__":
+    run(search)

@@ -1,0 +1,57 @@
+"""The ROS half of a command: a short-lived node that `sgg-ros` starts, and whose JSON lines it reads."""
+
+import json
+import os
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from time import monotonic
+from typing import Any, NoReturn
+
+import rclpy
+from rclpy.action import ActionClient
+from rclpy.exceptions import InvalidNamespaceException
+from rclpy.node import Node
+
+from sgg_ros.errors import InputError
+from sgg_ros.nodes.process import in_background
+
+
+def say(**fields: object) -> None:
+    with suppress(BrokenPipeError):  # a goal must be cancelled even if the command has been killed
+        print(json.dumps(fields), flush=True)
+
+
+def when_interrupted(call: Callable[[], None]) -> None:
+    """The command closes standard input on Ctrl-C, and so does its death."""
+
+    def wait() -> None:
+        sys.stdin.read()
+        call()
+
+    in_background(wait)
+
+
+def spin_until(node: Node, is_done: Callable[[], object], within_s: float) -> bool:
+    deadline = monotonic() + within_s
+    while not (done := is_done()) and monotonic() < deadline:
+        rclpy.spin_once(node, timeout_sec=0.05)
+    return bool(done)
+
+
+def run(work: Callable[[Node, dict[str, Any]], None]) -> NoReturn:
+    """The request is the one argument, in JSON."""
+    request = json.loads(sys.argv[1])
+    rclpy.init(args=[], signal_handler_options=rclpy.SignalHandlerOptions.NO)
+    try:
+        node = rclpy.create_node(f"sgg_ros_{os.getpid()}", namespace="/" + request["namespace"].strip("/"))
+        work(node, request)
+        for client in [each for each in node.waitables if isinstance(each, ActionClient)]:
+            client.destroy()
+        node.destroy_node()
+    except InvalidNamespaceException:
+        say(error=f"--namespace: {request['namespace']!r} is not a valid ROS namespace")
+    except InputError as error:
+        say(error=str(error))
+    rclpy.shutdown()
+    os._exit(0)  # other threads are still waiting
