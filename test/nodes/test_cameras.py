@@ -1,19 +1,13 @@
 """A recording through camera_node, then other drivers, into the real detector."""
 
-import time
-from array import array
-
 import numpy as np
 import pytest
+from nodes.driver import Driver
 from rclpy.qos import QoSProfile, qos_profile_sensor_data
-from sensor_msgs.msg import CameraInfo, Image
+from sensor_msgs.msg import Image
 from sgg_ros.msg import LocalSceneGraph, View
 from sgg_ros.srv import Query
-from std_msgs.msg import Header
 
-from sgg_ros.nodes.geometry_messages import stamp_to_msg
-from sgg_ros.nodes.image_messages import camera_to_msg
-from sgg_ros.sensing.camera import Camera
 from sgg_ros.sensing.messages import nanoseconds
 
 
@@ -39,38 +33,6 @@ def perception(shared_system):
     return shared_system
 
 
-class Driver:
-    """Sends bgr8 and 16UC1 of a grey wall 1.5 m away, with depth stamped 2 ms late."""
-
-    def __init__(self, system, qos, width, height):
-        self.system, self.camera = system, Camera.from_fov(width, height, 1.2)
-        topics = ((CameraInfo, "k"), (Image, "rgb"), (Image, "mm"))
-        self.publishers = [system.publisher(kind, topic, qos) for kind, topic in topics]
-
-    def send(self, encoding="bgr8"):
-        stamp_ns, width, height = time.time_ns(), self.camera.width, self.camera.height
-        header, late = (Header(stamp=stamp_to_msg(stamp_ns + ns), frame_id="eye") for ns in (0, 2_000_000))
-        size = {"width": width, "height": height}
-        grey = array("B", b"\x80" * (width * height * 3))
-        wall = array("B", np.full(width * height, 1500, "<u2").tobytes())
-        messages = (
-            camera_to_msg(self.camera, header),
-            Image(header=header, encoding=encoding, step=width * 3, data=grey, **size),
-            Image(header=late, encoding="16UC1", step=width * 2, data=wall, **size),
-        )
-        for publisher, message in zip(self.publishers, messages, strict=True):
-            publisher.publish(message)
-        self.system.idle(1 / 30)
-        return stamp_ns
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        for publisher in self.publishers:
-            self.system.node.destroy_publisher(publisher)
-
-
 def stamps_of(graphs):
     return [nanoseconds(graph.header.stamp) for graph in graphs]
 
@@ -91,3 +53,28 @@ def test_a_best_effort_driver_is_heard_and_a_bad_frame_is_survived(perception):
         perception.until(lambda: driver.send("jpeg") and "encoding 'jpeg'" in perception.log("sgg_node"))
         perception.until(lambda: driver.send() and any(graph.width == 320 for graph in perception.graphs))
     assert perception.graphs[-1].header.frame_id == "eye"
+
+
+def test_relayed_cameras_are_all_perceived_beside_a_fast_one_and_a_broken_one(system):
+    graphs = system.listen(LocalSceneGraph, "sgg/local_graph")
+    topics = {
+        "color_topic": "a/rgb,b/rgb,c/rgb",
+        "depth_topic": "a/mm,b/mm,none",
+        "camera_info_topic": "a/k,b/k,c/k",
+    }
+    system.launch(["camera_node", "sgg_node"], sim="none", relay="true", **topics)
+    system.node.create_subscription(Image, "c/mm", lambda _: None, 1)
+    fast, broken, slow = (Driver(system, 5, 320, 240, prefix) for prefix in ("a/", "b/", "c/"))
+
+    def seen(frame_id):
+        fast.send()
+        broken.send("jpeg")
+        return [graph for graph in graphs if graph.header.frame_id == frame_id]
+
+    system.until(lambda: slow.send() and seen("c/eye") and seen("a/eye"), 120)
+    for _ in range(3):
+        stamp_ns = slow.send()
+        system.until(lambda stamp_ns=stamp_ns: stamp_ns in stamps_of(seen("c/eye")))
+    np.testing.assert_allclose(seen("a/eye")[-1].depth, 1.5, rtol=1e-6)
+    assert not seen("c/eye")[-1].depth
+    assert 0 < system.log("camera_node").count("b/rgb: colour encoding 'jpeg'") < len(broken.stamps_ns) / 4
