@@ -82,8 +82,8 @@ class Places:
         return self.of_grid(image) > 0
 
     def on_grid(self, values: Floats | Mask) -> Floats:
-        """One value a cell, laid out as `grid.cells` is."""
-        image = np.zeros(self.grid.cells.shape)
+        """The values of each cell, laid out as `grid.cells` is."""
+        image = np.zeros(self.grid.cells.shape + values.shape[1:])
         image[tuple(self.cells.T)] = values
         return image
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sgg_ros.arrays import Floats, Ints
+from sgg_ros.arrays import Floats, Ints, Mask
 from sgg_ros.graph.local_graph import depth_camera
 from sgg_ros.graph.view import View
 from sgg_ros.search.places import LAYER_M, LAYERS, Places
@@ -22,7 +22,9 @@ class Terrain:
 
     `points_m` (cells, LAYERS, 3) is where a thing in each place would be. `filled` has, for each cell of
     `places.fine`, a bit for each slice of height in which something was seen. `in_view` holds the cells of
-    the last view. `change` adds up how many cells' worth of surface the views have added or taken away.
+    the last view. `level_points` counts the level points seen in each place, and `closest_m` is the range of
+    the nearest look at anything in each cell. `change` adds up how many cells' worth of surface the views
+    have added or taken away.
     """
 
     def __init__(self, places: Places) -> None:
@@ -32,13 +34,16 @@ class Terrain:
         self.points_m[..., 2] = LAYER_HEIGHTS_M + ABOVE_SURFACE_M
         self.filled = np.zeros(places.fine.cells.shape, np.int64)
         self.is_air, self._is_hit = np.zeros((2, places.count, LAYERS), bool)
-        self._level_points = np.zeros((places.count, LAYERS), np.int32)
+        self.level_points = np.zeros((places.count, LAYERS), np.int32)
+        self.closest_m = np.full(places.count, np.inf)
+        self.eye_m = np.inf
         self.change, self.views = 0.0, 0
         self.in_view: Ints = np.zeros(0, int)
         self.support = self._support(np.arange(places.count))
 
     def update(self, view: View) -> None:
         places, self.views = self.places, self.views + 1
+        self.eye_m = view.eye_m[2]
         self.in_view = cells = places.ahead_of(view, RANGE_M)
         assert view.graph.depth_m is not None
         in_range = (view.graph.depth_m < RANGE_M) & (view.cloud_m[..., 2] < (LAYERS - 0.5) * LAYER_M)
@@ -54,9 +59,10 @@ class Terrain:
         hit, layers = places.at(points_m[:, :2]), np.rint(points_m[:, 2] / LAYER_M).astype(int)
         known = hit < places.count
         self._is_hit[hit[known], layers[known]] = True
+        np.minimum.at(self.closest_m, hit[known], view.graph.depth_m[in_range][known].astype(float))
         level = known & is_level
-        is_first = self._level_points[hit[level], layers[level]] == 0
-        np.add.at(self._level_points, (hit[level], layers[level]), 1)
+        is_first = self.level_points[hit[level], layers[level]] == 0
+        np.add.at(self.level_points, (hit[level], layers[level]), 1)
         # The first points stand for the place, so that it does not wander.
         level[level] = is_first
         self.points_m[hit[level], layers[level]] = points_m[level] + (0, 0, ABOVE_SURFACE_M)
@@ -69,12 +75,16 @@ class Terrain:
         self.support[cells] = support
 
     @property
+    def is_tall(self) -> Mask:
+        return self._is_hit[:, _TALL]
+
+    @property
     def highest_hit_m(self) -> Floats:
         """For each cell, the height of the highest layer in which something was seen."""
         return np.asarray((self._is_hit * LAYER_HEIGHTS_M).max(axis=1))
 
     def _support(self, cells: Ints) -> Floats:
-        is_air, level, is_solid = self.is_air[cells], self._level_points[cells], self.places.is_solid[cells]
+        is_air, level, is_solid = self.is_air[cells], self.level_points[cells], self.places.is_solid[cells]
         layers = np.arange(LAYERS)
         # Above the tall layer, a hit may be a wall cabinet over a counter.
         top = (self._is_hit[cells, : _TALL + 1] * layers[: _TALL + 1]).max(axis=1)[:, None]

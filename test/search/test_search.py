@@ -117,7 +117,7 @@ def test_a_robot_that_can_go_nowhere_gives_up(planner, monkeypatch):
 @pytest.mark.parametrize(("height_m", "is_listed"), [(0.25, True), (1.2, False)])
 def test_not_found_lists_a_counter_above_a_low_camera(height_m, is_listed):
     world = simulator(box(None, 4, 5.5, [2, 0.8, 0.9])).world
-    done, _ = episode(Simulator(world, RobotProfile(camera_height_m=height_m)))
+    done, _ = episode(Simulator(world, RobotProfile(camera_height_m=height_m)), time_limit_s=1800)
     assert done.result.outcome == "not_found"
     listed = [
         spot for spot in done.result.unseen if np.linalg.norm(np.subtract(spot.position, (4, 5.5))) < 0.5

@@ -32,7 +32,7 @@ def search(rig: Rig) -> Iterator[Row]:
                 start_s, more_s = _episode(trial, planner)
                 times_s += more_s
                 starts_s += [start_s] * (planner == _OURS)
-        yield Row(f"decision, {suite}", *map(Timing.of, decisions_s.values()))
+        yield Row(f"decision, {suite}", Timing.of(decisions_s[_OURS]), Timing.of(decisions_s[_PEER]))
         yield Row(f"from the map to the first look, {suite}", Timing.of(starts_s))
 
 

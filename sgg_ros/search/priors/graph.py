@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+import cv2
 import numpy as np
 from scipy import ndimage
 
@@ -14,13 +15,14 @@ from sgg_ros.search.priors.rooms import RoomLifts
 from sgg_ros.search.terrain import Terrain
 from sgg_ros.sensing.poses import gap_to_box_m
 
-_ANY_SUPPORT = 0.6  # homes are untidier than the counts
-_FLOOR_SHARE = 0.08
+_ANY_SUPPORT = 0.5  # the share that lies where any small thing would
+_ANYTHING = 0.1  # the lift of what no count names, such as a refrigerator
+_FLOOR_SHARE, _MID_FLOOR = 0.07, 0.15
 _STILL_THERE = 0.65
-_NEAR_M = 1.0
-_NEIGHBOURS = 0.5
-_CROWDING = 0.9
-_MID_FLOOR = 0.15
+_NEAR_M, _NEIGHBOURS = 1.0, 0.5
+_MARGIN_M = 0.15
+_CLOSE_M, _UNEVEN, _LEVEL_POINTS = 2.5, 0.1, 8
+_PIECE, _SMALLEST, _CROWDING = 11, 0.08, 0.7  # cells across, their share, and an exponent
 # What a surface may be, by the label of the furniture that it belongs to or else by its layer.
 _OF_FURNITURE = {
     "dining table": ("table", "desk", "coffee table"),
@@ -41,14 +43,14 @@ _OF_LAYER = [
     ("shelf",),
     ("shelf",),
 ]
-_SUPPORTS = [*_OF_LAYER, *_OF_FURNITURE.values()]
+_SUPPORTS = [*_OF_LAYER, *_OF_FURNITURE.values(), ()]
 
 
 class GraphPrior(Prior):
     def __init__(self, label: str, terrain: Terrain, graph: Callable[[], SceneGraph]) -> None:
         super().__init__(label, terrain, graph)
         self._kind, self._name = kind_of(label), common_name(label)
-        self._on = habits.supports_of(label)
+        self._on = (1 - _ANY_SUPPORT) * habits.supports_of(label) + _ANY_SUPPORT * habits.usual_supports()
         self._support_lift = np.array([self._lift_of(names) for names in _SUPPORTS])
         self._rooms = RoomLifts(label, self.places)
         # Small things on the floor lie by walls and furniture, out of people's way.
@@ -64,13 +66,12 @@ class GraphPrior(Prior):
         graph, terrain = self.graph(), self.terrain
         self._landmarks = [node for node in graph.objects if common_name(node.label) != self._name]
         weights = np.maximum(terrain.support, self._remembered * ~terrain.is_air)
+        is_board = (terrain.is_tall & (self.places.furniture > 0.4))[:, None] & (terrain.level_points > 1)
+        weights[is_board] = 1
         floor = weights[:, 0] * self._floor
         weights[:, 0] = 0
-        tops = weights.sum(axis=1)
-        # The counts are by the piece, and a bed is not ten nightstands.
-        crowding = self.places.of_grid(ndimage.uniform_filter(self.places.on_grid(tops), 7))
         self._supports = self._kinds_of_support()
-        weights *= self._support_lift[self._supports] / (crowding[:, None] + 0.1) ** _CROWDING
+        weights = self._by_the_piece(weights * self._flatness()) * self._support_lift[self._supports]
         on_floor = 0.8 if self._kind.on_floor else _FLOOR_SHARE * (0.5 + 0.5 * self._lift_of(("floor",)))
         weights *= (1 - on_floor) / max(weights.sum(), 1e-9)
         weights[:, 0] = floor * on_floor / max(floor.sum(), 1e-9)
@@ -82,7 +83,8 @@ class GraphPrior(Prior):
         if any(_gap_m(point_m, node) < 0.5 for node in self._last_seen):
             return "last seen here"
         support = max(
-            _SUPPORTS[self._supports[cell, layer]], key=lambda name: self._on[habits.SUPPORTS.index(name)]
+            _SUPPORTS[self._supports[cell, layer]] or _OF_LAYER[layer],
+            key=lambda name: self._on[habits.SUPPORTS.index(name)],
         )
         often = "often" if self._lift_of((support,)) >= 1 else "sometimes"
         words = [often, "on the floor" if support == "floor" else f"on a {support}"]
@@ -101,10 +103,25 @@ class GraphPrior(Prior):
                 )
         return " ".join(words)
 
+    def _flatness(self) -> Floats:
+        """From close by and above, a top that can hold something shows as level. A shelf may not."""
+        terrain = self.terrain
+        is_close = ((terrain.closest_m < _CLOSE_M) & ~terrain.is_tall)[:, None] & (
+            terrain.points_m[..., 2] < terrain.eye_m
+        )
+        return np.where(is_close, np.minimum(_UNEVEN + terrain.level_points / _LEVEL_POINTS, 1), 1.0)
+
+    def _by_the_piece(self, weights: Floats) -> Floats:
+        """The counts are by the piece, and a bed is not ten nightstands."""
+        around = cv2.blur(self.places.on_grid(weights).astype(np.float32), (_PIECE, _PIECE))
+        return np.asarray(
+            weights / (around[tuple(self.places.cells.T)] + np.float32(_SMALLEST)) ** np.float32(_CROWDING)
+        )
+
     def _lift_of(self, supports: tuple[str, ...]) -> float:
         """Against the average open surface."""
         columns = [habits.SUPPORTS.index(name) for name in supports]
-        return float(_ANY_SUPPORT + (1 - _ANY_SUPPORT) * self._on[columns].mean() * len(self._on))
+        return float(_ANYTHING + (self._on[columns].mean() * len(self._on) if columns else 0))
 
     def _around(self, node: Node) -> tuple[Ints, Floats]:
         """The cells near a node, and how far each is from its box. Most nodes stay put between decisions."""
@@ -117,12 +134,13 @@ class GraphPrior(Prior):
     def _kinds_of_support(self) -> Ints:
         """(cells, LAYERS) indices of _SUPPORTS."""
         supports = np.tile(np.arange(LAYERS), (self.places.count, 1))
-        # Chairs first, since they stand half under tables.
-        for index, label in reversed(list(enumerate(_OF_FURNITURE, LAYERS))):
-            for node in self._landmarks:
-                if common_name(node.label) == label:
-                    cells, gaps_m = self._around(node)
-                    supports[cells[gaps_m < 0.05], 1:] = index
+        # The largest last, since chairs stand half under tables.
+        for node in sorted(self._landmarks, key=lambda node: kind_of(node.label).rough_size_m):
+            if kind_of(node.label).is_furniture:
+                cells, gaps_m = self._around(node)
+                kind = _OF_FURNITURE.get(common_name(node.label), ())
+                lowest = max(round((node.position[2] - node.size[2] / 2) / LAYER_M), 0) + 1
+                supports[cells[gaps_m < _MARGIN_M], lowest:] = _SUPPORTS.index(kind)
         return supports
 
     def _near_lift(self) -> Floats:

@@ -12,8 +12,7 @@ from sgg_ros.search.priors.habits import ROOMS, rooms_of
 from sgg_ros.search.priors.room_kinds import room_kinds
 
 # Homes differ in how far they follow the counts. The small things seen so far tell which kind this one is.
-_TIDINESS = np.array([0.1, 0.45, 0.8])
-_ROOM_SIZE = 0.8
+_TIDINESS = np.array([0.0, 0.35, 0.75])
 
 
 class RoomLifts:
@@ -41,7 +40,7 @@ class RoomLifts:
         # The counts are by the room, however much furniture it has; a scrap of floor is no room.
         held = np.bincount(self.room_of, cell_weights, len(rooms) + 1)
         held[-1] = usual = held[:-1].mean()
-        return np.asarray((self._lifts * (usual / (held + 0.2 * usual + 1e-30)) ** _ROOM_SIZE)[self.room_of])
+        return np.asarray((self._lifts * usual / (held + 0.15 * usual + 1e-30))[self.room_of])
 
     def _cut(self, rooms: Sequence[Node]) -> None:
         if (outlines := [room.outline for room in rooms]) != self._outlines:
