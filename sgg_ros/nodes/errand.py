@@ -29,7 +29,8 @@ class Errand:
         self, client: ActionClient, goal: Any, on_feedback: Callable[[Any], None] | None = None
     ) -> None:
         self._client, self._goal, self._on_feedback = client, goal, on_feedback
-        self._id = UUID(uuid=list(uuid4().bytes))
+        self.id = uuid4().bytes
+        self._id = UUID(uuid=list(self.id))
         self._is_sent = self._is_accepted = False
         self._called_off_s: float | None = None
         self._next_cancel_s = 0.0
@@ -52,16 +53,23 @@ class Errand:
             self._is_sent = True
             sent = self._client.send_goal_async(self._goal, self._on_feedback, self._id)
             sent.add_done_callback(self._on_answer)
-        elif self.is_called_off and monotonic() > self._next_cancel_s and self._client.server_is_ready():
-            self.send_cancel()
+        elif self.is_called_off:
+            self.repeat_cancel()
 
-    def send_cancel(self) -> None:
+    def repeat_cancel(self) -> None:
+        if monotonic() > self._next_cancel_s and self._client.server_is_ready():
+            self._send_cancel()
+
+    def _send_cancel(self) -> None:
         """By the goal's id, which works even if the server's answer was lost."""
         self._next_cancel_s = monotonic() + _REPEAT_S
         should_be_known = self._is_accepted or monotonic() > (self._called_off_s or 0) + _IN_TRANSIT_S
 
         def on_answer(answer: Future) -> None:
-            if should_be_known and answer.result().return_code == CancelGoal.Response.ERROR_UNKNOWN_GOAL_ID:
+            code, codes = answer.result().return_code, CancelGoal.Response
+            # Only an answered goal's result has been asked for.
+            ended_unheard = code == codes.ERROR_GOAL_TERMINATED and not self._is_accepted
+            if should_be_known and (code == codes.ERROR_UNKNOWN_GOAL_ID or ended_unheard):
                 self.end = self.end or "lost"
 
         ClientGoalHandle(self._client, self._id, None).cancel_goal_async().add_done_callback(on_answer)
@@ -74,7 +82,7 @@ class Errand:
         self._is_accepted = True
         handle.get_result_async().add_done_callback(self._on_result)
         if self.is_called_off:
-            self.send_cancel()
+            self._send_cancel()
 
     def _on_result(self, answer: Future) -> None:
         self.result = answer.result().result

@@ -72,6 +72,10 @@ class Latest(Generic[Value]):
     def value(self) -> Value | None:
         return self._last[1] if self._last else None
 
+    @property
+    def message(self) -> Any:
+        return self._last[0] if self._last else None
+
     def wait(self, wanted: Callable[[Any], bool] = lambda _: True) -> Value:
         """Until the message, as received, is the one wanted."""
 

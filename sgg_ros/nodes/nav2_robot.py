@@ -88,6 +88,7 @@ class Nav2Robot:
             self._awaited, lambda: None if self._awaited() else self._senses.fresh_views()
         )
         self.camera, (view, self._fix) = next(iter(views.items()))
+        self._navigator.is_overruled = False  # the search is the newer wish
         self._inbox.wait("the rooms", lambda: self.graph.layer("room"), _ROOMS_WITHIN_S)
         return measured_profile(self._body, self.camera, view.graph.camera, view.map_from_camera, self.pose)
 
@@ -129,6 +130,8 @@ class Nav2Robot:
                 was_paused = errand.is_called_off
             finally:
                 errand.call_off()
+            if self._navigator.is_overruled:
+                raise InputError("someone else gave Nav2 a goal")
             self._rejections = self._rejections + 1 if errand.end == "rejected" else 0
             if errand.end == "succeeded":
                 return

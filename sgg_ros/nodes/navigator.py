@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from time import monotonic, sleep
 
+from action_msgs.msg import GoalStatus, GoalStatusArray
 from geometry_msgs.msg import PoseStamped
 from rclpy.action import ActionClient
 from rclpy.node import Node
@@ -10,7 +11,7 @@ from std_msgs.msg import Header
 
 from sgg_ros.errors import InputError
 from sgg_ros.nodes import topics
-from sgg_ros.nodes.endpoints import every
+from sgg_ros.nodes.endpoints import LATCHED, every, subscribe
 from sgg_ros.nodes.errand import Errand
 from sgg_ros.nodes.geometry_messages import pose_to_msg
 from sgg_ros.sensing.poses import Pose2D
@@ -22,10 +23,15 @@ except ImportError:  # mapping needs no Nav2
 
 NO_NAV2 = "driving needs nav2_msgs: sudo apt install ros-$ROS_DISTRO-navigation2"
 _TEND_S = 0.1
+_NEGLECTED_S = 0.5
+_ACTIVE = GoalStatus.STATUS_ACCEPTED, GoalStatus.STATUS_EXECUTING
 
 
 class Navigator:
-    """One goal at a time. The executor cancels it once `may_drive` fails, however busy the search is."""
+    """One goal at a time. The executor cancels it once `may_drive` fails, however busy the search is.
+
+    `is_overruled` is set when Nav2 takes a goal from someone else. Ours are called off until it is cleared.
+    """
 
     def __init__(self, node: Node, may_drive: Callable[[], bool]) -> None:
         self._may_drive = may_drive
@@ -33,6 +39,9 @@ class Navigator:
         self.name: str = node.resolve_topic_name(topics.NAVIGATE)
         self._client = NavigateToPose and ActionClient(node, NavigateToPose, self.name)
         self._errand: Errand | None = None
+        self._known_goals: set[bytes] = set()
+        self._tended_s, self.is_overruled = monotonic(), False
+        subscribe(node, GoalStatusArray, f"{self.name}/_action/status", self._on_statuses, LATCHED)
         every(node, _TEND_S, self._tend)
 
     def is_ready(self) -> bool:
@@ -47,8 +56,10 @@ class Navigator:
     def send(self, goal: Pose2D, frame_id: str) -> Errand:
         # No stamp means "the latest", so the clocks of two computers need not agree.
         pose = PoseStamped(header=Header(frame_id=frame_id), pose=pose_to_msg(goal))
-        self._errand = Errand(self._client, NavigateToPose.Goal(pose=pose))
-        return self._errand
+        errand = Errand(self._client, NavigateToPose.Goal(pose=pose))
+        self._known_goals.add(errand.id)  # before the executor can send it
+        self._errand = errand
+        return errand
 
     def stop(self, within_s: float) -> bool:
         """Whether Nav2 confirmed it in time. If not, the cancelling goes on."""
@@ -57,13 +68,22 @@ class Navigator:
             return True
         errand.call_off()
         while not errand.end and monotonic() < deadline:
+            if monotonic() > self._tended_s + _NEGLECTED_S:  # the executor is stuck or has died
+                errand.repeat_cancel()
             sleep(0.02)
-        if not errand.end:
-            errand.send_cancel()  # in case the executor has died
         return errand.end is not None
 
+    def _on_statuses(self, statuses: GoalStatusArray) -> None:
+        active = {
+            bytes(goal.goal_info.goal_id.uuid) for goal in statuses.status_list if goal.status in _ACTIVE
+        }
+        if active - self._known_goals:
+            self._known_goals.update(active)
+            self.is_overruled = True
+
     def _tend(self) -> None:
+        self._tended_s = monotonic()
         if (errand := self._errand) and not errand.end:
-            if not self._may_drive():
+            if self.is_overruled or not self._may_drive():
                 errand.call_off()
             errand.tend()

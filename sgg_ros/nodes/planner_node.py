@@ -193,6 +193,9 @@ class PlannerNode:
 
     def _search(self, goal: GoalMessage) -> Result:
         profile, labels, occupancy = self._robot.connect(), self._labels.wait(), self._map.wait()
+        mapped, posed = self._map.message.header.frame_id, self._robot.stamped_pose.header.frame_id
+        if mapped != posed:  # the robot would drive to one frame's coordinates in the other
+            raise InputError(f"the map is in {mapped!r}, but fusion_node's map_frame is {posed!r}")
         asked = (
             None
             if goal.reject and not goal.target

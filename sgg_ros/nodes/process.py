@@ -21,8 +21,8 @@ from rclpy.signals import SignalHandlerOptions
 from sgg_ros.errors import InputError
 
 
-def run(name: str) -> NoReturn:
-    """For "sim_node", spin sim_node.py's `SimNode`. The caller has blocked SIGINT and SIGTERM."""
+def run(name: str, endings: set[signal.Signals]) -> NoReturn:
+    """For "sim_node", spin sim_node.py's `SimNode`. The caller has blocked `endings`, SIGTERM among them."""
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     node = rclpy.create_node(name, automatically_declare_parameters_from_overrides=True)
     executor = SingleThreadedExecutor()
@@ -47,7 +47,7 @@ def run(name: str) -> NoReturn:
 
     threading.excepthook = fail
     in_background(serve)
-    signal.sigwait({signal.SIGINT, signal.SIGTERM})
+    signal.sigwait(endings)
 
     # Stopping a robot takes messages both ways, so the executor must still be running.
     if halt := getattr(served, "halt", None):

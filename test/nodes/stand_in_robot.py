@@ -9,6 +9,7 @@ import numpy as np
 import rclpy
 from box_worlds import perfect_look
 from nav2_msgs.action import NavigateToPose
+from nav_msgs.msg import OccupancyGrid
 from rclpy.action import ActionServer, CancelResponse, GoalResponse
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.executors import SingleThreadedExecutor
@@ -56,10 +57,11 @@ class StandInRobot:
         mount = link_to_msg("base_link", "camera", sim.profile.base_from_camera, stamp_to_msg(0))
         for topic, message in {
             "tf_static": TFMessage(transforms=[mount]),
-            "map": map_to_msg(sim.map, Header(frame_id="map")),
             "sgg/labels": Labels(labels=Vocabulary().labels),
         }.items():
             node.create_publisher(type(message), topic, LATCHED).publish(message)
+        self.map = node.create_publisher(OccupancyGrid, "map", LATCHED)
+        self.map.publish(map_to_msg(sim.map, Header(frame_id="map")))
         self._server = ActionServer(
             node,
             NavigateToPose,

@@ -9,16 +9,21 @@ import pytest
 import yaml
 from action_msgs.srv import CancelGoal
 from box_worlds import cup, simulator, table
+from geometry_msgs.msg import PoseStamped
 from nodes.system import PREFIX, System, in_new_shell
 from PIL import Image
+from rclpy.action import ActionClient
 from sgg_ros.srv import Query
+from std_msgs.msg import Header
 
+from sgg_ros.nodes.geometry_messages import map_to_msg, pose_to_msg
 from sgg_ros.sensing.messages import nanoseconds, pose_from_msg
-from sgg_ros.sensing.poses import turn_rad
+from sgg_ros.sensing.poses import Pose2D, turn_rad
 from sgg_ros.sensing.robot_profile import RobotProfile
 from sgg_ros.simulation.simulator import Simulator
 
 pytest.importorskip("nav2_msgs")
+from nav2_msgs.action import NavigateToPose
 from nodes.stand_in_robot import StandInRobot
 
 ROOM = [{"name": "room", "corners_m": [[0, 0], [5, 0], [5, 4], [0, 4]]}]
@@ -173,6 +178,30 @@ def test_a_goal_that_someone_else_cancels_ends_the_search(ros, robot):
     assert "someone else cancelled" in ros.end_of(search).result.message
 
 
+def test_a_goal_that_someone_else_gives_nav2_stands_and_ends_the_search(ros, robot):
+    search, goal, _ = under_way(ros, robot)
+    client = ActionClient(ros.node, NavigateToPose, "navigate_to_pose")
+    ros.until(client.server_is_ready)
+    pose = PoseStamped(header=Header(frame_id="map"), pose=pose_to_msg(Pose2D(4, 1)))
+    client.send_goal_async(NavigateToPose.Goal(pose=pose))
+    assert "someone else gave Nav2 a goal" in ros.end_of(search).result.message
+    ros.until(lambda: robot.is_idle)
+    client.destroy()
+    assert [each.end for each in robot.goals] == [goal.end, "succeed"]
+    robot.reset()
+    cancel(ros, under_way(ros, robot)[0])  # the next search drives again
+
+
+def test_a_map_in_another_frame_than_the_poses_is_not_driven_on(ros, robot):
+    try:
+        robot.map.publish(map_to_msg(robot.sim.map, Header(frame_id="floor_2")))
+        ros.until(lambda: "floor_2" in ros.log("fusion_node"))
+        assert "the map is in 'floor_2'" in ros.search("frisbee").result.message
+        assert not robot.goals
+    finally:
+        robot.map.publish(map_to_msg(robot.sim.map, Header(frame_id="map")))
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
 def test_the_command_cancels_however_it_ends(ros, robot, number, tmp_path):
     robot.faults = ["stall"] * 99
@@ -223,7 +252,7 @@ def test_shutdown_cancels_nav2s_goal_though_the_robots_clock_is_off(system):
     robot.skew_s = -2.0
     launch(system, ["fusion_node"])
     try:
-        for number, answered in (signal.SIGINT, False), (signal.SIGTERM, True):
+        for number, answered in (signal.SIGINT, False), (signal.SIGTERM, True), (signal.SIGHUP, True):
             robot.faults, robot.answers, robot.goals = ["stall"], answered, []
             launch(system, ["planner_node"], {"stall_s": 60.0}, target="frisbee", camera="turtlebot4")
             system.until(lambda: robot.goals and robot.goals[0].is_answered == robot.answers)
