@@ -31,3 +31,4 @@
 /**/camera_node:
   ros__parameters:
     rate_hz: 5.0
+    pairing_tolerance_s: 0.016  # the relay's

@@ -2,3 +2,8 @@
 /**/sgg_node:
   ros__parameters:
     pairing_tolerance_s: 0.05
+
+# With relay:=true, the relay does the pairing.
+/**/camera_node:
+  ros__parameters:
+    pairing_tolerance_s: 0.05

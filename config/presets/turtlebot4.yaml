@@ -3,6 +3,11 @@
   ros__parameters:
     pairing_tolerance_s: 0.05
 
+# With relay:=true, the relay does the pairing.
+/**/camera_node:
+  ros__parameters:
+    pairing_tolerance_s: 0.05
+
 # As in turtlebot4_navigation's nav2.yaml.
 /**/planner_node:
   ros__parameters:

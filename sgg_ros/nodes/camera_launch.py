@@ -35,7 +35,7 @@ def camera_parameters(arguments: Mapping[str, str]) -> dict[str, dict[str, objec
             raise InputError("calibration needs video or recording; a driver publishes its own")
         files["source.calibration"] = str(Path(arguments["calibration"]).expanduser())
     lists = {
-        f"{name}s": _listed(arguments[name]) for name in TOPIC_ARGUMENTS if not _is_one_topic(arguments[name])
+        f"{name}s": listed(arguments[name]) for name in TOPIC_ARGUMENTS if not _is_one_topic(arguments[name])
     }
     if files:
         has_depth = not arguments["video"] and arguments["depth_topic"] != "none"
@@ -43,9 +43,9 @@ def camera_parameters(arguments: Mapping[str, str]) -> dict[str, dict[str, objec
     if not is_relayed:
         return {"sgg_node": {**lists}}
     colors, depths, infos = zip(
-        *map(topics.relayed, range(len(_listed(arguments["color_topic"])))), strict=True
+        *map(topics.relayed, range(len(listed(arguments["color_topic"])))), strict=True
     )
-    given = _listed(arguments["depth_topic"])
+    given = listed(arguments["depth_topic"])
     return {
         "camera_node": {"relay": True, **lists},
         "sgg_node": {
@@ -66,8 +66,12 @@ def renamed_camera_topics(arguments: Mapping[str, str]) -> dict[str, str]:
     return {ours: theirs for ours, theirs in names.items() if _is_one_topic(theirs)}
 
 
+def is_replayed(arguments: Mapping[str, str]) -> bool:
+    return bool(arguments["recording"] or arguments["video"])
+
+
 def hears_a_driver(executable: str, arguments: Mapping[str, str]) -> bool:
-    is_driven = arguments["sim"] == "none" and not (arguments["recording"] or arguments["video"])
+    is_driven = arguments["sim"] == "none" and not is_replayed(arguments)
     return is_driven and executable in ("camera_node", "sgg_node")
 
 
@@ -81,5 +85,5 @@ def _is_one_topic(value: str) -> bool:
     return "," not in value and value != "none"
 
 
-def _listed(value: str) -> list[str]:
+def listed(value: str) -> list[str]:
     return [name.strip() for name in value.split(",")]

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from sgg_ros.errors import InputError
 from sgg_ros.nodes import camera_launch, topics
+from sgg_ros.nodes.camera_launch import is_replayed, listed
 from sgg_ros.nodes.robot_presets import PRESETS, preset_file
 
 # Each argument's default and description.
@@ -26,6 +27,7 @@ ARGUMENTS = {
     "world": ("", "A world file for the simulator, instead of the shipped apartment."),
     "recording": ("", "With sim:=none, a bag or RGB-D folder to stream instead of a real camera."),
     "rviz": ("true", "Whether to start RViz."),
+    "nodes": ("", "The nodes to run on this machine, with commas between, instead of all."),
     "namespace": ("", "The namespace of all nodes and names, tf included."),
     "params_file": ("", "A ROS parameter file, instead of config/params.yaml."),
     "camera": ("", f"With sim:=none, the topics and settings for one of {', '.join(PRESETS)}."),
@@ -78,13 +80,17 @@ def plan_launch(
     arguments |= {name: arguments[name].lower() for name in _CHOICES}
     _check(arguments)
     simulated = arguments["sim"] == "builtin"
+    needed = _nodes(arguments)
+    nodes = _chosen(needed, arguments["nodes"])
     notes = [] if simulated else [_what_moves(arguments)]
+    if elsewhere := [name for name in needed if name not in nodes]:
+        notes.append(f"To be launched elsewhere, with the same arguments: nodes:={','.join(elsewhere)}")
     renamed = _renamed_topics(arguments)
     common = ["--ros-args", "-r", f"__ns:=/{arguments['namespace'].strip('/')}", *_rules("-r", renamed)]
     files = [word for file in _params_files(arguments, config) for word in ("--params-file", str(file))]
 
     processes = []
-    for executable, parameters in _nodes(arguments).items():
+    for executable, parameters in nodes.items():
         # Quoted, so that "123" stays text.
         values = {name: json.dumps(value, ensure_ascii=False) for name, value in parameters.items()}
         options = (*common, *files, *_rules("-p", values))
@@ -114,14 +120,14 @@ def _check(arguments: Mapping[str, str]) -> None:
         if arguments[name] != ARGUMENTS[name][0] and arguments["sim"] != sim:
             raise InputError(f"{name}:={arguments[name]} needs sim:={sim}")
     for name in ("planner", "within", "camera"):
-        if arguments[name] and _is_replayed(arguments):
+        if arguments[name] and is_replayed(arguments):
             raise InputError(f"{name}:={arguments[name]} has no use with a recording or a video")
     if arguments["params_file"] and not Path(arguments["params_file"]).expanduser().is_file():
         raise InputError(f"{arguments['params_file']}: no such parameter file")
 
 
 def _nodes(arguments: Mapping[str, str]) -> dict[str, Mapping[str, object]]:
-    """Each node to start, with the parameters that the arguments set."""
+    """Each node needed, with the parameters that the arguments set."""
 
     def path(name: str) -> dict[str, str]:
         return {name: str(Path(arguments[name]).expanduser())} if arguments[name] else {}
@@ -135,7 +141,7 @@ def _nodes(arguments: Mapping[str, str]) -> dict[str, Mapping[str, object]]:
         nodes["sim_node"] = {"perception": arguments["perception"], **path("world")}
     else:
         nodes |= camera_launch.camera_parameters(arguments)
-    if not _is_replayed(arguments):
+    if not is_replayed(arguments):
         chosen = {"within": arguments["within"], "search.planner": arguments["planner"]}
         nodes["planner_node"] = {
             "target": _target(arguments),
@@ -145,8 +151,13 @@ def _nodes(arguments: Mapping[str, str]) -> dict[str, Mapping[str, object]]:
     return nodes
 
 
-def _is_replayed(arguments: Mapping[str, str]) -> bool:
-    return bool(arguments["recording"] or arguments["video"])
+def _chosen(nodes: dict[str, Mapping[str, object]], choice: str) -> dict[str, Mapping[str, object]]:
+    """This machine's share of the nodes."""
+    names = listed(choice) if choice else list(nodes)
+    for name in names:
+        if name not in nodes:
+            raise InputError(f"nodes: {name!r} is not one of those these arguments need: {', '.join(nodes)}")
+    return {name: nodes[name] for name in names}
 
 
 def _target(arguments: Mapping[str, str]) -> str:
@@ -157,7 +168,7 @@ def _target(arguments: Mapping[str, str]) -> str:
 
 
 def _what_moves(arguments: Mapping[str, str]) -> str:
-    if _is_replayed(arguments):
+    if is_replayed(arguments):
         return "Nothing is driven: a search needs a robot's own RGB-D camera."
     if target := _target(arguments):
         return f"The robot will drive to search for {target} as soon as Nav2 and the camera are up."

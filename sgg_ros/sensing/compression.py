@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from sgg_ros.arrays import Floats, Pixels
+from sgg_ros.errors import InputError
 from sgg_ros.sensing.frame import Frame
 from sgg_ros.sensing.image_decoding import DEPTH_HEADER
 
@@ -53,7 +54,9 @@ def _color(color: Pixels, max_bytes: int) -> bytes:
     pixels = cv2.cvtColor(color, cv2.COLOR_RGB2BGR)
     while True:
         for quality in _JPEG_QUALITIES:
-            data = cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, quality])[1]
+            is_encoded, data = cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, quality])
+            if not is_encoded:
+                raise InputError(f"JPEG cannot hold a {color.shape[1]}x{color.shape[0]} image")
             if len(data) <= max_bytes:
                 return data.tobytes()
         pixels = _halved(pixels, cv2.INTER_AREA)

@@ -51,6 +51,15 @@ def test_the_relay_holds_noise_within_its_limit(system):
     assert nanoseconds(colors[-1].header.stamp) in driver.stamps_ns
 
 
+def test_the_relay_outlives_a_frame_that_jpeg_cannot_hold(system):
+    colors = system.listen(CompressedImage, topics.relayed(0)[0])
+    system.launch(["camera_node"], **RELAY)
+    with Driver(system, 5, 66_000, 1) as driver:
+        system.until(lambda: driver.send() and "dropped a frame" in system.log("camera_node"), 20)
+    with Driver(system, 5, 64, 48) as driver:
+        system.until(lambda: driver.send() and colors)
+
+
 def test_depth_in_another_frame_is_aligned_through_tf(system):
     depths = system.listen(CompressedImage, topics.relayed(0)[1])
     system.launch(["camera_node"], **RELAY)

@@ -50,6 +50,25 @@ def test_a_preset_gives_topics_and_settings_that_the_users_own_override(tmp_path
     assert words.index(str(CONFIG / "presets/turtlebot4.yaml")) < words.index(str(own))
 
 
+@pytest.mark.parametrize("preset", ["oakd", "turtlebot4"])
+def test_the_relay_pairs_as_loosely_as_sgg_node_would(preset):
+    file = CONFIG / f"presets/{preset}.yaml"
+    sections = yaml.safe_load(file.read_text())
+    assert sections["/**/camera_node"] == sections["/**/sgg_node"]
+    assert str(file) in planned(sim="none", camera=preset, relay="true")[0]["camera_node"]
+
+
+def test_two_machines_together_run_what_one_would():
+    shared = {"sim": "none", "camera": "realsense", "relay": "true"}
+    robot, notes = planned(**shared, nodes="camera_node, fusion_node,planner_node,camera_node", rviz="false")
+    workstation, _ = planned(**shared, nodes="sgg_node")
+    assert list(robot) == ["camera_node", "fusion_node", "planner_node"]
+    assert list(workstation) == ["sgg_node", "rviz2"]
+    assert robot | workstation == planned(**shared)[0]
+    assert "nodes:=sgg_node" in notes.split()
+    assert "elsewhere" not in planned(**shared)[1]
+
+
 def test_the_users_own_dds_profile_is_left_alone():
     def changed(environment):
         return [
@@ -78,6 +97,8 @@ def test_the_run_goes_on_without_rviz(lack):
         ({"recording": "kitchen"}, "recording:=kitchen needs sim:=none"),
         ({"sim": "none", "recording": "kitchen", "planner": "sarp"}, "planner:=sarp has no use"),
         ({"sim": "none", "camera": "kinect"}, "'kinect' is not one of realsense, zed"),
+        ({"nodes": "fusion"}, "nodes: 'fusion' is not one of .*fusion_node"),
+        ({"sim": "none", "nodes": "camera_node"}, "'camera_node' is not one of those these arguments need"),
         ({"params_file": "missing.yaml"}, "missing.yaml: no such parameter file"),
     ],
 )
