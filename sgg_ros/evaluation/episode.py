@@ -47,7 +47,9 @@ def run_episode(
     if "time_limit_s" not in settings.model_fields_set:
         things = len(target.things) if isinstance(target, Target) else 1
         limit_s = LIMIT_S_PER_M2 * simulator.world.floor_area_m2 * things
-        settings = settings.model_copy(update={"time_limit_s": limit_s})
+        # The map shows a little less floor than there is, so "not found" comes just inside the limit.
+        scored = {"time_limit_s": limit_s, "effort_s_per_m2": LIMIT_S_PER_M2}
+        settings = settings.model_copy(update=scored | settings.model_dump(exclude_unset=True))
     fusion = Fusion(config.fusion)
     if memory:
         fusion.restore(memory)

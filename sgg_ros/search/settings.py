@@ -20,7 +20,7 @@ class SearchSettings(Settings):
         description='It says "not found" once it would miss a visible target this rarely.',
     )
     effort_s_per_m2: float = Field(
-        2.0,
+        5.0,
         ge=0.1,
         le=100,
         description='It also says "not found" after this long, if it has had a clear view nearly everywhere.',

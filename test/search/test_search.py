@@ -68,9 +68,18 @@ def test_a_sighting_on_the_way_is_confirmed_with_one_step(planner):
 def test_an_absent_target_is_not_found_after_a_look_in_every_room(target):
     done, steps = episode(flat(), target, time_limit_s=1800)
     assert (done.result.outcome, done.correct, done.cost_s) == ("not_found", True, done.result.elapsed_s)
-    assert done.result.elapsed_s < 2 * 48
+    assert done.result.elapsed_s < 5 * 48
     assert {int(step.pose.x_m // 4) for step in steps} == {0, 1, 2}
     assert steps[0].absent < 0.15 < 0.3 < steps[-1].absent
+
+
+def test_a_scored_search_answers_inside_its_limit_and_an_unhurried_one_is_surer():
+    scored, unhurried = (
+        episode(flat(), "cell phone", **limit)[0].result for limit in ({}, {"time_limit_s": 1800})
+    )
+    assert (scored.outcome, unhurried.outcome) == ("not_found", "not_found")
+    assert scored.elapsed_s < 2 * 48 < unhurried.elapsed_s
+    assert unhurried.confidence > scored.confidence + 0.1
 
 
 def test_too_little_effort_is_no_excuse_for_rooms_that_were_never_seen():
