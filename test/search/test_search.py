@@ -79,7 +79,7 @@ def test_a_scored_search_answers_inside_its_limit_and_an_unhurried_one_is_surer(
     )
     assert (scored.outcome, unhurried.outcome) == ("not_found", "not_found")
     assert scored.elapsed_s < 2 * 48 < unhurried.elapsed_s
-    assert unhurried.confidence > scored.confidence + 0.1
+    assert 1 - unhurried.confidence < 0.7 * (1 - scored.confidence)
 
 
 def test_too_little_effort_is_no_excuse_for_rooms_that_were_never_seen():

@@ -32,7 +32,9 @@ def colored_look(sim):
 def search(text, *things, within="", memory=None, names="", look=colored_look, **settings):
     sim, steps = flat(*things), []
     target = Target.parse(text, None, memory, *confinement(within), ["lab"] if names else [])
-    config = Config(fusion={"room_names": str(names)}, search=settings or {"time_limit_s": 600})
+    config = Config(
+        fusion={"room_names": str(names)}, search=settings or {"time_limit_s": 600, "effort_s_per_m2": 2}
+    )
     return run_episode(target, sim, lambda: look(sim), config, steps.append, memory), steps
 
 
