@@ -140,9 +140,7 @@ class Search:
                         if new is None or new.look != plan.look:
                             return new
         except Unreachable:
-            self._outlook.unreachable.append(plan.poses[0])
-            if plan.look:
-                self._outlook.could_not_reach(plan.look)
+            self._outlook.could_not_reach(plan.poses[0], plan.look)
             if self._elapsed_s > self._settings.time_limit_s:
                 return None
         else:

@@ -9,10 +9,9 @@ from sgg_ros.graph.view import View
 from sgg_ros.graph.vocabulary import kind_of
 from sgg_ros.search.candidates import VIEWPOINTS_APART_M, Candidates
 from sgg_ros.search.places import LAYERS
-from sgg_ros.search.sensor import FURTHEST_M, Sensor, miss_chance
+from sgg_ros.search.sensor import FURTHEST_M, HIDDEN_M, Sensor, miss_chance
 from sgg_ros.search.terrain import Terrain
 
-HIDDEN_M = 0.15
 _ABSENT_PRIOR = 0.1
 
 

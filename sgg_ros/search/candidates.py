@@ -10,7 +10,7 @@ from sgg_ros.graph.sighting import Sighting, sightings
 from sgg_ros.graph.view import View
 from sgg_ros.graph.vocabulary import kind_of
 from sgg_ros.search.places import LAYER_M
-from sgg_ros.search.sensor import Sensor, miss_chance
+from sgg_ros.search.sensor import HIDDEN_M, Sensor, miss_chance
 from sgg_ros.search.terrain import Terrain
 
 VIEWPOINTS_APART_M = 0.5
@@ -123,7 +123,7 @@ class Candidates:
                 hit.add(candidate)
         for candidate in self._all:
             points_m = candidate.best_sighting.points_m
-            if candidate not in hit and (visible := np.mean(view.free_behind_m(points_m) > -0.15)) > 0.5:
+            if candidate not in hit and (visible := np.mean(view.free_behind_m(points_m) > -HIDDEN_M)) > 0.5:
                 strength = self.sensor_for(candidate).strength(math.dist(candidate.position_m, view.eye_m))
                 evidence = math.log(1 - 0.85 * visible * (1 - float(miss_chance(strength))))
                 evidence += _RIVAL * _rival_score(candidate.best_sighting, seen, self._target)

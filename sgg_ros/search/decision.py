@@ -10,7 +10,7 @@ import pomdp_py
 from sgg_ros.arrays import Bits, Floats, Ints, Mask
 from sgg_ros.search import routes
 from sgg_ros.search.routes import ONWARD, Board
-from sgg_ros.search.viewpoints import Viewpoints
+from sgg_ros.search.viewpoints import Viewpoints, first_of_each
 from sgg_ros.search.viewshed import Viewshed
 from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.sensing.robot_profile import RobotProfile
@@ -73,8 +73,8 @@ class Decision:
             return useful
         away_s = self.viewpoints.roadmap.ways(np.array([self.here]), self.pose)["time_s"][0, useful]
         order = useful[np.argsort(away_s / PATIENCE_S - np.log(gains[useful]), kind="stable")]
-        leaders = np.unique(self.viewpoints.blocks[order] // 3 @ (1 << 20, 1), return_index=True)[1]
-        return np.union1d(order[np.sort(leaders)[: _MAX_STOPS // 2]], order[: _MAX_STOPS // 2])
+        leaders = first_of_each(self.viewpoints.blocks[order] // 3)
+        return np.union1d(order[leaders[: _MAX_STOPS // 2]], order[: _MAX_STOPS // 2])
 
     def is_look(self, look: object) -> bool:
         positions, headings = self.viewpoints.unseen.shape
@@ -130,8 +130,8 @@ class Decision:
         rates, headings = np.empty(len(board.stops)), np.empty(len(board.stops), np.int64)
         routes.rates(board, unfound[0], states[0], rates, headings)
         order = np.argsort(-rates, kind="stable")[: np.count_nonzero(rates)]
-        squares = self.viewpoints.blocks[board.stops[order]] // apart @ (1 << 20, 1)
-        best = order[np.union1d(np.unique(squares, return_index=True)[1], np.arange(len(order))[:2])[:count]]
+        leaders = first_of_each(self.viewpoints.blocks[board.stops[order]] // apart)
+        best = order[np.union1d(leaders, np.arange(len(order))[:2])[:count]]
         return np.column_stack([best, headings[best]])
 
     @property

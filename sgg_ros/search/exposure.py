@@ -6,9 +6,9 @@ import numpy as np
 
 from sgg_ros.arrays import Floats
 from sgg_ros.graph.view import View
-from sgg_ros.search.belief import HIDDEN_M
 from sgg_ros.search.candidates import VIEWPOINTS_APART_M
 from sgg_ros.search.places import LAYERS
+from sgg_ros.search.sensor import HIDDEN_M
 from sgg_ros.search.terrain import Terrain
 from sgg_ros.search.viewshed import Viewshed
 

@@ -30,7 +30,7 @@ _GOLDEN = 0.6180339887
 
 class Outlook:
     def __init__(
-        self, terrain: Terrain, viewpoints: Viewpoints, profile: RobotProfile, slack_m: float = 0.0
+        self, terrain: Terrain, viewpoints: Viewpoints, profile: RobotProfile, slack_m: float
     ) -> None:
         self._terrain, self._viewpoints, self._profile = terrain, viewpoints, profile
         self._viewshed = Viewshed(terrain, viewpoints, profile)
@@ -38,7 +38,7 @@ class Outlook:
         self._words = int(np.clip(len(viewpoints.positions_m) // _POSITIONS_A_WORD, _WORDS, _MOST_WORDS))
         self._taken: set[Look] = set()
         self._slack_m = slack_m
-        self.unreachable: list[Pose2D] = []
+        self._unreachable: list[Pose2D] = []
         self._second_looks = Counter[Candidate]()
         # The map does not show table tops, so the body's cells are checked against the terrain.
         angles_rad = np.arange(8) * np.pi / 4
@@ -59,10 +59,12 @@ class Outlook:
         if look.heading != ONWARD:
             self._viewpoints.tried(look.position, look.heading)
 
-    def could_not_reach(self, look: Look) -> None:
-        self._taken.add(look)
-        self._viewpoints.rule_out(look.position)
-        self._viewpoints.missed[look.position] = True
+    def could_not_reach(self, pose: Pose2D, look: Look | None) -> None:
+        self._unreachable.append(pose)
+        if look:
+            self._taken.add(look)
+            self._viewpoints.rule_out(look.position)
+            self._viewpoints.missed[look.position] = True
 
     def decision(self, quests: Sequence[Quest], pose: Pose2D) -> Decision:
         """Over the quests' posteriors and candidates."""
@@ -124,7 +126,7 @@ class Outlook:
             self._viewshed,
             self._profile,
             self._slack_m,
-            self.unreachable,
+            self._unreachable,
         )
 
     def reason(self, scenario: int) -> str:

@@ -14,6 +14,7 @@ from sgg_ros.graph.vocabulary import kind_of
 from sgg_ros.sensing.camera import Camera
 
 FURTHEST_M = 5.2
+HIDDEN_M = 0.15  # how far behind the measured depth a point is out of sight
 _EVEN_PIXELS = 27.0  # the size in the picture at which half of all looks detect
 _STEEPNESS = 3.5
 _STRONGEST = 25.0

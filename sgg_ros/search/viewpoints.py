@@ -67,5 +67,9 @@ def _spread(occupancy: OccupancyMap, plan: FloorPlan, places: Places, radius_m: 
     blocks = places.grid.cell_of(nodes_m) // BLOCK
     off_centre_m = np.linalg.norm(nodes_m - places.grid.centre_of(blocks * BLOCK + 1), axis=1)
     order = np.argsort(0.5 * off_centre_m - room_m, kind="stable")
-    _, firsts = np.unique(blocks[order] @ (1 << 20, 1), return_index=True)
-    return np.sort(nodes[order[firsts]])
+    return np.sort(nodes[order[first_of_each(blocks[order])]])
+
+
+def first_of_each(squares: Ints) -> Ints:
+    """Where each of the (N, 2) rows and columns first occurs, in order."""
+    return np.sort(np.unique(squares @ (1 << 20, 1), return_index=True)[1])
