@@ -7,7 +7,7 @@ python=$1 prefix=$2
 
 "$python" -m venv --clear "$prefix"
 "$prefix/bin/pip" install --quiet 'ros-jazzy-rclpy[fastrtps]==7.1.6' \
-  ros-jazzy-{sensor,geometry,nav,visualization}-msgs ros-jazzy-std-srvs \
+  ros-jazzy-{sensor,geometry,nav,visualization,diagnostic}-msgs ros-jazzy-std-srvs \
   ros-jazzy-{ament-package,ament-cmake,python-cmake-module} ros-jazzy-rosidl-{default,core}-generators \
   ros-jazzy-ament-cmake-{include-directories,ros,gmock,gtest,pytest} colcon-{core,cmake,ros,bash,output}
 # These name include folders of the computer that built the wheels.

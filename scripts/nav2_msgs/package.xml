@@ -2,7 +2,7 @@
 <package format="3">
   <name>nav2_msgs</name>
   <version>0.0.0</version>
-  <description>The navigation action, for tests that run without a ROS 2 distribution.</description>
+  <description>The navigation action and the speed limit, for tests that run without a ROS 2 distribution.</description>
   <maintainer email="maintainers@example.org">The sgg_ros maintainers</maintainer>
   <license>Apache-2.0</license>
 
@@ -11,6 +11,7 @@
   <depend>action_msgs</depend>
   <depend>builtin_interfaces</depend>
   <depend>geometry_msgs</depend>
+  <depend>std_msgs</depend>
   <member_of_group>rosidl_interface_packages</member_of_group>
 
   <export>
