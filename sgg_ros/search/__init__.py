@@ -18,6 +18,7 @@ from sgg_ros.search.candidates import Candidate
 from sgg_ros.search.decision import Look
 from sgg_ros.search.model import Searcher
 from sgg_ros.search.outlook import SIGHTED, Outlook
+from sgg_ros.search.people import People
 from sgg_ros.search.places import DEEPEST_FURNITURE_M, Places
 from sgg_ros.search.planners import planner_named
 from sgg_ros.search.quest import Quest
@@ -49,7 +50,7 @@ class _Plan:
 class Search:
     """One search. A target given as text is one of the detector's labels.
 
-    `slack_m` is how far from a viewpoint the robot may stop.
+    `slack_m` is how far from a viewpoint the robot may stop. Others may update `people` too.
     """
 
     def __init__(
@@ -59,6 +60,7 @@ class Search:
         profile: RobotProfile,
         settings: SearchSettings | None = None,
         slack_m: float = 0.0,
+        people: People | None = None,
     ) -> None:
         self.target = Target.of(target) if isinstance(target, str) else target
         occupancy = occupancy.cropped(DEEPEST_FURNITURE_M)
@@ -69,13 +71,13 @@ class Search:
         self._quests: list[Quest] = []
         self._decisions_s: list[float] = []
         self._fusing_s = self._path_m = 0.0
-        self._slack_m = slack_m
+        self._slack_m, self._people = slack_m, people or People()
         self._found: list[Quest] = []
 
     def run(self, robot: Robot, on_step: Callable[[Step], None] = lambda step: None) -> Result:
         self._robot, self._on_step, self._start_s, self._last_pose = robot, on_step, robot.time_s, robot.pose
         viewpoints = Viewpoints(self._map, self._terrain.places, self._profile, robot.pose)
-        self._outlook = Outlook(self._terrain, viewpoints, self._profile, self._slack_m)
+        self._outlook = Outlook(self._terrain, viewpoints, self._profile, self._slack_m, self._people)
         for wanted in self.target.things:
             belief = Belief(wanted.label, self._terrain, Sensor.of(wanted.label, self._profile.camera))
             prior = self._planner.prior(wanted.label, self._terrain, self._graph)
@@ -135,7 +137,11 @@ class Search:
                     self._take_in(view, plan)
                     if not self._open or self._elapsed_s > self._settings.time_limit_s:
                         return None
-                    if plan.look and not _is_at(self._robot.pose, plan.poses[0]) and self._has_news():
+                    if _is_at(self._robot.pose, plan.poses[0]):
+                        continue
+                    if self._outlook.is_crowded(plan.poses[0].xy_m):
+                        return self._decide()
+                    if plan.look and self._has_news():
                         new = self._decide()
                         if new is None or new.look != plan.look:
                             return new
@@ -153,6 +159,7 @@ class Search:
             raise InputError(f"a search needs depth, and the frames of {view.graph.frame_id!r} have none")
         pose = self._robot.pose
         self._path_m, self._last_pose = self._path_m + math.dist(pose.xy_m, self._last_pose.xy_m), pose
+        self._people.update(view)
         self._terrain.update(view)
         self._outlook.update(view, pose)
         absent = max(quest.posterior.absent for quest in self._open)

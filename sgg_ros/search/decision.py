@@ -76,6 +76,10 @@ class Decision:
         leaders = first_of_each(self.viewpoints.blocks[order] // 3)
         return np.union1d(order[leaders[: _MAX_STOPS // 2]], order[: _MAX_STOPS // 2])
 
+    @cached_property
+    def _reachable(self) -> Mask:
+        return self.viewpoints.reachable
+
     def is_look(self, look: object) -> bool:
         positions, headings = self.viewpoints.unseen.shape
         return (
@@ -86,7 +90,7 @@ class Decision:
 
     def is_new(self, look: Look) -> bool:
         is_idle = look.position == self.here and look.heading == ONWARD
-        return not is_idle and look not in self.taken and bool(self.viewpoints.reachable[look.position])
+        return not is_idle and look not in self.taken and bool(self._reachable[look.position])
 
     def leg(self, board: Board, start: Look | None, route: Sequence[tuple[int, int]]) -> tuple[float, int]:
         """The time of a short route from a look or from here, and a bit for each scenario that it shows."""

@@ -1,15 +1,17 @@
 """From the beliefs to the decision at hand: where the target may be, and which look would show it."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 
-from sgg_ros.arrays import Bits, Floats
+from sgg_ros.arrays import Bits, Floats, Mask
 from sgg_ros.graph.view import View
 from sgg_ros.search.candidates import VIEWPOINTS_APART_M, Candidate
 from sgg_ros.search.decision import Decision, Look
 from sgg_ros.search.exposure import Exposure
+from sgg_ros.search.people import People
 from sgg_ros.search.places import LAYERS
 from sgg_ros.search.quest import Quest
 from sgg_ros.search.routes import ONWARD
@@ -30,14 +32,14 @@ _GOLDEN = 0.6180339887
 
 class Outlook:
     def __init__(
-        self, terrain: Terrain, viewpoints: Viewpoints, profile: RobotProfile, slack_m: float
+        self, terrain: Terrain, viewpoints: Viewpoints, profile: RobotProfile, slack_m: float, people: People
     ) -> None:
         self._terrain, self._viewpoints, self._profile = terrain, viewpoints, profile
         self._viewshed = Viewshed(terrain, viewpoints, profile)
         self.exposure = Exposure(terrain, self._viewshed)
         self._words = int(np.clip(len(viewpoints.positions_m) // _POSITIONS_A_WORD, _WORDS, _MOST_WORDS))
         self._taken: set[Look] = set()
-        self._slack_m = slack_m
+        self._slack_m, self._people = slack_m, people
         self._unreachable: list[Pose2D] = []
         self._second_looks = Counter[Candidate]()
         # The map does not show table tops, so the body's cells are checked against the terrain.
@@ -66,6 +68,10 @@ class Outlook:
             self._viewpoints.rule_out(look.position)
             self._viewpoints.missed[look.position] = True
 
+    def is_crowded(self, xy_m: Floats) -> Mask:
+        """Whether the robot, sent to each of the (..., 2) points, might stop too near a person."""
+        return self._people.crowd(xy_m, self._profile.radius_m + self._slack_m)
+
     def decision(self, quests: Sequence[Quest], pose: Pose2D) -> Decision:
         """Over the quests' posteriors and candidates."""
         viewpoints = self._viewpoints
@@ -77,6 +83,7 @@ class Outlook:
         viewpoints.rule_out(np.flatnonzero(is_blocked))
         eyes_m = viewpoints.positions_m.copy()
         eyes_m[here] = pose.xy_m
+        viewpoints.crowded = self.is_crowded(eyes_m)
 
         # A candidate's odds are against all else, of which the places are the part that can be found.
         parts: list[tuple[Quest, Candidate | None, float]] = []
@@ -95,6 +102,8 @@ class Outlook:
                 part_m, part = self._among_places(quest, count, eyes_m)
             else:
                 part_m, part = self._at_candidate(quest, candidate, count, eyes_m)
+            part[viewpoints.crowded] = 0
+            if candidate:
                 doubt += odds / total * part.any()
             points_m.append(part_m)
             shows.append(part)
@@ -126,8 +135,12 @@ class Outlook:
             self._viewshed,
             self._profile,
             self._slack_m,
-            self._unreachable,
+            self._is_barred,
         )
+
+    def _is_barred(self, xy_m: Floats) -> bool:
+        has_failed = any(math.dist(pose.xy_m, xy_m) < 2 * self._slack_m for pose in self._unreachable)
+        return has_failed or bool(self.is_crowded(xy_m))
 
     def reason(self, scenario: int) -> str:
         """Why the target might be where a scenario of the last decision has it."""

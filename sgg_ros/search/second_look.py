@@ -1,10 +1,11 @@
 """The quickest way to check a likely sighting: one short step that keeps it in the picture."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable
 
 import numpy as np
 
+from sgg_ros.arrays import Floats
 from sgg_ros.search.candidates import VIEWPOINTS_APART_M, Candidate
 from sgg_ros.search.sensor import Sensor, miss_chance
 from sgg_ros.search.viewshed import Viewshed
@@ -25,8 +26,8 @@ def second_look(
     floor: FloorPlan,
     viewshed: Viewshed,
     profile: RobotProfile,
-    slack_m: float = 0.0,
-    unreachable: Sequence[Pose2D] = (),
+    slack_m: float,
+    is_barred: Callable[[Floats], bool],
 ) -> Pose2D | None:
     """None if no step would do. It must reach a new spot even if the robot stops `slack_m` from it."""
     best, best_rate = None, 0.0
@@ -47,7 +48,7 @@ def second_look(
             or not floor.fits(np.linspace(pose.xy_m, eye_m[:2], 8)[1:])
         ):
             continue
-        if any(math.dist(failed.xy_m, (x_m, y_m)) < 2 * slack_m for failed in unreachable):
+        if is_barred(eye_m[:2]):
             continue
         is_new = all(math.dist(look.eye_m, eye_m) >= apart_m for look in candidate.looks)
         # The terrain is coarse, and may deny a line of sight that the camera has just used.

@@ -5,6 +5,7 @@ import numpy as np
 from sgg_ros.arrays import Floats, Ints, Mask
 from sgg_ros.graph.local_graph import depth_camera
 from sgg_ros.graph.view import View
+from sgg_ros.search.people import shows_people
 from sgg_ros.search.places import LAYER_M, LAYERS, Places
 
 RANGE_M = 6.5
@@ -48,6 +49,7 @@ class Terrain:
         assert view.graph.depth_m is not None
         in_range = (view.graph.depth_m < RANGE_M) & (view.cloud_m[..., 2] < (LAYERS - 0.5) * LAYER_M)
         in_range &= view.cloud_m[..., 2] > LAYER_M / 2
+        in_range &= ~shows_people(view)  # they walk away, and the terrain never forgets
         points_m, is_level = view.cloud_m[in_range], view.is_level[in_range]
         fine = places.fine.cell_of(points_m[:, :2])
         # A point on an upright face stands for the whole pixel's height of it.

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import ndimage
 from scipy.sparse.csgraph import connected_components
 
-from sgg_ros.arrays import Floats, Ints
+from sgg_ros.arrays import Floats, Ints, Mask
 from sgg_ros.errors import InputError
 from sgg_ros.search.places import Places
 from sgg_ros.search.roadmap import Roadmap
@@ -24,7 +24,7 @@ class Viewpoints:
 
     `unseen` (positions, headings) tells whether the sector from each heading to the next is yet to be looked
     at from there. `in_block` has each block's position, or -1. `missed` marks the positions that the robot
-    failed to drive to.
+    failed to drive to, and `crowded` those that are too near a person for now.
     """
 
     def __init__(self, occupancy: OccupancyMap, places: Places, profile: RobotProfile, start: Pose2D) -> None:
@@ -38,9 +38,12 @@ class Viewpoints:
         headings = math.ceil(math.tau / (_USABLE_FOV * self._half_fov_rad))
         self.yaws_rad = np.arange(headings) * math.tau / headings
         self.unseen = np.ones((len(nodes), headings), bool)
-        self.reachable = np.ones(len(nodes), bool)
-        self.missed = np.zeros(len(nodes), bool)
+        self._ruled_out, self.missed, self.crowded = np.zeros((3, len(nodes)), bool)
         self.roadmap = Roadmap(occupancy, plan, nodes, profile)
+
+    @property
+    def reachable(self) -> Mask:
+        return ~(self._ruled_out | self.crowded)
 
     def looked(self, pose: Pose2D) -> None:
         position, sector_rad = self.roadmap.position_at(pose.xy_m), self.yaws_rad[1]
@@ -51,7 +54,7 @@ class Viewpoints:
         self.unseen[position, [heading - 1, heading]] = False
 
     def rule_out(self, positions: int | Ints) -> None:
-        self.reachable[positions] = self.unseen[positions] = False
+        self._ruled_out[positions], self.unseen[positions] = True, False
 
 
 def _spread(occupancy: OccupancyMap, plan: FloorPlan, places: Places, radius_m: float, start: Pose2D) -> Ints:

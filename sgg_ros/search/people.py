@@ -1,0 +1,128 @@
+"""Where people were lately seen, and how far the robot should keep from them."""
+
+import itertools
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+from threading import Lock
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from sgg_ros.arrays import Floats, Mask
+from sgg_ros.graph.scene_graph import SceneGraph
+from sgg_ros.graph.sighting import sightings
+from sgg_ros.graph.view import View
+from sgg_ros.graph.vocabulary import common_name
+from sgg_ros.sensing.poses import gap_to_box_m
+from sgg_ros.settings import Settings
+
+_MIN_SCORE = 0.5
+_SAME_PLACE_M = 0.25
+_SEEN_PAST_M = 0.3
+_LIMBS_M = 0.3  # that a sighting's few points may miss
+_INSIDE = np.array(list(itertools.product((-0.25, 0, 0.25), repeat=3)))
+
+
+class PeopleSettings(Settings):
+    clearance_m: float = Field(
+        0.8, ge=0, le=2, description="Viewpoints are this far from people. Any nearer, the risk is high."
+    )
+    caution_m: float = Field(2.5, gt=0, le=10, description="The robot begins to slow this far from a person.")
+    slowest_percent: float = Field(
+        30.0, ge=10, le=100, description="Of Nav2's top speed, within the clearance; 100 never limits it."
+    )
+    memory_s: float = Field(
+        10.0, ge=1, le=600, description="How long a person who is out of sight is taken to stay put."
+    )
+
+    @model_validator(mode="after")
+    def _check_order(self) -> "PeopleSettings":
+        if self.caution_m <= self.clearance_m:
+            raise ValueError("caution_m must be more than clearance_m")
+        return self
+
+    def speed_percent(self, distance_m: float) -> float:
+        """It has no step, so a person at the boundary does not make the robot jerk."""
+        return float(np.interp(distance_m, [self.clearance_m, self.caution_m], [self.slowest_percent, 100]))
+
+
+@dataclass(frozen=True, eq=False)
+class Person:
+    """The centre and sides of a box along the map's axes, and when it was seen, on the camera's clock."""
+
+    centre_m: Floats
+    size_m: Floats
+    seen_s: float
+
+    def gap_m(self, xy_m: Floats) -> Floats:
+        return gap_to_box_m(xy_m, self.centre_m[:2], self.size_m[:2])
+
+    def has_left(self, view: View) -> bool:
+        free_m = view.free_behind_m(self.centre_m + _INSIDE * self.size_m)
+        free_m = free_m[np.isfinite(free_m)]
+        is_newer = view.graph.stamp_s > self.seen_s
+        return is_newer and len(free_m) >= len(_INSIDE) / 3 and bool(free_m.min() > _SEEN_PAST_M)
+
+
+class People:
+    """Several threads may update and ask it.
+
+    One sighting is enough, since someone who walks past is gone before fusion is sure of them.
+    """
+
+    def __init__(self, settings: PeopleSettings | None = None) -> None:
+        self.settings = settings or PeopleSettings()
+        self.present: tuple[Person, ...] = ()
+        self._lock = Lock()
+
+    def update(self, view: View, graph: SceneGraph | None = None) -> None:
+        """The graph may lag, or be of another day: its people count as of when they were last seen."""
+        known = [
+            Person(np.array(node.position), np.array(node.size), node.last_seen_s)
+            for node in (graph.objects if graph else ())
+            if _is_person(node.label)
+        ]
+        with self._lock:
+            everyone = [*people_in(view), *self.present, *known]
+            present: list[Person] = []
+            for person in sorted(everyone, key=lambda each: -each.seen_s):
+                is_recent = abs(view.graph.stamp_s - person.seen_s) <= self.settings.memory_s
+                is_new = all(math.dist(person.centre_m, each.centre_m) > _SAME_PLACE_M for each in present)
+                if is_recent and is_new and not person.has_left(view):
+                    present.append(person)
+            self.present = tuple(present)
+
+    def nearest(self, xy_m: Floats) -> Person | None:
+        return min(self.present, key=lambda person: float(person.gap_m(xy_m)), default=None)
+
+    def crowd(self, xy_m: Floats, radius_m: float) -> Mask:
+        """Whether a robot at each of the (..., 2) points would be within the clearance of anyone."""
+        is_near = np.zeros(xy_m.shape[:-1], bool)
+        for person in self.present:
+            is_near |= person.gap_m(xy_m) < radius_m + self.settings.clearance_m
+        return is_near
+
+
+def people_in(view: View) -> list[Person]:
+    """Without the faces in pictures, which are too small or too high up."""
+    if not any(_is_person(thing.label) for thing in view.graph.objects):
+        return []
+    return [
+        Person(seen.centre_m, np.ptp(seen.box_m, axis=0), view.graph.stamp_s)
+        for seen in sightings(view)
+        if _is_person(seen.label) and seen.score >= _MIN_SCORE
+    ]
+
+
+def shows_people(view: View) -> Mask:
+    """(rows, columns): the points of the view's cloud that are on a person."""
+    is_on = np.zeros(view.cloud_m.shape[:2], bool)
+    for person in people_in(view):
+        is_on |= person.gap_m(view.cloud_m[..., :2]) < _LIMBS_M
+    return is_on
+
+
+@lru_cache(maxsize=1024)
+def _is_person(label: str) -> bool:
+    return common_name(label) == "person"
