@@ -5,7 +5,7 @@ from threading import Lock
 
 from sgg_ros.arrays import Floats
 from sgg_ros.sensing.poses import Pose2D
-from sgg_ros.sensing.transforms import NoTransform, TransformBuffer
+from sgg_ros.sensing.transforms import NoTransform, TransformBuffer, frame_named
 
 
 class RobotTf(TransformBuffer):
@@ -19,12 +19,12 @@ class RobotTf(TransformBuffer):
     def add_static(self, parent: str, child: str, parent_from_child: Floats) -> None:
         with self._lock:
             super().add_static(parent, child, parent_from_child)
-            self._last_added_ns.pop(child, None)
+            self._last_added_ns.pop(frame_named(child), None)
 
     def add(self, parent: str, child: str, parent_from_child: Floats, stamp_ns: int) -> None:
         with self._lock:
             super().add(parent, child, parent_from_child, stamp_ns)
-            self._last_added_ns[child] = stamp_ns
+            self._last_added_ns[frame_named(child)] = stamp_ns
 
     def base_pose(self, map_frame: str, stamp_ns: int) -> Pose2D:
         with self._lock:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from sgg_ros.arrays import Floats, Pixels
 from sgg_ros.errors import InputError
-from sgg_ros.sensing.images import decoding, depth_from_millimetres
+from sgg_ros.sensing.images import decoding, depth_from_millimetres, eight_bit
 from sgg_ros.sensing.rvl import decode_rvl
 
 # The bytes of a pixel, and the conversion to RGB. OpenCV names a Bayer pattern by its second row.
@@ -34,9 +34,14 @@ _COLOR_ENCODINGS = {
     "bayer_gbrg8": (1, cv2.COLOR_BayerGR2RGB),
     "bayer_grbg8": (1, cv2.COLOR_BayerGB2RGB),
 }
+# These are read by their upper eight bits.
+_DEEP_ENCODINGS = {
+    name.replace("8", "16"): name for name in _COLOR_ENCODINGS if name.startswith(("rgb", "bgr", "bayer"))
+}
 DEPTH_ENCODINGS = {"16UC1": "u2", "mono16": "u2", "32FC1": "f4"}
 # What compressedDepth puts before its image: an enum, then a and b of depth = a / (pixel - b).
 DEPTH_HEADER = struct.Struct("<iff")
+_PNG = b"\x89PNG"
 
 
 def encoding_of(image: Any) -> str:
@@ -46,16 +51,19 @@ def encoding_of(image: Any) -> str:
 
 def color_from_msg(image: Any) -> Pixels:
     """(H, W, 3) RGB."""
-    encoding = encoding_of(image)
+    is_deep = encoding_of(image) in _DEEP_ENCODINGS
+    encoding = _DEEP_ENCODINGS.get(encoding_of(image), encoding_of(image))
     if not _is_compressed(image):
         if encoding not in _COLOR_ENCODINGS:
             raise InputError(f"colour encoding {encoding!r} is not one of {', '.join(_COLOR_ENCODINGS)}")
-        pixels = np.ascontiguousarray(_pixels(image, "u1", _COLOR_ENCODINGS[encoding][0]))
-    elif encoding.startswith("bayer") and encoding in _COLOR_ENCODINGS:
+        pixels = _pixels(image, "u2" if is_deep else "u1", _COLOR_ENCODINGS[encoding][0])
+        pixels = np.ascontiguousarray(pixels >> 8 if is_deep else pixels, np.uint8)
+    elif encoding.startswith("bayer") and encoding in _COLOR_ENCODINGS and "mono8" not in image.format:
         pixels = _decompressed(bytes(image.data), "L")
     else:
-        # The file is an ordinary one, unless the format says that OpenCV was handed RGB for BGR.
-        encoding = "bgr8" if "compressed rgb" in image.format else "rgb8"
+        # The file is an ordinary one, unless OpenCV was handed RGB for BGR, as it always is for TIFF.
+        is_swapped = "compressed rgb" in image.format or ("; tiff" in image.format and encoding[:3] == "rgb")
+        encoding = "bgr8" if is_swapped else "rgb8"
         pixels = _decompressed(bytes(image.data), "RGB")
     conversion = _COLOR_ENCODINGS[encoding][1]
     try:
@@ -96,7 +104,9 @@ def _pixels(image: Any, kind: str, channels: int) -> NDArray[Any]:
 
 def _decompressed_depth(image: Any) -> NDArray[Any]:
     """Whole millimetres, or metres as floats."""
-    data, has_header = bytes(image.data), "compressedDepth" in image.format
+    data = bytes(image.data)
+    # Old publishers do not name the transport.
+    has_header = "compressedDepth" in image.format or data.startswith(_PNG, DEPTH_HEADER.size)
     decode = decode_rvl if image.format.endswith("compressedDepth rvl") else _decompressed
     values = decode(data[DEPTH_HEADER.size * has_header :])
     if values.ndim != 2 or values.itemsize < 2:
@@ -113,6 +123,6 @@ def _decompressed_depth(image: Any) -> NDArray[Any]:
 def _decompressed(data: bytes, mode: str | None = None) -> NDArray[Any]:
     try:
         with decoding(BytesIO(data)) as image:
-            return np.array(image.convert(mode) if mode else image)
+            return np.array(eight_bit(image).convert(mode) if mode else image)
     except (OSError, ValueError) as error:
         raise InputError(f"compressed image: {error}") from error

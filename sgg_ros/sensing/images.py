@@ -18,10 +18,12 @@ from sgg_ros.sensing.frame import Frame
 def read_color(path: Path) -> Pixels:
     """(H, W, 3) RGB, upright as a photo viewer shows it."""
     with opened(path) as image:
-        upright = ImageOps.exif_transpose(image)
-        if upright.mode.startswith("I"):  # Pillow would clip 16-bit grey, not scale it
-            upright = Image.fromarray((np.asarray(upright) >> 8).astype(np.uint8))
-        return np.array(upright.convert("RGB"))
+        return np.array(eight_bit(ImageOps.exif_transpose(image)).convert("RGB"))
+
+
+def eight_bit(image: Image.Image) -> Image.Image:
+    """Pillow would clip 16-bit grey, not scale it."""
+    return Image.fromarray((np.asarray(image) >> 8).astype(np.uint8)) if image.mode.startswith("I") else image
 
 
 def read_photo(path: Path | str) -> Frame:

@@ -43,6 +43,9 @@ class Lens:
         window = info.roi if info.roi.width else info
         cx, cy = cx - info.roi.x_offset, cy - info.roi.y_offset
         camera = Camera(window.width, window.height, *map(float, (fx, fy, cx, cy)))
+        binning_x, binning_y = info.binning_x or 1, info.binning_y or 1
+        if binning_x != binning_y:  # any other binning is only another size, which the image itself tells
+            camera = camera.resized(camera.width // binning_x, camera.height // binning_y)
         return cls(camera) if rectified else cls.of(camera, info.distortion_model, info.d)
 
     @classmethod

@@ -15,6 +15,11 @@ class NoTransform(Exception):
     """The buffer cannot relate two frames at that time. The message says why."""
 
 
+def frame_named(name: str) -> str:
+    """Drivers that came from ROS 1 may put a slash before it."""
+    return name.lstrip("/")
+
+
 def rigid(translation_m: Sequence[float], quaternion_xyzw: Sequence[float]) -> Floats:
     """The (4, 4) pose of a translation and a rotation as ROS writes them."""
     if not (np.isfinite(translation_m).all() and 0.9 < np.linalg.norm(quaternion_xyzw) < 1.1):
@@ -35,7 +40,7 @@ class _Link:
 
 
 class TransformBuffer:
-    """Like tf2, it interpolates between samples and never extrapolates.
+    """Like tf2, it interpolates between samples, never extrapolates, and takes "/map" for "map".
 
     A sample more than `max_lateness_s` before its link's newest means that the clock was set back.
     """
@@ -45,10 +50,12 @@ class TransformBuffer:
         self._links: dict[str, _Link] = {}
 
     def add_static(self, parent: str, child: str, parent_from_child: Floats) -> None:
+        parent, child = frame_named(parent), frame_named(child)
         self._refuse_loop(parent, child)
         self._links[child] = _Link(parent, poses=[parent_from_child])
 
     def add(self, parent: str, child: str, parent_from_child: Floats, stamp_ns: int) -> None:
+        parent, child = frame_named(parent), frame_named(child)
         link = self._links.get(child)
         is_in_time = link and link.stamps_ns and link.stamps_ns[-1] - stamp_ns <= self._max_lateness_ns
         if not (link and link.parent == parent and is_in_time):
@@ -70,7 +77,7 @@ class TransformBuffer:
         return np.linalg.solve(common_from_target, common_from_source)
 
     def is_above(self, ancestor: str, frame: str) -> bool:
-        return ancestor in self._ancestry(frame)
+        return frame_named(ancestor) in self._ancestry(frame)
 
     def odom_above(self, frame: str) -> str | None:
         """The frame in which this one moves without jumps. REP 105 calls it odom."""
@@ -85,11 +92,13 @@ class TransformBuffer:
             return None
 
     def _refuse_loop(self, parent: str, child: str) -> None:
+        if not (parent and child):
+            raise InputError(f"a transform from {parent!r} to {child!r} lacks a frame's name")
         if child in self._ancestry(parent):
             raise InputError(f"a transform from {parent!r} to {child!r} would close a loop in tf")
 
     def _ancestry(self, frame: str) -> list[str]:
-        frames = [frame]
+        frames = [frame_named(frame)]
         while frames[-1] in self._links:
             frames.append(self._links[frames[-1]].parent)
         return frames

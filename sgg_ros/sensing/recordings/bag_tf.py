@@ -7,7 +7,7 @@ from typing import Any
 
 from sgg_ros.errors import InputError
 from sgg_ros.sensing.messages import nanoseconds
-from sgg_ros.sensing.transforms import TransformBuffer, rigid
+from sgg_ros.sensing.transforms import TransformBuffer, frame_named, rigid
 
 _FOREVER_S = 1e10
 _log = logging.getLogger(__name__)
@@ -15,7 +15,7 @@ _log = logging.getLogger(__name__)
 
 def frame_of(header: Any) -> str:
     """Bags converted from ROS 1 may have a slash in front."""
-    return str(header.frame_id.lstrip("/"))
+    return frame_named(header.frame_id)
 
 
 class BagTf:
@@ -30,7 +30,7 @@ class BagTf:
 
     def add(self, message: Any, is_static: bool) -> None:
         for link in message.transforms:
-            parent, child = frame_of(link.header), link.child_frame_id.lstrip("/")
+            parent, child = frame_of(link.header), frame_named(link.child_frame_id)
             shift, turn = link.transform.translation, link.transform.rotation
             numbers = array("d", (shift.x, shift.y, shift.z, turn.x, turn.y, turn.z, turn.w))
             self._parents[child] = parent
