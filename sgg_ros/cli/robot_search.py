@@ -1,5 +1,6 @@
 """`sgg-ros search --robot`."""
 
+import re
 from base64 import b64decode
 from pathlib import Path
 from typing import Any, NoReturn
@@ -13,6 +14,7 @@ from sgg_ros.files import check_output, replacing, write_json
 from sgg_ros.progress import console
 
 _STATUS = {"found": 0, "canceled": 130}
+_FIGURES = re.compile(r"[\d.]+")
 
 
 def search_with_robot(request: dict[str, object], out: Path, as_json: bool) -> NoReturn:
@@ -23,9 +25,12 @@ def search_with_robot(request: dict[str, object], out: Path, as_json: bool) -> N
     told = ""
     for reply in replies("search_client", request):
         result = reply.get("result", result)
-        if reply.get("status", told) != told:
-            told = reply["status"]
-            console().print(f"{reply['elapsed_s']:5.1f} s  {told}" if "elapsed_s" in reply else told)
+        status = reply.get("status", told)
+        if "elapsed_s" in reply and status != told:
+            console().print(f"{reply['elapsed_s']:5.1f} s  {status}")
+        elif _FIGURES.sub("", status) != _FIGURES.sub("", told):  # the stamps in a complaint move on
+            console().print(status)
+        told = status
     if result["outcome"] == "failed":
         raise InputError(result["message"])
 

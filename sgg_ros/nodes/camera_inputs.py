@@ -2,6 +2,7 @@
 
 from dataclasses import astuple
 from threading import Event
+from time import monotonic
 from typing import Any
 
 from pydantic import Field, model_validator
@@ -11,6 +12,7 @@ from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from sgg_ros.errors import InputError
 from sgg_ros.nodes import topics
 from sgg_ros.nodes.endpoints import every, subscribe_to_camera, surviving
+from sgg_ros.nodes.managed_node import ManagedNode
 from sgg_ros.nodes.tf_subscriptions import listen_to_tf
 from sgg_ros.sensing.frame import Frame
 from sgg_ros.sensing.lens import info_topic_beside
@@ -18,7 +20,7 @@ from sgg_ros.sensing.live_camera import CameraTopics, LiveCamera
 from sgg_ros.sensing.transforms import TransformBuffer
 from sgg_ros.settings import Settings
 
-_PATIENCE_S = 10.0
+_CHECK_S, _SILENT_S = 2.0, 5.0
 
 
 class InputParameters(Settings):
@@ -56,7 +58,18 @@ class CameraInputs:
         for index in range(len(parameters.color_topics)):
             self._subscribe(_topics_of(parameters, index), parameters.pairing_tolerance_s)
         self._tf_timer = every(node, 0.5, self._listen_to_tf_if_needed)
-        every(node, _PATIENCE_S, self._complain)
+        self._taken_s: dict[int, float] = {}
+
+    def diagnose(self, node: ManagedNode) -> None:
+        """Have the node say what each camera lacks."""
+        lacks: list[str] = []
+
+        def check() -> None:
+            lacks[:] = [self._lack(index, node.health.is_simulated) for index in range(len(self._cameras))]
+
+        check()
+        every(node, _CHECK_S, check)
+        node.health.watch(lambda: ", and for ".join(filter(None, lacks)))
 
     def newest(self) -> dict[int, tuple[Frame, Any]]:
         """Waits. The frame and header of every camera that has a new one, so a fast one starves no other."""
@@ -67,7 +80,7 @@ class CameraInputs:
             for index, camera in enumerate(self._cameras):
                 with surviving(self._node, f"a frame of {camera.topics.color}"):
                     if taken := camera.take():
-                        frames[index] = taken
+                        frames[index], self._taken_s[index] = taken, monotonic()
         return frames
 
     def _subscribe(self, given: CameraTopics, tolerance_s: float) -> None:
@@ -92,10 +105,16 @@ class CameraInputs:
             self._tf_timer.cancel()
             listen_to_tf(self._node, self._transforms)
 
-    def _complain(self) -> None:
-        for camera in self._cameras:
-            if complaint := camera.complaint():
-                self._node.get_logger().warning(complaint)
+    def _lack(self, index: int, is_simulated: bool) -> str:
+        camera = self._cameras[index]
+        complaint = camera.complaint().removeprefix("waiting for ")
+        if index not in self._taken_s:
+            return complaint
+        # A simulated robot that stands sends nothing new.
+        is_resting = is_simulated and self._node.count_publishers(camera.topics.color)
+        if is_resting or monotonic() < self._taken_s[index] + _SILENT_S:
+            return ""
+        return complaint or f"a frame on {camera.topics.color}"
 
 
 def _topics_of(parameters: InputParameters, index: int) -> CameraTopics:

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from pathlib import Path
 
 from pydantic import Field
-from rclpy.node import Node
 from tf2_msgs.msg import TFMessage
 
 from sgg_ros.arrays import Floats
@@ -15,6 +14,7 @@ from sgg_ros.nodes.camera_publisher import CameraPublisher
 from sgg_ros.nodes.camera_relay import CameraRelay
 from sgg_ros.nodes.endpoints import every, surviving
 from sgg_ros.nodes.geometry_messages import link_to_msg
+from sgg_ros.nodes.managed_node import ManagedNode
 from sgg_ros.nodes.parameters import read_parameters
 from sgg_ros.sensing.frame import Frame
 from sgg_ros.sensing.recordings import RecordingSettings, open_recording
@@ -33,7 +33,7 @@ class Parameters(InputParameters):
 
 
 class CameraNode:
-    def __init__(self, node: Node) -> None:
+    def __init__(self, node: ManagedNode) -> None:
         self._node = node
         self._parameters = parameters = read_parameters(node, Parameters)
         if bool(parameters.recording) + bool(parameters.video) + parameters.relay != 1:
@@ -46,6 +46,8 @@ class CameraNode:
         self._read = self._open_video() if parameters.video else self._open_recording()
         self._camera = CameraPublisher(node)
         self._timer = every(node, 1 / parameters.rate_hz, self._publish_next)
+        unheard = f"sgg_node, or anything else, to subscribe to {node.resolve_topic_name(topics.COLOR)}"
+        node.health.watch(lambda: None if self._camera.watched else unheard)
 
     def _open_recording(self) -> Callable[[], tuple[Frame | None, Floats | None]]:
         frames = iter(open_recording(self._parameters.recording, self._parameters.source))
@@ -61,7 +63,7 @@ class CameraNode:
 
     def _publish_next(self) -> None:
         # Otherwise much of the recording would be over before the detector has loaded.
-        if not self._camera.watched:
+        if not (self._camera.watched and self._node.health.has_time()):
             return
         with surviving(self._node, "a frame"):
             frame, map_from_camera = self._read()

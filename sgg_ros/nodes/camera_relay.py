@@ -2,7 +2,6 @@
 
 from time import monotonic, sleep
 
-from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo, CompressedImage
 from std_msgs.msg import Header
 
@@ -10,6 +9,7 @@ from sgg_ros.nodes import topics
 from sgg_ros.nodes.camera_inputs import CameraInputs, InputParameters
 from sgg_ros.nodes.endpoints import surviving
 from sgg_ros.nodes.image_messages import camera_to_msg, compressed_to_msg
+from sgg_ros.nodes.managed_node import ManagedNode
 from sgg_ros.nodes.process import in_background
 from sgg_ros.sensing.compression import COLOR_FORMAT, DEPTH_FORMAT, Budget, compress
 from sgg_ros.sensing.frame import Frame
@@ -18,7 +18,9 @@ from sgg_ros.sensing.frame import Frame
 class CameraRelay:
     """Frames leave straightened and aligned. They go reliably, since Wi-Fi loses a packet of most."""
 
-    def __init__(self, node: Node, parameters: InputParameters, max_mbit_s: float, rate_hz: float) -> None:
+    def __init__(
+        self, node: ManagedNode, parameters: InputParameters, max_mbit_s: float, rate_hz: float
+    ) -> None:
         count, kinds = len(parameters.color_topics), (CompressedImage, CompressedImage, CameraInfo)
         self._node, self._budget = node, Budget(max_mbit_s, rate_hz, count)
         self._outputs = [
@@ -26,6 +28,7 @@ class CameraRelay:
             for names in map(topics.relayed, range(count))
         ]
         self._inputs = CameraInputs(node, parameters)
+        self._inputs.diagnose(node)
         in_background(self._relay_forever)
 
     def _relay_forever(self) -> None:

@@ -3,6 +3,7 @@
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from time import monotonic
 from typing import Any
 
 from rclpy.clock import Clock, ClockType
@@ -10,6 +11,7 @@ from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 from sgg_ros.errors import InputError
+from sgg_ros.nodes.managed_node import ManagedNode
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
@@ -21,10 +23,17 @@ def surviving(node: Node, what: str) -> Iterator[None]:
         yield
     except InputError as error:
         node.get_logger().warning(f"dropped {what}: {error}", throttle_duration_sec=1.0)
-    except Exception:
+        _diagnose(node, f"dropped {what}: {error}")
+    except Exception as error:
         if not node.context.ok():
             raise
         node.get_logger().error(f"dropped {what}: {traceback.format_exc()}", throttle_duration_sec=1.0)
+        _diagnose(node, f"dropped {what}: {error!r}")
+
+
+def _diagnose(node: Node, drop: str) -> None:
+    if isinstance(node, ManagedNode):  # a command's node has no diagnostics
+        node.health.dropped(drop)
 
 
 def subscribe(node: Node, kind: type, topic: str, receive: Callable[[Any], None], qos: QoSProfile) -> Any:
@@ -50,6 +59,8 @@ def subscribe_to_camera(
     subscription: Any = None
     current: tuple[type, ReliabilityPolicy] | None = None
     known = {f"sensor_msgs/msg/{kind.__name__}": kind for kind in kinds}
+    if isinstance(node, ManagedNode):
+        node.health.expected[node.resolve_topic_name(topic)] = kinds
 
     def match() -> None:
         nonlocal subscription, current
@@ -71,18 +82,24 @@ def subscribe_to_camera(
     every(node, 0.5, match)
 
 
-def serve(node: Node, kind: Any, name: str, answer: Callable[[Any], dict[str, Any]]) -> None:
+def serve(node: ManagedNode, kind: Any, name: str, answer: Callable[[Any], dict[str, Any]]) -> None:
     """A service whose response has `success` and `message`. `answer` returns its fields or raises."""
+    meter = node.health.meter(f"{node.resolve_service_name(name)} calls")
 
     def respond(request: Any, _: Any) -> Any:
+        if node.is_paused:
+            return kind.Response(success=False, message=node.refusal)
+        start_s = monotonic()
         try:
             return kind.Response(success=True, **answer(request))
         except InputError as error:
             return kind.Response(success=False, message=str(error))
         except Exception:
             return kind.Response(success=False, message=traceback.format_exc())
+        finally:
+            meter.count(latency=monotonic() - start_s)
 
-    node.create_service(kind, name, respond)
+    node.create_service(kind, name, respond, callback_group=node.once_started)
 
 
 def every(node: Node, period_s: float, call: Callable[[], None]) -> Any:

@@ -26,16 +26,29 @@ class Errand:
     """
 
     def __init__(
-        self, client: ActionClient, goal: Any, on_feedback: Callable[[Any], None] | None = None
+        self,
+        client: ActionClient,
+        goal: Any,
+        on_feedback: Callable[[Any], None] | None = None,
+        mark: bytes = b"",
     ) -> None:
+        """The goal's id begins with `mark`."""
         self._client, self._goal, self._on_feedback = client, goal, on_feedback
-        self.id = uuid4().bytes
+        self.id = mark + uuid4().bytes[len(mark) :]
         self._id = UUID(uuid=list(self.id))
         self._is_sent = self._is_accepted = False
         self._called_off_s: float | None = None
         self._next_cancel_s = 0.0
         self.end: End | None = None
         self.result: Any = None
+
+    @classmethod
+    def orphaned(cls, client: ActionClient, goal_id: bytes) -> "Errand":
+        """A goal that a process now dead has sent, called off. Its result is not asked for."""
+        errand = cls(client, None, mark=goal_id)
+        errand._is_sent = True
+        errand.call_off()
+        return errand
 
     def call_off(self) -> None:
         self._called_off_s = self._called_off_s or monotonic()

@@ -8,7 +8,6 @@ from builtin_interfaces.msg import Time
 from nav_msgs.msg import OccupancyGrid, Path
 from platformdirs import user_data_path
 from pydantic import Field
-from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import Header
 from std_srvs.srv import Trigger
@@ -23,19 +22,24 @@ from sgg_ros.graph.query import query
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.view import View
 from sgg_ros.nodes import topics
+from sgg_ros.nodes.checkpoint import Checkpoint
 from sgg_ros.nodes.endpoints import LATCHED, Display, every, serve, subscribe, surviving
 from sgg_ros.nodes.geometry_messages import transform_to_msg
 from sgg_ros.nodes.graph_messages import local_graph_from_msg, node_to_msg, scene_graph_to_msg
 from sgg_ros.nodes.graph_store import GraphStore
+from sgg_ros.nodes.managed_node import ManagedNode
 from sgg_ros.nodes.markers import MarkerSet, graph_markers
 from sgg_ros.nodes.parameters import read_parameters
+from sgg_ros.nodes.run_files import Run
 from sgg_ros.nodes.tf_subscriptions import listen_to_tf
 from sgg_ros.sensing.messages import map_from_msg, nanoseconds, rigid_from_msgs
+from sgg_ros.sensing.occupancy import OccupancyMap
 from sgg_ros.sensing.trajectory import Trajectory
 from sgg_ros.sensing.transforms import NoTransform, TransformBuffer
 from sgg_ros.settings import Settings
 
 _GRAPHS_AWAITING_TF = 15
+_LATE_S = 2.0
 
 
 class Parameters(Settings):
@@ -56,17 +60,23 @@ class Parameters(Settings):
     base_frame: str = Field(
         "base_link", min_length=1, description="Whose poses the `trajectory` topic holds."
     )
+    run: Run = ""
 
 
 class FusionNode:
-    def __init__(self, node: Node) -> None:
+    def __init__(self, node: ManagedNode) -> None:
         self._node = node
         parameters = read_parameters(node, Parameters)
         self._map_frame = parameters.map_frame
         self._base_frame, self._graph_period_s = parameters.base_frame, parameters.graph_period_s
         self._store, self._autosaves = GraphStore(parameters.graph_folder), parameters.autosave_s > 0
         self._fusion = Fusion(parameters.fusion, frame_id=self._map_frame)
-        if parameters.graph:
+        self._checkpoint = Checkpoint(
+            node, parameters.run, self._fusion.graph, self._map_frame, parameters.graph
+        )
+        if (resumed := self._checkpoint.resumed()) is not None:
+            self._fusion.restore(resumed)
+        elif parameters.graph:
             memory = self._store.remembered(parameters.graph)
             if memory.frame_id != self._map_frame:
                 raise InputError(
@@ -78,6 +88,8 @@ class FusionNode:
         self._trajectory = Trajectory(self._transforms, self._map_frame, self._base_frame)
         self._cameras: set[str] = set()
         self._stamp, self._is_stale, self._rested_s = Time(), True, 0.0
+        self._new_map: OccupancyMap | None = None
+        self._next_cut_s = self._fused_s = 0.0
         self._graphs = node.create_publisher(msg.SceneGraph, topics.GRAPH, LATCHED)
         self._views = node.create_publisher(msg.View, topics.VIEWS, LATCHED)
         self._markers, self._drawn = Display(node, MarkerArray, topics.MARKERS), MarkerSet()
@@ -86,6 +98,8 @@ class FusionNode:
             every(node, parameters.graph_period_s, self._publish_graph)
         if parameters.autosave_s:
             every(node, parameters.autosave_s, self._autosave)
+        every(node, 0.5, self._cut_rooms)
+        node.health.watch(self._lack)
 
         several_cameras = QoSProfile(depth=8, durability=DurabilityPolicy.TRANSIENT_LOCAL)
         listen_to_tf(node, self._transforms, self._fuse_waiting)
@@ -97,13 +111,25 @@ class FusionNode:
         serve(node, srv.GraphFile, "sgg/load", self._load)
         serve(node, Trigger, "sgg/reset", lambda _: self._restore(SceneGraph(self._map_frame)))
 
+    def _lack(self) -> str | None:
+        if monotonic() < self._fused_s + _LATE_S:
+            return None
+        if self._waiting:
+            return f"tf: {self._locate(self._waiting[-1])}"
+        # A simulated robot that stands sends nothing new.
+        is_resting = self._node.health.is_simulated and self._fused_s
+        has_source = self._node.count_publishers(self._node.resolve_topic_name(topics.LOCAL_GRAPH))
+        is_late = monotonic() > self._fused_s + 5 * _LATE_S and not is_resting
+        return topics.LOCAL_GRAPH if is_late or not has_source else None
+
     def _on_local_graph(self, graph: msg.LocalSceneGraph) -> None:
         # Counted by camera, so that one which tf does not know pushes out no other's graphs.
         own = [each for each in self._waiting if each.header.frame_id == graph.header.frame_id]
         if len(own) == _GRAPHS_AWAITING_TF:
             self._waiting.remove(own[0])
-            reason = self._locate(own[0])
-            self._node.get_logger().warning(f"dropped a local graph: {reason}", throttle_duration_sec=5.0)
+            drop = f"dropped a local graph: {self._locate(own[0])}"
+            self._node.get_logger().warning(drop, throttle_duration_sec=5.0)
+            self._node.health.dropped(drop)
         self._waiting.append(graph)
         self._fuse_waiting()
 
@@ -133,6 +159,7 @@ class FusionNode:
         map_from_odom = self._transforms.map_from_odom(self._map_frame, camera, nanoseconds(self._stamp))
         self._fusion.update(View(local_graph_from_msg(graph), map_from_camera, map_from_odom))
         self._cameras.add(camera)
+        self._fused_s = monotonic()
         self._changed()
         header = Header(stamp=self._stamp, frame_id=self._map_frame)
         self._views.publish(
@@ -141,8 +168,18 @@ class FusionNode:
 
     def _on_map(self, grid: OccupancyGrid) -> None:
         self._check_frame(grid.header.frame_id)
-        self._fusion.set_map(map_from_msg(grid))
-        self._changed()
+        self._new_map = map_from_msg(grid)
+        self._cut_rooms()
+
+    def _cut_rooms(self) -> None:
+        """SLAM may change its map faster than rooms can be cut from it. That gets a tenth of the time."""
+        if self._new_map and (start_s := monotonic()) >= self._next_cut_s:
+            occupancy, self._new_map = self._new_map, None
+            with surviving(self._node, "a map"):
+                self._fusion.set_map(occupancy)
+                self._fusion.graph()
+                self._next_cut_s = start_s + 10 * (monotonic() - start_s)
+                self._changed()
 
     def _on_trajectory(self, path: Path) -> None:
         self._check_frame(path.header.frame_id)
@@ -177,8 +214,13 @@ class FusionNode:
             with surviving(self._node, "an autosave"):
                 self._store.autosave(self._fusion.graph())
 
+    def deactivate(self) -> None:
+        self._autosave()
+        self._checkpoint.write()
+
     def close(self) -> None:
         self._autosave()
+        self._checkpoint.close(self._node.has_failed)
 
     def _query(self, request: srv.Query.Request) -> dict[str, Any]:
         return {"nodes": [node_to_msg(node) for node in query(self._fusion.graph(), request.text)]}
@@ -195,5 +237,6 @@ class FusionNode:
         self._autosave()
         self._fusion.restore(graph)
         self._store.start_anew()
+        self._checkpoint.write()
         self._changed()
         return {"message": f"the graph has {len(graph.nodes)} nodes"}

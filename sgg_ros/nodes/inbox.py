@@ -14,19 +14,19 @@ Value = TypeVar("Value")
 What = str | Callable[[], str | None]
 
 _POLL_S = 0.05
-_PATIENCE_S = 10.0
 _TELL_S = 1.0
 
 
 class Inbox:
     """One thread waits at a time. Meanwhile `check` is called, and ends the wait by raising.
 
-    `tell` hears what is waited for, once a second.
+    `tell` hears what is waited for, once a second, and `awaited` holds it.
     """
 
     def __init__(self, node: Node, check: Callable[[], None], tell: Callable[[str], None]) -> None:
         self.node, self.check, self._tell = node, check, tell
         self._news = Event()
+        self.awaited: str | None = None
 
     def wake(self, *_: object) -> None:
         self._news.set()
@@ -44,18 +44,18 @@ class Inbox:
     def wait(self, what: What, get: Callable[[], Value | None], within_s: float) -> Value | None: ...
 
     def wait(self, what: What, get: Callable[[], Value | None], within_s: float = math.inf) -> Value | None:
-        start_s, tell_s, complain_s = monotonic(), _TELL_S, _PATIENCE_S
+        start_s, tell_s = monotonic(), _TELL_S
         self.check()
-        while not (value := get()):
-            if (waited_s := monotonic() - start_s) > within_s:
-                return None
-            if waited_s > tell_s and (name := what() if callable(what) else what):
-                self._tell(name)
-                tell_s = waited_s + _TELL_S
-                if waited_s > complain_s:
-                    self.node.get_logger().info(f"waiting for {name}")
-                    complain_s += _PATIENCE_S
-            self.pause()
+        try:
+            while not (value := get()):
+                if (waited_s := monotonic() - start_s) > within_s:
+                    return None
+                if waited_s > tell_s and (name := what() if callable(what) else what):
+                    self.awaited, tell_s = name, waited_s + _TELL_S
+                    self._tell(name)
+                self.pause()
+        finally:
+            self.awaited = None
         return value
 
 
@@ -76,10 +76,13 @@ class Latest(Generic[Value]):
     def message(self) -> Any:
         return self._last[0] if self._last else None
 
-    def wait(self, wanted: Callable[[Any], bool] = lambda _: True) -> Value:
-        """Until the message, as received, is the one wanted."""
+    def wait(
+        self, wanted: Callable[[Any], bool] = lambda _: True, check: Callable[[], None] = lambda: None
+    ) -> Value:
+        """Until the message, as received, is the one wanted. `check` may end the wait by raising."""
 
         def arrived() -> tuple[Any, Value] | None:
+            check()
             last = self._last
             return last if last and wanted(last[0]) else None
 

@@ -1,6 +1,7 @@
 """The search's Robot, made of sim_node's steps and fusion_node's topics."""
 
 from collections.abc import Generator
+from contextlib import suppress
 from typing import Any
 
 from geometry_msgs.msg import PoseStamped
@@ -14,13 +15,20 @@ from sgg_ros.nodes import topics
 from sgg_ros.nodes.geometry_messages import pose_to_msg
 from sgg_ros.nodes.graph_messages import scene_graph_from_msg, view_from_msg
 from sgg_ros.nodes.inbox import Inbox, Latest
+from sgg_ros.nodes.managed_node import NOT_ACTIVE
+from sgg_ros.nodes.peers import PULSE, Newcomers
 from sgg_ros.search.robot import Unreachable
 from sgg_ros.sensing.messages import nanoseconds, pose_from_msg
 from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.sensing.robot_profile import RobotProfile
 from sgg_ros.srv import SimStep
 
-_ANSWER_WITHIN_S = 60.0
+_ANSWER_WITHIN_S = 120.0
+_ASK_AGAIN_S = 1.5
+
+
+class _Lost(InputError):
+    """The simulator with which the search began is no more."""
 
 
 class LockstepRobot:
@@ -32,6 +40,8 @@ class LockstepRobot:
     def __init__(self, inbox: Inbox) -> None:
         self._inbox = inbox
         self._simulator = inbox.node.create_client(SimStep, topics.SIM_STEP)
+        self._service = inbox.node.resolve_service_name(topics.SIM_STEP)
+        self._successors: Newcomers
         self._views = Latest(inbox, msg.View, topics.VIEWS, view_from_msg)
         self._graphs = Latest(inbox, msg.SceneGraph, topics.GRAPH, scene_graph_from_msg)
         self.stamped_pose, self.graph = PoseStamped(), SceneGraph()
@@ -50,7 +60,14 @@ class LockstepRobot:
         return self._graphs.value
 
     def connect(self) -> RobotProfile:
-        """Wait until every stage has dealt with the frame at the present pose."""
+        """Wait until every stage has dealt with the frame at the present pose, however long that takes."""
+        while True:
+            with suppress(_Lost):
+                return self._connect()
+
+    def _connect(self) -> RobotProfile:
+        self._inbox.wait(f"sim_node's {self._service}", self._simulator.service_is_ready)
+        self._successors = Newcomers(self._inbox.node, PULSE, "sim_node")
         answer = self._ask(SimStep.Request(command=SimStep.Request.STAY))
         self._view_at(answer.pose)
         if not self.graph.layer("room"):
@@ -70,24 +87,42 @@ class LockstepRobot:
         """A simulated search ends where it is scored."""
 
     def stop(self, within_s: float) -> None:
-        """It stands still unless it is asked for a step."""
+        """A robot in Gazebo rolls on between steps."""
+        if self._simulator.service_is_ready():
+            self._simulator.call_async(SimStep.Request(command=SimStep.Request.STAY))
 
     def _ask(self, request: SimStep.Request) -> Any:
-        self._inbox.wait("sim_node", self._simulator.service_is_ready)
+        while (answer := self._call(request)).message.endswith(NOT_ACTIVE):
+            self._inbox.wait("sim_node to be activated", lambda: None, _ASK_AGAIN_S)
+        is_earlier = nanoseconds(answer.pose.header.stamp) < nanoseconds(self.stamped_pose.header.stamp)
+        self._check_simulator(answer.success and is_earlier and request.command != request.STAY)
+        return answer
+
+    def _call(self, request: SimStep.Request) -> Any:
+        def is_answered() -> bool:
+            self._check_simulator()
+            return bool(answer.done())
+
         answer = self._simulator.call_async(request)
         answer.add_done_callback(self._inbox.wake)
         try:
-            self._inbox.wait("sim_node's answer", answer.done, _ANSWER_WITHIN_S)
+            if not self._inbox.wait("sim_node's answer", is_answered, _ANSWER_WITHIN_S):
+                raise _Lost(f"sim_node did not answer within {_ANSWER_WITHIN_S:.0f} s")
         finally:
             self._simulator.remove_pending_request(answer)
-        if not answer.done():
-            raise InputError(f"sim_node did not answer within {_ANSWER_WITHIN_S:.0f} s")
         return answer.result()
+
+    def _check_simulator(self, has_gone_back: bool = False) -> None:
+        """A search that went on would count the jump to the start as a drive."""
+        if has_gone_back or self._successors.have_come():
+            raise _Lost("sim_node has restarted, with the robot back at its start")
+        if not self._simulator.service_is_ready():
+            raise _Lost("sim_node has ended")
 
     def _view_at(self, pose: PoseStamped) -> View:
         def taken_there(message: Any) -> bool:
             return bool(message.header.stamp == pose.header.stamp)
 
-        view = self._views.wait(taken_there)
-        self.graph, self.stamped_pose = self._graphs.wait(taken_there), pose
+        view = self._views.wait(taken_there, self._check_simulator)
+        self.graph, self.stamped_pose = self._graphs.wait(taken_there, self._check_simulator), pose
         return view

@@ -11,21 +11,24 @@ from pydantic import Field
 from rclpy.action import ActionClient, ActionServer, CancelResponse
 from rclpy.action.server import ServerGoalHandle
 from rclpy.callback_groups import ReentrantCallbackGroup
-from rclpy.node import Node
 from rclpy.task import Future
 from std_msgs.msg import String
 
 import sgg_ros.action as action
 from sgg_ros.errors import InputError
+from sgg_ros.files import write_json
 from sgg_ros.msg import Labels
 from sgg_ros.nodes import topics
-from sgg_ros.nodes.endpoints import LATCHED, every
+from sgg_ros.nodes.endpoints import LATCHED, every, surviving
+from sgg_ros.nodes.health import CLOCK
 from sgg_ros.nodes.inbox import Inbox, Latest
 from sgg_ros.nodes.lockstep_robot import LockstepRobot
+from sgg_ros.nodes.managed_node import ManagedNode
 from sgg_ros.nodes.nav2_robot import Nav2Robot
 from sgg_ros.nodes.nav2_settings import Nav2Settings
 from sgg_ros.nodes.parameters import read_parameters
 from sgg_ros.nodes.process import in_background
+from sgg_ros.nodes.run_files import Run, run_file
 from sgg_ros.nodes.search_displays import SearchDisplays
 from sgg_ros.nodes.search_messages import (
     GoalMessage,
@@ -61,6 +64,7 @@ class Parameters(Settings):
     base_frame: str = Field("base_link", min_length=1, description="With nav2, Nav2's robot_base_frame.")
     robot: RobotProfile = RobotProfile()
     nav2: Nav2Settings = Nav2Settings()
+    run: Run = ""
 
 
 class _Stopped(Exception):
@@ -71,12 +75,16 @@ class _Stopped(Exception):
 class _Goal:
     handle: ServerGoalHandle
     result: Future
+    deactivations: int
 
 
 class PlannerNode:
     """The executor takes goals; one thread searches for them in turn, each until a newer one comes."""
 
-    def __init__(self, node: Node) -> None:
+    # Stopping a robot takes messages both ways.
+    hears_while_inactive = True
+
+    def __init__(self, node: ManagedNode) -> None:
         self._node = node
         self._parameters = read_parameters(node, Parameters)
         planner_named(self._parameters.search.planner)
@@ -85,9 +93,10 @@ class PlannerNode:
         first_goal = goal_to_msg(self._parameters.target, self._parameters.within)
         self._goals: SimpleQueue[_Goal] = SimpleQueue()
         self._goal: _Goal
-        self._is_halted = False
+        self._is_halted, self._deactivations = False, 0
         self._rejectable: Search | None = None
-        inbox = Inbox(node, self._check, self._tell)
+        self._inbox = inbox = Inbox(node, self._check, self._tell)
+        node.health.watch(lambda: inbox.awaited)
         self._robot = self._robot_on(inbox)
         self._photographer = Photographer(inbox)
         self._map = Latest(inbox, OccupancyGrid, topics.MAP, map_from_msg)
@@ -103,7 +112,7 @@ class PlannerNode:
             callback_group=ReentrantCallbackGroup(),
         )
         in_background(self._search_forever)
-        if self._parameters.target:
+        if self._parameters.target and not self._has_driven_before():
             # A real goal, so that it can be watched, cancelled and replaced like any other.
             self._client = ActionClient(node, action.Search, topics.SEARCH)
             self._first_goal = every(node, 0.1, lambda: self._send_first_goal(first_goal))
@@ -111,6 +120,21 @@ class PlannerNode:
     def halt(self) -> None:
         self._is_halted = True
         self._robot.stop(_HALT_WITHIN_S)
+
+    def deactivate(self) -> None:
+        self._deactivations += 1
+
+    def _has_driven_before(self) -> bool:
+        """A real robot must not set off again by itself because someone has killed this node."""
+        given = self._parameters
+        if given.drive != "nav2" or not given.run:
+            return False
+        if (file := run_file(self._node, given.run)).exists():
+            self._node.get_logger().warning(f"restarted: send a goal to search for {given.target} again")
+            return True
+        with surviving(self._node, "the note that the search has begun"):
+            write_json(given.target, file)
+        return False
 
     def _robot_on(self, inbox: Inbox) -> LockstepRobot | Nav2Robot:
         given = self._parameters
@@ -129,7 +153,7 @@ class PlannerNode:
         except InputError as error:
             result = Result(outcome=Result.FAILED, message=str(error))
         else:
-            goal = _Goal(handle, Future())
+            goal = _Goal(handle, Future(), self._deactivations)
             self._goals.put(goal)
             result = await goal.result
         self._node.get_logger().info(result.message)
@@ -139,6 +163,8 @@ class PlannerNode:
 
     def _vet(self, goal: GoalMessage) -> None:
         """A slip of the keyboard should not end the search that is under way."""
+        if self._node.is_paused:
+            raise InputError(self._node.refusal)
         settings_from_msg(goal, self._parameters.search)
         polygon_from_msg(goal)
         if goal.reject and not self._rejectable:
@@ -158,6 +184,8 @@ class PlannerNode:
             return _Stopped(Result.CANCELED, "the search was cancelled")
         if not self._goals.empty():
             return _Stopped(Result.REPLACED, "a newer goal replaced the search")
+        if self._goal.deactivations != self._deactivations:
+            return _Stopped(Result.FAILED, "planner_node was deactivated")
         if self._is_halted:
             return _Stopped(Result.FAILED, "planner_node is shutting down")
         if self._parameters.drive == "nav2" and self._hears_a_simulation():
@@ -192,6 +220,8 @@ class PlannerNode:
             self._node.executor.create_task(self._goal.result.set_result, result)
 
     def _search(self, goal: GoalMessage) -> Result:
+        if self._parameters.drive == "nav2":  # its first tick would count as time spent searching
+            self._inbox.wait(CLOCK, self._node.health.has_time)
         profile, labels, occupancy = self._robot.connect(), self._labels.wait(), self._map.wait()
         mapped, posed = self._map.message.header.frame_id, self._robot.stamped_pose.header.frame_id
         if mapped != posed:  # the robot would drive to one frame's coordinates in the other
@@ -231,7 +261,8 @@ class PlannerNode:
 
     def _tell(self, waiting_for: str) -> None:
         if self._parameters.drive == "nav2":
-            self._goal.handle.publish_feedback(action.Search.Feedback(waiting_for=waiting_for))
+            explained = self._node.health.explained(waiting_for)
+            self._goal.handle.publish_feedback(action.Search.Feedback(waiting_for=explained))
 
     def _report(self, step: Step) -> None:
         pose = self._robot.stamped_pose

@@ -11,7 +11,7 @@ import threading
 import traceback
 from collections.abc import Callable
 from importlib import import_module
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import rclpy
 from rclpy.action import ActionClient, ActionServer
@@ -19,19 +19,21 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 
 from sgg_ros.errors import InputError
+from sgg_ros.nodes.managed_node import ManagedNode
 
 
 def run(name: str, endings: set[signal.Signals]) -> NoReturn:
     """For "sim_node", spin sim_node.py's `SimNode`. The caller has blocked `endings`, SIGTERM among them."""
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
-    node = rclpy.create_node(name, automatically_declare_parameters_from_overrides=True)
+    node = ManagedNode(name)
     executor = SingleThreadedExecutor()
     executor.add_node(node)
-    spinning, status, served = threading.Lock(), 0, None
+    spinning, status = threading.Lock(), 0
 
-    def serve() -> None:
-        nonlocal served
-        served = getattr(import_module(f"sgg_ros.nodes.{name}"), name.title().replace("_", ""))(node)
+    def make(node: ManagedNode) -> Any:
+        return getattr(import_module(f"sgg_ros.nodes.{name}"), name.title().replace("_", ""))(node)
+
+    def spin() -> None:
         with spinning:
             executor.spin()
 
@@ -43,21 +45,23 @@ def run(name: str, endings: set[signal.Signals]) -> NoReturn:
         else:
             traceback.print_exception(thread.exc_value)
             status = 1
+        node.has_failed = True
         os.kill(os.getpid(), signal.SIGTERM)
 
     threading.excepthook = fail
-    in_background(serve)
+    in_background(spin)
+    in_background(lambda: node.start(make))
     signal.sigwait(endings)
 
     # Stopping a robot takes messages both ways, so the executor must still be running.
-    if halt := getattr(served, "halt", None):
+    if halt := getattr(node.served, "halt", None):
         halt()
 
     # From here on, threads that are still at work trip over closed handles.
     threading.excepthook = lambda _: None
     executor.shutdown()
     # While the executor holds the node's handles, DDS neither says goodbye nor frees its shared memory.
-    if spinning.acquire(timeout=2) and (close := getattr(served, "close", None)):
+    if spinning.acquire(timeout=2) and (close := getattr(node.served, "close", None)):
         close()
     for action in [each for each in node.waitables if isinstance(each, ActionClient | ActionServer)]:
         action.destroy()

@@ -4,6 +4,7 @@ from base64 import b64encode
 from time import monotonic
 from typing import Any
 
+from action_msgs.msg import GoalStatusArray
 from rclpy.action import ActionClient
 from rclpy.node import Node
 
@@ -12,6 +13,8 @@ from sgg_ros.errors import InputError
 from sgg_ros.nodes import topics
 from sgg_ros.nodes.errand import Errand
 from sgg_ros.nodes.geometry_messages import vector_from_msg
+from sgg_ros.nodes.instead import ACTION_STATUS, instead_of_topic
+from sgg_ros.nodes.peers import Newcomers
 from sgg_ros.nodes.search_messages import ResultMessage, goal_to_msg
 from sgg_ros.nodes.terminal_node import run, say, spin_until, when_interrupted
 from sgg_ros.sensing.messages import pose_from_msg
@@ -27,15 +30,22 @@ def search(node: Node, request: dict[str, Any]) -> None:
     errand = Errand(client, goal, _say_feedback)
     when_interrupted(errand.call_off)
     if not spin_until(node, lambda: client.server_is_ready() or errand.is_called_off, _SERVER_WITHIN_S):
-        raise InputError(f"nothing serves {name}: start `ros2 launch sgg_ros search.launch.py sim:=none`")
-    heard_s = monotonic()
+        seen = instead_of_topic(node, name + ACTION_STATUS, [GoalStatusArray], None, {})
+        raise InputError(f"{seen}. Start `ros2 launch sgg_ros search.launch.py sim:=none`")
+    heard_s, planners, has_restarted = monotonic(), Newcomers(node, name + ACTION_STATUS), False
     while not errand.end:
+        if has_restarted := has_restarted or planners.have_come():
+            errand.call_off()
         errand.tend()
         spin_until(node, lambda: errand.end, 0.1)
         if client.server_is_ready() and not errand.is_called_off:
             heard_s = monotonic()
         elif monotonic() > heard_s + _CANCEL_WITHIN_S:
-            raise InputError(f"{name} no longer answers: check that the robot has stopped")
+            break
+    if has_restarted and (errand.result is None or errand.end == "canceled"):
+        raise InputError("planner_node has restarted, or a second has started, which ends the search")
+    if not errand.end:
+        raise InputError(f"{name} no longer answers: check that the robot has stopped")
     if errand.result is None and not errand.is_called_off:
         raise InputError(f"{name} has {errand.end} the goal")
     say(result=_document(errand.result or ResultMessage(outcome=ResultMessage.CANCELED, message="cancelled")))

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from rclpy.node import Node
 from rclpy.qos import QoSProfile
 from sensor_msgs.msg import Image
 from std_msgs.msg import Header
@@ -14,6 +13,7 @@ from sgg_ros.nodes.camera_inputs import CameraInputs, InputParameters
 from sgg_ros.nodes.endpoints import LATCHED, Display, surviving
 from sgg_ros.nodes.graph_messages import local_graph_to_msg
 from sgg_ros.nodes.image_messages import color_to_msg
+from sgg_ros.nodes.managed_node import ManagedNode
 from sgg_ros.nodes.parameters import read_parameters
 from sgg_ros.nodes.process import in_background
 from sgg_ros.perception import Perception
@@ -29,7 +29,7 @@ class Parameters(InputParameters):
 class SggNode:
     """A thread perceives the newest frame of each camera, in one batch; older frames are lost."""
 
-    def __init__(self, node: Node) -> None:
+    def __init__(self, node: ManagedNode) -> None:
         self._node = node
         parameters = read_parameters(node, Parameters)
         node.get_logger().info(f"loading {parameters.perception.model}")
@@ -43,6 +43,7 @@ class SggNode:
         ]
         node.create_publisher(Labels, topics.LABELS, LATCHED).publish(Labels(labels=self._perception.labels))
         self._cameras = CameraInputs(node, parameters)
+        self._cameras.diagnose(node)
         in_background(self._perceive_forever)
 
     def _perceive_forever(self) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import rclpy
 from ament_index_python import get_package_prefix
+from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.action import ActionClient
 from rclpy.executors import SingleThreadedExecutor
 from sgg_ros.action import Search
@@ -32,26 +33,59 @@ def in_new_shell(*command, **extra):
 class System:
     def __init__(self, namespace, folder):
         self.namespace, self.folder, self.processes = namespace, folder, {}
+        self._commands, self._reports = {}, None
         self.node = rclpy.create_node("user", namespace=namespace)
         self._executor = SingleThreadedExecutor()
         self._executor.add_node(self.node)
         self._search = ActionClient(self.node, Search, "sgg/search")
 
-    def launch(self, only=None, environment=(), **arguments):
+    def launch(self, only=None, environment=(), ros_args=(), **arguments):
         """Start what `ros2 launch` would."""
-        for process in plan_launch({"namespace": self.namespace, **arguments}, CONFIG, {}, False).processes:
+        for process in plan_launch({"namespace": self.namespace, **arguments}, CONFIG, {}, ()).processes:
             if only is None or process.executable in only:
-                self._start(process.executable, process.arguments, **process.environment, **dict(environment))
+                words = [*process.arguments, *ros_args]
+                self._start(process.executable, words, **process.environment, **dict(environment))
 
-    def run(self, executable, **parameters):
+    def run(self, executable, *ros_args, **parameters):
         """Start what `ros2 run` would."""
         values = [word for name, value in parameters.items() for word in ("-p", f"{name}:={value}")]
-        self._start(executable, ["--ros-args", "-r", f"__ns:=/{self.namespace}", *values])
+        self._start(executable, ["--ros-args", "-r", f"__ns:=/{self.namespace}", *values, *ros_args])
 
     def _start(self, executable, arguments, **environment):
+        environment["XDG_STATE_HOME"] = str(self.folder / "state")
+        self._commands[executable] = in_new_shell(
+            PREFIX / "lib/sgg_ros" / executable, *arguments, **environment
+        )
+        self.respawn(executable)
+
+    def respawn(self, executable):
         with (self.folder / executable).open("w") as log:
-            command = in_new_shell(PREFIX / "lib/sgg_ros" / executable, *arguments, **environment)
-            self.processes[executable] = subprocess.Popen(**command, stdout=log, stderr=log)
+            self.processes[executable] = subprocess.Popen(
+                **self._commands[executable], stdout=log, stderr=log
+            )
+
+    def kill(self, *executables):
+        for executable in executables:
+            process = self.processes.pop(executable)
+            process.kill()
+            process.wait()
+
+    def status(self, name, wanted=lambda status: True, timeout_s=60):
+        """The next status on /diagnostics that is wanted, of a node such as sim/fusion_node."""
+        if self._reports is None:
+            self._reports = self.listen(DiagnosticArray, "/diagnostics")
+        self._reports.clear()
+
+        def heard():
+            return [s for each in self._reports for s in each.status if s.name == f"{self.namespace}/{name}"]
+
+        try:
+            return self.until(lambda: list(filter(wanted, heard())), timeout_s)[0]
+        except AssertionError as error:
+            raise AssertionError(f"{error}; the last status was {heard()[-1:]}") from None
+
+    def says(self, name, *phrases):
+        return self.status(name, lambda status: all(phrase in status.message for phrase in phrases))
 
     def log(self, executable):
         return (self.folder / executable).read_text()
