@@ -2,6 +2,7 @@
 
 from collections.abc import Generator
 from contextlib import suppress
+from time import monotonic
 from typing import Any
 
 from geometry_msgs.msg import PoseStamped
@@ -25,6 +26,8 @@ from sgg_ros.srv import SimStep
 
 _ANSWER_WITHIN_S = 120.0
 _ASK_AGAIN_S = 1.5
+# The service seems gone for a moment while DDS forgets a killed predecessor.
+_GONE_AFTER_S = 3.0
 
 
 class _Lost(InputError):
@@ -42,6 +45,7 @@ class LockstepRobot:
         self._simulator = inbox.node.create_client(SimStep, topics.SIM_STEP)
         self._service = inbox.node.resolve_service_name(topics.SIM_STEP)
         self._successors: Newcomers
+        self._missed_s: float | None = None
         self._views = Latest(inbox, msg.View, topics.VIEWS, view_from_msg)
         self._graphs = Latest(inbox, msg.SceneGraph, topics.GRAPH, scene_graph_from_msg)
         self.stamped_pose, self.graph = PoseStamped(), SceneGraph()
@@ -116,7 +120,8 @@ class LockstepRobot:
         """A search that went on would count the jump to the start as a drive."""
         if has_gone_back or self._successors.have_come():
             raise _Lost("sim_node has restarted, with the robot back at its start")
-        if not self._simulator.service_is_ready():
+        self._missed_s = None if self._simulator.service_is_ready() else self._missed_s or monotonic()
+        if self._missed_s and monotonic() > self._missed_s + _GONE_AFTER_S:
             raise _Lost("sim_node has ended")
 
     def _view_at(self, pose: PoseStamped) -> View:

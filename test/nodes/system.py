@@ -9,6 +9,8 @@ from pathlib import Path
 import rclpy
 from ament_index_python import get_package_prefix
 from diagnostic_msgs.msg import DiagnosticArray
+from lifecycle_msgs.msg import Transition
+from lifecycle_msgs.srv import ChangeState, GetState
 from rclpy.action import ActionClient
 from rclpy.executors import SingleThreadedExecutor
 from sgg_ros.action import Search
@@ -34,6 +36,8 @@ class System:
     def __init__(self, namespace, folder):
         self.namespace, self.folder, self.processes = namespace, folder, {}
         self._commands, self._reports = {}, None
+        # What the nodes that start from now on run under, such as another machine's `command`.
+        self.under = []
         self.node = rclpy.create_node("user", namespace=namespace)
         self._executor = SingleThreadedExecutor()
         self._executor.add_node(self.node)
@@ -54,7 +58,7 @@ class System:
     def _start(self, executable, arguments, **environment):
         environment["XDG_STATE_HOME"] = str(self.folder / "state")
         self._commands[executable] = in_new_shell(
-            PREFIX / "lib/sgg_ros" / executable, *arguments, **environment
+            *self.under, PREFIX / "lib/sgg_ros" / executable, *arguments, **environment
         )
         self.respawn(executable)
 
@@ -83,6 +87,29 @@ class System:
             return self.until(lambda: list(filter(wanted, heard())), timeout_s)[0]
         except AssertionError as error:
             raise AssertionError(f"{error}; the last status was {heard()[-1:]}") from None
+
+    def until_active(self, executable):
+        """Until it is active, and its services answer, though DDS still lists those of the killed one."""
+        client = self.node.create_client(GetState, f"{executable}/get_state")
+        answers = []
+
+        def is_active():
+            answers.append(client.call_async(GetState.Request()))
+            self.idle(0.1)
+            return any(each.done() and each.result().current_state.label == "active" for each in answers)
+
+        self.until(is_active)
+        self.node.destroy_client(client)
+
+    def state(self, executable):
+        return self.call(GetState, f"{executable}/get_state").current_state.label
+
+    def change(self, executable, transition):
+        """As `ros2 lifecycle set`. It gives the new state."""
+        assert self.call(
+            ChangeState, f"{executable}/change_state", transition=Transition(label=transition)
+        ).success
+        return self.state(executable)
 
     def says(self, name, *phrases):
         return self.status(name, lambda status: all(phrase in status.message for phrase in phrases))

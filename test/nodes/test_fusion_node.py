@@ -111,10 +111,21 @@ def test_files_outside_the_folder_are_out_of_reach(fusion, service, tmp_path):
     outside.write_text("mine")
     link = fusion.folder / "graphs" / tmp_path.name
     link.symlink_to(outside)
-    for name in ("../outside.json", str(outside), link.name, ""):
+    (door := link.with_suffix(".door")).symlink_to(fusion.folder)
+    sideways = (
+        "days/../../outside.json",
+        "../graphs2/cup.json",
+        f"{door.name}/outside.json",
+        f"{door.name}/new/a.json",
+    )
+    before = set(fusion.folder.iterdir())
+    for name in ("../outside.json", str(outside), link.name, "", ".", *sideways):
         response = fusion.call(GraphFile, service, name=name)
         assert (response.success, "does not name a file inside" in response.message) == (False, True)
-    assert outside.read_text() == "mine"
+    assert (outside.read_text(), set(fusion.folder.iterdir()) - before <= {fusion.folder / "state"}) == (
+        "mine",
+        True,
+    )
 
 
 def test_slams_path_moves_the_graph_and_the_graph_is_autosaved(system):

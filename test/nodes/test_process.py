@@ -40,7 +40,7 @@ def test_bad_input_is_one_line_and_status_2(system, executable, parameters, line
 
 def test_parameters_come_from_the_settings_with_description_and_range(system, public_data):
     system.run("camera_node", recording=public_data / "kitchen", rate_hz=2)
-    system.until(lambda: system.node.count_publishers(f"/{system.namespace}/tf"))
+    system.says("camera_node", "waiting for sgg_node, or anything else, to subscribe to")
     [value] = system.call(GetParameters, "camera_node/get_parameters", names=["rate_hz"]).values
     [rate] = system.call(DescribeParameters, "camera_node/describe_parameters", names=["rate_hz"]).descriptors
     [limits] = rate.floating_point_range
@@ -65,9 +65,11 @@ def test_ctrl_c_frees_the_shared_memory(system):
     assert segments() == before
 
 
-def test_ctrl_c_while_the_detector_loads_is_clean(system):
+def test_a_node_answers_while_the_detector_loads_and_ctrl_c_is_clean(system):
     system.run("sgg_node", **{"perception.optimize": False})
     process = system.processes["sgg_node"]
+    assert system.state("sgg_node") == "configuring"
+    system.says("sgg_node", "loading")
     system.until(lambda: "libtorch" in Path(f"/proc/{process.pid}/maps").read_text())
     system.interrupt("sgg_node")
     assert process.returncode == 0

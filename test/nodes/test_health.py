@@ -1,0 +1,120 @@
+"""What a node says of itself, and its lifecycle, on one fusion_node that starts with nothing to fuse."""
+
+import time
+
+import pytest
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from lifecycle_msgs.msg import Transition
+from lifecycle_msgs.srv import ChangeState
+from nodes.samples import cup_ahead
+from rclpy.qos import QoSProfile, ReliabilityPolicy, qos_profile_sensor_data
+from rosgraph_msgs.msg import Clock
+from sgg_ros.msg import LocalSceneGraph, View
+from sgg_ros.srv import Query
+from std_msgs.msg import String
+from tf2_msgs.msg import TFMessage
+
+from sgg_ros.nodes.endpoints import LATCHED
+from sgg_ros.nodes.geometry_messages import link_to_msg, stamp_to_msg
+from sgg_ros.nodes.graph_messages import local_graph_to_msg
+from sgg_ros.nodes.instead import instead_of_topic
+from sgg_ros.nodes.peers import PULSE
+from sgg_ros.sensing.poses import Pose2D
+
+NOW_NS = 100 * 10**9
+
+
+@pytest.fixture(scope="module")
+def fusion(shared_system):
+    shared_system.run("fusion_node", "-r", "/clock:=clock", use_sim_time=True, autosave_s=0.0)
+    return shared_system
+
+
+def links(*frames, stamp_ns=0):
+    pose = Pose2D(1, 0).matrix()
+    return TFMessage(transforms=[link_to_msg(*pair, pose, stamp_to_msg(stamp_ns)) for pair in frames])
+
+
+def test_a_node_says_what_it_waits_for_at_each_stage_and_then_gives_its_rates(fusion):
+    here = f"/{fusion.namespace}"
+    fusion.node.create_publisher(LocalSceneGraph, "sgg/local_graphs", LATCHED)
+    status = fusion.says(
+        "fusion_node",
+        f"waiting for /clock (nothing publishes {here}/clock",
+        f"waiting for sgg/local_graph (nothing publishes {here}/sgg/local_graph;",
+        f"other topics of its type: {here}/sgg/local_graphs",
+    )
+    assert status.level == DiagnosticStatus.WARN
+    fusion.until(lambda: "waiting for sgg/local_graph (nothing publishes" in fusion.log("fusion_node"))
+
+    clock, tf = fusion.publisher(Clock, "clock"), fusion.publisher(TFMessage, "tf_static", LATCHED)
+    fusion.node.create_timer(0.1, lambda: clock.publish(Clock(clock=stamp_to_msg(NOW_NS))))
+    graphs = fusion.publisher(LocalSceneGraph, "sgg/local_graph", LATCHED)
+    graph = local_graph_to_msg(cup_ahead(), stamp_to_msg(NOW_NS - 250 * 10**6))
+    tf.publish(links(("odom", "base"), ("base", "eye")))
+    graphs.publish(graph)
+    fusion.says("fusion_node", "does not connect 'eye' to 'map' (tf has 'base', 'eye' under 'odom')")
+
+    tf.publish(links(("map", "odom")))
+    values = {each.key: each.value for each in fusion.status("fusion_node", lambda s: s.level == s.OK).values}
+    assert (values["state"], values[f"{here}/sgg/views out age ms"]) == ("active", "250")
+    assert values[f"{here}/sgg/views out Hz"] == "0.2"  # one in five seconds
+    assert float(values[f"{here}/sgg/views out latency ms"]) > 0
+
+
+def test_an_inactive_node_does_nothing_and_resumes_with_what_was_latched(fusion):
+    fusion.status("fusion_node", lambda status: status.message != "loading")
+    views = fusion.listen(View, "sgg/views")
+    graphs = fusion.publisher(LocalSceneGraph, "sgg/local_graph", LATCHED)
+    tf = fusion.publisher(TFMessage, "tf_static", LATCHED)
+    # As a lifecycle manager would, which does not know that the node starts by itself.
+    configure = Transition(id=Transition.TRANSITION_CONFIGURE)
+    assert not fusion.call(ChangeState, "fusion_node/change_state", transition=configure).success
+    assert fusion.change("fusion_node", "deactivate") == "inactive"
+    tf.publish(links(("map", "other_eye")))
+    graph = local_graph_to_msg(cup_ahead(), stamp_to_msg(NOW_NS))
+    graph.header.frame_id = "other_eye"
+    graphs.publish(graph)
+    fusion.says("fusion_node", "inactive")
+    assert fusion.call(Query, "sgg/query", text="cup").message == "fusion_node is not active"
+    assert [fusion.change("fusion_node", way) for way in ("cleanup", "configure")] == [
+        "unconfigured",
+        "inactive",
+    ]
+    assert not views
+    assert fusion.change("fusion_node", "activate") == "active"
+    assert fusion.until(lambda: views)[0].graph.header.frame_id == "other_eye"
+
+
+def test_a_skewed_clock_is_reported_and_a_slow_network_is_not_taken_for_one(fusion):
+    pulses = fusion.publisher(DiagnosticArray, PULSE, qos_profile_sensor_data)
+
+    def pulse():
+        # How old our pulses look there, and how old theirs are here.
+        for name, ours_s, theirs_s in ("early", 3.0, -3.0), ("late", -2.0, 2.0), ("far", 1.5, 1.5):
+            ages = [KeyValue(key="fusion_node", value=str(ours_s))]
+            message = DiagnosticArray(status=[DiagnosticStatus(name=name, hardware_id="pc", values=ages)])
+            message.header.stamp = stamp_to_msg(time.time_ns() - round(theirs_s * 1e9))
+            pulses.publish(message)
+
+    timer = fusion.node.create_timer(0.05, pulse)
+    status = fusion.says(
+        "fusion_node", "early on pc is 3.0 s ahead of this one", "late on pc is 2.0 s behind"
+    )
+    timer.cancel()
+    assert "far" not in status.message
+
+
+@pytest.mark.parametrize(
+    ("kind", "qos", "seen"),
+    [
+        (String, LATCHED, "as std_msgs/msg/String, not sgg_ros/msg/View"),
+        (View, QoSProfile(depth=1), "volatile, and it must be latched"),
+        (View, QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT), "best effort, and it must be"),
+    ],
+)
+def test_a_publisher_that_does_not_match_is_named_with_the_reason(system, kind, qos, seen):
+    system.node.create_publisher(kind, topic := f"/{system.namespace}/wanted", qos)
+    system.until(
+        lambda: f"user publishes {topic} {seen}" in instead_of_topic(system.node, topic, [View], LATCHED, {})
+    )
