@@ -21,6 +21,9 @@
     nav2:
       xy_tolerance_m: 0.25
       yaw_tolerance_rad: 0.25
+    people:  # See docs/people.md.
+      clearance_m: 0.8
+      slowest_percent: 30.0
 
 /**/sim_node:
   ros__parameters:

@@ -11,7 +11,6 @@ from pydantic import Field
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import Header
 from std_srvs.srv import Trigger
-from visualization_msgs.msg import MarkerArray
 
 import sgg_ros.msg as msg
 import sgg_ros.srv as srv
@@ -23,12 +22,13 @@ from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.view import View
 from sgg_ros.nodes import topics
 from sgg_ros.nodes.checkpoint import Checkpoint
-from sgg_ros.nodes.endpoints import LATCHED, Display, every, serve, subscribe, surviving
+from sgg_ros.nodes.endpoints import LATCHED, every, serve, subscribe, surviving
 from sgg_ros.nodes.geometry_messages import transform_to_msg
 from sgg_ros.nodes.graph_messages import local_graph_from_msg, node_to_msg, scene_graph_to_msg
+from sgg_ros.nodes.graph_shapes import GRAPH_GROUPS, graph_shapes
 from sgg_ros.nodes.graph_store import GraphStore
 from sgg_ros.nodes.managed_node import ManagedNode
-from sgg_ros.nodes.markers import MarkerSet, graph_markers
+from sgg_ros.nodes.marker_display import MarkerDisplay
 from sgg_ros.nodes.parameters import read_parameters
 from sgg_ros.nodes.run_files import Run
 from sgg_ros.nodes.tf_subscriptions import listen_to_tf
@@ -92,7 +92,7 @@ class FusionNode:
         self._next_cut_s = self._fused_s = 0.0
         self._graphs = node.create_publisher(msg.SceneGraph, topics.GRAPH, LATCHED)
         self._views = node.create_publisher(msg.View, topics.VIEWS, LATCHED)
-        self._markers, self._drawn = Display(node, MarkerArray, topics.MARKERS), MarkerSet()
+        self._markers = MarkerDisplay(node, GRAPH_GROUPS)
         self._publish_graph()
         if parameters.graph_period_s:
             every(node, parameters.graph_period_s, self._publish_graph)
@@ -204,7 +204,7 @@ class FusionNode:
         if self._is_stale and (start_s := monotonic()) >= self._rested_s:
             self._is_stale, graph = False, self._fusion.graph()
             self._graphs.publish(scene_graph_to_msg(graph, self._stamp))
-            self._markers.show(lambda: self._drawn.replace(graph_markers(graph)))
+            self._markers.show(lambda: graph_shapes(graph), self._map_frame)
             # A huge graph goes out less often, so that most of the time is left for views.
             if self._graph_period_s:
                 self._rested_s = start_s + 5 * (monotonic() - start_s)

@@ -24,6 +24,7 @@ from sgg_ros.nodes.nav2_settings import Nav2Settings
 from sgg_ros.nodes.navigator import Navigator
 from sgg_ros.nodes.senses import Fix, Senses
 from sgg_ros.search.candidates import VIEWPOINTS_APART_M
+from sgg_ros.search.people import People
 from sgg_ros.search.robot import Unreachable
 from sgg_ros.sensing.poses import Pose2D, turn_rad
 from sgg_ros.sensing.robot_profile import RobotProfile
@@ -54,6 +55,7 @@ class Nav2Robot:
         self._graphs = Latest(inbox, msg.SceneGraph, topics.GRAPH, scene_graph_from_msg)
         self._navigator = Navigator(inbox.node, lambda: is_wanted() and not self._lack())
         self._fix, self._rejections = Fix(0, Pose2D(0, 0)), 0
+        self._watched: dict[str, View] = {}
         self.camera: str | None = None
         self.slack_m = settings.xy_tolerance_m
 
@@ -63,10 +65,7 @@ class Nav2Robot:
 
     @property
     def stamped_pose(self) -> PoseStamped:
-        if not self._fix.stamp_ns:
-            return PoseStamped()
-        header = Header(stamp=stamp_to_msg(self._fix.stamp_ns), frame_id=self._senses.map_frame)
-        return PoseStamped(header=header, pose=pose_to_msg(self.pose))
+        return self._stamped(self._fix) if self._fix.stamp_ns else PoseStamped()
 
     @property
     def time_s(self) -> float:
@@ -79,6 +78,19 @@ class Nav2Robot:
     @property
     def latest_graph(self) -> SceneGraph | None:
         return self._graphs.value
+
+    def look_out_for(self, people: People) -> PoseStamped:
+        """Show them each camera's newest frame. Gives the present pose, if frames and tf are fresh."""
+        for camera, (view, _) in self._senses.fresh_views().items():
+            if view is not self._watched.get(camera):
+                self._watched[camera] = view
+                people.update(view, self.latest_graph)
+        fix = None if self._senses.lack(None) else self._senses.fix()
+        return self._stamped(fix) if fix else PoseStamped()
+
+    def _stamped(self, fix: Fix) -> PoseStamped:
+        header = Header(stamp=stamp_to_msg(fix.stamp_ns), frame_id=self._senses.map_frame)
+        return PoseStamped(header=header, pose=pose_to_msg(fix.pose))
 
     def connect(self) -> RobotProfile:
         """Wait for all that driving needs, without moving, and measure the camera."""

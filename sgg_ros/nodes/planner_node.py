@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from queue import SimpleQueue
 from typing import Literal, TypeAlias
 
+from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import OccupancyGrid
 from pydantic import Field
 from rclpy.action import ActionClient, ActionServer, CancelResponse
@@ -27,6 +28,7 @@ from sgg_ros.nodes.managed_node import ManagedNode
 from sgg_ros.nodes.nav2_robot import Nav2Robot
 from sgg_ros.nodes.nav2_settings import Nav2Settings
 from sgg_ros.nodes.parameters import read_parameters
+from sgg_ros.nodes.people_watch import PeopleWatch
 from sgg_ros.nodes.process import in_background
 from sgg_ros.nodes.run_files import Run, run_file
 from sgg_ros.nodes.search_displays import SearchDisplays
@@ -39,8 +41,10 @@ from sgg_ros.nodes.search_messages import (
     target_from_msg,
 )
 from sgg_ros.nodes.search_photo import Photographer
+from sgg_ros.nodes.speed_limit import SpeedLimiter
 from sgg_ros.search import Result as SearchResult
 from sgg_ros.search import Search, SearchSettings, Step
+from sgg_ros.search.people import People, PeopleSettings
 from sgg_ros.search.planners import planner_named
 from sgg_ros.sensing.messages import map_from_msg, nanoseconds
 from sgg_ros.sensing.robot_profile import RobotProfile
@@ -64,6 +68,7 @@ class Parameters(Settings):
     base_frame: str = Field("base_link", min_length=1, description="With nav2, Nav2's robot_base_frame.")
     robot: RobotProfile = RobotProfile()
     nav2: Nav2Settings = Nav2Settings()
+    people: PeopleSettings = PeopleSettings()
     run: Run = ""
 
 
@@ -98,6 +103,8 @@ class PlannerNode:
         self._inbox = inbox = Inbox(node, self._check, self._tell)
         node.health.watch(lambda: inbox.awaited)
         self._robot = self._robot_on(inbox)
+        self._people = People(self._parameters.people)
+        self._watch = self._people_watch()
         self._photographer = Photographer(inbox)
         self._map = Latest(inbox, OccupancyGrid, topics.MAP, map_from_msg)
         self._labels = Latest(inbox, Labels, topics.LABELS, lambda labels: tuple(labels.labels))
@@ -120,6 +127,7 @@ class PlannerNode:
     def halt(self) -> None:
         self._is_halted = True
         self._robot.stop(_HALT_WITHIN_S)
+        self._watch.close()
 
     def deactivate(self) -> None:
         self._deactivations += 1
@@ -141,6 +149,18 @@ class PlannerNode:
         if given.drive == "builtin":
             return LockstepRobot(inbox)
         return Nav2Robot(inbox, lambda: not self._cause_to_stop(), given.robot, given.base_frame, given.nav2)
+
+    def _people_watch(self) -> PeopleWatch:
+        """A simulated robot hears of people from its search alone, so timing cannot change a result."""
+        node, people, body, robot = self._node, self._people, self._parameters.robot, self._robot
+        if not isinstance(robot, Nav2Robot):
+            return PeopleWatch(node, people, body.radius_m, lambda: robot.stamped_pose, None)
+
+        def locate() -> PoseStamped:
+            return PoseStamped() if self._hears_a_simulation() else robot.look_out_for(people)
+
+        limiter = SpeedLimiter(node, body.speed_m_s, run_file(node, "", topics.SPEED_LIMIT))
+        return PeopleWatch(node, people, body.radius_m, locate, limiter)
 
     def _send_first_goal(self, goal: GoalMessage) -> None:
         if self._client.server_is_ready():
@@ -233,7 +253,8 @@ class PlannerNode:
         )
         if asked and not goal.reject:
             settings = settings_from_msg(goal, self._parameters.search)
-            search, self._rejectable = Search(asked, occupancy, profile, settings, self._robot.slack_m), None
+            search = Search(asked, occupancy, profile, settings, self._robot.slack_m, self._people)
+            self._rejectable = None
             self._announce(search, profile)
             return self._conclude(search, search.run(self._robot, self._report))
         if (last := self._rejectable) is None:

@@ -9,6 +9,7 @@ TF = "tf"
 TF_STATIC = "tf_static"
 CLOCK = "clock"
 NAVIGATE = "navigate_to_pose"
+SPEED_LIMIT = "speed_limit"
 
 LABELS = "sgg/labels"
 LOCAL_GRAPH = "sgg/local_graph"
@@ -16,6 +17,7 @@ GRAPH = "sgg/graph"
 VIEWS = "sgg/views"
 MARKERS = "sgg/markers"
 IMAGE = "sgg/image"
+PEOPLE = "sgg/people"
 SEARCH = "sgg/search"
 
 # The simulator puts this before each name that a real robot has too.

@@ -114,8 +114,8 @@ class StandInRobot:
             sleeper.set_result(None)
 
     def _publish_frame(self, stamp):
-        if self._seen[0] != self.sim.pose:
-            self._seen = self.sim.pose, perfect_look(self.sim)
+        if self._seen[0] != (self.sim, self.sim.pose):
+            self._seen = (self.sim, self.sim.pose), perfect_look(self.sim)
         late, self._late = self._late, local_graph_to_msg(self._seen[1], stamp)
         if late:
             self._graphs.publish(late)

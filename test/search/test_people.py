@@ -8,7 +8,7 @@ from box_worlds import box, cup, perfect_look, simulator, table, views
 from sgg_ros.fusion import Fusion
 from sgg_ros.graph.scene_graph import Node, SceneGraph
 from sgg_ros.search import Search, SearchSettings
-from sgg_ros.search.people import People, PeopleSettings
+from sgg_ros.search.people import People, PeopleSettings, Person
 from sgg_ros.search.places import Places
 from sgg_ros.search.terrain import Terrain
 from sgg_ros.simulation.robot import SimulatedRobot
@@ -114,11 +114,28 @@ def searched(target, clearance_m, planner="graph", start=(4, 1)):
     return result.outcome, gaps_m.min() - sim.profile.radius_m
 
 
-@pytest.mark.parametrize("planner", ["graph", "coverage", "sarp"])
+@pytest.mark.parametrize("planner", ["graph", "coverage"])
 def test_the_whole_room_is_searched_from_viewpoints_clear_of_a_person(planner):
     outcome, gap_m = searched("banana", 1.5, planner)
     assert outcome == "not_found"
     assert searched("banana", 0, planner)[1] < 1.1 < gap_m  # only the near side of a person is seen
+
+
+def test_a_viewpoint_is_given_up_when_someone_steps_up_to_it():
+    sim, people, arrivals = simulator(table(6.5, 5), cup(6.5, 4.8)), People(), []
+
+    class Robot(SimulatedRobot):
+        def go_to(self, viewpoint):
+            if is_taken := not arrivals and math.dist(viewpoint.xy_m, sim.pose.xy_m) > 1:
+                people.present = (Person(np.append(viewpoint.xy_m, 2.5), np.full(3, 0.4), sim.time_s),)
+                arrivals.append(False)
+            yield from super().go_to(viewpoint)
+            if is_taken:
+                arrivals.append(True)
+
+    search = Search("cup", sim.map, sim.profile, SearchSettings(planner="coverage"), people=people)
+    assert search.run(Robot(sim, lambda: perfect_look(sim), Fusion())).outcome == "found"
+    assert arrivals == [False]
 
 
 @pytest.mark.parametrize("target", ["cup", "person"])

@@ -1,0 +1,92 @@
+"""Nav2's speed limit, which others may set too: the controller obeys whoever spoke last."""
+
+from pathlib import Path
+from threading import Lock
+from typing import Any
+
+from pydantic import RootModel
+from rclpy.duration import Duration
+from rclpy.node import Node
+from rclpy.qos import QoSProfile
+from std_msgs.msg import Header
+
+from sgg_ros.files import read_json, write_json
+from sgg_ros.nodes import topics
+from sgg_ros.nodes.endpoints import subscribe, surviving
+from sgg_ros.settings import validate
+
+try:
+    from nav2_msgs.msg import SpeedLimit
+except ImportError:  # mapping needs no Nav2
+    SpeedLimit = None
+
+_Limit = tuple[float, bool]  # and whether it is in percent
+_Note = RootModel[_Limit]
+
+_OURS = "sgg_ros"  # in the header, which Nav2 does not read
+_NO_LIMIT = 0.0
+_QOS = QoSProfile(depth=10)
+_LIFT_WITHIN = Duration(seconds=1)
+
+
+class SpeedLimiter:
+    """It never sends more than the last limit of anyone else, and puts that limit back when it is done.
+
+    Until then the file `note` holds that limit, for the successor of a node that is killed.
+    """
+
+    def __init__(self, node: Node, top_speed_m_s: float, note: Path) -> None:
+        self._node, self._top_speed_m_s, self._note, self._lock = node, top_speed_m_s, note, Lock()
+        self._owed: _Limit | None = None
+        with surviving(node, "the note of the speed limit"):
+            if note.exists():
+                self._owed = validate(_Note, read_json(note), note).root
+        self._theirs, self._is_closed = self._owed or (_NO_LIMIT, True), False
+        self._publisher: Any = None
+        if SpeedLimit:
+            # Beside the action, so a simulation that renames that one cannot slow a real robot.
+            topic = f"{node.resolve_topic_name(topics.NAVIGATE).rpartition('/')[0]}/{topics.SPEED_LIMIT}"
+            self._publisher = node.create_publisher(SpeedLimit, topic, _QOS)
+            subscribe(node, SpeedLimit, topic, self._on_limit, _QOS)
+
+    def limit(self, percent: float) -> None:
+        """Call it again and again: Humble's MPPI forgets a limit whenever it has stood still. 100 lifts it.
+
+        It is in percent, since RPP and MPPI take metres a second as their top speed even if that is faster.
+        """
+        with self._lock:
+            if self._publisher and not self._is_closed:
+                self._send(percent)
+
+    def close(self) -> None:
+        with self._lock:
+            self._is_closed = True
+            if self._publisher and self._owed:
+                self._send(100)
+                self._publisher.wait_for_all_acked(_LIFT_WITHIN)
+
+    def _send(self, percent: float) -> None:
+        if percent >= 100 and not self._owed:
+            return
+        value, is_percent = theirs = self._theirs
+        if percent < 100 and value == _NO_LIMIT:
+            value, is_percent = percent, True
+        elif percent < 100:
+            value = min(value, percent if is_percent else percent / 100 * self._top_speed_m_s)
+        header = Header(frame_id=_OURS)
+        self._publisher.publish(SpeedLimit(header=header, percentage=is_percent, speed_limit=float(value)))
+        is_heard = self._publisher.get_subscription_count() > 1  # one is our own
+        self._owe(None if percent >= 100 and is_heard else theirs)
+
+    def _owe(self, limit: _Limit | None) -> None:
+        if limit != self._owed:
+            self._owed = limit
+            with surviving(self._node, "the note of the speed limit"):
+                if limit:
+                    write_json(limit, self._note)
+                else:
+                    self._note.unlink(missing_ok=True)
+
+    def _on_limit(self, limit: Any) -> None:
+        if limit.header.frame_id != _OURS:
+            self._theirs = limit.speed_limit, limit.percentage
