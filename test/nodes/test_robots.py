@@ -13,6 +13,7 @@ from geometry_msgs.msg import PoseStamped
 from nodes.system import PREFIX, System, in_new_shell
 from PIL import Image
 from rclpy.action import ActionClient
+from sgg_ros.msg import NearestPerson
 from sgg_ros.srv import Query
 from std_msgs.msg import Header
 
@@ -222,9 +223,13 @@ def test_the_command_gives_one_line_for_a_bad_target(ros, robot, tmp_path):
 
 def test_a_simulations_goal_does_not_move_the_real_robot(ros, robot):
     (folder := ros.folder / "simulation").mkdir()
-    simulation = System(ros.namespace, folder)
+    simulation, reports = System(ros.namespace, folder), ros.listen(NearestPerson, "sgg/people")
     try:
-        simulation.launch(only=["planner_node"], perception="oracle")
+        ros.until(lambda: reports and reports[-1].risk == NearestPerson.LOW)
+        simulation.launch(only=["planner_node"], perception="oracle", target="none")
+        # Once it has discovered the simulation, the robot trusts no view of people either.
+        ros.until(lambda: [each.risk for each in reports[-20:]] == 20 * [NearestPerson.UNKNOWN])
+        ros.send_goal("cup")
         ros.until(lambda: "a simulation or recording shares these names" in ros.log("planner_node"))
         assert not robot.goals
     finally:
