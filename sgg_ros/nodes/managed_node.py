@@ -7,6 +7,7 @@ from typing import Any
 from lifecycle_msgs.srv import ChangeState
 from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
+from rclpy.qos import DurabilityPolicy
 
 from sgg_ros.nodes.health import Health
 
@@ -41,7 +42,7 @@ class ManagedNode(LifecycleNode):  # type: ignore[misc]
         [changes] = [service for service in self.services if service.srv_type is ChangeState]
         changes.callback = partial(self._change_if_possible, changes.callback)
         self.once_started = _Gate(lambda: self._has_started)
-        self._work = _Gate(self._is_hearing)
+        self._work = _Gate(lambda: self._has_started and not self._is_shut())
 
     def start(self, make: Callable[["ManagedNode"], Any]) -> None:
         """It may take minutes. Meanwhile the executor, on another thread, answers for the node."""
@@ -72,8 +73,16 @@ class ManagedNode(LifecycleNode):  # type: ignore[misc]
     def create_publisher(self, msg_type: Any, topic: str, *args: Any, **options: Any) -> Any:
         publisher = super().create_publisher(msg_type, topic, *args, **options)
         if self._work:
-            publisher.publish = self.health.sending(topic, publisher.publish)
+            send = self.health.sending(topic, publisher.publish)
+            # What a thread had in hand at a deactivation is dropped, unless it is latched for later.
+            is_latched = publisher.qos_profile.durability == DurabilityPolicy.TRANSIENT_LOCAL
+            publisher.publish = lambda message: None if self._is_shut() and not is_latched else send(message)
         return publisher
+
+    def destroy_node(self) -> None:
+        super().destroy_node()
+        # rclpy forgets this one, and while it holds the node, DDS neither says goodbye nor frees its memory.
+        self._state_machine.destroy_when_not_in_use()
 
     def on_configure(self, _: Any) -> TransitionCallbackReturn:
         try:
@@ -96,14 +105,16 @@ class ManagedNode(LifecycleNode):  # type: ignore[misc]
         return self._enter("finalized")
 
     def _enter(self, state: str) -> TransitionCallbackReturn:
-        was_active, self._state, self.is_paused = self._state == "active", state, state != "active"
-        if was_active and (deactivate := getattr(self.served, "deactivate", None)):
-            deactivate()
+        was_active, self._state = self._state == "active", state
+        try:
+            if was_active and (deactivate := getattr(self.served, "deactivate", None)):
+                deactivate()  # it may still publish, such as a last velocity
+        finally:
+            self.is_paused = state != "active"
         return TransitionCallbackReturn.SUCCESS
 
-    def _is_hearing(self) -> bool:
-        is_shut = self.is_paused and not getattr(self.served, "hears_while_inactive", False)
-        return self._has_started and not is_shut
+    def _is_shut(self) -> bool:
+        return self.is_paused and not getattr(self.served, "hears_while_inactive", False)
 
     def _change_if_possible(self, change: Callable[[Any, Any], Any], request: Any, response: Any) -> Any:
         try:

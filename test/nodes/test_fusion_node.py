@@ -3,7 +3,7 @@ import itertools
 import numpy as np
 import pytest
 from geometry_msgs.msg import PoseStamped, TransformStamped
-from nav_msgs.msg import Path
+from nav_msgs.msg import OccupancyGrid, Path
 from nodes.samples import CUP_ON_TABLE, STAMP_NS, cup_ahead
 from sgg_ros.msg import LocalSceneGraph, View
 from sgg_ros.srv import GraphFile, Query
@@ -15,9 +15,10 @@ from visualization_msgs.msg import Marker, MarkerArray
 from sgg_ros.graph.graph_file import load_graph, save_graph
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.nodes.endpoints import LATCHED
-from sgg_ros.nodes.geometry_messages import link_to_msg, pose_to_msg, stamp_to_msg
+from sgg_ros.nodes.geometry_messages import link_to_msg, map_to_msg, pose_to_msg, stamp_to_msg
 from sgg_ros.nodes.graph_messages import local_graph_to_msg
 from sgg_ros.sensing.messages import nanoseconds
+from sgg_ros.sensing.occupancy import OccupancyMap
 from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.sensing.robot_profile import RobotProfile
 
@@ -177,3 +178,16 @@ def test_graphs_ahead_of_tf_outwait_a_camera_that_tf_does_not_know(fusion):
     link = link_to_msg("map", "base", Pose2D(5, 0).matrix(), stamp_to_msg(stamp_ns))
     fusion.tf.publish(TFMessage(transforms=[link]))
     fusion.until(lambda: fusion.views and nanoseconds(fusion.views[-1].header.stamp) == stamp_ns)
+
+
+def test_of_a_burst_of_maps_the_last_gives_the_rooms(fusion):
+    maps = fusion.publisher(OccupancyGrid, "map", LATCHED)
+    for columns in range(60, 101, 5):
+        cells = np.pad(np.zeros((60, columns), np.int8), 2, constant_values=100)
+        maps.publish(map_to_msg(OccupancyMap(cells, 0.05, Pose2D(0, 0)), Header(frame_id="map")))
+        fusion.idle(0.02)
+
+    def widths_m():
+        return [room.size.x for room in fusion.call(Query, "sgg/query", text="room").nodes]
+
+    fusion.until(lambda: widths_m() == [pytest.approx(5, abs=0.12)], 20)

@@ -6,9 +6,11 @@ import pytest
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState
+from nodes.driver import Driver
 from nodes.samples import cup_ahead
 from rclpy.qos import QoSProfile, ReliabilityPolicy, qos_profile_sensor_data
 from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import CompressedImage, Image
 from sgg_ros.msg import LocalSceneGraph, View
 from sgg_ros.srv import Query
 from std_msgs.msg import String
@@ -19,6 +21,7 @@ from sgg_ros.nodes.geometry_messages import link_to_msg, stamp_to_msg
 from sgg_ros.nodes.graph_messages import local_graph_to_msg
 from sgg_ros.nodes.instead import instead_of_topic
 from sgg_ros.nodes.peers import PULSE
+from sgg_ros.sensing.messages import nanoseconds
 from sgg_ros.sensing.poses import Pose2D
 
 NOW_NS = 100 * 10**9
@@ -118,3 +121,21 @@ def test_a_publisher_that_does_not_match_is_named_with_the_reason(system, kind, 
     system.until(
         lambda: f"user publishes {topic} {seen}" in instead_of_topic(system.node, topic, [View], LATCHED, {})
     )
+
+
+def test_the_relay_names_the_camera_that_there_is_rests_while_inactive_and_survives_a_kill(system):
+    here, frames = f"/{system.namespace}", system.listen(CompressedImage, "relay/color/compressed")
+    system.node.create_publisher(Image, "front/rgb", 1)
+    system.launch(
+        ["camera_node"], sim="none", relay="true", color_topic="rgb", depth_topic="mm", camera_info_topic="k"
+    )
+    system.says("camera_node", f"nothing publishes {here}/rgb; other topics of its type: {here}/front/rgb")
+    with Driver(system, 5, 64, 48) as driver:
+        system.until(lambda: driver.send() and frames)
+        system.change("camera_node", "deactivate")
+        stamp_ns = driver.send()
+        system.says("camera_node", "inactive")
+        assert nanoseconds(frames[-1].header.stamp) < stamp_ns
+        system.kill("camera_node")
+        system.respawn("camera_node")
+        system.until(lambda: driver.send() and nanoseconds(frames[-1].header.stamp) > stamp_ns)

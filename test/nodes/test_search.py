@@ -28,12 +28,15 @@ def error_m():
     return distance_to_nearest
 
 
-def test_the_real_detector_finds_the_banana(system, error_m):
+def test_the_real_detector_finds_the_banana_though_it_is_killed_on_the_way(system, error_m):
     markers, pictures = system.listen(MarkerArray, "sgg/markers"), system.listen(Image, "sgg/image")
     beliefs = system.listen(nav_msgs.OccupancyGrid, "sgg/belief")
     plans = system.listen(nav_msgs.Path, "sgg/plan")
     system.launch(target="none")
     goal, feedback = system.send_goal("bananas")
+    system.until(lambda: feedback, 120)
+    system.kill("sgg_node")  # which costs only the wait for its successor
+    system.respawn("sgg_node")
     end = system.end_of(goal, 400)
 
     assert (end.status, end.result.outcome) == (GoalStatus.STATUS_SUCCEEDED, "found")
@@ -75,6 +78,8 @@ def test_cancel_stops_the_robot(oracle):
     end = oracle.end_of(goal)
     assert (end.status, end.result.outcome) == (GoalStatus.STATUS_CANCELED, "canceled")
     oracle.idle(0.3)
+    # The planner has told the simulator to stay, so there is no drive to continue.
+    assert not oracle.call(SimStep, "sim/step", command=SimStep.Request.CONTINUE).moved
     stopped = oracle.call(SimStep, "sim/step").pose
     oracle.idle(0.5)
     assert oracle.call(SimStep, "sim/step").pose == stopped
