@@ -22,7 +22,7 @@ ament_get_python_install_dir(python_dir)
 install(DIRECTORY sgg_ros/ DESTINATION "${python_dir}/${PROJECT_NAME}" PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
 
-foreach(node camera_node fusion_node planner_node sgg_node sim_node)
+foreach(node bridge_node camera_node fusion_node planner_node sgg_node sim_node)
   configure_file(scripts/node.in executables/${node} @ONLY)
   install(PROGRAMS "${CMAKE_CURRENT_BINARY_DIR}/executables/${node}" DESTINATION lib/${PROJECT_NAME})
 endforeach()

@@ -24,7 +24,7 @@ def start(context):
         context.launch_configurations,
         Path(get_package_share_directory("sgg_ros")) / "config",
         os.environ,
-        has_rviz="rviz2" in get_packages_with_prefixes(),
+        get_packages_with_prefixes(),
     )
     nodes = [
         Node(
@@ -34,6 +34,8 @@ def start(context):
             additional_env=process.environment,
             output="screen",
             on_exit=stop_on_bad_input,
+            respawn=process.package != "rviz2",
+            respawn_delay=2.0,
         )
         for process in plan.processes
     ]

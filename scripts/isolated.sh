@@ -3,7 +3,9 @@
 # through which DDS would otherwise still reach the other processes of this computer.
 set -euo pipefail
 
-prepare='PATH=$PATH:/usr/sbin ip link set lo up && mount -t tmpfs tmpfs /dev/shm && exec "$@"'
+# Gazebo finds its peers by multicast, which loopback lacks by default.
+prepare='(PATH=$PATH:/usr/sbin; ip link set lo up multicast on && ip route add 224.0.0.0/4 dev lo) &&
+  mount -t tmpfs tmpfs /dev/shm && exec "$@"'
 # Settings that lead to the user's robots would lead nowhere here.
 command=(env -u ROS_DOMAIN_ID -u ROS_DISCOVERY_SERVER -u ROS_STATIC_PEERS
   -u FASTRTPS_DEFAULT_PROFILES_FILE -u FASTDDS_DEFAULT_PROFILES_FILE -u CYCLONEDDS_URI

@@ -15,6 +15,7 @@ import typer
 from sgg_ros.cli.ros_link import NOT_BUILT, Namespace, is_built, replies
 from sgg_ros.cli.terminal import AsJson, ConfigFile, report
 from sgg_ros.errors import InputError
+from sgg_ros.simulation.gazebo.programs import gz_command
 
 Topic = Annotated[str, typer.Option(help="With --robot, as the launch argument.")]
 FrameName = Annotated[str, typer.Option(help="With --robot, a frame of tf.")]
@@ -71,6 +72,7 @@ def _installed(config: Path | None, for_robot: bool) -> Iterator[Check]:
         model = load_config(config).perception.model
         yield _tried("detector", lambda: _detector(model), "sgg-ros detect PHOTO, once, with internet", False)
         yield _tried("furniture", _furniture, "sudo apt install sweethome3d-furniture", not for_robot)
+        yield _tried("gazebo", lambda: gz_command()[0], "make gazebo", False)
     distribution = os.environ.get("ROS_DISTRO", "ROS 2")
     yield _present("ros", is_built(), f"{distribution} and the built package", NOT_BUILT, for_robot)
     apt = "sudo apt install ros-$ROS_DISTRO-"

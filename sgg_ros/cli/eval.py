@@ -1,6 +1,7 @@
 """`sgg-ros eval`."""
 
 from collections.abc import Iterator
+from enum import Enum
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,6 +13,11 @@ from sgg_ros.errors import InputError
 app = typer.Typer(
     help="Score a stage against the simulator's truth.", no_args_is_help=True, rich_markup_mode=None
 )
+
+
+class Sim(str, Enum):
+    builtin = "builtin"
+    gazebo = "gazebo"
 
 
 @app.command(context_settings={"allow_extra_args": True})
@@ -27,7 +33,11 @@ def search(
     seed: Annotated[
         int, typer.Option(min=0, max=10**12, help="The first trial. Those below 1000 were used for tuning.")
     ] = 1000,
-    perception: WhichDetector = Detector.oracle,
+    perception: Annotated[
+        Detector | None,
+        typer.Option(help="The real detector, or its quick stand-in. [default: oracle; in Gazebo, model]"),
+    ] = None,
+    sim: Annotated[Sim, typer.Option(help="Where the episodes run.")] = Sim.builtin,
     workers: Annotated[
         int | None, typer.Option(min=1, max=1024, help="Processes. [default: enough to use all cores]")
     ] = None,
@@ -55,7 +65,8 @@ def search(
     from sgg_ros.evaluation.search.runner import checked_job, evaluate_search
     from sgg_ros.evaluation.search.tables import score_lines
 
-    job = checked_job(suite, [*(world or ()), *map(Path, context.args)], perception.value, settings)
+    detector = perception or (Detector.model if sim is Sim.gazebo else Detector.oracle)
+    job = checked_job(suite, [*(world or ()), *map(Path, context.args)], detector.value, settings, sim.value)
     results = evaluate_search(job, names, range(seed, seed + episodes), out, workers, scheduler)
     report(as_json, results, [*score_lines(results["planners"]), f"report: {results['report']}"])
 

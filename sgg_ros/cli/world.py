@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sgg_ros.cli.terminal import AsJson, report
+from sgg_ros.cli.terminal import AsJson, ConfigFile, report
 
 if TYPE_CHECKING:
     from sgg_ros.simulation.world import World
@@ -46,6 +46,28 @@ def import_(
     save_world(world, out, f"Made by `sgg-ros world import` from {source.name!a}.")
     notes = [f"  left out, {reason}: {count}" for reason, count in left_out.items()]
     _describe(world, out, as_json, {"left_out": left_out}, notes)
+
+
+@app.command()
+def export(
+    world: Annotated[Path, typer.Argument(help="A world file.")],
+    out: Annotated[Path, typer.Option(help="The folder for world.sdf, its meshes and map.yaml.")],
+    config: ConfigFile = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write a Gazebo world and its map."""
+    from sgg_ros.config import load_config
+    from sgg_ros.files import check_output
+    from sgg_ros.simulation.gazebo.export import MAP, WORLD, export_world
+    from sgg_ros.simulation.site import Site
+    from sgg_ros.simulation.world import load_world
+
+    for name in (WORLD, MAP):
+        check_output(out / name, [world, config])
+    site = Site(load_world(world), load_config(config).robot)
+    sdf, start = export_world(site, out), [*site.world.start.position_m, site.world.start.yaw_deg]
+    document = {"out": str(out), "world": str(sdf), "map": str(out / MAP), "start": start}
+    report(as_json, document, [f"{sdf}, with the map {out / MAP}"])
 
 
 def _describe(world: "World", out: Path, as_json: bool, more: dict[str, object], notes: list[str]) -> None:

@@ -11,7 +11,7 @@ from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.vocabulary import common_name
 from sgg_ros.search import Result, Search, Step, Target
 from sgg_ros.sensing.poses import gap_to_box_m
-from sgg_ros.simulation.robot import SimulatedRobot
+from sgg_ros.simulation.robot import SimulatedRobot, Vehicle
 from sgg_ros.simulation.simulator import Simulator, TrueObject
 
 LIMIT_S_PER_M2 = 2.0
@@ -42,7 +42,9 @@ def run_episode(
     config: Config,
     on_step: Callable[[Step], None] = lambda step: None,
     memory: SceneGraph | None = None,
+    vehicle: Vehicle | None = None,
 ) -> Episode:
+    """With a `vehicle`, that is driven, and the simulator only holds the truth."""
     settings = config.search
     if "time_limit_s" not in settings.model_fields_set:
         things = len(target.things) if isinstance(target, Target) else 1
@@ -53,7 +55,7 @@ def run_episode(
     fusion = Fusion(config.fusion)
     if memory:
         fusion.restore(memory)
-    robot = SimulatedRobot(simulator, look, fusion)
+    robot = SimulatedRobot(vehicle or simulator, look, fusion)
     if isinstance(target, Target):
         target.check_room_in(robot.graph)
     search = Search(target, simulator.map, simulator.profile, settings)

@@ -1,13 +1,15 @@
 """Launch arguments to processes. `ros2 launch` imports this, so it needs the standard library only."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from uuid import uuid4
 
 from sgg_ros.errors import InputError
-from sgg_ros.nodes import camera_launch, topics
+from sgg_ros.nodes import camera_launch, gazebo_launch, topics
 from sgg_ros.nodes.camera_launch import is_replayed, listed
+from sgg_ros.nodes.relay_link import relay_profile
 from sgg_ros.nodes.robot_presets import PRESETS, preset_file
 
 # Each argument's default and description.
@@ -22,9 +24,10 @@ ARGUMENTS = {
         "A planner's name or PRIOR+SOLVER (either may be module:Class), instead of search.planner.",
     ),
     "graph": ("", "A saved graph to start from: a file, or a name in fusion_node's graph_folder."),
-    "sim": ("builtin", "builtin, or none for a real robot, a camera or a recording."),
+    "sim": ("builtin", "builtin, gazebo, or none for a real robot, a camera or a recording."),
     "perception": ("model", "model runs the detector; oracle lets the simulator imitate it."),
-    "world": ("", "A world file for the simulator, instead of the shipped apartment."),
+    "world": ("", "A world file, or with sim:=gazebo an SDF file, instead of the shipped apartment."),
+    **gazebo_launch.ARGUMENTS,
     "recording": ("", "With sim:=none, a bag or RGB-D folder to stream instead of a real camera."),
     "rviz": ("true", "Whether to start RViz."),
     "nodes": ("", "The nodes to run on this machine, with commas between, instead of all."),
@@ -36,10 +39,11 @@ ARGUMENTS = {
     "camera_info_topic": (topics.CAMERA_INFO, "With sim:=none, the colour camera's calibration."),
     **camera_launch.ARGUMENTS,
 }
-_CHOICES = {"sim": ("builtin", "none"), "perception": ("model", "oracle"), "rviz": ("true", "false")}
-_CHOICES["relay"] = ("true", "false")
-_NEEDS_SIM = {"world": "builtin", "perception": "builtin", "recording": "none", "camera": "none"}
-_NEEDS_SIM |= dict.fromkeys(camera_launch.ARGUMENTS, "none")
+_CHOICES = {"sim": ("builtin", "gazebo", "none"), "perception": ("model", "oracle")}
+_CHOICES |= dict.fromkeys(["rviz", "relay", "gui"], ("true", "false"))
+_NEEDS_SIM = {"world": ("builtin", "gazebo"), "perception": ("builtin",)}
+_NEEDS_SIM |= dict.fromkeys(["recording", "camera", *camera_launch.ARGUMENTS], ("none",))
+_NEEDS_SIM |= dict.fromkeys(gazebo_launch.ARGUMENTS, ("gazebo",))
 _ROBOT_TOPICS = (
     topics.COLOR,
     topics.DEPTH,
@@ -50,6 +54,7 @@ _ROBOT_TOPICS = (
     topics.TF_STATIC,
     topics.NAVIGATE,
 )
+_SEND_IMAGES = "sim_node", "camera_node", "bridge_node"
 _DDS_SETTINGS = (
     "FASTRTPS_DEFAULT_PROFILES_FILE",
     "FASTDDS_DEFAULT_PROFILES_FILE",
@@ -73,13 +78,13 @@ class LaunchPlan:
 
 
 def plan_launch(
-    given: Mapping[str, str], config: Path, environment: Mapping[str, str], has_rviz: bool
+    given: Mapping[str, str], config: Path, environment: Mapping[str, str], packages: Container[str]
 ) -> LaunchPlan:
-    """`config` is the package's folder of that name."""
+    """`config` is the package's folder of that name, and `packages` are those installed."""
     arguments = {name: given.get(name, default) for name, (default, _) in ARGUMENTS.items()}
     arguments |= {name: arguments[name].lower() for name in _CHOICES}
     _check(arguments)
-    simulated = arguments["sim"] == "builtin"
+    simulated = arguments["sim"] != "none"
     needed = _nodes(arguments)
     nodes = _chosen(needed, arguments["nodes"])
     notes = [] if simulated else [_what_moves(arguments)]
@@ -87,6 +92,8 @@ def plan_launch(
         notes.append(f"To be launched elsewhere, with the same arguments: nodes:={','.join(elsewhere)}")
     renamed = _renamed_topics(arguments)
     common = ["--ros-args", "-r", f"__ns:=/{arguments['namespace'].strip('/')}", *_rules("-r", renamed)]
+    if simulated:
+        common += ["-r", f"/clock:={topics.SIM}{topics.CLOCK}", "-p", "use_sim_time:=true"]
     files = [word for file in _params_files(arguments, config) for word in ("--params-file", str(file))]
 
     processes = []
@@ -94,31 +101,37 @@ def plan_launch(
         # Quoted, so that "123" stays text.
         values = {name: json.dumps(value, ensure_ascii=False) for name, value in parameters.items()}
         options = (*common, *files, *_rules("-p", values))
-        transport = _transport(config, environment) if executable in ("sim_node", "camera_node") else {}
+        transport = _transport(config, environment) if executable in _SEND_IMAGES else {}
         if camera_launch.hears_a_driver(executable, arguments):
             transport = _receiving(environment, notes)
-        processes.append(Process("sgg_ros", executable, options, transport))
+            if arguments["relay"] == "true" and not _has_own_dds(environment):
+                transport = {_DDS_SETTINGS[0]: str(relay_profile(executable))}
+        if arguments["sim"] == "gazebo" and executable in ("sim_node", "bridge_node"):
+            transport |= gazebo_launch.partition(arguments["namespace"], environment)
+        if executable == "bridge_node" and gazebo_launch.suits_ros_gz_bridge(packages):
+            table = {"config_file": json.dumps(str(gazebo_launch.TABLE), ensure_ascii=False)}
+            options = (*common, *_rules("-p", table))
+            processes.append(Process("ros_gz_bridge", "parameter_bridge", options, transport))
+        else:
+            processes.append(Process("sgg_ros", executable, options, transport))
     has_display = environment.get("DISPLAY") or environment.get("WAYLAND_DISPLAY")
-    if arguments["rviz"] == "true" and not (has_rviz and has_display):
+    if arguments["rviz"] == "true" and not ("rviz2" in packages and has_display):
         notes.append("Running without RViz: it is not installed, or there is no display.")
     elif arguments["rviz"] == "true":
         # RViz asks for these by absolute names.
         own = {f"/{name}": renamed.get(name, name) for name in (topics.TF, topics.TF_STATIC)}
-        clock = ["-r", f"/clock:={topics.SIM}{topics.CLOCK}", "-p", "use_sim_time:=true"] if simulated else []
-        options = ("-d", str(config / "search.rviz"), *common, *_rules("-r", own), *clock)
+        options = ("-d", str(config / "search.rviz"), *common, *_rules("-r", own))
         processes.append(Process("rviz2", "rviz2", options))
     return LaunchPlan(processes, notes)
 
 
 def _check(arguments: Mapping[str, str]) -> None:
-    if arguments["sim"] == "gazebo":
-        raise InputError("sim:=gazebo is not available; use sim:=builtin or sim:=none")
     for name, choices in _CHOICES.items():
         if arguments[name] not in choices:
             raise InputError(f"{name}:={arguments[name]} is not one of {', '.join(choices)}")
-    for name, sim in _NEEDS_SIM.items():
-        if arguments[name] != ARGUMENTS[name][0] and arguments["sim"] != sim:
-            raise InputError(f"{name}:={arguments[name]} needs sim:={sim}")
+    for name, sims in _NEEDS_SIM.items():
+        if arguments[name] != ARGUMENTS[name][0] and arguments["sim"] not in sims:
+            raise InputError(f"{name}:={arguments[name]} needs sim:={' or '.join(sims)}")
     for name in ("planner", "within", "camera"):
         if arguments[name] and is_replayed(arguments):
             raise InputError(f"{name}:={arguments[name]} has no use with a recording or a video")
@@ -135,20 +148,25 @@ def _nodes(arguments: Mapping[str, str]) -> dict[str, Mapping[str, object]]:
     nodes: dict[str, Mapping[str, object]] = {"fusion_node": path("graph")}
     if arguments["perception"] == "model":
         nodes["sgg_node"] = {}
-    if arguments["sim"] == "builtin":
+    if arguments["sim"] != "none":
         # The planner waits for the graph of each step, and a simulated home is not worth saving.
         nodes["fusion_node"] = {"graph_period_s": 0.0, "autosave_s": 0.0, **path("graph")}
         nodes["sim_node"] = {"perception": arguments["perception"], **path("world")}
     else:
         nodes |= camera_launch.camera_parameters(arguments)
+    if arguments["sim"] == "gazebo":
+        nodes["sim_node"] = {**nodes["sim_node"], **path("map"), **gazebo_launch.parameters(arguments)}
+        nodes["bridge_node"] = {}
     if not is_replayed(arguments):
         chosen = {"within": arguments["within"], "search.planner": arguments["planner"]}
         nodes["planner_node"] = {
             "target": _target(arguments),
-            "drive": "builtin" if arguments["sim"] == "builtin" else "nav2",
+            "drive": "nav2" if arguments["sim"] == "none" else "builtin",
             **{name: value for name, value in chosen.items() if value},
         }
-    return nodes
+    # By this name, a node that is restarted tells what it left from what another launch did.
+    run = {"run": uuid4().hex}
+    return nodes | {name: {**nodes[name], **run} for name in ("fusion_node", "planner_node") if name in nodes}
 
 
 def _chosen(nodes: dict[str, Mapping[str, object]], choice: str) -> dict[str, Mapping[str, object]]:
@@ -163,7 +181,7 @@ def _chosen(nodes: dict[str, Mapping[str, object]], choice: str) -> dict[str, Ma
 def _target(arguments: Mapping[str, str]) -> str:
     word = arguments["target"].strip("'\" ").lower()
     if word == "auto":
-        return "banana" if arguments["sim"] == "builtin" else ""
+        return "" if arguments["sim"] == "none" else "banana"
     return "" if word in ("", "none") else arguments["target"]
 
 
@@ -185,7 +203,7 @@ def _params_files(arguments: Mapping[str, str], config: Path) -> list[Path]:
 
 def _renamed_topics(arguments: Mapping[str, str]) -> dict[str, str]:
     """A simulation or a recording keeps off the topics of a real robot on the same network."""
-    if arguments["sim"] == "builtin":
+    if arguments["sim"] != "none":
         return {name: topics.SIM + name for name in _ROBOT_TOPICS}
     if arguments["recording"]:
         return {name: topics.RECORDING + name for name in _ROBOT_TOPICS}

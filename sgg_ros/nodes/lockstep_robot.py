@@ -81,11 +81,11 @@ class LockstepRobot:
 
     def go_to(self, viewpoint: Pose2D) -> Generator[View, None, None]:
         answer = self._ask(SimStep.Request(command=SimStep.Request.START, goal=pose_to_msg(viewpoint)))
-        if not answer.success:
-            raise Unreachable(answer.message)
         while answer.moved:
             yield self._view_at(answer.pose)
             answer = self._ask(SimStep.Request(command=SimStep.Request.CONTINUE))
+        if not answer.success:
+            raise Unreachable(answer.message)
 
     def face(self, position_m: Floats) -> None:
         """A simulated search ends where it is scored."""

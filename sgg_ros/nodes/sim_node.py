@@ -1,6 +1,7 @@
-"""The built-in simulator. The robot takes one step for each request, so a slow computer changes nothing."""
+"""The built-in simulator, or Gazebo. The robot waits for each request, so a slow computer costs it nothing."""
 
 from collections.abc import Iterator
+from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal
@@ -17,16 +18,21 @@ from sgg_ros.errors import InputError
 from sgg_ros.graph.vocabulary import Vocabulary
 from sgg_ros.msg import Labels, LocalSceneGraph
 from sgg_ros.nodes import topics
+from sgg_ros.nodes.bridged_robot import bridged_robot
 from sgg_ros.nodes.camera_publisher import CameraPublisher
 from sgg_ros.nodes.endpoints import LATCHED, every, serve
 from sgg_ros.nodes.geometry_messages import link_to_msg, map_to_msg, pose_to_msg, stamp_to_msg
 from sgg_ros.nodes.graph_messages import local_graph_to_msg
 from sgg_ros.nodes.parameters import read_parameters
+from sgg_ros.search.robot import Unreachable
 from sgg_ros.sensing.messages import pose_from_msg
 from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.sensing.robot_profile import RobotProfile
 from sgg_ros.settings import Settings
+from sgg_ros.simulation.gazebo.sdf import SUFFIXES
+from sgg_ros.simulation.gazebo.setting import Setting, own_setting
 from sgg_ros.simulation.oracle import Oracle
+from sgg_ros.simulation.robot import Vehicle
 from sgg_ros.simulation.simulator import CAMERA_FRAME, Simulator
 from sgg_ros.simulation.world import load_world
 from sgg_ros.srv import SimStep
@@ -38,7 +44,13 @@ _START_NS = 10**9
 
 class Parameters(Settings):
     robot: RobotProfile = RobotProfile()
-    world: str = Field("", description="A world file; empty for the shipped apartment.")
+    engine: Literal["builtin", "gazebo"] = Field("builtin", description="What moves and renders.")
+    world: str = Field("", description="A world file, or for Gazebo an SDF; empty for the shipped apartment.")
+    map: str = Field("", description="The map of an SDF world: a YAML file as for Nav2.")
+    start: str = Field(
+        "", description="Where to start in an SDF world, as x y degrees; empty for the origin."
+    )
+    gui: bool = Field(False, description="Whether to open Gazebo's own window.")
     seed: int = Field(0, ge=0, le=2**31, description="0 starts at the world's start, any other at random.")
     perception: Literal["model", "oracle"] = Field(
         "model",
@@ -49,8 +61,9 @@ class Parameters(Settings):
 class SimNode:
     def __init__(self, node: Node) -> None:
         parameters = read_parameters(node, Parameters)
-        world = load_world(Path(parameters.world) if parameters.world else None)
-        self._simulator = Simulator(world, parameters.robot, parameters.seed)
+        self._gazebo = ExitStack()
+        self._oracle: Oracle | None = None
+        self._simulator = self._start(node, parameters)
         self._drive: Iterator[Pose2D] = iter(())
         self._steps = 0
         self._clock = node.create_publisher(Clock, topics.SIM + topics.CLOCK, 1)
@@ -58,15 +71,38 @@ class SimNode:
         grid = map_to_msg(self._simulator.map, self._header)
         node.create_publisher(OccupancyGrid, topics.SIM + topics.MAP, LATCHED).publish(grid)
 
-        self._oracle: Oracle | None = None
-        if parameters.perception == "oracle":
-            self._oracle = Oracle(self._simulator, parameters.seed)
-            self._graphs = node.create_publisher(LocalSceneGraph, topics.LOCAL_GRAPH, LATCHED)
+        if self._oracle:
+            self._graphs: Any = node.create_publisher(LocalSceneGraph, topics.LOCAL_GRAPH, LATCHED)
             node.create_publisher(Labels, topics.LABELS, LATCHED).publish(Labels(labels=Vocabulary().labels))
         self._camera = CameraPublisher(node, topics.SIM)
         self._repeat = every(node, 1.0, self._publish_sensors)
         self._arrive()
         serve(node, SimStep, topics.SIM_STEP, self._step)
+
+    def close(self) -> None:
+        self._gazebo.close()
+
+    def deactivate(self) -> None:
+        self._drive = iter(())
+
+    def _start(self, node: Node, given: Parameters) -> Vehicle:
+        path, in_gazebo = Path(given.world) if given.world else None, given.engine == "gazebo"
+        if in_gazebo and given.perception == "oracle":
+            raise InputError("parameters: perception: the oracle cannot see into Gazebo")
+        if path and path.suffix.lower() in SUFFIXES:
+            if not (in_gazebo and given.map):
+                raise InputError(f"{path}: an SDF world needs sim:=gazebo, and its map as map:=FILE.yaml")
+            setting = own_setting(path, Path(given.map), given.start, given.robot)
+        elif given.map or given.start:
+            raise InputError("map and start are for an SDF world; a world file has its own")
+        else:
+            simulator = Simulator(load_world(path), given.robot, given.seed)
+            if not in_gazebo:
+                self._oracle = Oracle(simulator, given.seed) if given.perception == "oracle" else None
+                return simulator
+            setting = Setting.of(simulator)
+        node.get_logger().info("starting Gazebo")
+        return self._gazebo.enter_context(bridged_robot(node.get_namespace(), setting, given.gui))
 
     @property
     def _header(self) -> Header:
@@ -75,12 +111,17 @@ class SimNode:
         return Header(stamp=stamp_to_msg(stamp_ns), frame_id=_MAP_FRAME)
 
     def _step(self, request: SimStep.Request) -> dict[str, Any]:
+        if request.command != request.CONTINUE:
+            self._drive = iter(())  # dropping a drive halts the robot
         if request.command == request.START:
             goal = pose_from_msg(request.goal)
             if (drive := self._simulator.drive(goal)) is None:
                 raise InputError(f"there is no way to ({goal.x_m:.2f}, {goal.y_m:.2f})")
             self._drive = drive
-        moved = request.command in (request.START, request.CONTINUE) and next(self._drive, None) is not None
+        try:
+            moved = next(self._drive, None) is not None
+        except Unreachable as cause:
+            raise InputError(str(cause)) from cause
         if moved:
             self._steps += 1
             self._arrive()

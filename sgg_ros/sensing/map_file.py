@@ -4,10 +4,13 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import numpy as np
+import yaml
+from PIL import Image
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from sgg_ros.arrays import Floats, Ints, Mask
 from sgg_ros.errors import InputError
+from sgg_ros.files import replacing
 from sgg_ros.sensing.images import opened
 from sgg_ros.sensing.occupancy import FREE, OCCUPIED, UNKNOWN, OccupancyMap
 from sgg_ros.sensing.poses import Pose2D
@@ -55,6 +58,24 @@ def read_map(path: Path) -> OccupancyMap:
     # An image's first row is its top; a map's is its bottom.
     cells = np.ascontiguousarray(_classify(grey, opaque, file)[::-1])
     return OccupancyMap(cells, file.resolution, Pose2D(*file.origin))
+
+
+def write_map(occupancy: OccupancyMap, path: Path) -> None:
+    """With its image beside it, in the greys of Nav2's saver and with thresholds that keep unknown so."""
+    grey = np.select([occupancy.free, occupancy.cells == OCCUPIED], [254, 0], SAVED_UNKNOWN).astype(np.uint8)
+    with replacing(image := path.with_suffix(".pgm")) as draft:
+        Image.fromarray(grey[::-1]).save(draft)
+    origin = occupancy.origin
+    file = _MapFile(
+        image=image.name,
+        resolution=occupancy.resolution_m,
+        origin=[origin.x_m, origin.y_m, origin.yaw_rad],
+        negate=False,
+        occupied_thresh=0.65,
+        free_thresh=0.196,
+    )
+    with replacing(path) as draft:
+        draft.write_text(yaml.safe_dump(file.model_dump() | {"negate": 0}, default_flow_style=None))
 
 
 def _read_grey(path: Path) -> tuple[Floats, Mask]:

@@ -5,7 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
+import numpy as np
+
 from sgg_ros.arrays import Floats
+from sgg_ros.sensing.floor_plan import FloorPlan
 from sgg_ros.sensing.poses import Pose2D, turn_rad
 
 FRAME_EVERY_M = 0.5
@@ -20,6 +23,15 @@ class Step:
     pose: Pose2D
     driven_m: float
     turned_rad: float
+
+
+def path_to(goal: Pose2D, start: Pose2D, floor_plan: FloorPlan) -> Floats | None:
+    """(K, 2) corners, or None if there is no way."""
+    if not math.isfinite(goal.x_m + goal.y_m + goal.yaw_rad):
+        return None
+    # A round robot can always turn where it stands, even if it stopped on the edge of a cell.
+    on_the_spot = math.dist(start.xy_m, goal.xy_m) < 1e-6
+    return np.empty((0, 2)) if on_the_spot else floor_plan.path(start.xy_m, goal.xy_m)
 
 
 def steps(start: Pose2D, corners_m: Floats, goal: Pose2D) -> Iterator[Step]:

@@ -1,14 +1,38 @@
 """The simulator, a detector and fusion, as the robot that a search drives."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
+from typing import Protocol
 
+from sgg_ros.arrays import Floats
 from sgg_ros.fusion import Fusion
 from sgg_ros.graph.local_graph import LocalGraph
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.view import View
 from sgg_ros.search.robot import Unreachable
+from sgg_ros.sensing.frame import Frame
+from sgg_ros.sensing.occupancy import OccupancyMap
 from sgg_ros.sensing.poses import Pose2D
-from sgg_ros.simulation.simulator import Simulator
+from sgg_ros.sensing.robot_profile import RobotProfile
+
+
+class Vehicle(Protocol):
+    """The built-in `Simulator` or a `GazeboRobot`. Pose and time are those of the present frame."""
+
+    profile: RobotProfile
+    map: OccupancyMap
+
+    @property
+    def pose(self) -> Pose2D: ...
+
+    @property
+    def time_s(self) -> float: ...
+
+    @property
+    def map_from_camera(self) -> Floats: ...
+
+    def frame(self) -> Frame: ...
+
+    def drive(self, goal: Pose2D) -> Iterator[Pose2D] | None: ...
 
 
 class SimulatedRobot:
@@ -17,7 +41,7 @@ class SimulatedRobot:
     Views are fused when the graph is asked for, so a planner that never asks does not pay for it.
     """
 
-    def __init__(self, simulator: Simulator, look: Callable[[], LocalGraph], fusion: Fusion) -> None:
+    def __init__(self, simulator: Vehicle, look: Callable[[], LocalGraph], fusion: Fusion) -> None:
         self._simulator, self._look, self._fusion = simulator, look, fusion
         self._unfused: list[View] = []
         fusion.set_map(simulator.map)

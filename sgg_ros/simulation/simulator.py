@@ -48,12 +48,7 @@ class Simulator:
 
         A new drive ends one that was left midway.
         """
-        if not math.isfinite(goal.x_m + goal.y_m + goal.yaw_rad):
-            return None
-        # A round robot can always turn where it stands, even if it stopped on the edge of a cell.
-        on_the_spot = math.dist(self.pose.xy_m, goal.xy_m) < 1e-6
-        corners_m = np.empty((0, 2)) if on_the_spot else self._site.floor_plan.path(self.pose.xy_m, goal.xy_m)
-        if corners_m is None:
+        if (corners_m := motion.path_to(goal, self.pose, self._site.floor_plan)) is None:
             return None
         self._steps = motion.steps(self.pose, corners_m, goal)
         return self._follow(self._steps)

@@ -25,7 +25,7 @@ RELAY = {"sim": "none", "relay": "true", "color_topic": "rgb", "depth_topic": "m
 
 
 def planned(environment=(), **arguments):
-    plan = plan_launch({"sim": "none", **arguments}, CONFIG, dict(environment), False)
+    plan = plan_launch({"sim": "none", **arguments}, CONFIG, dict(environment), ())
     return {process.executable: process for process in plan.processes}, " ".join(plan.notes)
 
 

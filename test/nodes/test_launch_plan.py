@@ -1,3 +1,6 @@
+import json
+from pathlib import Path
+
 import pytest
 import yaml
 from nodes.system import CONFIG
@@ -6,9 +9,15 @@ from sgg_ros.errors import InputError
 from sgg_ros.nodes.launch_plan import plan_launch
 
 
-def planned(display=":0", has_rviz=True, **arguments):
-    plan = plan_launch(arguments, CONFIG, {"DISPLAY": display}, has_rviz)
-    return {process.executable: process.arguments for process in plan.processes}, " ".join(plan.notes)
+def unnamed(words):
+    return tuple("run:=NAME" if word.startswith("run:=") else word for word in words)
+
+
+def planned(display=":0", packages=("rviz2",), **arguments):
+    plan = plan_launch(arguments, CONFIG, {"DISPLAY": display}, packages)
+    return {process.executable: unnamed(process.arguments) for process in plan.processes}, " ".join(
+        plan.notes
+    )
 
 
 def test_no_arguments_give_the_demo_on_the_simulators_own_topics():
@@ -16,6 +25,27 @@ def test_no_arguments_give_the_demo_on_the_simulators_own_topics():
     assert set(processes) == {"sim_node", "sgg_node", "fusion_node", "planner_node", "rviz2"}
     assert 'target:="banana"' in processes["planner_node"]
     assert {"/tf:=sim/tf", "/clock:=sim/clock", "map:=sim/map"} <= set(processes["rviz2"])
+
+
+def test_gazebo_gets_a_bridge_and_a_partition_of_its_own():
+    def gazebo(packages=(), domain="", **arguments):
+        given = {"sim": "gazebo", "rviz": "false", **arguments}
+        return {
+            p.executable: p for p in plan_launch(given, CONFIG, {"ROS_DOMAIN_ID": domain}, packages).processes
+        }
+
+    ours = gazebo()
+    assert set(ours) == {"sim_node", "bridge_node", "sgg_node", "fusion_node", "planner_node"}
+    assert {'target:="banana"', 'drive:="builtin"', "tf:=sim/tf"} <= set(ours["planner_node"].arguments)
+    assert "bridge_node" in gazebo(["ros_gz_bridge"])  # Humble's, which is for Fortress
+
+    theirs = gazebo(["ros_gz_bridge", "gz_transport_vendor"])
+    assert "bridge_node" not in theirs
+    table = Path(json.loads(theirs["parameter_bridge"].arguments[-1].removeprefix("config_file:=")))
+    assert all(row["ros_topic_name"].startswith("sim/") for row in yaml.safe_load(table.read_text()))
+    assert theirs["parameter_bridge"].environment == theirs["sim_node"].environment
+    plans = ours, gazebo(namespace="a"), gazebo(domain="7")
+    assert len({plan["sim_node"].environment["GZ_PARTITION"] for plan in plans}) == 3
 
 
 def test_the_planner_of_a_parameter_file_stands_unless_one_is_given():
@@ -72,16 +102,14 @@ def test_two_machines_together_run_what_one_would():
 def test_the_users_own_dds_profile_is_left_alone():
     def changed(environment):
         return [
-            each.executable
-            for each in plan_launch({}, CONFIG, environment, False).processes
-            if each.environment
+            each.executable for each in plan_launch({}, CONFIG, environment, ()).processes if each.environment
         ]
 
     assert changed({}) == ["sim_node"]
     assert changed({"FASTRTPS_DEFAULT_PROFILES_FILE": "mine.xml"}) == []
 
 
-@pytest.mark.parametrize("lack", [{"display": ""}, {"has_rviz": False}])
+@pytest.mark.parametrize("lack", [{"display": ""}, {"packages": ()}])
 def test_the_run_goes_on_without_rviz(lack):
     processes, notes = planned(**lack)
     assert len(processes) == 4
@@ -91,7 +119,8 @@ def test_the_run_goes_on_without_rviz(lack):
 @pytest.mark.parametrize(
     ("arguments", "line"),
     [
-        ({"sim": "gazebo"}, "sim:=gazebo is not available"),
+        ({"map": "house.yaml"}, "map:=house.yaml needs sim:=gazebo"),
+        ({"sim": "none", "world": "flat.yaml"}, "needs sim:=builtin or gazebo"),
         ({"perception": "yolo"}, "perception:=yolo is not one of model, oracle"),
         ({"sim": "none", "perception": "oracle"}, "perception:=oracle needs sim:=builtin"),
         ({"recording": "kitchen"}, "recording:=kitchen needs sim:=none"),

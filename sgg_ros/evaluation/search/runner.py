@@ -21,6 +21,7 @@ from sgg_ros.files import reading, replacing
 from sgg_ros.perception.detectors.model_card import ModelCard
 from sgg_ros.progress import console, progress
 from sgg_ros.search.planners import planner_named
+from sgg_ros.simulation.gazebo.programs import gz_command
 
 _RUNS = Path("out/eval")
 _LINES_IN_A_LOG = 10
@@ -63,15 +64,21 @@ def evaluate_search(
     }
 
 
-def checked_job(suite: str, worlds: Sequence[Path], perception: str, config: Config) -> Job:
+def checked_job(
+    suite: str, worlds: Sequence[Path], perception: str, config: Config, sim: str = "builtin"
+) -> Job:
     check_suite(suite, worlds)
+    if sim == "gazebo":
+        gz_command()
+        if perception != "model":
+            raise InputError("--sim gazebo needs --perception model: the oracle cannot see into Gazebo")
     if perception == "model":
         ModelCard.of(config.perception.model)
     files = []
     for path in worlds:
         with reading(path):
             files.append((path, path.read_bytes()))
-    return Job(suite, tuple(files), perception, config, versions(perception))
+    return Job(suite, tuple(files), perception, config, versions(perception), sim)
 
 
 def _run_record(job: Job) -> RunRecord:
@@ -80,6 +87,8 @@ def _run_record(job: Job) -> RunRecord:
         settings["search"]["time_limit_s"] = None  # each world's floor area sets it
     if job.perception == "oracle":
         del settings["perception"]
+    if job.sim != "builtin":
+        settings["sim"] = job.sim
     return RunRecord(
         format_version=FORMAT_VERSION,
         suite={"name": job.suite} | describe_suite(job.suite, [path for path, _ in job.worlds]),

@@ -5,6 +5,7 @@ import threading
 import time
 import traceback
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -27,6 +28,8 @@ from sgg_ros.perception import Perception
 from sgg_ros.search import Step
 from sgg_ros.sensing.occupancy import OCCUPIED, OccupancyMap
 from sgg_ros.sensing.poses import Pose2D
+from sgg_ros.simulation.gazebo.direct import robot_in_gazebo
+from sgg_ros.simulation.gazebo.setting import Setting
 from sgg_ros.simulation.oracle import Oracle
 
 # A Dask worker may have several threads, but CPU time and pomdp-py's random numbers belong to the process.
@@ -43,6 +46,7 @@ class Job:
     perception: str
     config: Config
     versions: dict[str, str]
+    sim: str = "builtin"
 
 
 @dataclass(frozen=True)
@@ -100,7 +104,6 @@ def _episode(trial: Trial, planner: str, job: Job) -> EpisodeRecord:
     if job.perception == "model":
         # Else an episode's first frame would be compared with the last one of whichever ran before it.
         model = _detector(config.perception.model_copy(update={"skip_still": False}))
-    look = (lambda: model.perceive(simulator.frame())) if model else Oracle(simulator, trial.seed).local_graph
     route, reasons = [_timed(0.0, trial.start)], list[tuple[float, str]]()
 
     def note(step: Step) -> None:
@@ -108,9 +111,13 @@ def _episode(trial: Trial, planner: str, job: Job) -> EpisodeRecord:
             reasons.append((route[-1][0], step.reason))  # it was decided before the move that ends here
         route.append(_timed(step.elapsed_s, step.pose))
 
-    start_s = time.process_time()
-    episode = run_episode(trial.target, simulator, look, config, note, trial.memory)
-    cpu_s, result = time.process_time() - start_s, episode.result
+    with robot_in_gazebo(Setting.of(simulator)) if job.sim == "gazebo" else nullcontext(simulator) as vehicle:
+        look = (
+            (lambda: model.perceive(vehicle.frame())) if model else Oracle(simulator, trial.seed).local_graph
+        )
+        start_s = time.process_time()
+        episode = run_episode(trial.target, simulator, look, config, note, trial.memory, vehicle)
+        cpu_s, result = time.process_time() - start_s, episode.result
     return EpisodeRecord(
         outcome=result.outcome,
         correct=episode.correct,

@@ -1,0 +1,51 @@
+"""The Gazebo robot, reached through either bridge."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+
+import rclpy
+from geometry_msgs.msg import Twist, Vector3
+from nav_msgs.msg import Odometry
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.qos import QoSProfile
+from sensor_msgs.msg import Image
+
+from sgg_ros.nodes.endpoints import subscribe
+from sgg_ros.nodes.gazebo_launch import partition
+from sgg_ros.nodes.process import in_background
+from sgg_ros.simulation.gazebo import link
+from sgg_ros.simulation.gazebo.robot import GazeboRobot
+from sgg_ros.simulation.gazebo.server import Server
+from sgg_ros.simulation.gazebo.setting import Setting
+
+
+@contextmanager
+def bridged_robot(namespace: str, setting: Setting, gui: bool) -> Iterator[GazeboRobot]:
+    """Starts Gazebo and waits for it. It steers on a node of its own, since sim_node blocks during a step."""
+    server = Server(setting, partition(namespace, os.environ), gui)
+    node = rclpy.create_node(
+        "sim_steering",
+        namespace=namespace,
+        use_global_arguments=False,
+        start_parameter_services=False,
+    )
+    velocities = node.create_publisher(Twist, link.VELOCITY, 1)
+
+    def send_velocity(speed_m_s: float, turn_rad_s: float) -> None:
+        velocities.publish(Twist(linear=Vector3(x=speed_m_s), angular=Vector3(z=turn_rad_s)))
+
+    robot = GazeboRobot(setting, send_velocity, server.check)
+    for kind, topic in [(Odometry, link.ODOMETRY), (Image, link.COLOR), (Image, link.DEPTH)]:
+        subscribe(node, kind, topic, partial(robot.receive, topic), QoSProfile(depth=2))
+    executor = SingleThreadedExecutor()
+    executor.add_node(node)
+    in_background(executor.spin)
+    try:
+        robot.connect()
+        yield robot
+    finally:
+        server.close()
+        executor.shutdown()
+        node.destroy_node()

@@ -1,0 +1,30 @@
+"""Gazebo's part of the launch plan. Like it, this needs the standard library only."""
+
+from collections.abc import Container, Mapping
+from pathlib import Path
+
+from sgg_ros.simulation.gazebo.programs import private_environment
+
+# Each argument's default and description.
+ARGUMENTS = {
+    "map": ("", "With sim:=gazebo, the map of your own SDF world: a YAML file as for Nav2."),
+    "start": ("", "Where the robot starts in your own SDF world, as 'x y degrees', instead of the origin."),
+    "gui": ("false", "With sim:=gazebo, whether to open Gazebo's own window."),
+}
+TABLE = Path(__file__).parents[1] / "data/sim/bridge.yaml"
+
+
+def parameters(arguments: Mapping[str, str]) -> dict[str, object]:
+    """Those of sim_node."""
+    return {"engine": "gazebo", "start": arguments["start"], "gui": arguments["gui"] == "true"}
+
+
+def partition(namespace: str, environment: Mapping[str, str]) -> dict[str, str]:
+    """One for each domain and namespace, so that a restarted bridge finds its Gazebo, and no other."""
+    domain = environment.get("ROS_DOMAIN_ID") or "0"
+    return private_environment(f"{domain}_{namespace.strip('/').replace('/', '-')}")
+
+
+def suits_ros_gz_bridge(packages: Container[str]) -> bool:
+    """Humble's is built for Fortress, whose messages have other names. Later ones come with this package."""
+    return "ros_gz_bridge" in packages and "gz_transport_vendor" in packages

@@ -1,0 +1,1 @@
+"""Gazebo in place of the built-in simulator: physics, another renderer, and worlds made by others."""

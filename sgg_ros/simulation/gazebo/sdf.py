@@ -1,0 +1,74 @@
+"""Any SDF world, with our robot put into it."""
+
+import math
+from pathlib import Path
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
+
+from sgg_ros.errors import InputError
+from sgg_ros.files import DATA, reading, replacing
+from sgg_ros.sensing.poses import Pose2D
+from sgg_ros.sensing.robot_profile import RobotProfile
+from sgg_ros.simulation.motion import FRAME_EVERY_M, FRAME_EVERY_RAD
+
+SIM = DATA / "sim"
+SUFFIXES = ".sdf", ".world"
+
+_WHEEL_M = 0.05
+# The body is this much slimmer than the profile's, since it follows a path less than exactly.
+_LEEWAY_M = 0.03
+
+
+def with_robot(path: Path, profile: RobotProfile, start: Pose2D) -> Element:
+    """The file's contents, fit to be saved in another folder."""
+    with reading(path):
+        try:
+            sdf = ElementTree.parse(path).getroot()
+        except ElementTree.ParseError as error:
+            raise ValueError(f"not XML: {error}") from error
+    if (world := sdf.find("world")) is None:
+        raise InputError(f"{path}: it has no <world>")
+    for element in sdf.iter():
+        names_a_file = element.tag == "uri" or element.tag.endswith("_map")
+        if names_a_file and (name := (element.text or "").strip()) and (path.parent / name).exists():
+            element.text = str(path.parent.resolve() / name)
+    # By the last word, which Ignition's older names share.
+    present = {plugin.get("name", "").rpartition(":")[2] for plugin in sdf.iter("plugin")}
+    for plugin in ElementTree.parse(SIM / "world.sdf").iter("plugin"):
+        if plugin.attrib["name"].rpartition(":")[2] not in present:
+            world.append(plugin)
+    world.append(_robot(profile, start))
+    return sdf
+
+
+def write_sdf(sdf: Element, path: Path) -> None:
+    ElementTree.indent(sdf)
+    with replacing(path) as draft:
+        ElementTree.ElementTree(sdf).write(draft, "utf-8", xml_declaration=True)
+
+
+def _robot(profile: RobotProfile, start: Pose2D) -> Element:
+    body_m = profile.radius_m - _LEEWAY_M
+    reach_m, mast_m = max(body_m - _WHEEL_M, 0.02), max(profile.camera_height_m - 0.1, 0.01)
+    filled = (
+        (SIM / "robot.sdf")
+        .read_text()
+        .format(
+            **profile.model_dump(),
+            **vars(start),
+            body_m=body_m,
+            # Drawn half under the floor, and so flat that a low camera does not see it.
+            shell_m=min(0.36, profile.camera_height_m / 2.5),
+            reach_m=reach_m,
+            track_m=2 * reach_m,
+            mast_m=mast_m,
+            mast_middle_m=0.1 + mast_m / 2,
+            camera_tilt_rad=math.radians(profile.camera_tilt_deg),
+            camera_fov_rad=math.radians(profile.camera_fov_deg),
+            # As often as frames are due at full speed. More would only slow a computer that has no GPU.
+            frame_rate_hz=math.ceil(
+                max(profile.speed_m_s / FRAME_EVERY_M, profile.turn_rad_s / FRAME_EVERY_RAD)
+            ),
+        )
+    )
+    return ElementTree.fromstring(filled)

@@ -1,0 +1,65 @@
+"""A running Gazebo with our robot in it."""
+
+import os
+import re
+import subprocess
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from shutil import rmtree
+from tempfile import mkdtemp
+
+from sgg_ros.errors import InputError
+from sgg_ros.simulation.gazebo.export import export_world
+from sgg_ros.simulation.gazebo.programs import gz_command
+from sgg_ros.simulation.gazebo.sdf import with_robot, write_sdf
+from sgg_ros.simulation.gazebo.setting import Setting
+from sgg_ros.simulation.site import Site
+
+# Our end of the pipe closes however we end, even by SIGKILL. Then the folder and Gazebo go too.
+_WATCHED = 'exec 3<&0; (read -r _ <&3; rm -rf "$0"; kill -KILL 0) & exec "$@" </dev/null'
+_LOG_CHARACTERS = 100_000
+_MODEL_PATH = "GZ_SIM_RESOURCE_PATH"
+
+
+class Server:
+    """`environment` names the partition."""
+
+    def __init__(self, setting: Setting, environment: Mapping[str, str], gui: bool = False) -> None:
+        command = [*gz_command(), "sim", "-r", *([] if gui else ["-s", "--headless-rendering"])]
+        folder = Path(mkdtemp(prefix="sgg-ros-gazebo-"))
+        try:
+            file = export_world(setting.world, folder) if isinstance(setting.world, Site) else setting.world
+            write_sdf(with_robot(file, setting.profile, setting.start), folder / "with_robot.sdf")
+        except BaseException:
+            rmtree(folder)
+            raise
+        # Where packages keep a world's models: beside it, or beside its folder.
+        near = [file.parent, file.parent / "models", file.resolve().parent.parent / "models"]
+        models = os.pathsep.join([*(str(path.resolve()) for path in near), os.environ.get(_MODEL_PATH, "")])
+        self._log = folder / "log"
+        with self._log.open("wb") as log:
+            self._process = subprocess.Popen(
+                ["sh", "-c", _WATCHED, folder, *command, folder / "with_robot.sdf"],
+                stdin=subprocess.PIPE,
+                stdout=log,
+                stderr=log,
+                env={**os.environ, **environment, _MODEL_PATH: models},
+                cwd=folder,  # it looks for plugins there too, and in / finds none at all
+                start_new_session=True,
+            )
+
+    def check(self) -> None:
+        """Raises, with Gazebo's own words, if it has ended or runs without its physics or sensors."""
+        has_ended = self._process.poll() is not None
+        with self._log.open(errors="replace") as log:
+            text = log.read(_LOG_CHARACTERS)
+        if has_ended or "Failed to load system plugin [gz-sim-" in text:
+            lines = re.sub(r"\x1b\[[\d;]*m", "", text).splitlines()
+            errors = [line for line in lines if re.search(r"\[err|error", line, re.IGNORECASE)] or lines
+            words = " ".join(errors[:3]).split()
+            raise InputError(f"Gazebo {'ended' if has_ended else 'cannot run'}: {' '.join(words)}")
+
+    def close(self) -> None:
+        with suppress(subprocess.TimeoutExpired):
+            self._process.communicate(timeout=3)
