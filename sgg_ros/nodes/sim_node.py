@@ -1,4 +1,4 @@
-"""The built-in simulator, or Gazebo. The robot waits for each request, so a slow computer costs it nothing."""
+"""The built-in simulator, or Gazebo. The robot waits for each request, so slow computers cost nothing."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack
