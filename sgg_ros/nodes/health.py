@@ -138,7 +138,8 @@ class Health:
         self._log_at_s = {}
         for trouble in troubles:
             kind = re.sub(r"[\d.]+", "", trouble)
-            if (due_s := before.get(kind, now_s + _LOG_AFTER_S)) <= now_s:
+            patience_s = _LOG_EVERY_S if " is loading" in trouble else _LOG_AFTER_S
+            if (due_s := before.get(kind, now_s + patience_s)) <= now_s:
                 self._node.get_logger().warning(trouble)
                 due_s = now_s + _LOG_EVERY_S
             self._log_at_s[kind] = due_s
