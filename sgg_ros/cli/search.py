@@ -93,7 +93,11 @@ def search(
         wanted.check_polygon_on(simulator.map)
         bars.update(task, description="loading the detector")
         model = Perception(settings.perception) if perception is Detector.model else None
-        look = (lambda: model.perceive(simulator.frame())) if model else Oracle(simulator, seed).local_graph
+        look = (
+            (lambda: model.perceive(simulator.frame()))
+            if model
+            else Oracle(simulator, seed, settings.perception).local_graph
+        )
         route, commentary = [simulator.pose], Commentary()
 
         def show(step: Step) -> None:

@@ -1,72 +1,111 @@
 """`sgg-ros train`."""
 
-from enum import Enum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sgg_ros.cli.terminal import AsJson, report
+from sgg_ros.cli.terminal import AsJson, ConfigFile, report
 from sgg_ros.errors import InputError
 
+if TYPE_CHECKING:
+    from sgg_ros.training.relations.data_sets import DataSet
 
-class Model(str, Enum):
-    freq = "freq"
-    placements = "placements"
-    oracle = "oracle"
-    homes = "homes"
-
-
-_DATASETS = {
-    Model.freq: "vrd",
-    Model.placements: "procthor+3dssg+vg150",
-    Model.oracle: "simulator",
-    Model.homes: "housekeep",
-}
+_OWN_DATASETS = {"placements": "procthor+3dssg+vg150", "oracle": "simulator", "homes": "housekeep"}
 
 
 def train(
     model: Annotated[
-        Model, typer.Option(help="Relations, the planner's prior, the oracle's errors, or homes.")
+        str,
+        typer.Option(
+            help="Relations: default, motifs, graph-rcnn, freq or your own module:Class. "
+            "The planner's prior: placements. The simulator: oracle or homes."
+        ),
     ],
     out: Annotated[Path, typer.Option(help="The file to write.")],
     dataset: Annotated[
-        str | None, typer.Option(help="vrd, procthor+3dssg+vg150, simulator or housekeep, to match.")
+        str | None, typer.Option(help="For relations: vrd, vg150, simulator or own. [default: vrd]")
     ] = None,
     data: Annotated[
         Path | None,
         typer.Option(help="The data set's folder, or the folder of several; for the oracle, a world file."),
     ] = None,
-    views: Annotated[int, typer.Option(min=20, help="Rendered views to fit the oracle on.")] = 500,
-    seed: Annotated[int, typer.Option(min=0, help="Seed of those views.")] = 1,
+    views: Annotated[int, typer.Option(min=20, help="Views to render, if the data are simulated.")] = 500,
+    seed: Annotated[int, typer.Option(min=0, help="Seed of the oracle's views, or of a network.")] = 1,
+    epochs: Annotated[int | None, typer.Option(help="Passes over the data. [default: 30]")] = None,
+    batch_size: Annotated[int | None, typer.Option(help="Images in a step. [default: 32]")] = None,
+    learning_rate: Annotated[float | None, typer.Option(help="At its peak. [default: 0.004]")] = None,
+    weight_decay: Annotated[float | None, typer.Option(help="AdamW's. [default: 0.5]")] = None,
+    validation: Annotated[
+        float | None, typer.Option(help="The share of the training split to hold out. [default: 0.1]")
+    ] = None,
+    appearance: Annotated[bool | None, typer.Option(help="Also read the images' region features.")] = None,
+    mixed_precision: Annotated[bool | None, typer.Option(help="bfloat16. [default: on a GPU]")] = None,
+    option: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=VALUE", help="One of the network's own options.")
+    ] = None,
+    config: ConfigFile = None,
     as_json: AsJson = False,
 ) -> None:
-    """Make a model from data, as the shipped ones were made."""
+    """Make a model from data, as the shipped ones were made. Run it again to resume a network."""
     from sgg_ros.files import check_output, write_json
 
-    if dataset not in (None, _DATASETS[model]):
-        raise InputError(f"--model {model.value} is trained on --dataset {_DATASETS[model]}, not {dataset}")
-    check_output(out, [data, *([*data.glob("*"), *data.glob("*/*")] if data else ())])
+    given = {
+        "epochs": epochs,
+        "batch_size": batch_size,
+        "learning_rate": learning_rate,
+        "weight_decay": weight_decay,
+        "validation": validation,
+        "appearance": appearance,
+        "mixed_precision": mixed_precision,
+        "options": option and dict(each.partition("=")[::2] for each in option),
+    }
+    recipe = {name: value for name, value in given.items() if value is not None}
+    dataset = dataset or _OWN_DATASETS.get(model, "vrd")
+    if dataset != _OWN_DATASETS.get(model, dataset):
+        raise InputError(f"--model {model} is trained on --dataset {_OWN_DATASETS[model]}, not {dataset}")
+    if (recipe or config) and model in (*_OWN_DATASETS, "freq"):
+        raise InputError(f"--model {model} is no network, and takes no {next(iter(recipe), 'config')}")
+    check_output(out, [config, data, *([*data.glob("*"), *data.glob("*/*")] if data else ())])
     fits: dict[str, dict[str, float]] = {}
-    if model is Model.oracle:
+    if model == "oracle":
         _fit_oracle(data, views, seed, out)
     elif data is None:
-        raise InputError(f"--model {model.value} needs --data, the folder of {_DATASETS[model]}")
-    elif model is Model.freq:
-        from sgg_ros.training.relation_counts import count_relations
-        from sgg_ros.training.vrd import CREDIT, read_vrd
-
-        write_json(count_relations(read_vrd(data, "train"), CREDIT).model_dump(), out)
-    elif model is Model.homes:
+        raise InputError(f"--model {model} needs --data, the folder of {dataset}")
+    elif model == "homes":
         from sgg_ros.training.housekeep import weigh_places
 
         write_json(weigh_places(data).model_dump(), out)
-    else:
+    elif model == "placements":
         from sgg_ros.training.placements import train_placements
 
         fits = train_placements(data, out)
+    elif model == "freq":
+        from sgg_ros.training.relations.counts import count_relations
+
+        source = _relations(dataset, data, views)
+        write_json(count_relations(source.read(data, "train"), source.credit).model_dump(), out)
+    else:
+        from sgg_ros.config import load_config
+        from sgg_ros.settings import validate
+        from sgg_ros.training.relations.trainer import Recipe, train_relations
+
+        checked = validate(Recipe, recipe | {"model": model, "seed": seed}, "options")
+        detector = load_config(config).perception
+        scores = train_relations(checked, _relations(dataset, data, views), data, out, detector)
+        fits = {"last_epoch": scores[-1]}
     lines = [f"{table}: " + ", ".join(f"{key} {fit[key]}" for key in fit) for table, fit in fits.items()]
-    report(as_json, {"model": model.value, "out": str(out), **fits}, [*lines, f"wrote {out}"])
+    report(as_json, {"model": model, "out": str(out), **fits}, [*lines, f"wrote {out}"])
+
+
+def _relations(dataset: str, folder: Path, views: int) -> "DataSet":
+    from sgg_ros.training.relations.data_sets import data_set
+
+    if dataset == "simulator":
+        from sgg_ros.training.relations.simulated import render_frames
+
+        render_frames(folder, views)
+    return data_set(dataset)
 
 
 def _fit_oracle(world: Path | None, views: int, seed: int, out: Path) -> None:

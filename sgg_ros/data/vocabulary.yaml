@@ -90,23 +90,6 @@ labels:
   hair drier: {size_m: 0.25, also: [hair dryer, hairdryer]}
   toothbrush: {size_m: 0.19, thin: true}
 
-# Predicates and their other names.
-predicates:
-  "on": [on top of, on the top of, atop, upon, rest on]
-  in: [inside, within]
-  under: [below, beneath, underneath]
-  above: [over]
-  next to: [near, beside, by, adjacent to, close to]
-  in front of: [in the front of]
-  left of: [on the left of]
-  right of: [on the right of]
-  hold: [holding]
-  wear: [wearing]
-  ride: [riding]
-  carry: [carrying]
-  sit on: [sitting on]
-  use: [using]
-
 # The values of the attributes, each followed by its other names.
 adjectives: [small little, medium, large big, black, grey gray, white, red, orange, brown, yellow, green, blue, purple, pink]
 

@@ -76,7 +76,7 @@ class Fusion:
             rooms, in_rooms = self._rooms.layers(contents)
             points_m = {track.id: track.points_m[:_SAVED_POINTS].copy() for track in tracks if track.shapes}
             points_m |= {surface.node.id: surface.points_m for surface in surfaces}
-            relations = *relate(tracks, surfaces, self._objects.votes), *in_rooms
+            relations = *relate(tracks, surfaces, self._objects.votes, settings.relations), *in_rooms
             self._graph = SceneGraph(self._frame_id, (*contents, *rooms), relations, points_m)
         return self._graph
 

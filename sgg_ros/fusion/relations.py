@@ -45,8 +45,35 @@ class RelationVotes:
             / max(min(subject.existence.hits, thing.existence.hits), 1),
         )
 
+    def winners(self, tracks: Sequence[Track]) -> Iterator[Relation]:
+        """For each pair that the images related more than once, what they said most often."""
+        track_of = {track.id: track for track in tracks}
+        ballots: dict[frozenset[int], Counter[tuple[int, str, int]]] = defaultdict(Counter)
+        for subject in track_of:
+            for (predicate, thing), count in self._votes[subject].items():
+                if thing != subject and thing in track_of:
+                    ballots[frozenset((subject, thing))][subject, predicate, thing] = count
+        for ballot in ballots.values():
+            if ballot.total() > 1:
+                (subject, predicate, thing), _ = ballot.most_common(1)[0]
+                share = self.share(track_of[subject], predicate, track_of[thing])
+                yield Relation(subject, predicate, thing, round(share, 3))
 
-def relate(tracks: Sequence[Track], surfaces: Sequence[Surface], votes: RelationVotes) -> Iterator[Relation]:
+
+def relate(
+    tracks: Sequence[Track], surfaces: Sequence[Surface], votes: RelationVotes, source: str = "both"
+) -> Iterable[Relation]:
+    """`source` is the setting `relations`."""
+    if source == "none":
+        return ()
+    if source == "images":
+        return votes.winners(tracks)
+    return _from_geometry(tracks, surfaces, votes if source == "both" else RelationVotes())
+
+
+def _from_geometry(
+    tracks: Sequence[Track], surfaces: Sequence[Surface], votes: RelationVotes
+) -> Iterator[Relation]:
     pairs = list(_neighbours(tracks))
     supports = sorted(((patch, pair) for pair in pairs if (patch := _patch_under(*pair))), key=lambda s: s[0])
     support_of = dict(pair for _, pair in supports)

@@ -15,3 +15,6 @@ class FusionSettings(Settings):
         "auto", description="What a jump of the pose means; auto takes a map that never changes as fixed_map."
     )
     room_names: str = Field("", description="A YAML file of `name: [x, y]`, a point in each room to name.")
+    relations: Literal["both", "geometry", "images", "none"] = Field(
+        "both", description="What relates objects: geometry, images, both or none. See docs/graphs.md."
+    )

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from sgg_ros.graph.ontology import load_ontology
 from sgg_ros.graph.scene_graph import Node, SceneGraph
 from sgg_ros.graph.vocabulary import (
     Vocabulary,
@@ -12,7 +13,6 @@ from sgg_ros.graph.vocabulary import (
     common_name,
     place_names,
     plain,
-    predicate_names,
     without_article,
 )
 
@@ -78,7 +78,7 @@ def words_of(graph: SceneGraph, more: Iterable[str] = ()) -> tuple[Vocabulary, d
     labels = sorted({*Vocabulary().labels, *more, *place_names(), *(node.label for node in graph.nodes)})
     return Vocabulary(labels), {
         edge.predicate: edge.predicate for edge in graph.relations
-    } | predicate_names()
+    } | load_ontology().wordings
 
 
 def parse(

@@ -1,14 +1,15 @@
-"""Labels and predicates: what users call them, and what is known about each kind of thing."""
+"""Labels: what users call them, and what is known about each kind of thing."""
 
 import math
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 import yaml
+from pydantic import StringConstraints
 
 from sgg_ros.arrays import Floats
 from sgg_ros.errors import InputError, nearest
@@ -18,6 +19,8 @@ MAX_TEXT_LENGTH = 200
 FURNITURE_SIZE_M = 0.6
 _FURTHEST = 1.3  # times the range of sight
 ARTICLES = ("a", "an", "the", "my", "any", "some")
+# A label or a predicate in a user's file.
+Term = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_TEXT_LENGTH)]
 
 
 @dataclass(frozen=True)
@@ -127,12 +130,6 @@ def common_name(label: str) -> str:
 @cache
 def kind_of(label: str) -> Kind:
     return Kind(**_shipped()["labels"].get(common_name(label), {}))
-
-
-@cache
-def predicate_names() -> dict[str, str]:
-    """Each known wording, and the predicate it stands for."""
-    return {name: own for own, others in _shipped()["predicates"].items() for name in (own, *others)}
 
 
 @cache

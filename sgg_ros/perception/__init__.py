@@ -1,7 +1,6 @@
 """Frame to LocalGraph. Images stop here."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import cv2
@@ -13,7 +12,7 @@ from sgg_ros.perception.detections import Detections, merge_doubles
 from sgg_ros.perception.detectors import load_detector
 from sgg_ros.perception.detectors.model_card import ModelCard
 from sgg_ros.perception.lifting import lift, own_pixels
-from sgg_ros.perception.relations.frequency import FrequencyModel
+from sgg_ros.perception.relations import Relater
 from sgg_ros.perception.settings import PerceptionSettings
 from sgg_ros.perception.stillness import looks_the_same, thumbnail
 from sgg_ros.sensing.frame import Frame
@@ -22,8 +21,7 @@ from sgg_ros.sensing.frame import Frame
 class Perception:
     def __init__(self, settings: PerceptionSettings | None = None) -> None:
         self._settings = settings = settings or PerceptionSettings()
-        path = settings.relation_model
-        self._relations = FrequencyModel.load(Path(path)) if path else FrequencyModel.shipped()
+        self.relater = Relater(settings)
         card = ModelCard.of(settings.model)
         self.labels = card.labels
         self.detector = load_detector(card, settings)
@@ -44,7 +42,7 @@ class Perception:
             describe(
                 frame,
                 Detections.above(settings.min_score, output, frame.camera, self.labels),
-                self._relations,
+                self.relater,
             )
             for frame, output in zip(frames, outputs, strict=True)
         ]
@@ -66,7 +64,7 @@ class Perception:
         return [outputs[index] for index in range(len(frames))]
 
 
-def describe(frame: Frame, detections: Detections, relations: FrequencyModel) -> LocalGraph:
+def describe(frame: Frame, detections: Detections, relater: Relater) -> LocalGraph:
     """Everything after the detector."""
     found = merge_doubles(detections)
     pixels = middle_pixels(found.boxes)
@@ -84,4 +82,5 @@ def describe(frame: Frame, detections: Detections, relations: FrequencyModel) ->
         LocalObject(index, found.label_scores(index), tuple(box), points_m[index], {"color": colors[index]})
         for index, box in enumerate(found.boxes.tolist())
     )
-    return LocalGraph(frame.stamp_s, frame.frame_id, frame.camera, objects, relations.relate(objects), grid_m)
+    relations = relater.relate(objects, frame.camera, frame.color)
+    return LocalGraph(frame.stamp_s, frame.frame_id, frame.camera, objects, relations, grid_m)

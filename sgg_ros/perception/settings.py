@@ -1,8 +1,13 @@
 """Perception's settings, importable without torch."""
 
+from typing import Literal
+
 from pydantic import Field
 
 from sgg_ros.settings import Settings
+
+# The settings that also apply with the oracle detector.
+RELATING = {"relation_model", "relation_class", "ontology", "debias", "debias_strength"}
 
 
 class PerceptionSettings(Settings):
@@ -16,6 +21,14 @@ class PerceptionSettings(Settings):
     )
     input_size_px: int = Field(640, ge=128, le=2048, description="Longest side of the image that it sees.")
     min_score: float = Field(0.5, ge=0.01, le=1, description="Weaker detections are dropped.")
-    relation_model: str = Field("", description="A file from `sgg-ros train`; empty for the shipped model.")
+    relation_model: str = Field(
+        "", description="A file from `sgg-ros train`; empty for the shipped network, freq for shipped counts."
+    )
+    relation_class: str = Field("", description="Your own `module:Class`, if that file was trained with one.")
+    ontology: str = Field("", description="A YAML file of changes to the shipped ontology.")
+    debias: Literal["none", "logit", "tde"] = Field(
+        "none", description="Favour rare predicates: none, logit (adjustment) or tde (total direct effect)."
+    )
+    debias_strength: float = Field(0.5, ge=0, le=2, description="How much; 1 takes the whole bias away.")
     optimize: bool = Field(True, description="Use int8 on a CPU and fp16 on a GPU; if off, plain fp32 torch.")
     skip_still: bool = Field(True, description="Reuse the detections while a camera's image stays the same.")

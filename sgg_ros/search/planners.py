@@ -2,10 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from pkgutil import resolve_name
-from typing import Any
 
 from sgg_ros.errors import InputError
+from sgg_ros.plugins import class_named
 from sgg_ros.search.priors import Prior
 from sgg_ros.search.solvers import Solver
 
@@ -42,17 +41,6 @@ def planner_named(name: str) -> Planner:
     parts = [part.strip() for part in PLANNERS.get(name.strip(), name).split("+")]
     if len(parts) != 2:
         raise InputError(f"unknown planner {name!r}; give one of {', '.join(PLANNERS)}, or PRIOR+SOLVER")
-    return Planner(_load(parts[0], PRIORS, Prior), _load(parts[1], SOLVERS, Solver))
-
-
-def _load(name: str, known: dict[str, str], base: type) -> Any:
-    role, path = base.__name__.lower(), known.get(name, name)
-    if ":" not in path:
-        raise InputError(f"unknown {role} {name!r}; give one of {', '.join(known)}, or your own module:Class")
-    try:
-        found = resolve_name(path)
-    except (ImportError, AttributeError, ValueError, SyntaxError) as error:
-        raise InputError(f"cannot load the {role} {name!r} from PYTHONPATH: {error}") from error
-    if not (isinstance(found, type) and issubclass(found, base)):
-        raise InputError(f"{name} is not a subclass of {base.__module__}.{base.__name__}")
-    return found
+    return Planner(
+        class_named(parts[0], PRIORS, Prior, "prior"), class_named(parts[1], SOLVERS, Solver, "solver")
+    )

@@ -8,7 +8,8 @@ import numpy as np
 
 from sgg_ros.arrays import Floats
 from sgg_ros.graph.local_graph import POINTS_PER_OBJECT, LocalGraph, LocalObject, depth_camera
-from sgg_ros.perception.relations.frequency import FrequencyModel
+from sgg_ros.perception.relations import Relater
+from sgg_ros.perception.settings import PerceptionSettings
 from sgg_ros.sensing.poses import turn_rad
 from sgg_ros.simulation.colors import color_of
 from sgg_ros.simulation.detector_errors import DetectorErrors, score_band
@@ -30,13 +31,19 @@ class _Detection:
 class Oracle:
     """Its luck depends only on the seed, the thing and the robot's cell, so staring gains nothing."""
 
-    def __init__(self, simulator: Simulator, seed: int = 0, errors: DetectorErrors | None = None) -> None:
+    def __init__(
+        self,
+        simulator: Simulator,
+        seed: int = 0,
+        settings: PerceptionSettings | None = None,
+        errors: DetectorErrors | None = None,
+    ) -> None:
         self._simulator, self._seed = simulator, seed
         self._errors = errors or DetectorErrors.shipped()
         self._camera = simulator.profile.camera
         self._image = np.array([self._camera.width, self._camera.height] * 2)
         self._sightings = Sightings(simulator.scene, self._camera)
-        self._relations = FrequencyModel.shipped()
+        self._relater = Relater(settings, has_images=False)
 
     def local_graph(self) -> LocalGraph:
         simulator = self._simulator
@@ -57,7 +64,7 @@ class Oracle:
             )
             for index, detection in enumerate(found)
         )
-        relations = self._relations.relate(objects)
+        relations = self._relater.relate(objects, self._camera)
         return LocalGraph(simulator.time_s, CAMERA_FRAME, self._camera, objects, relations, depth_m)
 
     def _luck(self, subject: int) -> np.random.Generator:

@@ -7,10 +7,10 @@ import numpy as np
 from sgg_ros.arrays import Floats, Ints
 from sgg_ros.errors import InputError
 from sgg_ros.graph.vocabulary import Vocabulary, kind_of, plain
+from sgg_ros.graph.words import DIMENSIONS
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 CREDIT = f"{ENCODER} (Apache-2.0); nouns from WordNet 3.0 (Princeton University), as listed by timm"
-_DIMENSIONS = 128
 # WordNet's offsets for artifacts, and for food.
 _SYNSETS = (("n02665985", "n04615728"), ("n07555863", "n07938313"))
 # Things of a home that the picture classes lack.
@@ -30,7 +30,7 @@ def embed_words(labels: Iterable[str]) -> tuple[list[str], Ints]:
     senses = [", ".join([word, *kind_of(word).also]) if word in labels else word for word in words]
     vectors = _encode([f"a {sense}" for sense in senses])  # the article makes it read as a noun
     vectors -= vectors.mean(axis=0)
-    vectors = vectors @ np.linalg.eigh(vectors.T @ vectors)[1][:, -_DIMENSIONS:]
+    vectors = vectors @ np.linalg.eigh(vectors.T @ vectors)[1][:, -DIMENSIONS:]
     # Only directions matter, and 31 steps each way keep cosines to 0.01 while the file compresses.
     return words, np.round(31 * vectors / np.abs(vectors).max(axis=1, keepdims=True)).astype(np.int8)
 

@@ -17,7 +17,6 @@ from sgg_ros.perception import Perception, describe
 from sgg_ros.perception.detections import Detections
 from sgg_ros.perception.detectors.agreement import kept
 from sgg_ros.perception.detectors.model_card import ModelCard
-from sgg_ros.perception.relations.frequency import FrequencyModel
 from sgg_ros.perception.settings import PerceptionSettings
 from sgg_ros.sensing.frame import Frame
 
@@ -68,7 +67,7 @@ def through_python(rig: Rig) -> Iterator[Row]:
         yield Row(f"{width}x{height}, a frame", ours, peer, {"runtime": rig.perception.detector.runtime})
     frame = rig.frames[0]
     yield Row("a still camera", Timing.of(times_of(rig.perception.perceive, [frame] * 54)[4:]))
-    yield Row("after the detector, 30 objects", _after_the_detector(frame, rig.perception.labels))
+    yield Row("after the detector, 30 objects", _after_the_detector(frame, rig.perception))
 
 
 def through_cli(rig: Rig) -> Iterator[Row]:
@@ -93,15 +92,15 @@ def agreement(rig: Rig) -> Iterator[Row]:
     yield Row(f"fp32 detections above 0.8, {len(rig.frames)} frames", notes={"kept": matched, "of": total})
 
 
-def _after_the_detector(frame: Frame, labels: tuple[str, ...]) -> Timing:
+def _after_the_detector(frame: Frame, perception: Perception) -> Timing:
     """Boxes on a 6 x 5 grid, each overlapping its neighbours, but not so much as to be merged."""
-    random = np.random.default_rng(0)
+    random, labels = np.random.default_rng(0), perception.labels
     corners = np.indices((6, 5)).reshape(2, -1).T / (7, 6)
     outputs = np.zeros((100, 30, 4 + len(labels)))
     outputs[..., :4] = np.hstack([corners, np.add(corners, (0.2, 0.25))])
     outputs[:, np.arange(30), 4 + random.integers(len(labels), size=30)] = 0.9
 
     def work(output: Floats) -> None:
-        describe(frame, Detections.above(0.5, output, frame.camera, labels), FrequencyModel.shipped())
+        describe(frame, Detections.above(0.5, output, frame.camera, labels), perception.relater)
 
     return Timing.of(times_of(work, outputs))

@@ -24,7 +24,7 @@ def evaluate_fusion(
     followed, totals = defaultdict[str, list[bool]](list), Counter[str]()
     for seed in seeds:
         simulator = Simulator(generate_home(seed), config.robot)
-        walk = record_walk(simulator, perception, seed)
+        walk = record_walk(simulator, perception, seed, config.perception)
         totals.update(homes=1, frames=len(walk.views), objects=len(walk.counted))
         fusion, baseline = Fusion(config.fusion), Baseline()
         for name, method in ("default", fusion), ("baseline", baseline):
@@ -37,7 +37,10 @@ def evaluate_fusion(
             )
         if changes:
             again = record_walk(
-                Simulator(rearranged(simulator.world, seed), config.robot), perception, seed + 1
+                Simulator(rearranged(simulator.world, seed), config.robot),
+                perception,
+                seed + 1,
+                config.perception,
             )
             for change, outcomes in corrections(
                 fusion, walk, again, clear_views(simulator, again.views)

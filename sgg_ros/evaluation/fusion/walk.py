@@ -11,6 +11,7 @@ from sgg_ros.arrays import Floats
 from sgg_ros.graph.view import View
 from sgg_ros.graph.vocabulary import common_name, kind_of
 from sgg_ros.perception import Perception
+from sgg_ros.perception.settings import PerceptionSettings
 from sgg_ros.sensing.poses import Pose2D, gap_to_box_m
 from sgg_ros.simulation.oracle import Oracle
 from sgg_ros.simulation.sightings import Sightings
@@ -49,9 +50,11 @@ class Walk:
         return {id for id, count in views.items() if count >= _MIN_CLEAR_VIEWS}
 
 
-def record_walk(simulator: Simulator, perception: Perception | None, seed: int) -> Walk:
+def record_walk(
+    simulator: Simulator, perception: Perception | None, seed: int, settings: PerceptionSettings | None = None
+) -> Walk:
     """With the oracle if there is no `perception`."""
-    oracle = Oracle(simulator, seed)
+    oracle = Oracle(simulator, seed, settings)
     views = [
         View(
             perception.perceive(simulator.frame()) if perception else oracle.local_graph(),

@@ -21,7 +21,8 @@ MOVED_SHARE = 0.3
 def remember(world: World, seed: int, config: Config) -> SceneGraph:
     """The fused graph of a look around every room."""
     simulator, fusion = Simulator(world, config.robot), Fusion(config.fusion)
-    oracle = Oracle(simulator, -1 - seed)  # No search has this seed, so none has the tour's luck.
+    # No search has this seed, so none has the tour's luck.
+    oracle = Oracle(simulator, -1 - seed, config.perception)
     fusion.set_map(simulator.map)
     for _ in tour(simulator, np.random.default_rng(seed)):
         fusion.update(View(oracle.local_graph(), simulator.map_from_camera))

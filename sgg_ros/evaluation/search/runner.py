@@ -19,6 +19,7 @@ from sgg_ros.evaluation.search.task import Job, run_trial
 from sgg_ros.evaluation.search.workers import cluster_workers, local_workers
 from sgg_ros.files import reading, replacing
 from sgg_ros.perception.detectors.model_card import ModelCard
+from sgg_ros.perception.settings import RELATING
 from sgg_ros.progress import console, progress
 from sgg_ros.search.planners import planner_named
 
@@ -80,6 +81,8 @@ def _run_record(job: Job) -> RunRecord:
         settings["search"]["time_limit_s"] = None  # each world's floor area sets it
     if job.perception == "oracle":
         del settings["perception"]
+        if relating := job.config.perception.model_dump(include=RELATING, exclude_defaults=True):
+            settings["perception"] = relating
     return RunRecord(
         format_version=FORMAT_VERSION,
         suite={"name": job.suite} | describe_suite(job.suite, [path for path, _ in job.worlds]),

@@ -100,7 +100,11 @@ def _episode(trial: Trial, planner: str, job: Job) -> EpisodeRecord:
     if job.perception == "model":
         # Else an episode's first frame would be compared with the last one of whichever ran before it.
         model = _detector(config.perception.model_copy(update={"skip_still": False}))
-    look = (lambda: model.perceive(simulator.frame())) if model else Oracle(simulator, trial.seed).local_graph
+    look = (
+        (lambda: model.perceive(simulator.frame()))
+        if model
+        else Oracle(simulator, trial.seed, config.perception).local_graph
+    )
     route, reasons = [_timed(0.0, trial.start)], list[tuple[float, str]]()
 
     def note(step: Step) -> None:

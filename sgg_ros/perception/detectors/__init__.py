@@ -27,7 +27,7 @@ class Detector(Protocol):
 
 
 def load_detector(card: ModelCard, settings: PerceptionSettings) -> Detector:
-    device = _best_device() if settings.device == "auto" else settings.device
+    device = chosen_device(settings)
     if device == "cpu" and settings.optimize and not card.is_faster_rcnn:
         from sgg_ros.perception.detectors.prepared import prepared_detector
 
@@ -39,7 +39,9 @@ def load_detector(card: ModelCard, settings: PerceptionSettings) -> Detector:
     return TorchDetector(load_network(card, settings.input_size_px), device, settings.optimize)
 
 
-def _best_device() -> str:
+def chosen_device(settings: PerceptionSettings) -> str:
+    if settings.device != "auto":
+        return settings.device
     try:
         ctypes.CDLL("libcuda.so.1")  # without the driver, spare the seconds that torch takes to load
     except OSError:

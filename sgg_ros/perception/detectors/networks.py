@@ -3,6 +3,8 @@
 Each takes (B, H, W, 3) bytes of RGB and gives (B, queries, 4 + labels), as `Detector.detect` describes.
 """
 
+from typing import Any
+
 import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file
@@ -52,14 +54,23 @@ class TransformersNetwork(nn.Module):
         self.register_buffer("columns", torch.tensor(list(card.columns)))
 
     def forward(self, images: Tensor) -> Tensor:
-        pixels = images.permute(0, 3, 1, 2).to(self.scale.dtype) * self.scale + self.shift
-        output = self.model(pixel_values=pixels)
+        output = self.model(pixel_values=self._pixels(images))
         logits, (centre, size) = output.logits.float(), output.pred_boxes.float().chunk(2, dim=-1)
         # DETR and YOLOS have a class for "nothing"; the later models score each class by itself.
         scores = logits.softmax(-1) if logits.shape[-1] > self.model.config.num_labels else logits.sigmoid()
         return torch.cat(
             [centre - size / 2, centre + size / 2, scores.index_select(-1, self.columns)], dim=-1
         )
+
+    @property
+    def backbone(self) -> Any:
+        return getattr(self.model.base_model, "backbone", None)
+
+    def feature_maps(self, images: Tensor) -> list[Tensor]:
+        return [values for values, _ in self.backbone(self._pixels(images), torch.ones_like(images[..., 0]))]
+
+    def _pixels(self, images: Tensor) -> Tensor:
+        return images.permute(0, 3, 1, 2).to(self.scale.dtype) * self.scale + self.shift
 
 
 class FasterRcnnNetwork(nn.Module):
@@ -93,6 +104,13 @@ class FasterRcnnNetwork(nn.Module):
                 torch.cat([one["boxes"] / one["boxes"].new_tensor([width, height] * 2), scores], dim=1)
             )
         return nn.utils.rnn.pad_sequence(rows, batch_first=True).float()
+
+    @property
+    def backbone(self) -> Any:
+        return self.model.backbone
+
+    def feature_maps(self, images: Tensor) -> list[Tensor]:
+        return list(self.backbone(self.model.transform.normalize(images.permute(0, 3, 1, 2) / 255)).values())
 
 
 Network = TransformersNetwork | FasterRcnnNetwork

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from functools import cache
 
-import cv2
 import numpy as np
 import openvino
 
 from sgg_ros.arrays import Floats, Pixels
-from sgg_ros.perception.detectors.canvas import Canvas
+from sgg_ros.perception.detectors.canvas import Canvas, resized
 
 
 class OpenVinoDetector:
@@ -31,7 +30,3 @@ class OpenVinoDetector:
         # to the cores that the other nodes need.
         options = {"INFERENCE_PRECISION_HINT": "f32", "ENABLE_CPU_PINNING": False}
         return openvino.Core().compile_model(model, "CPU", options).create_infer_request()
-
-
-def resized(color: Pixels, size: tuple[int, int]) -> Pixels:
-    return np.asarray(cv2.resize(color, size[::-1], interpolation=cv2.INTER_AREA), np.uint8)

@@ -17,14 +17,19 @@ _CALLS_BEFORE_RECORDING = 2
 _log = logging.getLogger(__name__)
 
 
+def torch_device(name: str) -> torch.device:
+    device = torch.device(name)
+    if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
+        raise InputError(f"perception.device: torch finds no {name} on this machine")
+    return device
+
+
 class TorchDetector:
     """Images of one size go in one batch, with one copy to the device and one back."""
 
     def __init__(self, network: Network, device: str, optimize: bool) -> None:
-        self._device = torch.device(device)
+        self._device = torch_device(device)
         is_gpu = self._device.type == "cuda"
-        if is_gpu and (self._device.index or 0) >= torch.cuda.device_count():
-            raise InputError(f"perception.device: torch finds no {device} on this machine")
         self._network = network.to(self._device)
         self.canvas = network.canvas
         self._is_transformer = isinstance(network, TransformersNetwork)

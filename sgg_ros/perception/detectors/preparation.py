@@ -14,9 +14,10 @@ import torch
 from sgg_ros.arrays import Floats, Pixels
 from sgg_ros.files import DATA
 from sgg_ros.perception.detectors.agreement import kept
+from sgg_ros.perception.detectors.canvas import resized
 from sgg_ros.perception.detectors.model_card import ModelCard
 from sgg_ros.perception.detectors.networks import Network, load_network
-from sgg_ros.perception.detectors.on_openvino import OpenVinoDetector, resized
+from sgg_ros.perception.detectors.on_openvino import OpenVinoDetector
 from sgg_ros.perception.detectors.on_torch import TorchDetector
 from sgg_ros.perception.detectors.prepared import Verdict
 from sgg_ros.progress import console, progress

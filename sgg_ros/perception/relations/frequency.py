@@ -1,12 +1,10 @@
 """FREQ (Zellers et al., "Neural Motifs", CVPR 2018): how often two labels stand in each relation.
 
 Departures: rare pairs back off to each label's own counts; the layout of the two boxes enters by Bayes' rule,
-and also says how likely they are to be related at all; predicates of contact need boxes that touch; a
-subject keeps only its best few relations.
+and also says how likely they are to be related at all; predicates of contact need boxes that touch.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Literal
@@ -16,15 +14,13 @@ from pydantic import BaseModel, NonNegativeInt, model_validator
 
 from sgg_ros.arrays import Floats, Ints
 from sgg_ros.files import DATA, read_json
-from sgg_ros.graph.local_graph import LocalObject, Relation
 from sgg_ros.graph.vocabulary import common_name
 from sgg_ros.perception.detections import areas, intersections
+from sgg_ros.perception.relations.model import Prediction, Regions, RelationModel
 from sgg_ros.settings import validate
 
 LAYOUTS = 5 * 4 * 3 * 2
 _BACK_OFF = 4.0
-_MIN_SCORE = 0.2
-_PER_SUBJECT = 2
 _CONTACT = ["on", "in", "has", "wear", "hold", "ride", "carry", "sit on", "stand on"]
 _FIRST_APART = LAYOUTS * 3 // 5
 
@@ -69,7 +65,9 @@ def layout(subjects: Floats, objects: Floats) -> Ints:
     return np.asarray(((overlap * 4 + height) * 3 + size) * 2 + (np.abs(offset[..., 0]) > 0.6))
 
 
-class FrequencyModel:
+class FrequencyModel(RelationModel):
+    name = "freq"
+
     def __init__(self, counts: RelationCounts) -> None:
         self.predicates = list(counts.layouts)
         column = {predicate: index for index, predicate in enumerate(self.predicates)}
@@ -81,6 +79,7 @@ class FrequencyModel:
         pairs = [row / row.sum() for key, row in self._counts.items() if None not in key and row.any()]
         self._usual = np.mean(pairs, axis=0) + 1e-6
         in_layout = np.array(list(counts.layouts.values()), float).T
+        self.prior = (in_layout.sum(axis=0) + 1) / (in_layout.sum() + len(column))
         smoothed = in_layout + 10 * (in_layout.sum(axis=1, keepdims=True) + 1) / (in_layout.sum() + LAYOUTS)
         self._layout_given_predicate = smoothed / smoothed.sum(axis=0)
         self._layout_given_predicate[_FIRST_APART:, np.isin(self.predicates, _CONTACT)] *= 0.01
@@ -96,44 +95,29 @@ class FrequencyModel:
     def shipped() -> "FrequencyModel":
         return FrequencyModel.load(DATA / "relation_counts.json")
 
-    def probabilities(self, labels: Sequence[str], layouts: Ints) -> Floats:
-        """(N, N, predicates), given that the two are related, from N labels and their (N, N) layouts."""
-        kinds = {label: index for index, label in enumerate(dict.fromkeys(labels))}
-        by_kinds = np.array([[self._by_labels(subject, thing) for thing in kinds] for subject in kinds])
-        kind = np.array([kinds[label] for label in labels])
-        joint = by_kinds[kind[:, None], kind] * self._layout_given_predicate[layouts]
-        return np.asarray(joint / joint.sum(axis=2, keepdims=True))
+    def predict(self, regions: Regions) -> Prediction:
+        layouts = layout(regions.boxes[:, None], regions.boxes)
+        logits = self.counterfactual(regions) + np.log(self._layout_given_predicate)[layouts]
+        return Prediction.of_named(regions, self._related[layouts], logits)
 
-    def relate(self, objects: Sequence[LocalObject]) -> tuple[Relation, ...]:
-        """The likeliest relations, best first, and at most one between two things."""
-        if len(objects) < 2:
-            return ()
-        boxes = np.array([thing.box for thing in objects])
-        layouts = layout(boxes[:, None], boxes)
-        probabilities = self.probabilities([thing.label for thing in objects], layouts)
-        # Annotators list only some of the relations that hold; the root lifts their rates.
-        scores = probabilities.max(axis=2) * np.sqrt(self._related[layouts])
-        np.fill_diagonal(scores, 0)
-        # "Banana on table" says more than "table has banana", so the smaller thing is favoured as subject.
-        rank = scores * np.where(areas(boxes)[:, None] > areas(boxes), 0.6, 1)
-        scores[(rank < rank.T) | np.tril(rank == rank.T)] = 0
-        best = np.argsort(-scores, axis=1)[:, :_PER_SUBJECT]
-        relations = [
-            Relation(
-                objects[s].id, self.predicates[probabilities[s, o].argmax()], objects[o].id, float(score)
-            )
-            for s, row in enumerate(best.tolist())
-            for o in row
-            if (score := scores[s, o]) >= _MIN_SCORE
-        ]
-        return tuple(sorted(relations, key=lambda relation: -relation.score))
+    def counterfactual(self, regions: Regions) -> Floats:
+        kinds, kind = np.unique(regions.labels or (), return_inverse=True)
+        by_kinds = np.log([[self._by_labels(subject, thing) for thing in kinds] for subject in kinds])
+        return np.asarray(by_kinds[kind[:, None], kind])
 
     def _predicates_by_labels(self, subject: str, thing: str) -> Floats:
         subject, thing = common_name(subject), common_name(thing)
-        alone = self._smoothed((subject, None), self._usual) * self._smoothed((None, thing), self._usual)
-        alone /= self._usual
-        return self._smoothed((subject, thing), alone / alone.sum())
+        keys = (subject, thing), (subject, None), (None, thing)
+        of_pair, of_subject, of_object = (self._counts.get(key, 0 * self._usual) for key in keys)
+        return backed_off(of_pair, of_subject, of_object, self._usual)
 
-    def _smoothed(self, key: tuple[str | None, str | None], prior: Floats) -> Floats:
-        weights = self._counts.get(key, 0) + _BACK_OFF * prior
-        return np.asarray(weights / weights.sum())
+
+def backed_off(of_pair: Floats, of_subject: Floats, of_object: Floats, usual: Floats) -> Floats:
+    """The chances of the predicates, along the last axis, from counts for two labels and for each alone."""
+    alone = _smoothed(of_subject, usual) * _smoothed(of_object, usual) / usual
+    return _smoothed(of_pair, alone / alone.sum(axis=-1, keepdims=True))
+
+
+def _smoothed(counts: Floats, prior: Floats) -> Floats:
+    weights = counts + _BACK_OFF * prior
+    return np.asarray(weights / weights.sum(axis=-1, keepdims=True))

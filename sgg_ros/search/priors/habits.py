@@ -10,7 +10,7 @@ import numpy as np
 from sgg_ros.arrays import Floats
 from sgg_ros.files import DATA
 from sgg_ros.graph.vocabulary import common_name, kind_of, plain, without_article
-from sgg_ros.search.priors.words import Smoothing, WordVectors
+from sgg_ros.graph.words import Smoothing, shipped_words
 
 ROOMS = ("kitchen", "dining room", "living room", "bedroom", "bathroom", "office", "hall")
 SUPPORTS = (
@@ -76,7 +76,7 @@ class _Habits:
     def __init__(self) -> None:
         with np.load(SHIPPED) as file:
             self._row = {label: row for row, label in enumerate(file["labels"].tolist())}
-            self._words = WordVectors(file["words"].item().decode().split("\n"), file["vectors"])
+            self._words = shipped_words()
             self.arrays = {
                 key: _frozen(file[key].astype(float))
                 for key in file.keys() - {"labels", "words", "vectors", "credit"}

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from sgg_ros.graph.vocabulary import Vocabulary
+from sgg_ros.graph.words import Smoothing
 from sgg_ros.search.priors.habits import (
     ROOMS,
     SHIPPED,
@@ -13,7 +14,6 @@ from sgg_ros.search.priors.habits import (
     usual_rooms,
     usual_supports,
 )
-from sgg_ros.search.priors.words import Smoothing
 
 
 @pytest.mark.parametrize(

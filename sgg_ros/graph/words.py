@@ -1,11 +1,15 @@
 """Static word vectors, through which a label borrows from labels that mean something similar."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from sgg_ros.arrays import Floats, Ints
+from sgg_ros.files import DATA
+
+DIMENSIONS = 128  # stored relation networks hold vectors of this length
 
 
 class WordVectors:
@@ -26,6 +30,13 @@ class WordVectors:
             if form in self._row:
                 return _unit(self._vectors[self._row[form]].astype(float))
         return np.zeros(self._vectors.shape[1])
+
+
+@cache
+def shipped_words() -> WordVectors:
+    """Those that `sgg_ros.training.placements` stores with the planner's prior."""
+    with np.load(DATA / "habits.npz") as file:
+        return WordVectors(file["words"].item().decode().split("\n"), file["vectors"])
 
 
 class Smoothing(NamedTuple):

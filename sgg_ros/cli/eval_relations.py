@@ -1,0 +1,105 @@
+"""`sgg-ros eval relations`."""
+
+from collections.abc import Iterator
+from enum import Enum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from sgg_ros.cli.terminal import AsJson, ConfigFile, report
+from sgg_ros.errors import InputError
+
+if TYPE_CHECKING:
+    from sgg_ros.perception.relations.model import RelationModel
+    from sgg_ros.perception.settings import PerceptionSettings
+
+
+class Task(str, Enum):
+    predicate_detection = "predicate_detection"
+    predcls = "predcls"
+    sgcls = "sgcls"
+    sgdet = "sgdet"
+
+
+class Split(str, Enum):
+    test = "test"
+    validation = "validation"
+
+
+def relations(
+    dataset: Annotated[str, typer.Option(help="vrd, vg150, simulator or own.")],
+    data: Annotated[Path, typer.Option(help="The data set's folder.")],
+    model: Annotated[
+        str | None, typer.Option(help="What --weights holds; without them default, freq or freq-overlap.")
+    ] = None,
+    weights: Annotated[Path | None, typer.Option(help="A file from `sgg-ros train`.")] = None,
+    predictions: Annotated[Path | None, typer.Option(help="Another tool's, for one --task.")] = None,
+    task: Annotated[list[Task] | None, typer.Option(help="[default: all that the files allow]")] = None,
+    split: Annotated[Split, typer.Option(help="Validation is what training held out.")] = Split.test,
+    debias: Annotated[str | None, typer.Option(help="none, logit or tde.")] = None,
+    debias_strength: Annotated[float | None, typer.Option(help="1 takes the whole bias away.")] = None,
+    config: ConfigFile = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score a relation model, or a file of predictions, on a data set."""
+    from sgg_ros.config import load_config
+    from sgg_ros.evaluation.relations import Benchmark
+    from sgg_ros.evaluation.relations.baseline import BASELINES, LabelFrequencies
+    from sgg_ros.perception.relations.learned import LearnedModel
+    from sgg_ros.perception.settings import PerceptionSettings
+    from sgg_ros.settings import validate
+    from sgg_ros.training.relations.data_sets import VALIDATION, data_set, held_out
+
+    tasks = [each.value for each in task or ()]
+    if predictions and (model or weights or debias or len(tasks) != 1):
+        raise InputError("--predictions: give the one --task that they answer, and no model")
+    given = {
+        "relation_model": weights and str(weights),
+        "relation_class": model if ":" in (model or "") else None,
+        "debias": debias,
+        "debias_strength": debias_strength,
+    }
+    values = load_config(config).perception.model_dump() | {k: v for k, v in given.items() if v is not None}
+    settings, source = validate(PerceptionSettings, values, "options"), data_set(dataset)
+    is_baseline = model in BASELINES and not weights
+    loaded = None if predictions or is_baseline else _loaded(model, settings)
+    training = source.read(data, "train")
+    if split is Split.test:
+        images = source.read(data, "test")
+    else:
+        share = (
+            loaded.header.training.get("validation", 0) if isinstance(loaded, LearnedModel) else VALIDATION
+        )
+        training, images = held_out(training, share)
+        if not any(image.relations for image in images):
+            raise InputError("--split validation: this model's training held no relations out")
+    benchmark = Benchmark(training, images, source.pooled, settings)
+    if predictions:
+        results = benchmark.score_file(predictions, tasks)
+    else:
+        results = benchmark.score_model(loaded or LabelFrequencies(str(model), training), tasks)
+    report(as_json, results, _lines(results))
+
+
+def _loaded(name: str | None, settings: "PerceptionSettings") -> "RelationModel":
+    from sgg_ros.perception.relations.loading import load_model
+
+    model = load_model(settings)
+    if name not in (None, model.name):
+        source = settings.relation_model or "the shipped file"
+        raise InputError(f"--model {name}: {source} holds {model.name}; give --weights from `sgg-ros train`")
+    return model
+
+
+def _lines(results: dict[str, Any]) -> Iterator[str]:
+    yield "{images} images, {relations} relations, {zero_shot_relations} of them zero-shot".format(**results)
+    for task in (each.value for each in Task if each.value in results):
+        yield f"\n{task + ', percent at':44}" + "".join(
+            f"{depth:>8}" for depth in results[task]["constrained"]
+        )
+        for form in "constrained", "unconstrained", "synonyms":
+            table = results[task][form].values()
+            for score in next(iter(table)):
+                cells = ("-" if row[score] is None else f"{row[score]:.2f}" for row in table)
+                yield f"  {form:16}{score:26}" + "".join(f"{cell:>8}" for cell in cells)

@@ -1,0 +1,60 @@
+"""Relation models, or another tool's predictions, scored on a data set."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sgg_ros.evaluation.relations.guesses import NOTHING, Guess, read_guesses
+from sgg_ros.evaluation.relations.scores import Scores
+from sgg_ros.evaluation.relations.tasks import NEED_PIXELS, TASKS, Examiner
+from sgg_ros.graph.ontology import load_ontology
+from sgg_ros.perception.relations.model import RelationModel
+from sgg_ros.perception.settings import PerceptionSettings
+from sgg_ros.progress import console, tracked
+from sgg_ros.sensing.images import check_image
+from sgg_ros.training.relations.annotated import AnnotatedImage, count_triplets, labels_in
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    """`training` tells which triplets are zero-shot. `Scores` explains `pooled`."""
+
+    training: list[AnnotatedImage]
+    images: list[AnnotatedImage]
+    pooled: bool
+    settings: PerceptionSettings
+
+    def score_model(self, model: RelationModel, tasks: Sequence[str] = ()) -> dict[str, Any]:
+        """By default, on every task that the files allow."""
+        if not tasks:
+            tasks = [task for task in TASKS if task not in NEED_PIXELS or self.images[0].path.exists()]
+            if len(tasks) < len(TASKS):
+                console().print(f"Leaving out SGCls and SGDet: there is no image {self.images[0].path}.")
+        for image in self.images if set(tasks) & set(NEED_PIXELS) else ():
+            check_image(image.path)
+        examiner = Examiner(model, labels_in(self.training), self.settings)
+        return self._score(examiner.prepared(self.images), tasks, examiner.guess)
+
+    def score_file(self, path: Path, tasks: Sequence[str]) -> dict[str, Any]:
+        guesses = read_guesses(path, self.images)
+        return self._score(self.images, tasks, lambda _, image: guesses.get(image.name, NOTHING))
+
+    def _score(
+        self,
+        images: list[AnnotatedImage],
+        tasks: Sequence[str],
+        guess: Callable[[str, AnnotatedImage], Guess],
+    ) -> dict[str, Any]:
+        seen, ontology = count_triplets(self.training), load_ontology(self.settings.ontology)
+        scores = {task: Scores(task, seen, ontology, self.pooled) for task in tasks}
+        for image in tracked(images, "scoring", len(images)):
+            for task, own in scores.items():
+                own.add(image, guess(task, image))
+        triplets = [triplet for image in images for triplet in image.triplets]
+        return {
+            "images": len(images),
+            "relations": len(triplets),
+            "zero_shot_relations": sum(triplet not in seen for triplet in triplets),
+            **{task: own.summary() for task, own in scores.items()},
+        }

@@ -1,0 +1,98 @@
+"""What predicates mean, and what they can hold between, after OG-SGG (Amodeo et al., IEEE Access 2022).
+
+Unlike there, it is a YAML file, and it filters only a model's output, never its training data.
+"""
+
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import AfterValidator, BeforeValidator
+
+from sgg_ros.arrays import Mask
+from sgg_ros.errors import InputError, nearest
+from sgg_ros.files import DATA
+from sgg_ros.graph.vocabulary import Term, common_name, plain
+from sgg_ros.settings import Settings, read_yaml
+
+SHIPPED = DATA / "ontology.yaml"
+# YAML 1.1 reads a bare `on` as true.
+_Word = Annotated[Term, BeforeValidator(lambda word: "on" if word is True else word), AfterValidator(plain)]
+
+
+class _Fit(Settings):
+    subjects: list[_Word] | None = None
+    objects: list[_Word] | None = None
+
+
+class _File(Settings):
+    format_version: Literal[1] = 1
+    synonyms: dict[_Word, list[_Word]] = {}  # noqa: RUF012 (pydantic copies defaults)
+    inverses: dict[_Word, _Word | None] = {}  # noqa: RUF012
+    kinds: dict[_Word, list[_Word]] = {}  # noqa: RUF012
+    fits: dict[_Word, _Fit] = {}  # noqa: RUF012
+
+
+class Ontology:
+    """A later file adds to the kinds of an earlier one, and replaces its other entries."""
+
+    def __init__(self, *paths: Path) -> None:
+        files = [read_yaml(_File, path) for path in paths]
+        synonyms = {own: others for file in files for own, others in file.synonyms.items()}
+        self.wordings = {
+            name: own for file in files for own in file.synonyms for name in (own, *synonyms[own])
+        }
+        for name, own in self.wordings.items():
+            if self.wordings[own] != own:  # a later file made its predicate a synonym
+                self.wordings[name] = self.wordings[own]
+        self._inverses: dict[str | None, str | None] = {}
+        for one, other in (pair for file in files for pair in file.inverses.items()):
+            one, other = self.meaning(one), other and self.meaning(other)
+            self._inverses.pop(self._inverses.get(one), None)
+            self._inverses |= {one: other, other: one}
+        self._kinds = [(kind, labels) for file in files for kind, labels in file.kinds.items()]
+        self._fits = {self.meaning(name): fit for file in files for name, fit in file.fits.items()}
+        self._roles = lru_cache(maxsize=4096)(self._roles_of)
+        kinds = {kind for kind, _ in self._kinds}
+        for name, fit in self._fits.items():
+            if unknown := {*(fit.subjects or ()), *(fit.objects or ())} - kinds:
+                meant = nearest(min(unknown), kinds)[0]
+                raise InputError(
+                    f"{paths[-1]}: fits.{name}: no kind {min(unknown)!r}; did you mean {meant!r}?"
+                )
+
+    def meaning(self, predicate: str) -> str:
+        """The first of its synonyms."""
+        return self.wordings.get(plain(predicate), predicate)
+
+    def inverse(self, predicate: str) -> str | None:
+        return self._inverses.get(plain(predicate))
+
+    def roles(self, labels: Sequence[str], predicates: tuple[str, ...]) -> Mask:
+        """(2, labels, predicates): whether each can be the subject, and the object."""
+        return np.stack([self._roles(label, predicates) for label in labels], axis=1)
+
+    def allows(self, subject: str, predicate: str, thing: str) -> bool:
+        return bool(self._roles(subject, (predicate,))[0, 0] and self._roles(thing, (predicate,))[1, 0])
+
+    def _roles_of(self, label: str, predicates: tuple[str, ...]) -> Mask:
+        """Nothing is known of a label without a kind, so nothing is ruled out."""
+        name = common_name(plain(label))
+        own = {kind for kind, labels in self._kinds if name in map(common_name, labels)}
+        fits = [self._fits.get(plain(self.meaning(predicate)), _Fit()) for predicate in predicates]
+        roles = [fit.subjects for fit in fits], [fit.objects for fit in fits]
+        return np.array(
+            [[kinds is None or not own or not own.isdisjoint(kinds) for kinds in role] for role in roles]
+        )
+
+
+def load_ontology(path: str = "") -> Ontology:
+    """The shipped one, with a user's changes."""
+    return Ontology(SHIPPED, Path(path).expanduser()) if path else _shipped()
+
+
+@cache
+def _shipped() -> Ontology:
+    return Ontology(SHIPPED)

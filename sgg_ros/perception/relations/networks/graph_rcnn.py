@@ -1,0 +1,110 @@
+"""Graph R-CNN (Yang, Lu, Lee, Batra and Parikh, ECCV 2018).
+
+Departures: a pair's geometry stands in for the features of its union box, and also informs the proposals;
+proposals are not suppressed by their overlap, which would drop all but one of the cups on a table; a pruned
+pair sends no messages and ranks last, but it is still classified, since predicate detection asks about given
+pairs; the semantic level corrects its input instead of replacing it; each layer learns its own attention.
+"""
+
+from pydantic import Field
+from torch import Tensor, nn
+
+from sgg_ros.graph.words import DIMENSIONS
+from sgg_ros.perception.relations.batch import Batch
+from sgg_ros.perception.relations.geometry import PAIR_COLUMNS
+from sgg_ros.perception.relations.networks import Network, Output, Sizes
+from sgg_ros.perception.relations.networks.layers import ObjectEncoder, Words, mlp, places, rows, sum_by
+from sgg_ros.settings import Settings
+
+_ATTENTION_WIDTH = 16
+_PRUNED = 20.0  # taken from a logit
+
+
+class GraphRcnnOptions(Settings):
+    proposals: int = Field(128, ge=1, le=100_000)
+    width: int = Field(128, ge=4, le=1024)
+    dropout: float = Field(0.3, ge=0, lt=1)
+
+
+class GraphRcnn(Network):
+    Options = GraphRcnnOptions
+
+    def __init__(self, sizes: Sizes, options: GraphRcnnOptions) -> None:
+        super().__init__(sizes, options)
+        width = options.width
+        self.proposer = RelationProposals(sizes, width // 2)
+        self.encoder, self.union = (
+            ObjectEncoder(sizes, width, options.dropout),
+            nn.Linear(PAIR_COLUMNS, width),
+        )
+        self.feature_level = AttentionalGcn(width, width)
+        self.object_head, self.pair_head = nn.Linear(width, sizes.labels), mlp(width, width, sizes.predicates)
+        self.semantic_level = AttentionalGcn(sizes.labels, sizes.predicates)
+
+    def forward(self, batch: Batch[Tensor]) -> Output:
+        related = self.proposer(batch)
+        is_kept = places(batch.image[batch.subjects], -related.detach()) < self.options.proposals
+        graph = batch.subjects, batch.objects, is_kept.nonzero()[:, 0]
+
+        things, pairs = self.encoder(batch), self.union(batch.pair_geometry)
+        to_things, to_pairs = self.feature_level(things, pairs, *graph)
+        things, pairs = (things + to_things).relu(), (pairs + to_pairs).relu()
+
+        correction, predicates = self.object_head(things), self.pair_head(pairs)
+        labels = batch.labels if batch.named else (batch.labels.clamp(min=1e-9).log() + correction).softmax(1)
+        to_labels, to_predicates = self.semantic_level(labels, predicates.softmax(dim=1), *graph)
+        related = related if self.training else related - _PRUNED * ~is_kept
+        return Output(predicates + to_predicates, related, correction + to_labels)
+
+
+class RelationProposals(nn.Module):
+    """The RePN: a pair's relatedness is the product of what its labels are as subject and as object."""
+
+    def __init__(self, sizes: Sizes, width: int) -> None:
+        super().__init__()
+        self.words, self.layout = Words(sizes), mlp(PAIR_COLUMNS, width, width)
+        self.as_subject, self.as_object = mlp(DIMENSIONS, width, width), mlp(DIMENSIONS, width, width)
+
+    def forward(self, batch: Batch[Tensor]) -> Tensor:
+        words = self.words(batch.labels)
+        kernel = rows(self.as_subject(words), batch.subjects) * rows(self.as_object(words), batch.objects)
+        related: Tensor = ((1 + kernel) * self.layout(batch.pair_geometry)).mean(dim=1)
+        return related
+
+
+class AttentionalGcn(nn.Module):
+    """One layer's messages. An object hears its kept pairs and all other objects; a pair hears its two."""
+
+    def __init__(self, thing_width: int, pair_width: int) -> None:
+        super().__init__()
+        self.skip = Attention(thing_width, thing_width)
+        self.as_subject, self.as_object = (Attention(thing_width, pair_width) for _ in range(2))
+        self.from_subject, self.from_object = (nn.Linear(thing_width, pair_width) for _ in range(2))
+
+    def forward(
+        self, things: Tensor, pairs: Tensor, subjects: Tensor, objects: Tensor, kept: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        senders = rows(pairs, kept)
+        to_things = (
+            self.skip(things, rows(things, objects), subjects)
+            + self.as_subject(things, senders, subjects[kept])
+            + self.as_object(things, senders, objects[kept])
+        )
+        things = things + to_things
+        return to_things, rows(self.from_subject(things), subjects) + rows(self.from_object(things), objects)
+
+
+class Attention(nn.Module):
+    """For each receiver, a mean of its messages whose weights a two-layer network gives."""
+
+    def __init__(self, width: int, message_width: int) -> None:
+        super().__init__()
+        self.query, self.key = nn.Linear(width, _ATTENTION_WIDTH), nn.Linear(message_width, _ATTENTION_WIDTH)
+        self.score, self.value = nn.Linear(_ATTENTION_WIDTH, 1), nn.Linear(message_width, width, bias=False)
+
+    def forward(self, receivers: Tensor, messages: Tensor, to: Tensor) -> Tensor:
+        # tanh bounds the scores, so the softmax needs no maximum.
+        weights = self.score((rows(self.query(receivers), to) + self.key(messages)).tanh()).exp()
+        total = sum_by(to, weights, len(receivers)).clamp(min=1e-9)
+        heard: Tensor = self.value(sum_by(to, weights * messages, len(receivers)) / total)
+        return heard

@@ -1,0 +1,1 @@
+"""Training relation models: a file for each data set, and the trainer."""

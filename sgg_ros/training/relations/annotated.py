@@ -1,0 +1,46 @@
+"""An image with its true scene graph."""
+
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from sgg_ros.arrays import Floats
+from sgg_ros.perception.relations.model import Regions
+
+MAX_OBJECTS = 500  # a network reads every pair
+
+
+@dataclass(frozen=True, eq=False)
+class AnnotatedImage:
+    """`boxes` is (N, 4): x0, y0, x1, y1. A relation is subject index, predicate, object index.
+
+    `size` is width and height. Nothing needs to be at `path` until pixels are asked for.
+    """
+
+    name: str
+    path: Path
+    size: tuple[float, float]
+    labels: list[str]
+    boxes: Floats
+    relations: list[tuple[int, str, int]]
+    features: Floats | None = None
+
+    @property
+    def regions(self) -> Regions:
+        return Regions(self.labels, self.boxes, self.size, self.features)
+
+    @property
+    def triplets(self) -> list[tuple[str, str, str]]:
+        return [(self.labels[s], predicate, self.labels[o]) for s, predicate, o in self.relations]
+
+
+def count_triplets(images: list[AnnotatedImage]) -> Counter[tuple[str, str, str]]:
+    return Counter(triplet for image in images for triplet in image.triplets)
+
+
+def count_predicates(images: list[AnnotatedImage]) -> dict[str, int]:
+    return dict(sorted(Counter(name for image in images for _, name, _ in image.relations).items()))
+
+
+def labels_in(images: list[AnnotatedImage]) -> list[str]:
+    return sorted({label for image in images for label in image.labels})

@@ -1,0 +1,41 @@
+"""Region features for a data set's boxes, worked out once for each image."""
+
+import hashlib
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from sgg_ros.arrays import Pixels
+from sgg_ros.files import cache_folder, reading, replacing
+from sgg_ros.perception.detectors.canvas import resized
+from sgg_ros.progress import tracked
+from sgg_ros.sensing.images import check_image, read_color
+from sgg_ros.training.relations.annotated import AnnotatedImage
+
+if TYPE_CHECKING:
+    from sgg_ros.perception.detectors.backbone import Backbone
+
+
+def with_features(images: list[AnnotatedImage], backbone: "Backbone") -> list[AnnotatedImage]:
+    folder, found = cache_folder(f"features/{backbone.digest}"), []
+    for image in images:
+        check_image(image.path)
+    for image in tracked(images, "taking region features", len(images)):
+        with reading(image.path):
+            path = (
+                folder / f"{hashlib.sha256(image.path.read_bytes() + image.boxes.tobytes()).hexdigest()}.npy"
+            )
+        try:
+            features = np.load(path)
+        except (OSError, ValueError, EOFError):  # not there yet, or damaged
+            features = backbone.features(pixels_of(image), image.boxes).astype(np.float16)
+            with replacing(path) as draft:
+                np.save(draft, features)
+        found.append(replace(image, features=features))
+    return found
+
+
+def pixels_of(image: AnnotatedImage) -> Pixels:
+    """At the size that its boxes refer to, though the file may be a smaller copy."""
+    return resized(read_color(image.path), (round(image.size[1]), round(image.size[0])))

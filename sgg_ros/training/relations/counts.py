@@ -1,0 +1,47 @@
+"""Training FREQ is counting."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from sgg_ros.arrays import Floats
+from sgg_ros.graph.ontology import load_ontology
+from sgg_ros.graph.vocabulary import common_name
+from sgg_ros.perception.relations.frequency import LAYOUTS, RelationCounts, backed_off, layout
+from sgg_ros.training.relations.annotated import AnnotatedImage, count_triplets
+
+
+def count_relations(images: Iterable[AnnotatedImage], source: str) -> RelationCounts:
+    """Synonyms are counted together, so "beside" and "near" do not split the vote."""
+    triplets: Counter[tuple[str, str, str]] = Counter()
+    in_layout: dict[str, list[int]] = defaultdict(lambda: [0] * LAYOUTS)
+    pairs = np.zeros(LAYOUTS, int)
+    for image in images:
+        layouts = layout(image.boxes[:, None], image.boxes)
+        pairs += np.bincount(layouts[~np.eye(len(layouts), dtype=bool)], minlength=LAYOUTS)
+        relations = {(s, load_ontology().meaning(name), o) for s, name, o in image.relations if s != o}
+        for subject, predicate, thing in relations:
+            triplets[common_name(image.labels[subject]), predicate, common_name(image.labels[thing])] += 1
+            in_layout[predicate][layouts[subject, thing]] += 1
+    return RelationCounts(
+        source=source,
+        triplets=[(*triplet, count) for triplet, count in sorted(triplets.items())],
+        layouts=dict(sorted(in_layout.items())),
+        pairs_in_layout=pairs.tolist(),
+    )
+
+
+def label_counts(images: list[AnnotatedImage], labels: Sequence[str], predicates: Sequence[str]) -> Floats:
+    """(subject's label, object's label, predicate), in the data set's own words."""
+    row, column = ({name: index for index, name in enumerate(names)} for names in (labels, predicates))
+    counts = np.zeros((len(labels), len(labels), len(predicates)), np.float32)
+    for (subject, predicate, thing), count in count_triplets(images).items():
+        counts[row[subject], row[thing], column[predicate]] = count
+    return counts
+
+
+def frequencies(counts: Floats) -> Floats:
+    """P(predicate | labels) from `label_counts`."""
+    usual = counts.sum(axis=(0, 1)) / counts.sum()
+    return backed_off(counts, counts.sum(axis=1, keepdims=True), counts.sum(axis=0), usual)

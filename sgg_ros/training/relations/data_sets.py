@@ -1,0 +1,58 @@
+"""The data sets of relations, by name."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from sgg_ros.errors import InputError
+from sgg_ros.training.relations import own_format, vg150, vrd
+from sgg_ros.training.relations.annotated import MAX_OBJECTS, AnnotatedImage
+
+VALIDATION = 0.1
+
+
+@dataclass(frozen=True)
+class DataSet:
+    """`mirrors` says that its predicates hold in a mirror, once "left" and "right" are swapped.
+
+    `pooled` says that its recall is taken over all relations, and not image by image.
+    """
+
+    reader: Callable[[Path, str], list[AnnotatedImage]]
+    credit: str
+    mirrors: bool = True
+    pooled: bool = True
+
+    def read(self, folder: Path, split: str) -> list[AnnotatedImage]:
+        """`split` is train or test."""
+        images = [image for image in self.reader(folder, split) if image.labels]
+        for image in images:
+            if len(image.labels) > MAX_OBJECTS:
+                raise InputError(f"{folder}: {image.name} has more than the limit of {MAX_OBJECTS} objects")
+            if not np.isfinite(image.boxes).all():
+                raise InputError(f"{folder}: {image.name} has a box that is not finite")
+        if not any(s != o for image in images for s, _, o in image.relations):
+            raise InputError(f"{folder}: its {split} split holds no relation between two objects")
+        return images
+
+
+DATA_SETS = {
+    "vrd": DataSet(vrd.read_vrd, vrd.CREDIT),
+    "vg150": DataSet(vg150.read_vg150, vg150.CREDIT, pooled=False),
+    "simulator": DataSet(own_format.read_own, "frames of generated homes"),
+    "own": DataSet(own_format.read_own, "the user's own annotations", mirrors=False),
+}
+
+
+def data_set(name: str) -> DataSet:
+    if name not in DATA_SETS:
+        raise InputError(f"--dataset {name}: relations come from one of {', '.join(DATA_SETS)}")
+    return DATA_SETS[name]
+
+
+def held_out(images: list[AnnotatedImage], share: float) -> tuple[list[AnnotatedImage], list[AnnotatedImage]]:
+    """What to train on, and what to validate on: the last images, since neighbours are often alike."""
+    first = len(images) - int(share * len(images))
+    return images[:first], images[first:]

@@ -1,0 +1,64 @@
+"""Frames of generated homes with their true scene graphs, written in the user's own format."""
+
+import itertools
+import math
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sgg_ros.errors import InputError
+from sgg_ros.files import write_json
+from sgg_ros.progress import tracked
+from sgg_ros.sensing.images import write_color
+from sgg_ros.sensing.robot_profile import RobotProfile
+from sgg_ros.simulation.homes import generate_home
+from sgg_ros.simulation.sightings import Sighting
+from sgg_ros.simulation.simulator import Simulator
+from sgg_ros.simulation.true_relations import true_predicates
+from sgg_ros.training.oracle_rates import random_views
+
+_HOMES = {"train": range(1000), "test": range(1000, 2000)}
+_TEST_SHARE = 0.25
+_VIEWS_A_HOME, _TRIES_A_HOME = 20, 200
+_MIN_VISIBLE, _MIN_SIDE_PX = 0.25, 4
+_PROFILE = RobotProfile(image_width=320, image_height=240)  # region features are taken at this size
+
+
+def render_frames(folder: Path, views: int) -> None:
+    """`views` to train on, and a quarter as many of other homes to test on. What is there already stays."""
+    for split, count in ("train", views), ("test", math.ceil(_TEST_SHARE * views)):
+        listing = folder / f"{split}.json"
+        if not listing.exists():
+            frames = itertools.chain.from_iterable(_frames_of(home, folder) for home in _HOMES[split])
+            graphs = list(tracked(itertools.islice(frames, count), f"rendering {split} frames", count))
+            if len(graphs) < count:
+                raise InputError(f"--views: the homes give only {len(graphs)}")
+            write_json(graphs, listing)
+
+
+def _frames_of(home: int, folder: Path) -> Iterator[dict[str, Any]]:
+    simulator = Simulator(generate_home(home), _PROFILE)
+    graphs = (_graph(simulator, seen) for seen in random_views(simulator, _TRIES_A_HOME, home))
+    for view, graph in enumerate(itertools.islice((g for g in graphs if g["relations"]), _VIEWS_A_HOME)):
+        name = f"frames/home_{home}_{view}.jpg"
+        write_color(simulator.frame().color, folder / name)
+        yield {"image": name, "width": _PROFILE.image_width, "height": _PROFILE.image_height, **graph}
+
+
+def _graph(simulator: Simulator, sightings: list[Sighting]) -> dict[str, Any]:
+    bodies = simulator.scene.bodies
+    seen = [
+        each
+        for each in sightings
+        if each.labelled and each.visible >= _MIN_VISIBLE and max(each.box[2:] - each.box[:2]) >= _MIN_SIDE_PX
+    ]
+    return {
+        "objects": [{"id": s.body, "label": s.kind, "box": np.round(s.box, 1).tolist()} for s in seen],
+        "relations": [
+            {"subject": one.body, "predicate": predicate, "object": other.body}
+            for one, other in itertools.permutations(seen, 2)
+            for predicate in true_predicates(bodies[one.body], bodies[other.body])
+        ],
+    }

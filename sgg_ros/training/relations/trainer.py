@@ -1,0 +1,165 @@
+"""One trainer for every relation network."""
+
+import hashlib
+import math
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from pydantic import Field, model_validator
+
+from sgg_ros.errors import InputError
+from sgg_ros.perception.detectors import chosen_device
+from sgg_ros.perception.detectors.backbone import Backbone
+from sgg_ros.perception.detectors.on_torch import torch_device
+from sgg_ros.perception.relations.checkpoint import Checkpoint, Header
+from sgg_ros.perception.relations.networks import Network, network_named, sizes_of
+from sgg_ros.perception.relations.networks.layers import Knowledge
+from sgg_ros.perception.settings import PerceptionSettings
+from sgg_ros.progress import console, tracked
+from sgg_ros.settings import Settings, validate
+from sgg_ros.training.relations.annotated import AnnotatedImage, count_predicates, labels_in
+from sgg_ros.training.relations.appearance import with_features
+from sgg_ros.training.relations.counts import frequencies, label_counts
+from sgg_ros.training.relations.data_sets import VALIDATION, DataSet, held_out
+from sgg_ros.training.relations.examples import Examples
+from sgg_ros.training.relations.loss import loss_of
+from sgg_ros.training.relations.resuming import restore_state, save_state, state_path, weights_of
+
+_WARM_UP = 0.1
+
+
+class Recipe(Settings):
+    """How a network is trained. `sgg-ros train --help` describes each."""
+
+    model: str
+    options: dict[str, Any] = Field(default_factory=dict)
+    appearance: bool = False
+    epochs: int = Field(30, ge=1)
+    batch_size: int = Field(32, ge=1)
+    learning_rate: float = Field(0.004, gt=0, le=1)
+    weight_decay: float = Field(0.5, ge=0, le=10)
+    validation: float = Field(VALIDATION, ge=0, le=0.5)
+    mixed_precision: bool | None = None
+    seed: int = Field(1, ge=0, lt=2**63)
+
+    @model_validator(mode="after")
+    def _names_a_network(self) -> "Recipe":
+        network_named(self.model, self.options)  # before any frames are rendered
+        return self
+
+
+def train_relations(
+    recipe: Recipe, data_set: DataSet, folder: Path, out: Path, detector: PerceptionSettings
+) -> list[dict[str, float]]:
+    """Write the checkpoint, and return each epoch's scores. A training that was cut short is taken up."""
+    kind, options = network_named(recipe.model, recipe.options)
+    device = torch_device(chosen_device(detector))
+    images = data_set.read(folder, "train")
+    backbone = Backbone(detector) if recipe.appearance else None
+    training, validation = held_out(
+        with_features(images, backbone) if backbone else images, recipe.validation
+    )
+    header = {
+        "format_version": 1,
+        "model": recipe.model,
+        "options": options.model_dump(mode="json"),
+        "labels": labels_in(training),
+        "predicates": count_predicates(training),
+        "detector": backbone and backbone.name,
+        "backbone": backbone and backbone.digest,
+        "source": data_set.credit,
+        "training": recipe.model_dump(exclude={"model", "options"}) | {"data": _digest(images)},
+    }
+    run = validate(Header, header, folder)
+    examples = Examples(training, run, data_set.mirrors, device)
+    checkpoint = Checkpoint(run, examples.encoding, {})
+    torch.manual_seed(recipe.seed)
+    network = kind(sizes_of(checkpoint), options)
+    _prime(network, checkpoint, training)
+
+    trainer = Trainer(network.to(device), examples, recipe, device)
+    epochs = restore_state(state_path(out), run, network, trainer.adam)
+    for epoch in range(len(epochs), recipe.epochs):
+        scores = {"loss": trainer.learn(training, epoch)} | trainer.validate(validation)
+        epochs.append({name: round(score, 3) for name, score in scores.items()})
+        save_state(state_path(out), run, epochs, network, trainer.adam)
+        console().print(
+            f"epoch {epoch + 1} of {recipe.epochs}:", *(f"{k} {v}" for k, v in epochs[-1].items())
+        )
+    Checkpoint(run, examples.encoding, weights_of(network)).write(out)
+    state_path(out).unlink()
+    return epochs
+
+
+class Trainer:
+    def __init__(self, network: Network, examples: Examples, recipe: Recipe, device: torch.device) -> None:
+        self._network, self._examples, self._recipe = network, examples, recipe
+        # bfloat16 has the range of float32, so the loss needs no scaling.
+        is_mixed = device.type == "cuda" if recipe.mixed_precision is None else recipe.mixed_precision
+        self._precision = torch.autocast(device.type, torch.bfloat16, is_mixed)
+        matrices, others = (
+            [p for p in network.parameters() if (p.dim() > 1) == big] for big in (True, False)
+        )
+        groups = [{"params": matrices}, {"params": others, "weight_decay": 0.0}]
+        self.adam = torch.optim.AdamW(groups, weight_decay=recipe.weight_decay, fused=True)
+
+    def learn(self, images: list[AnnotatedImage], epoch: int) -> float:
+        """One epoch's mean loss. Its luck depends only on its number, so a resumed run ends the same."""
+        random = np.random.default_rng([self._recipe.seed, epoch])
+        torch.manual_seed(int(random.integers(2**62)))
+        batches, losses = self._batches([images[index] for index in random.permutation(len(images))]), []
+        self._network.train()
+        for step, some in enumerate(tracked(batches, f"epoch {epoch + 1}", len(batches))):
+            done = (epoch + (step + 0.5) / len(batches)) / self._recipe.epochs
+            for group in self.adam.param_groups:
+                group["lr"] = self._recipe.learning_rate * min(
+                    done / _WARM_UP, math.cos(done * math.pi / 2) ** 2
+                )
+            batch, targets = self._examples.varied(some, random)
+            with self._precision:
+                loss = loss_of(self._network.read(batch), targets)
+            self.adam.zero_grad()
+            loss.backward()
+            torch.nn.utils.clip_grad_norm_(self._network.parameters(), 5.0, foreach=True)
+            self.adam.step()
+            losses.append(loss.detach())
+        if not math.isfinite(mean := torch.stack(losses).mean().item()):
+            raise InputError("the training diverged; try a lower --learning-rate")
+        return mean
+
+    @torch.no_grad()
+    def validate(self, images: list[AnnotatedImage]) -> dict[str, float]:
+        """The recall is the percentage of annotated predicates that are their pair's likeliest."""
+        self._network.eval()
+        losses, hits, total = [], 0.0, 0.0
+        for batch, targets in map(self._examples.plain, self._batches(images)):
+            output = self._network.read(batch)
+            losses.append(loss_of(output, targets).item())
+            hits += targets.predicates.gather(1, output.predicates.argmax(dim=1, keepdim=True)).sum().item()
+            total += targets.predicates.sum().item()
+        return (
+            {"validation_loss": float(np.mean(losses)), "validation_recall": 100 * hits / total}
+            if total
+            else {}
+        )
+
+    def _batches(self, images: list[AnnotatedImage]) -> list[list[AnnotatedImage]]:
+        paired, size = [image for image in images if len(image.labels) > 1], self._recipe.batch_size
+        return [paired[first : first + size] for first in range(0, len(paired), size)]
+
+
+def _prime(network: Network, checkpoint: Checkpoint, images: list[AnnotatedImage]) -> None:
+    counts = label_counts(images, checkpoint.header.labels, list(checkpoint.header.predicates))
+    knowledge = Knowledge(checkpoint.encoding.labels.vectors, frequencies(counts))
+    for module in network.modules():
+        if callable(prime := getattr(module, "prime", None)):
+            prime(knowledge)
+
+
+def _digest(images: list[AnnotatedImage]) -> str:
+    digest = hashlib.sha256()
+    for image in images:
+        digest.update(repr((image.labels, image.relations)).encode() + image.boxes.tobytes())
+    return digest.hexdigest()[:16]
