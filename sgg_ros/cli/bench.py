@@ -17,7 +17,9 @@ _MAX_FRAMES = 200
 def bench(
     parts: Annotated[
         list[str] | None,
-        typer.Argument(help="perception, agreement, cli, ros, startup, fusion, memory, search. All if none."),
+        typer.Argument(
+            help="perception, agreement, relations, cli, ros, startup, fusion, memory, search. All if none."
+        ),
     ] = None,
     recording: Annotated[Path | None, typer.Option(help="Real frames, in place of rendered ones.")] = None,
     config: ConfigFile = None,

@@ -29,6 +29,6 @@ class PerceptionSettings(Settings):
     debias: Literal["none", "logit", "tde"] = Field(
         "none", description="Favour rare predicates: none, logit (adjustment) or tde (total direct effect)."
     )
-    debias_strength: float = Field(0.5, ge=0, le=2, description="How much; 1 takes the whole bias away.")
+    debias_strength: float = Field(0.6, ge=0, le=2, description="How much; 1 takes the whole bias away.")
     optimize: bool = Field(True, description="Use int8 on a CPU and fp16 on a GPU; if off, plain fp32 torch.")
     skip_still: bool = Field(True, description="Reuse the detections while a camera's image stays the same.")

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
+from tabletops import write_tabletops
 
 from sgg_ros.files import DATA
 from sgg_ros.graph.graph_file import save_graph
@@ -40,6 +41,8 @@ def answer(*arguments, status=0, **options):
         (["query", "gone.json", "cup"], "gone.json: No such file"),
         (["map", "gone", "--out", "g.json"], "gone: No such file"),
         (["train", "--model", "freq", "--data", ".", "--out", "f.json"], "objects.json: No such file"),
+        (["train", "--model", "freq", "--epochs", "3", "--data", ".", "--out", "f"], "takes no epochs"),
+        (["eval", "relations", "--model", "motifs", "--dataset", "vrd", "--data", "."], "give --weights"),
         (["bench", "speed"], "unknown part"),
     ],
 )
@@ -103,6 +106,20 @@ def test_a_search_for_what_is_not_there_says_so(tmp_path):
 def test_the_shipped_counts_are_what_the_command_makes(public_data, tmp_path):
     answer("train", "--model", "freq", "--data", public_data / "vrd", "--out", "made.json", cwd=tmp_path)
     assert (tmp_path / "made.json").read_text() == (DATA / "relation_counts.json").read_text()
+
+
+def test_a_trained_network_is_scored_and_so_are_the_annotations_themselves(tmp_path):
+    data = "--dataset", "own", "--data", write_tabletops(tmp_path / "data")
+    options = "--option", "width=16", "--batch-size", 8, "--epochs", 8, "--learning-rate", 0.02
+    trained = answer("train", "--model", "motifs", *data, *options, "--out", "m.safetensors", cwd=tmp_path)
+    assert trained["last_epoch"]["validation_recall"] == 100
+    for scored, recall in [
+        (("--model", "motifs", "--weights", "m.safetensors"), 100),
+        (("--model", "freq"), 50),
+        (("--predictions", "data/test.json", "--task", "predicate_detection"), 100),
+    ]:
+        scores = answer("eval", "relations", *data, *scored, cwd=tmp_path)["predicate_detection"]
+        assert (scores["recall"], scores["mean_recall"], scores["zero_shot_recall"]) == (recall, recall, None)
 
 
 def test_a_wheel_finds_the_banana_outside_the_checkout(tmp_path):

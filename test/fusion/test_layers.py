@@ -1,7 +1,10 @@
+from dataclasses import replace
+
 import pytest
 from box_worlds import box, cup, fused, simulator, table, views
 
 from sgg_ros.fusion import Fusion, FusionSettings
+from sgg_ros.graph.local_graph import Relation
 from sgg_ros.graph.query import query
 
 ROOMS = [
@@ -81,3 +84,21 @@ def test_a_users_name_for_a_room_is_kept_with_the_graph(home, tmp_path):
     again = toured(home, later)
     assert [node.label for node in query(again, "bed in anna's room")] == ["bed"]
     assert {room.id for room in again.layer("room")} == {room.id for room in graph.layer("room")}
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [("both", {("on", 1.0)}), ("geometry", {("on", 0.7)}), ("images", {("behind", 0.75)}), ("none", set())],
+)
+def test_objects_are_related_by_geometry_or_by_the_images_votes(source, expected):
+    fusion = Fusion(FusionSettings(relations=source))
+    for number, view in enumerate(views(simulator(table(), cup()))):
+        small, large = sorted(view.graph.objects, key=lambda thing: thing.label)
+        predicate = "behind" if number and source == "images" else "on"
+        said = (Relation(small.id, predicate, large.id, 0.9),)
+        fusion.update(replace(view, graph=replace(view.graph, relations=said)))
+    ids = {node.label: node.id for node in fusion.graph().objects}
+    edges = [
+        e for e in fusion.graph().relations if (e.subject, e.object) == (ids["cup"], ids["dining table"])
+    ]
+    assert {(edge.predicate, edge.score) for edge in edges} == expected

@@ -7,16 +7,23 @@ import pytest
 import torch
 import transformers
 from safetensors.torch import save_file
+from tabletops import write_tabletops
 from torchvision.models.detection import fasterrcnn_mobilenet_v3_large_fpn
 
 from sgg_ros.errors import InputError
+from sgg_ros.evaluation.relations import Benchmark
 from sgg_ros.files import DATA
+from sgg_ros.graph.local_graph import LocalObject
 from sgg_ros.graph.vocabulary import Vocabulary
 from sgg_ros.perception import Perception
 from sgg_ros.perception.detectors import preparation
 from sgg_ros.perception.detectors.model_card import ModelCard
+from sgg_ros.perception.relations import Relater
+from sgg_ros.perception.relations.loading import load_model
 from sgg_ros.perception.settings import PerceptionSettings
 from sgg_ros.sensing.images import read_photo
+from sgg_ros.training.relations.data_sets import DATA_SETS
+from sgg_ros.training.relations.trainer import Recipe, train_relations
 
 LABELS = ["hex nut", "Sofa", "widget"]
 PHOTO = read_photo(DATA / "calibration/check_0.jpg")
@@ -134,3 +141,33 @@ def test_a_file_that_is_no_detector_is_refused_by_name(tmp_path, name, cause):
     (tmp_path / "own.safetensors").write_text("text")
     with pytest.raises(InputError, match=cause):
         ModelCard.of(str(tmp_path / name))
+
+
+@pytest.mark.parametrize("kind", ["rt-detr", "faster r-cnn"])
+def test_region_features_tell_what_boxes_cannot(kind, tmp_path):
+    if kind == "rt-detr":
+        saved(kind, path := tmp_path / "model")
+    else:
+        torch.manual_seed(0)
+        model = fasterrcnn_mobilenet_v3_large_fpn(weights_backbone=None, num_classes=4)
+        for _ in range(30):  # without statistics, its layers would shrink every image to nothing
+            model.backbone(torch.randn(2, 3, 32, 32))
+        save_file(model.state_dict(), path := tmp_path / "own.safetensors", {"labels": json.dumps(LABELS)})
+    out, data = tmp_path / "relations.safetensors", write_tabletops(tmp_path / "data", 16, by_color=True)
+    settings = PerceptionSettings(model=str(path), device="cpu", optimize=False, relation_model=str(out))
+    recipe = Recipe(model="default", appearance=True, epochs=20, batch_size=8, options={"width": 32})
+    train_relations(recipe, DATA_SETS["own"], data, out, settings)
+
+    training, test = (DATA_SETS["own"].read(data, split) for split in ("train", "test"))
+    scores = Benchmark(training, test[:2], True, settings).score_model(load_model(settings))
+    assert scores["predcls"]["recall"] == scores["sgcls"]["recall"] == 100  # boxes alone give 50
+    assert scores["sgdet"]["recall"] == 0  # the detector's boxes are noise
+    frame, boxes = read_photo(test[0].path), test[0].boxes.tolist()
+    objects = [LocalObject(id, {label: 1.0}, boxes[id]) for id, label in enumerate(test[0].labels)]
+    best = Relater(settings).relate(objects, frame.camera, frame.color)[0]
+    assert (best.subject, best.predicate, best.object) == (1, "on", 0)
+    with pytest.raises(InputError, match="the oracle has none"):
+        Relater(settings, has_images=False)
+    saved("d-fine", tmp_path / "other")
+    with pytest.raises(InputError, match="another detector's features"):
+        Relater(settings.model_copy(update={"model": str(tmp_path / "other")}))

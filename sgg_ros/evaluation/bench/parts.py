@@ -9,6 +9,7 @@ import numpy as np
 from sgg_ros.evaluation.bench.fusion import fusion, memory
 from sgg_ros.evaluation.bench.measure import Row
 from sgg_ros.evaluation.bench.perception import Rig, agreement, through_cli, through_python
+from sgg_ros.evaluation.bench.relations import relations
 from sgg_ros.evaluation.bench.ros import through_ros
 from sgg_ros.evaluation.bench.search import search
 from sgg_ros.evaluation.bench.startup import startup
@@ -20,6 +21,7 @@ from sgg_ros.simulation.world import load_world
 PARTS: dict[str, Callable[[Rig], Iterator[Row]]] = {
     "perception": through_python,
     "agreement": agreement,
+    "relations": relations,
     "cli": through_cli,
     "ros": through_ros,
     "startup": startup,

@@ -92,15 +92,17 @@ def agreement(rig: Rig) -> Iterator[Row]:
     yield Row(f"fp32 detections above 0.8, {len(rig.frames)} frames", notes={"kept": matched, "of": total})
 
 
-def _after_the_detector(frame: Frame, perception: Perception) -> Timing:
-    """Boxes on a 6 x 5 grid, each overlapping its neighbours, but not so much as to be merged."""
-    random, labels = np.random.default_rng(0), perception.labels
+def crowded_outputs(labels: int) -> Floats:
+    """100 frames of 30 boxes on a grid, each overlapping its neighbours, but not so much as to be merged."""
     corners = np.indices((6, 5)).reshape(2, -1).T / (7, 6)
-    outputs = np.zeros((100, 30, 4 + len(labels)))
+    outputs = np.zeros((100, 30, 4 + labels))
     outputs[..., :4] = np.hstack([corners, np.add(corners, (0.2, 0.25))])
-    outputs[:, np.arange(30), 4 + random.integers(len(labels), size=30)] = 0.9
+    outputs[:, np.arange(30), 4 + np.random.default_rng(0).integers(labels, size=30)] = 0.9
+    return outputs
 
+
+def _after_the_detector(frame: Frame, perception: Perception) -> Timing:
     def work(output: Floats) -> None:
-        describe(frame, Detections.above(0.5, output, frame.camera, labels), perception.relater)
+        describe(frame, Detections.above(0.5, output, frame.camera, perception.labels), perception.relater)
 
-    return Timing.of(times_of(work, outputs))
+    return Timing.of(times_of(work, crowded_outputs(len(perception.labels))))

@@ -28,7 +28,9 @@ class LabelFrequencies(RelationModel):
         self._related = (related + 0.5) / (related + overlapping + 2)
 
     def predict(self, regions: Regions) -> Prediction:
-        related = self._related[self._rows(regions)] * np.maximum(_overlap(regions.boxes), BASELINES[self.name])
+        related = self._related[self._rows(regions)] * np.maximum(
+            _overlap(regions.boxes), BASELINES[self.name]
+        )
         return Prediction.of_named(regions, related, self.counterfactual(regions))
 
     def counterfactual(self, regions: Regions) -> Floats:

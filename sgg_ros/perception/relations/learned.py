@@ -16,14 +16,14 @@ Forward = Callable[[Batch[Any]], tuple[Floats, Floats, Floats | None]]
 
 class LearnedModel(RelationModel):
     def __init__(self, checkpoint: Checkpoint, forward: Forward) -> None:
-        self.header, self._encoding, self._forward = checkpoint.header, checkpoint.encoding, forward
+        self.header, self.encoding, self._forward = checkpoint.header, checkpoint.encoding, forward
         self.name, self.backbone = self.header.model, self.header.backbone
         self.predicates = list(self.header.predicates)
         counts = np.array(list(self.header.predicates.values()), np.float32)
         self.prior = counts / counts.sum()
 
     def predict(self, regions: Regions) -> Prediction:
-        batch = self._encoding.batch([regions])
+        batch = self.encoding.batch([regions])
         predicates, related, labels = self._forward(batch)
         related, predicates = _square(batch, (1 + np.tanh(related / 2)) / 2), _square(batch, predicates)
         if labels is None:
@@ -32,7 +32,7 @@ class LearnedModel(RelationModel):
         return Prediction(names, softmax(labels).max(axis=1), related, predicates)
 
     def counterfactual(self, regions: Regions) -> Floats:
-        batch = self._encoding.wiped(self._encoding.batch([regions]))
+        batch = self.encoding.wiped(self.encoding.batch([regions]))
         return _square(batch, self._forward(batch)[0])
 
 

@@ -41,7 +41,8 @@ def label_counts(images: list[AnnotatedImage], labels: Sequence[str], predicates
     return counts
 
 
-def frequencies(counts: Floats) -> Floats:
-    """P(predicate | labels) from `label_counts`."""
+def frequencies(counts: Floats, discount: float = 0) -> Floats:
+    """P(predicate | labels) from `label_counts`. `discount` is taken off the count of each triplet."""
     usual = counts.sum(axis=(0, 1)) / counts.sum()
-    return backed_off(counts, counts.sum(axis=1, keepdims=True), counts.sum(axis=0), usual)
+    of_pairs = np.maximum(counts - discount, 0)
+    return backed_off(of_pairs, counts.sum(axis=1, keepdims=True), counts.sum(axis=0), usual)

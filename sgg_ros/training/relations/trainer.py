@@ -152,7 +152,8 @@ class Trainer:
 
 def _prime(network: Network, checkpoint: Checkpoint, images: list[AnnotatedImage]) -> None:
     counts = label_counts(images, checkpoint.header.labels, list(checkpoint.header.predicates))
-    knowledge = Knowledge(checkpoint.encoding.labels.vectors, frequencies(counts))
+    # Undiscounted, a rare triplet would give away its own answer, and the network would overrate the table.
+    knowledge = Knowledge(checkpoint.encoding.labels.vectors, frequencies(counts, discount=2))
     for module in network.modules():
         if callable(prime := getattr(module, "prime", None)):
             prime(knowledge)

@@ -23,7 +23,7 @@ _PRUNED = 20.0  # taken from a logit
 class GraphRcnnOptions(Settings):
     proposals: int = Field(128, ge=1, le=100_000)
     width: int = Field(128, ge=4, le=1024)
-    dropout: float = Field(0.3, ge=0, lt=1)
+    dropout: float = Field(0.2, ge=0, lt=1)
 
 
 class GraphRcnn(Network):
@@ -37,7 +37,7 @@ class GraphRcnn(Network):
             ObjectEncoder(sizes, width, options.dropout),
             nn.Linear(PAIR_COLUMNS, width),
         )
-        self.feature_level = AttentionalGcn(width, width)
+        self.feature_level, self.dropout = AttentionalGcn(width, width), nn.Dropout(options.dropout)
         self.object_head, self.pair_head = nn.Linear(width, sizes.labels), mlp(width, width, sizes.predicates)
         self.semantic_level = AttentionalGcn(sizes.labels, sizes.predicates)
 
@@ -48,7 +48,7 @@ class GraphRcnn(Network):
 
         things, pairs = self.encoder(batch), self.union(batch.pair_geometry)
         to_things, to_pairs = self.feature_level(things, pairs, *graph)
-        things, pairs = (things + to_things).relu(), (pairs + to_pairs).relu()
+        things, pairs = (things + to_things).relu(), self.dropout((pairs + to_pairs).relu())
 
         correction, predicates = self.object_head(things), self.pair_head(pairs)
         labels = batch.labels if batch.named else (batch.labels.clamp(min=1e-9).log() + correction).softmax(1)
@@ -90,7 +90,6 @@ class AttentionalGcn(nn.Module):
             + self.as_subject(things, senders, subjects[kept])
             + self.as_object(things, senders, objects[kept])
         )
-        things = things + to_things
         return to_things, rows(self.from_subject(things), subjects) + rows(self.from_object(things), objects)
 
 

@@ -32,7 +32,7 @@ _OBJECT_LAYERS, _EDGE_LAYERS = 2, 4
 class MotifsOptions(Settings):
     ordering: Literal["leftright", "confidence", "size", "random"] = "leftright"
     width: int = Field(64, ge=4, le=1024)
-    dropout: float = Field(0.2, ge=0, lt=1)
+    dropout: float = Field(0.3, ge=0, lt=1)
 
 
 class Motifs(Network):
@@ -50,7 +50,7 @@ class Motifs(Network):
         self.classifier, self.bias = nn.Linear(2 * width, sizes.predicates + 1), FrequencyBias(sizes)
 
     def forward(self, batch: Batch[Tensor]) -> Output:
-        order = batch.image, places(batch.image, self._key(batch))
+        order = batch.image, places(batch.image, self.key(batch))
         context = self.object_context(self.encoder(batch), *order)
         labels, correction = batch.labels, None
         if self.decoder and not batch.named:
@@ -61,7 +61,7 @@ class Motifs(Network):
         logits = self.classifier(pairs)
         return Output(logits[:, 1:] + self.bias(labels, batch), logits[:, 0], correction)
 
-    def _key(self, batch: Batch[Tensor]) -> Tensor:
+    def key(self, batch: Batch[Tensor]) -> Tensor:
         x0, y0, x1, y1 = batch.boxes.T
         if self.options.ordering == "random":  # outside training, one image always gets one order
             return torch.rand(len(x0), generator=None if self.training else torch.Generator()).to(x0.device)
