@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sgg_ros.arrays import Floats, Pixels
+from sgg_ros.arrays import Floats, Mask, Pixels
 from sgg_ros.errors import InputError
 from sgg_ros.graph.local_graph import LocalObject, Relation
 from sgg_ros.graph.ontology import load_ontology
@@ -63,7 +63,7 @@ class Relater:
         return tuple(sorted(relations, key=lambda relation: -relation.score))
 
 
-def _best_pairs(scores: Floats, is_larger: Floats) -> list[tuple[int, int]]:
+def _best_pairs(scores: Floats, is_larger: Mask) -> list[tuple[int, int]]:
     # "Banana on table" says more than "table has banana", so the smaller thing is favoured as subject.
     rank = scores * np.where(is_larger, 0.6, 1) * (scores >= _MIN_SCORE)
     rank[(rank < rank.T) | np.tril(rank == rank.T)] = 0

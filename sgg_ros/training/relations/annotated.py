@@ -3,11 +3,17 @@
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
+
+from PIL import ExifTags
+from pydantic import Field
 
 from sgg_ros.arrays import Floats
 from sgg_ros.perception.relations.model import Regions
+from sgg_ros.sensing.images import opened
 
 MAX_OBJECTS = 500  # a network reads every pair
+Side = Annotated[int, Field(ge=1, le=20_000)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,3 +50,10 @@ def count_predicates(images: list[AnnotatedImage]) -> dict[str, int]:
 
 def labels_in(images: list[AnnotatedImage]) -> list[str]:
     return sorted({label for image in images for label in image.labels})
+
+
+def size_of(photo: Path) -> tuple[int, int]:
+    """Its width and height when it is upright, from the header alone."""
+    with opened(photo) as image:
+        is_sideways = image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+        return (image.height, image.width) if is_sideways else image.size

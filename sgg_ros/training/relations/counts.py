@@ -6,10 +6,13 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from sgg_ros.arrays import Floats
+from sgg_ros.errors import InputError
 from sgg_ros.graph.ontology import load_ontology
 from sgg_ros.graph.vocabulary import common_name
 from sgg_ros.perception.relations.frequency import LAYOUTS, RelationCounts, backed_off, layout
 from sgg_ros.training.relations.annotated import AnnotatedImage, count_triplets
+
+_MAX_CELLS = 10**8
 
 
 def count_relations(images: Iterable[AnnotatedImage], source: str) -> RelationCounts:
@@ -34,6 +37,8 @@ def count_relations(images: Iterable[AnnotatedImage], source: str) -> RelationCo
 
 def label_counts(images: list[AnnotatedImage], labels: Sequence[str], predicates: Sequence[str]) -> Floats:
     """(subject's label, object's label, predicate), in the data set's own words."""
+    if len(labels) ** 2 * len(predicates) > _MAX_CELLS:
+        raise InputError(f"{len(labels)} labels and {len(predicates)} predicates are too many to tabulate")
     row, column = ({name: index for index, name in enumerate(names)} for names in (labels, predicates))
     counts = np.zeros((len(labels), len(labels), len(predicates)), np.float32)
     for (subject, predicate, thing), count in count_triplets(images).items():

@@ -5,15 +5,14 @@ from pathlib import Path
 from typing import Annotated
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, PositiveInt, RootModel, model_validator
+from pydantic import BaseModel, ConfigDict, Field, RootModel, model_validator
 
 from sgg_ros.arrays import Floats
 from sgg_ros.errors import InputError
 from sgg_ros.files import read_json
 from sgg_ros.graph.vocabulary import Term
-from sgg_ros.sensing.images import read_color
 from sgg_ros.settings import validate
-from sgg_ros.training.relations.annotated import AnnotatedImage
+from sgg_ros.training.relations.annotated import AnnotatedImage, Side, size_of
 
 _Pixel = Annotated[float, Field(ge=-1e6, le=1e6)]
 
@@ -43,8 +42,8 @@ class _Relation(_Entry):
 
 class ImageGraph(_Entry):
     image: str
-    width: PositiveInt | None = None
-    height: PositiveInt | None = None
+    width: Side | None = None
+    height: Side | None = None
     objects: list[_Object]
     relations: list[_Relation]
 
@@ -85,8 +84,6 @@ def read_own(folder: Path, split: str) -> list[AnnotatedImage]:
     images = []
     for graph in read_graphs(folder / f"{split}.json"):
         path = folder / graph.image.replace("\\", "/")
-        size = (graph.width, graph.height) if graph.width and graph.height else read_color(path).shape[1::-1]
-        images.append(
-            AnnotatedImage(graph.image, path, (size[0], size[1]), graph.labels, graph.boxes, graph.indexed)
-        )
+        size = (graph.width, graph.height) if graph.width and graph.height else size_of(path)
+        images.append(AnnotatedImage(graph.image, path, size, graph.labels, graph.boxes, graph.indexed))
     return images

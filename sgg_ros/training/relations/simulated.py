@@ -14,6 +14,7 @@ from sgg_ros.progress import tracked
 from sgg_ros.sensing.images import write_color
 from sgg_ros.sensing.robot_profile import RobotProfile
 from sgg_ros.simulation.homes import generate_home
+from sgg_ros.simulation.placement import Body
 from sgg_ros.simulation.sightings import Sighting
 from sgg_ros.simulation.simulator import Simulator
 from sgg_ros.simulation.true_relations import true_predicates
@@ -23,6 +24,8 @@ _HOMES = {"train": range(1000), "test": range(1000, 2000)}
 _TEST_SHARE = 0.25
 _VIEWS_A_HOME, _TRIES_A_HOME = 20, 200
 _MIN_VISIBLE, _MIN_SIDE_PX = 0.25, 4
+_HAVE_FRONTS = "chair", "couch", "toilet", "tv", "laptop", "microwave", "oven", "refrigerator", "teddy bear"
+_NEAR_M = 2.0
 _PROFILE = RobotProfile(image_width=320, image_height=240)  # region features are taken at this size
 
 
@@ -59,6 +62,20 @@ def _graph(simulator: Simulator, sightings: list[Sighting]) -> dict[str, Any]:
         "relations": [
             {"subject": one.body, "predicate": predicate, "object": other.body}
             for one, other in itertools.permutations(seen, 2)
-            for predicate in true_predicates(bodies[one.body], bodies[other.body])
+            for predicate in _predicates(bodies[one.body], bodies[other.body])
         ],
     }
+
+
+def _predicates(body: Body, other: Body) -> list[str]:
+    """Boxes alone settle nearly all spatial relations, so which way a thing is turned is added to them."""
+    spatial, offset_m = list(true_predicates(body, other)), np.subtract(other.position, body.position)[:2]
+    if (
+        body.thing.label not in _HAVE_FRONTS
+        or spatial not in ([], ["next to"])
+        or np.hypot(*offset_m) > _NEAR_M
+    ):
+        return spatial
+    front_rad = math.radians(body.thing.yaw_deg - 90)
+    ahead = math.cos(math.atan2(offset_m[1], offset_m[0]) - front_rad)
+    return ["side on to" if abs(ahead) < math.sqrt(0.5) else "facing" if ahead > 0 else "turned away from"]

@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from pydantic import Field, model_validator
 
+from sgg_ros.arrays import Floats
 from sgg_ros.errors import InputError
 from sgg_ros.perception.detectors import chosen_device
 from sgg_ros.perception.detectors.backbone import Backbone
@@ -102,7 +103,7 @@ class Trainer:
         matrices, others = (
             [p for p in network.parameters() if (p.dim() > 1) == big] for big in (True, False)
         )
-        groups = [{"params": matrices}, {"params": others, "weight_decay": 0.0}]
+        groups: list[dict[str, Any]] = [{"params": matrices}, {"params": others, "weight_decay": 0.0}]
         self.adam = torch.optim.AdamW(groups, weight_decay=recipe.weight_decay, fused=True)
 
     def learn(self, images: list[AnnotatedImage], epoch: int) -> float:
@@ -151,9 +152,12 @@ class Trainer:
 
 
 def _prime(network: Network, checkpoint: Checkpoint, images: list[AnnotatedImage]) -> None:
-    counts = label_counts(images, checkpoint.header.labels, list(checkpoint.header.predicates))
-    # Undiscounted, a rare triplet would give away its own answer, and the network would overrate the table.
-    knowledge = Knowledge(checkpoint.encoding.labels.vectors, frequencies(counts, discount=2))
+    def chances() -> Floats:
+        counts = label_counts(images, checkpoint.header.labels, list(checkpoint.header.predicates))
+        # Undiscounted, a rare triplet would give away its own answer, and a network would overrate them all.
+        return frequencies(counts, discount=2)
+
+    knowledge = Knowledge(checkpoint.encoding.labels.vectors, chances)
     for module in network.modules():
         if callable(prime := getattr(module, "prime", None)):
             prime(knowledge)

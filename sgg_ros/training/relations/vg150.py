@@ -3,12 +3,12 @@
 from pathlib import Path
 
 import numpy as np
-from pydantic import BaseModel, PositiveInt, RootModel
+from pydantic import BaseModel, RootModel
 
 from sgg_ros.files import read_json, reading
 from sgg_ros.graph.vocabulary import Term
 from sgg_ros.settings import validate
-from sgg_ros.training.relations.annotated import AnnotatedImage
+from sgg_ros.training.relations.annotated import AnnotatedImage, Side
 from sgg_ros.training.visual_genome import CREDIT
 
 __all__ = ["CREDIT", "read_vg150"]
@@ -26,8 +26,8 @@ class _Names(BaseModel):
 
 class _Image(BaseModel):
     image_id: int
-    width: PositiveInt
-    height: PositiveInt
+    width: Side
+    height: Side
 
 
 def read_vg150(folder: Path, split: str) -> list[AnnotatedImage]:

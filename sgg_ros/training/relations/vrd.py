@@ -3,13 +3,13 @@
 from pathlib import Path
 
 import numpy as np
-from pydantic import BaseModel, NonNegativeInt, PositiveInt, RootModel
+from pydantic import BaseModel, NonNegativeInt, RootModel
 
 from sgg_ros.errors import InputError
 from sgg_ros.files import read_json
 from sgg_ros.graph.vocabulary import Term
 from sgg_ros.settings import validate
-from sgg_ros.training.relations.annotated import AnnotatedImage
+from sgg_ros.training.relations.annotated import AnnotatedImage, Side, size_of
 
 CREDIT = "Visual Relationship Detection (Lu, Krishna, Bernstein and Fei-Fei, ECCV 2016)"
 
@@ -26,12 +26,12 @@ class _Triplet(BaseModel):
 
 
 class _Size(BaseModel):
-    width: PositiveInt
-    height: PositiveInt
+    width: Side
+    height: Side
 
 
 def read_vrd(folder: Path, split: str) -> list[AnnotatedImage]:
-    """The authors' own download has no sizes. Without them, an image is taken to end where its boxes do."""
+    """An image with neither a listed size nor a photo is taken to end where its boxes do."""
     labels, predicates = (
         validate(RootModel[list[Term]], read_json(folder / name), folder / name).root
         for name in ("objects.json", "predicates.json")
@@ -43,11 +43,15 @@ def read_vrd(folder: Path, split: str) -> list[AnnotatedImage]:
     def annotated(name: str, triplets: list[_Triplet]) -> AnnotatedImage:
         things = list(dict.fromkeys(thing for t in triplets for thing in (t.subject, t.object)))
         boxes = np.reshape([thing.bbox for thing in things], (-1, 4))[:, [2, 0, 3, 1]]
-        size = sizes.root.get(name)
+        photo, size = folder / f"sg_{split}_images" / name, tuple(boxes[:, 2:].max(axis=0, initial=1))
+        if name in sizes.root:
+            size = sizes.root[name].width, sizes.root[name].height
+        elif photo.exists():
+            size = size_of(photo)
         return AnnotatedImage(
             name,
-            folder / f"sg_{split}_images" / name,
-            (size.width, size.height) if size else tuple(boxes[:, 2:].max(axis=0, initial=1)),
+            photo,
+            size,
             [labels[thing.category] for thing in things],
             boxes,
             [(things.index(t.subject), predicates[t.predicate], things.index(t.object)) for t in triplets],

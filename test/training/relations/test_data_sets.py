@@ -3,7 +3,7 @@ import json
 import h5py
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import ExifTags, Image
 from tabletops import write_tabletops
 
 from sgg_ros.errors import InputError
@@ -79,7 +79,9 @@ def test_slips_in_own_annotations_are_named(tmp_path, old, new, cause):
 def test_own_annotations_may_leave_the_size_to_the_photo(tmp_path):
     path = write_tabletops(tmp_path, count=1) / "train.json"
     path.write_text(path.read_text().replace('"width": 128, "height": 96,', ""), "utf-8-sig")
-    Image.new("RGB", (200, 100)).save(tmp_path / "train_0.png")
+    sideways = Image.Exif()
+    sideways[ExifTags.Base.Orientation] = 6
+    Image.new("RGB", (100, 200)).save(tmp_path / "train_0.png", "JPEG", exif=sideways)
     assert DATA_SETS["own"].read(tmp_path, "train")[0].size == (200, 100)
 
 

@@ -53,11 +53,10 @@ class Network(nn.Module):
     def read(self, batch: Batch[Tensor]) -> Output:
         """`forward`, after a guess at the labels if they are not given."""
         if batch.named or self.namer is None:
-            output: Output = self(batch)
-            return output._replace(labels=None)
+            return self.forward(batch)._replace(labels=None)
         guess = self.namer(batch.features)
         chances = guess.detach().float().softmax(dim=1)
-        output = self(replace(batch, labels=chances, scores=chances.amax(dim=1)))
+        output = self.forward(replace(batch, labels=chances, scores=chances.amax(dim=1)))
         return output._replace(labels=guess if output.labels is None else guess + output.labels)
 
 

@@ -1,5 +1,6 @@
 """Parts that networks share."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import torch
@@ -18,11 +19,11 @@ _WORD_NOISE = 0.25  # in training, so that what is learnt of a word holds for it
 class Knowledge:
     """Before training, each module that has a method `prime(knowledge)` is given this.
 
-    `words` is a unit vector for each label. `frequencies` is P(predicate | subject's label, object's label).
+    `words` is a unit vector for each label. `frequencies()` is P(predicate | the two labels), as FREQ's.
     """
 
     words: Floats
-    frequencies: Floats
+    frequencies: Callable[[], Floats]
 
 
 class Words(nn.Module):
@@ -68,7 +69,7 @@ class FrequencyBias(nn.Module):
         self.weight = nn.Parameter(torch.tensor(0.5))
 
     def prime(self, knowledge: Knowledge) -> None:
-        self.table.copy_(torch.from_numpy(knowledge.frequencies).log())
+        self.table.copy_(torch.from_numpy(knowledge.frequencies()).log())
 
     def forward(self, labels: Tensor, batch: Batch[Tensor]) -> Tensor:
         label = labels.argmax(dim=1)

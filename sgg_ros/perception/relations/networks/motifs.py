@@ -65,7 +65,11 @@ class Motifs(Network):
         x0, y0, x1, y1 = batch.boxes.T
         if self.options.ordering == "random":  # outside training, one image always gets one order
             return torch.rand(len(x0), generator=None if self.training else torch.Generator()).to(x0.device)
-        keys = {"leftright": x0 + x1, "confidence": -batch.scores, "size": (x0 - x1) * (y1 - y0)}
+        keys: dict[str, Tensor] = {
+            "leftright": x0 + x1,
+            "confidence": -batch.scores,
+            "size": (x0 - x1) * (y1 - y0),
+        }
         return keys[self.options.ordering]
 
 
