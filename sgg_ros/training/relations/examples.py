@@ -20,6 +20,7 @@ from sgg_ros.training.relations.annotated import AnnotatedImage
 _JITTER = 0.05  # of a box's sides
 _DISGUISED = 0.2  # the share of labels that are shown as if they had never been seen
 _UNNAMED = 0.25  # the share of batches without labels, if there are features to name things by
+_FEATURE_NOISE = 2.0  # spreads; with less, a network recognises each training scene by its features
 _SAMPLE = 1000
 
 
@@ -58,6 +59,7 @@ class Examples:
         batch = self.encoding.batch(regions)
         disguised = random.random(len(batch.labels)) < _DISGUISED
         batch.labels[disguised] = batch.labels[disguised] @ self._stand_ins
+        batch.features[:] += _FEATURE_NOISE * random.standard_normal(batch.features.shape, np.float32)
         return self._on_device(batch, images)
 
     def _on_device(
