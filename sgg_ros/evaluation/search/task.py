@@ -113,7 +113,9 @@ def _episode(trial: Trial, planner: str, job: Job) -> EpisodeRecord:
 
     with robot_in_gazebo(Setting.of(simulator)) if job.sim == "gazebo" else nullcontext(simulator) as vehicle:
         look = (
-            (lambda: model.perceive(vehicle.frame())) if model else Oracle(simulator, trial.seed).local_graph
+            (lambda: model.perceive(vehicle.frame()))
+            if model
+            else Oracle(simulator, trial.seed, config.perception).local_graph
         )
         start_s = time.process_time()
         episode = run_episode(trial.target, simulator, look, config, note, trial.memory, vehicle)
