@@ -7,12 +7,14 @@ from typing import Annotated, Any
 
 import typer
 
+from sgg_ros.cli.eval_learning import learning
 from sgg_ros.cli.eval_relations import relations
 from sgg_ros.cli.terminal import AsJson, ConfigFile, Detector, WhichDetector, report
 from sgg_ros.errors import InputError
 
 app = typer.Typer(help="Score a stage against the truth.", no_args_is_help=True, rich_markup_mode=None)
 app.command()(relations)
+app.command()(learning)
 
 
 class Sim(str, Enum):

@@ -60,6 +60,8 @@ def run_episode(
         target.check_room_in(robot.graph)
     search = Search(target, simulator.map, simulator.profile, settings)
     result = search.run(robot, on_step)
+    for find in search.finds:
+        fusion.note_find(find)
     correct = is_correct(result, _instances(search.target, simulator, robot))
     return Episode(
         result,

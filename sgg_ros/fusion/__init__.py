@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from sgg_ros.arrays import Floats
+from sgg_ros.fusion.finds import newest_finds
 from sgg_ros.fusion.keyframes import Correction, Keyframes
 from sgg_ros.fusion.objects import Objects
 from sgg_ros.fusion.relations import relate
@@ -15,7 +16,7 @@ from sgg_ros.fusion.rooms import Rooms
 from sgg_ros.fusion.settings import FusionSettings
 from sgg_ros.fusion.surfaces import Surfaces
 from sgg_ros.fusion.track import Track
-from sgg_ros.graph.scene_graph import SceneGraph
+from sgg_ros.graph.scene_graph import PastFind, SceneGraph
 from sgg_ros.graph.view import View
 from sgg_ros.sensing.occupancy import OccupancyMap
 
@@ -32,6 +33,7 @@ class Fusion:
         self._map: OccupancyMap | None = None
         self._map_has_changed = False
         self._graph: SceneGraph | None
+        self._finds: tuple[PastFind, ...]
         self.restore(SceneGraph(frame_id))
 
     def update(self, view: View) -> None:
@@ -63,6 +65,15 @@ class Fusion:
         """Move what these cameras saw to where SLAM now says that it was. See `Keyframes.follow`."""
         self._correct(self._keyframes.follow(stamps_s, map_from_odom, cameras))
 
+    def note_find(self, find: PastFind, rejected: bool = False) -> None:
+        """Keep a search's find with the graph, or take it back."""
+        if not rejected:
+            self._finds = newest_finds([*self._finds, find])
+        elif find in self._finds:
+            last = len(self._finds) - 1 - self._finds[::-1].index(find)
+            self._finds = self._finds[:last] + self._finds[last + 1 :]
+        self._graph = self._graph and replace(self._graph, finds=self._finds)
+
     def graph(self) -> SceneGraph:
         if self._graph is None:
             if self._map and self._rooms_are_stale:
@@ -77,7 +88,7 @@ class Fusion:
             points_m = {track.id: track.points_m[:_SAVED_POINTS].copy() for track in tracks if track.shapes}
             points_m |= {surface.node.id: surface.points_m for surface in surfaces}
             relations = *relate(tracks, surfaces, self._objects.votes, settings.relations), *in_rooms
-            self._graph = SceneGraph(self._frame_id, (*contents, *rooms), relations, points_m)
+            self._graph = SceneGraph(self._frame_id, (*contents, *rooms), relations, points_m, self._finds)
         return self._graph
 
     def restore(self, graph: SceneGraph) -> None:
@@ -92,7 +103,8 @@ class Fusion:
         self._rooms.restore(graph)
         self._keyframes = Keyframes()
         self._last_views: dict[str, View] = {}
-        self._graph = replace(graph, frame_id=self._frame_id)
+        self._finds = newest_finds(graph.finds)
+        self._graph = replace(graph, frame_id=self._frame_id, finds=self._finds)
 
     def _correct(self, correction: Correction | None) -> None:
         if correction:

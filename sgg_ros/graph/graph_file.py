@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, FiniteFloat
 from sgg_ros.errors import InputError
 from sgg_ros.files import read_json, write_json
 from sgg_ros.graph.local_graph import Relation
-from sgg_ros.graph.scene_graph import Node, SceneGraph
+from sgg_ros.graph.scene_graph import Node, PastFind, SceneGraph
 from sgg_ros.settings import validate
 
 FORMAT_VERSION = 1
@@ -40,19 +40,27 @@ class _Versioned(BaseModel):
     graph: _Header
 
 
-class _File(_Versioned):
+class _FullHeader(_Header):
     model_config = ConfigDict(allow_inf_nan=False)
 
+    finds: list[PastFind] = []
+
+
+class _File(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False)
+
+    graph: _FullHeader
     nodes: list[Node]
     edges: list[_Edge]
 
 
 def node_link(graph: SceneGraph) -> dict[str, Any]:
     """The file's contents, as `networkx.node_link_graph` takes them."""
+    finds = {"finds": [vars(find) for find in graph.finds]} if graph.finds else {}
     return {
         "directed": True,
         "multigraph": True,
-        "graph": {"format_version": FORMAT_VERSION, "frame_id": graph.frame_id},
+        "graph": {"format_version": FORMAT_VERSION, "frame_id": graph.frame_id, **finds},
         "nodes": [vars(node) | _points(graph, node) for node in graph.nodes],
         "edges": [
             {"source": edge.subject, "target": edge.object, "predicate": edge.predicate, "score": edge.score}
@@ -94,4 +102,4 @@ def load_graph(path: Path | str) -> SceneGraph:
     if any(len(node.points) % 3 for node in shapes):
         raise InputError(f"{path}: a node's points are not a list of x, y, z, x, y, z...")
     points_m = {node.id: np.array(node.points).reshape(-1, 3) for node in shapes}
-    return SceneGraph(file.graph.frame_id, tuple(file.nodes), relations, points_m)
+    return SceneGraph(file.graph.frame_id, tuple(file.nodes), relations, points_m, tuple(file.graph.finds))

@@ -39,13 +39,25 @@ class Node:
 
 
 @dataclass(frozen=True)
+class PastFind:
+    """Where a search found a thing of this label."""
+
+    label: str
+    position: Vector
+
+
+@dataclass(frozen=True)
 class SceneGraph:
-    """A node keeps its id for as long as it lives. `points_m` holds (N, 3) samples of the objects, by id."""
+    """A node keeps its id for as long as it lives. `points_m` holds (N, 3) samples of the objects, by id.
+
+    `finds` run from the oldest to the newest, and stay when the things have gone.
+    """
 
     frame_id: str = "map"
     nodes: tuple[Node, ...] = ()
     relations: tuple[Relation, ...] = ()
     points_m: Mapping[int, Floats] = field(default_factory=dict, compare=False)
+    finds: tuple[PastFind, ...] = ()
 
     def layer(self, name: str) -> tuple[Node, ...]:
         return tuple(node for node in self.nodes if node.layer == name)

@@ -24,7 +24,12 @@ from sgg_ros.nodes import topics
 from sgg_ros.nodes.checkpoint import Checkpoint
 from sgg_ros.nodes.endpoints import LATCHED, every, serve, subscribe, surviving
 from sgg_ros.nodes.geometry_messages import transform_to_msg
-from sgg_ros.nodes.graph_messages import local_graph_from_msg, node_to_msg, scene_graph_to_msg
+from sgg_ros.nodes.graph_messages import (
+    local_graph_from_msg,
+    node_to_msg,
+    past_find_from_msg,
+    scene_graph_to_msg,
+)
 from sgg_ros.nodes.graph_shapes import GRAPH_GROUPS, graph_shapes
 from sgg_ros.nodes.graph_store import GraphStore
 from sgg_ros.nodes.managed_node import ManagedNode
@@ -109,6 +114,7 @@ class FusionNode:
         serve(node, srv.Query, "sgg/query", self._query)
         serve(node, srv.GraphFile, "sgg/save", self._save)
         serve(node, srv.GraphFile, "sgg/load", self._load)
+        serve(node, srv.NoteFind, topics.NOTE_FIND, self._note_find)
         serve(node, Trigger, "sgg/reset", lambda _: self._restore(SceneGraph(self._map_frame)))
 
     def _lack(self) -> str | None:
@@ -224,6 +230,11 @@ class FusionNode:
 
     def _query(self, request: srv.Query.Request) -> dict[str, Any]:
         return {"nodes": [node_to_msg(node) for node in query(self._fusion.graph(), request.text)]}
+
+    def _note_find(self, request: srv.NoteFind.Request) -> dict[str, Any]:
+        self._fusion.note_find(past_find_from_msg(request.find), request.rejected)
+        self._changed()
+        return {}
 
     def _save(self, request: srv.GraphFile.Request) -> dict[str, Any]:
         return {"message": f"saved {self._store.save(self._fusion.graph(), request.name)}"}

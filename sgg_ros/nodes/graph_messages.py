@@ -15,7 +15,7 @@ import sgg_ros.msg as msg
 from sgg_ros.arrays import Floats
 from sgg_ros.errors import InputError
 from sgg_ros.graph.local_graph import LocalGraph, LocalObject, Relation, depth_camera
-from sgg_ros.graph.scene_graph import Node, SceneGraph
+from sgg_ros.graph.scene_graph import Node, PastFind, SceneGraph
 from sgg_ros.graph.view import View
 from sgg_ros.nodes.geometry_messages import transform_from_msg, vector_from_msg, xyz
 from sgg_ros.sensing.camera import Camera
@@ -62,13 +62,26 @@ def scene_graph_to_msg(graph: SceneGraph, stamp: Time) -> msg.SceneGraph:
         header=Header(stamp=stamp, frame_id=graph.frame_id),
         nodes=[node_to_msg(node) for node in graph.nodes],
         relations=_relations_to_msg(graph.relations),
+        finds=[past_find_to_msg(find) for find in graph.finds],
     )
 
 
 def scene_graph_from_msg(graph: msg.SceneGraph) -> SceneGraph:
     nodes = tuple(_node_from_msg(node) for node in graph.nodes)
     relations = _relations_from_msg(graph.relations, {node.id for node in nodes})
-    return SceneGraph(graph.header.frame_id, nodes, relations)
+    return SceneGraph(
+        graph.header.frame_id, nodes, relations, finds=tuple(map(past_find_from_msg, graph.finds))
+    )
+
+
+def past_find_to_msg(find: PastFind) -> msg.PastFind:
+    return msg.PastFind(label=find.label, position=Point(**xyz(find.position)))
+
+
+def past_find_from_msg(find: msg.PastFind) -> PastFind:
+    if not (0 < len(find.label) <= 200 and np.isfinite(position := vector_from_msg(find.position)).all()):
+        raise InputError("a find needs a label of up to 200 characters, and a finite position")
+    return PastFind(find.label, position)
 
 
 def node_to_msg(node: Node) -> msg.SceneNode:

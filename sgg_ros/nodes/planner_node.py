@@ -21,6 +21,7 @@ from sgg_ros.files import write_json
 from sgg_ros.msg import Labels
 from sgg_ros.nodes import topics
 from sgg_ros.nodes.endpoints import LATCHED, every, surviving
+from sgg_ros.nodes.find_notes import FindNotes
 from sgg_ros.nodes.health import CLOCK
 from sgg_ros.nodes.inbox import Inbox, Latest
 from sgg_ros.nodes.lockstep_robot import LockstepRobot
@@ -105,7 +106,7 @@ class PlannerNode:
         self._robot = self._robot_on(inbox)
         self._people = People(self._parameters.people)
         self._watch = self._people_watch()
-        self._photographer = Photographer(inbox)
+        self._photographer, self._notes = Photographer(inbox), FindNotes(node)
         self._map = Latest(inbox, OccupancyGrid, topics.MAP, map_from_msg)
         self._labels = Latest(inbox, Labels, topics.LABELS, lambda labels: tuple(labels.labels))
         self._target = node.create_publisher(String, "sgg/target", LATCHED)
@@ -260,6 +261,7 @@ class PlannerNode:
         if (last := self._rejectable) is None:
             raise InputError(_NOTHING_TO_REJECT)
         last.reject([thing.label for thing in asked.things] if asked else [])
+        self._notes.update(last)
         self._rejectable = None
         self._announce(last, profile)
         return self._conclude(last, last.go_on())
@@ -272,6 +274,7 @@ class PlannerNode:
 
     def _conclude(self, search: Search, result: SearchResult) -> Result:
         self._rejectable = search if search.latest_find else None
+        self._notes.update(search)
         message = result_to_msg(result, self._robot.stamped_pose.header)
         message.planner = search.settings.planner
         if result.outcome == "found" and search.latest_find:

@@ -19,6 +19,7 @@ MARKERS = "sgg/markers"
 IMAGE = "sgg/image"
 PEOPLE = "sgg/people"
 SEARCH = "sgg/search"
+NOTE_FIND = "sgg/note_find"
 
 # The simulator puts this before each name that a real robot has too.
 SIM = "sim/"

@@ -11,10 +11,10 @@ from sgg_ros.arrays import Floats, Ints, Mask
 from sgg_ros.graph.local_graph import POINTS_PER_OBJECT
 from sgg_ros.sensing.camera import Camera
 
-_SIDE, _RING, _MIN_POINTS = 16, 48, 4
+MASK_SIDE, _RING, _MIN_POINTS = 16, 48, 4
 
 # Offsets from the centre of a box, in half sides.
-_GRID = (np.indices((_SIDE, _SIDE))[::-1].reshape(2, 1, -1) + 0.5) * 2 / _SIDE - 1
+_GRID = (np.indices((MASK_SIDE, MASK_SIDE))[::-1].reshape(2, 1, -1) + 0.5) * 2 / MASK_SIDE - 1
 _CIRCLE = np.array([np.cos(_turn := np.arange(_RING) * 2 * np.pi / _RING), np.sin(_turn)])[:, None]
 _OUTLINE = _CIRCLE / np.abs(_CIRCLE).max(axis=0)
 _WEIGHT = np.exp(-2 * (_GRID[:, 0] ** 2).sum(axis=0))
@@ -27,6 +27,21 @@ _SPREAD = ((_step := np.arange(POINTS_PER_OBJECT)) + _step * 0.618034 % 1) / POI
 
 def own_pixels(depth_m: Floats, boxes: Floats) -> tuple[Ints, Mask]:
     """(N, POINTS_PER_OBJECT, 2) columns and rows on each thing, and which of the N have depth enough."""
+    inside, own = _own_samples(depth_m, boxes)
+    count = own.sum(axis=1, keepdims=True)
+    things = np.arange(len(boxes))[:, None]
+    chosen = np.argsort(~own, axis=1, kind="stable")[things, (_SPREAD * count).astype(int)]
+    return np.moveaxis(inside[:2, things, chosen], 0, 2).astype(int), count[:, 0] >= _MIN_POINTS
+
+
+def own_masks(depth_m: Floats | None, boxes: Floats) -> Mask:
+    """(N, MASK_SIDE, MASK_SIDE): the thing's part of each box. Without depth, that is the middle."""
+    own = np.zeros((len(boxes), MASK_SIDE**2), bool) if depth_m is None else _own_samples(depth_m, boxes)[1]
+    own[own.sum(axis=1) < _MIN_POINTS] = _WEIGHT > 0.3
+    return own.reshape(-1, MASK_SIDE, MASK_SIDE)
+
+
+def _own_samples(depth_m: Floats, boxes: Floats) -> tuple[Floats, Mask]:
     centre, half = (boxes.T[:2] + boxes.T[2:])[..., None] / 2, (boxes.T[2:] - boxes.T[:2])[..., None] / 2
     inside = _sample(depth_m, centre + half * _GRID)
     ring = _sample(depth_m, centre + (1.12 * half + 3) * _OUTLINE)
@@ -40,12 +55,7 @@ def own_pixels(depth_m: Floats, boxes: Floats) -> tuple[Ints, Mask]:
         ring[2, on_plane] = np.nan
     is_flat = own @ _WEIGHT < 0.12 * (measured @ _WEIGHT)  # a magazine, a picture
     own[is_flat] = measured[is_flat] & (_WEIGHT > 0.1)
-    own = _heaviest_run(np.where(own, inside[2], np.nan))
-
-    count = own.sum(axis=1, keepdims=True)
-    things = np.arange(len(boxes))[:, None]
-    chosen = np.argsort(~own, axis=1, kind="stable")[things, (_SPREAD * count).astype(int)]
-    return np.moveaxis(inside[:2, things, chosen], 0, 2).astype(int), count[:, 0] >= _MIN_POINTS
+    return inside, _heaviest_run(np.where(own, inside[2], np.nan))
 
 
 def lift(depth_m: Floats, camera: Camera, pixels: Ints) -> Floats:

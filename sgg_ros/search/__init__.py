@@ -10,7 +10,7 @@ import numpy as np
 
 from sgg_ros.arrays import Floats
 from sgg_ros.errors import InputError
-from sgg_ros.graph.scene_graph import SceneGraph
+from sgg_ros.graph.scene_graph import PastFind, SceneGraph
 from sgg_ros.graph.view import View
 from sgg_ros.search.belief import Belief
 from sgg_ros.search.blind_spots import BlindSpot, blind_spots
@@ -105,6 +105,14 @@ class Search:
     @property
     def latest_find(self) -> Candidate | None:
         return self._found[-1].find if self._found else None
+
+    @property
+    def finds(self) -> list[PastFind]:
+        """Those that stand, for `Fusion.note_find`."""
+        found = [(quest.wanted.label, quest.find.position_m) for quest in self._found if quest.find]
+        return [
+            PastFind(label, tuple(position_m.astype(float).round(3).tolist())) for label, position_m in found
+        ]
 
     def _look_on(self) -> Result:
         plan: _Plan | None = _Plan(None, (self._robot.pose,), "a first look")

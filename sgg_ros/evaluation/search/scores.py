@@ -55,8 +55,12 @@ def _scores(trials: Sequence[TrialRecord], planner: str) -> dict[str, Any]:
 def _ratio(trials: Sequence[TrialRecord], first: str, planner: str) -> dict[str, Any]:
     paired = [trial.episodes for trial in trials if first in trial.episodes]
     firsts_s, owns_s = ([pair[name].cost_s for pair in paired] for name in (first, planner))
+    return {"paired_episodes": len(paired), **cost_ratio(firsts_s, owns_s)}
+
+
+def cost_ratio(firsts_s: Sequence[float], owns_s: Sequence[float]) -> dict[str, Any]:
+    """Of the means of paired costs."""
     return {
-        "paired_episodes": len(paired),
         "cost_ratio": sum(firsts_s) / sum(owns_s) if any(owns_s) else None,
         "cost_ratio_interval": _interval(_ratio_of_means, firsts_s, owns_s),
     }

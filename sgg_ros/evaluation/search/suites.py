@@ -10,6 +10,7 @@ from typing import Any
 from sgg_ros.config import Config
 from sgg_ros.errors import InputError
 from sgg_ros.evaluation.data_sets import checksum, data_set, fetched
+from sgg_ros.evaluation.search.belongings import BELONGINGS, BY_EXAMPLE, by_example
 from sgg_ros.evaluation.search.memories import MOVED_SHARE, after_a_while, remember
 from sgg_ros.evaluation.search.starts import posed
 from sgg_ros.evaluation.search.targets import label_of, small_labels, small_things, without
@@ -22,7 +23,7 @@ from sgg_ros.simulation.imports import import_world
 from sgg_ros.simulation.office import furnished_office
 from sgg_ros.simulation.world import Thing, World, load_world
 
-SUITES = ("homes", "virtualhome", "office", "remembered", "misleading", "absent")
+SUITES = ("homes", "virtualhome", "office", "remembered", "misleading", "absent", *BY_EXAMPLE)
 _FETCHED = ("virtualhome", "office")  # Each from the data set of its name.
 
 _apartment = lru_cache(maxsize=4)(import_world)
@@ -32,6 +33,8 @@ def draw_trial(suite: str, seed: int, config: Config, worlds: Sequence[Path] = (
     """The same arguments give the same trial, in any process. `worlds` take the place of generated homes."""
     _check_arguments(suite, worlds)
     name, stocked = _world(suite, seed, worlds)
+    if suite in BY_EXAMPLE:
+        return by_example(suite, seed, name, stocked, config)
     random = Random(f"target {seed}")
     if suite == "absent":
         label = random.choice(small_labels())
@@ -54,7 +57,7 @@ def check_suite(suite: str, worlds: Sequence[Path] = ()) -> None:
     if suite in _FETCHED:
         fetched(suite)
     for world in map(load_world, worlds):
-        if suite != "absent" and not small_things(world):
+        if suite not in ("absent", *BY_EXAMPLE) and not small_things(world):
             raise world.mistake("things", "none is a small thing with a detector's label, to search for")
 
 
@@ -63,6 +66,8 @@ def describe_suite(suite: str, worlds: Sequence[Path] = ()) -> dict[str, Any]:
     _check_arguments(suite, worlds)
     stock = [] if worlds or suite == "virtualhome" else [DATA / "homes.yaml", DATA / "home_weights.json"]
     about: dict[str, Any] = {"name": suite, "sha256": {path.name: checksum(path) for path in stock}}
+    if suite in BY_EXAMPLE:
+        about["sha256"][BELONGINGS.name] = checksum(BELONGINGS)
     if worlds:
         about["worlds"] = [{"name": path.name, "sha256": checksum(path)} for path in worlds]
     if stock:

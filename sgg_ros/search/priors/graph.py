@@ -11,6 +11,7 @@ from sgg_ros.graph.scene_graph import Node, SceneGraph
 from sgg_ros.graph.vocabulary import common_name, kind_of
 from sgg_ros.search.places import LAYER_M, LAYERS
 from sgg_ros.search.priors import Prior, habits
+from sgg_ros.search.priors.past_finds import PastFinds
 from sgg_ros.search.priors.rooms import RoomLifts
 from sgg_ros.search.terrain import Terrain
 from sgg_ros.sensing.poses import gap_to_box_m
@@ -59,6 +60,7 @@ class GraphPrior(Prior):
         self._footprints: dict[tuple[float, ...], tuple[Ints, Floats]] = {}
         # Later sightings are the belief's own evidence, and later surfaces are in the terrain.
         memory = graph()
+        self._past = PastFinds(label, memory, self.places)
         self._remembered = self._remembered_surfaces(memory)
         self._last_seen = [node for node in memory.objects if common_name(node.label) == self._name]
 
@@ -68,6 +70,7 @@ class GraphPrior(Prior):
         weights = np.maximum(terrain.support, self._remembered * ~terrain.is_air)
         is_board = (terrain.is_tall & (self.places.furniture > 0.4))[:, None] & (terrain.level_points > 1)
         weights[is_board] = 1
+        habitual = self._past.share and self._past.share * self._past.weights(weights)
         floor = weights[:, 0] * self._floor
         weights[:, 0] = 0
         self._supports = self._kinds_of_support()
@@ -76,12 +79,14 @@ class GraphPrior(Prior):
         weights *= (1 - on_floor) / max(weights.sum(), 1e-9)
         weights[:, 0] = floor * on_floor / max(floor.sum(), 1e-9)
         weights *= (self._near_lift() * self._rooms.of(graph, self._landmarks, weights.sum(axis=1)))[:, None]
-        return self._with_memory(weights / max(weights.sum(), 1e-30))
+        return self._with_memory((1 - self._past.share) * weights / max(weights.sum(), 1e-30) + habitual)
 
     def reason(self, cell: int, layer: int) -> str:
         point_m = self.terrain.points_m[cell, layer]
         if any(_gap_m(point_m, node) < 0.5 for node in self._last_seen):
             return "last seen here"
+        if times := self._past.count_near(point_m):
+            return f"found here {'once' if times == 1 else f'{times} times'} before"
         support = max(
             _SUPPORTS[self._supports[cell, layer]] or _OF_LAYER[layer],
             key=lambda name: self._on[habits.SUPPORTS.index(name)],
@@ -168,7 +173,7 @@ class GraphPrior(Prior):
             cells, gaps_m = self._around(node)
             layer = int(np.clip(round((node.position[2] - node.size[2] / 2) / LAYER_M), 0, LAYERS - 1))
             there[cells, layer] += node.confidence * (gaps_m < 0.1 + node.uncertainty_m)
-        still_there = (0.2 if self._kind.moves else _STILL_THERE) * max(
+        still_there = self._past.stays(0.2 if self._kind.moves else _STILL_THERE) * max(
             node.confidence for node in self._last_seen
         )
         return np.asarray((1 - still_there) * weights + still_there * there / max(there.sum(), 1e-9))

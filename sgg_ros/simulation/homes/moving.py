@@ -22,25 +22,36 @@ def moved_anywhere(world: World, thing: Thing, random: Random) -> World | None:
     """With the thing on any other top, all being as likely; None if there is no space."""
     places = _places(world, thing)
     tops = [place for place in places if place[1]]
-    return _moved(world, thing, random.choices(tops or places, k=_TRIES) if places else [], random)
+    return moved_to(world, thing, random.choices(tops or places, k=_TRIES) if places else [], random)
 
 
 def moved_by_habit(world: World, thing: Thing, random: Random) -> World | None:
     """With the thing where the generator might also have put it."""
-    places, weights = _places(world, thing), draw_weights(random)
+    places = _places(world, thing)
+    if not any(chances := _chances(thing, places, random)):
+        return moved_anywhere(world, thing, random)
+    return moved_to(world, thing, random.choices(places, chances, k=_TRIES), random)
+
+
+def unlikeliest_tops(world: World, thing: Thing, random: Random) -> list[Place]:
+    """The other tops, from the one on which the generator would least often put the thing."""
+    tops = [place for place in _places(world, thing) if place[1]]
+    random.shuffle(tops)
+    return [tops[index] for index in np.argsort(_chances(thing, tops, random), kind="stable")]
+
+
+def _chances(thing: Thing, places: list[Place], random: Random) -> list[float]:
+    weights = draw_weights(random)
     alike = [
         name for name, piece in stock().small_things.items() if piece.label == common_name(thing.label or "")
     ]
     name = next((name for name in alike if _has_model(stock().small_things[name], thing)), "".join(alike[:1]))
     kinds = [(room.name, item.piece.receptacle if item else FLOOR) for room, item in places]
-    chances = [
+    return [
         sum(weights.get(f"{word}|{receptacle}", {}).get(name, 0) for word in _housekeep_rooms(room))
         / kinds.count((room, receptacle))
         for room, receptacle in kinds
     ]
-    if not any(chances):
-        return moved_anywhere(world, thing, random)
-    return _moved(world, thing, random.choices(places, chances, k=_TRIES), random)
 
 
 def _housekeep_rooms(name: str) -> list[str]:
@@ -85,7 +96,8 @@ def _is_in(room: Room, thing: Thing) -> bool:
     return bool(polygons.contains(room.outline_m, np.array(thing.position_m)))
 
 
-def _moved(world: World, thing: Thing, places: list[Place], random: Random) -> World | None:
+def moved_to(world: World, thing: Thing, places: list[Place], random: Random) -> World | None:
+    """With the thing in the first of these places that has space."""
     others = [other for other in world.things if other is not thing]
     items = [Item(Piece(models=()), other) for other in others]
     item = Item(Piece(models=()), thing).changed(

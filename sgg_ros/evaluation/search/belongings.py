@@ -1,0 +1,47 @@
+"""The trials in which a photo shows what to find (docs/suites.md)."""
+
+from dataclasses import replace
+from functools import cache
+from random import Random
+from typing import Any
+
+from sgg_ros.config import Config
+from sgg_ros.evaluation.search.starts import posed
+from sgg_ros.evaluation.search.targets import without
+from sgg_ros.evaluation.search.trial import Trial
+from sgg_ros.files import DATA
+from sgg_ros.settings import Settings, read_yaml
+from sgg_ros.simulation.homes.moving import moved_by_habit
+from sgg_ros.simulation.snapshot import snapshot
+from sgg_ros.simulation.world import Thing, World
+
+BY_EXAMPLE = ("lookalikes", "classless")
+BELONGINGS = DATA / "belongings.yaml"
+_OF_A_CLASS = 4
+_TRIES = 20
+
+
+class _Belongings(Settings):
+    lookalikes: dict[str, tuple[dict[str, Any], ...]]
+    classless: dict[str, dict[str, Any]]
+
+
+def by_example(suite: str, seed: int, name: str, home: World, config: Config) -> Trial:
+    """The thing in the photo is the first of its label in the trial's world. Labels are taken in turn."""
+    random, stocked = Random(f"belongings {seed}"), _belongings()
+    kinds = stocked.lookalikes if suite == "lookalikes" else {k: (v,) for k, v in stocked.classless.items()}
+    label = list(kinds)[seed % len(kinds)]
+    drawn = random.sample(kinds[label], min(len(kinds[label]), _OF_A_CLASS))
+    things = [Thing(label=label, position_m=(0, 0), **keys) for keys in drawn]
+    for _ in range(_TRIES):
+        world: World | None = without(home, label)
+        for thing in things:
+            world = world and moved_by_habit(world, thing, random)
+        if world and (trial := posed(seed, name, world, label, config)):
+            return replace(trial, photo=snapshot(things[0], Random(f"photo {seed}")))
+    raise home.mistake("things", f"there is no place for {len(things)} of {label!r} that the robot could see")
+
+
+@cache
+def _belongings() -> _Belongings:
+    return read_yaml(_Belongings, BELONGINGS)

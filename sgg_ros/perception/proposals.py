@@ -1,0 +1,67 @@
+"""Boxes around whatever stands out of a surface in depth, for things that the detector has no class for.
+
+On a plane, inverse depth is linear along an image row, so a morphological opening keeps it, and shaves off
+only what is narrower than the opening and nearer than both its sides. This needs no pose.
+"""
+
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from sgg_ros.arrays import Floats, Mask
+from sgg_ros.perception.detections import iou
+from sgg_ros.sensing.camera import Camera
+
+SIZES_M = (0.04, 0.55)  # of the longer side of a box
+_COLUMNS = 320
+_WIDTHS = (15, 35, 81, 161)  # of the openings, in those columns
+_RELIEF_M, _NOISE = 0.012, 0.003  # stereo noise grows with the square of depth, so is constant in 1/depth
+_FURTHEST_M = 5.0
+_FEWEST_CELLS, _THINNEST = 14, 3
+_SHARP_SHARE = 0.6
+_SAME_IOU = 0.6
+
+
+def standing_out(depth_m: Floats, camera: Camera) -> Floats:
+    """(N, 4) x0, y0, x1, y1 in pixels."""
+    grid = camera.resized(_COLUMNS, max(1, round(_COLUMNS * camera.height / camera.width)))
+    depth_m = cv2.resize(depth_m, (grid.width, grid.height), interpolation=cv2.INTER_NEAREST_EXACT)
+    nearness = _without_holes(np.divide(1, depth_m, out=np.zeros_like(depth_m), where=depth_m > 0))
+    least = _RELIEF_M * nearness**2 + _NOISE
+    boxes = np.empty((0, 4))
+    for width in reversed(_WIDTHS):
+        relief = cv2.morphologyEx(nearness, cv2.MORPH_TOPHAT, np.ones((1, width), np.uint8))
+        for box in _things((relief > least) & (nearness > 1 / _FURTHEST_M), nearness, least, grid):
+            if iou(boxes, box).max(initial=0) < _SAME_IOU:
+                boxes = np.vstack([boxes, box])
+    return boxes * ((camera.width / grid.width, camera.height / grid.height) * 2)
+
+
+def _without_holes(nearness: Floats) -> Floats:
+    """A hole is mostly a thing's shadow, so it takes the further of its neighbours in the row."""
+    columns, is_known = np.arange(nearness.shape[1]), nearness > 0
+    left = np.maximum.accumulate(np.where(is_known, columns, 0), axis=1)
+    right = np.minimum.accumulate(np.where(is_known, columns, columns[-1])[:, ::-1], axis=1)[:, ::-1]
+    return np.asarray(np.minimum(*(np.take_along_axis(nearness, side, axis=1) for side in (left, right))))
+
+
+def _things(raised: Mask, nearness: Floats, least: Floats, grid: Camera) -> Iterator[Floats]:
+    # A thing must not join what stands well behind it.
+    behind = cv2.dilate(nearness, np.ones((3, 3), np.uint8)) - nearness > 0.15 * nearness**2 + _NOISE
+    _, parts, stats, _ = cv2.connectedComponentsWithStats((raised & ~behind).astype(np.uint8), connectivity=4)
+    for part, (x, y, width, height, cells) in enumerate(stats.tolist()):
+        is_whole = x > 0 and y > 1 and x + width < grid.width and y + height < grid.height - 3
+        if not (part and is_whole and cells >= _FEWEST_CELLS and min(width, height) >= _THINNEST):
+            continue
+        own = parts[y : y + height, x : x + width] == part
+        range_m = 1 / float(nearness[y : y + height, x : x + width][own].mean())
+        if not SIZES_M[0] <= max(width, height) * range_m / grid.fx <= SIZES_M[1]:
+            continue
+        columns = x + np.flatnonzero(own.any(axis=0))
+        tops, feet = y + own.argmax(axis=0)[columns - x], y + height - 1 - own[::-1].argmax(axis=0)[columns - x]
+        # Its top is an edge, unlike a bulge or a corner of something larger, and its foot touches something.
+        steps = nearness[tops, columns] - nearness[tops - 2, columns]
+        gaps = np.abs(nearness[feet + 2, columns] - nearness[feet, columns])
+        if np.mean(steps > least[tops, columns]) > _SHARP_SHARE and gaps.min() < 0.1 / range_m**2:
+            yield np.array([x, y, x + width, y + height + 0.5])

@@ -1,0 +1,56 @@
+"""What earlier finds say about where a kind of thing is kept in this building."""
+
+import math
+from itertools import pairwise
+
+import numpy as np
+
+from sgg_ros.arrays import Floats
+from sgg_ros.graph.scene_graph import SceneGraph
+from sgg_ros.graph.vocabulary import common_name
+from sgg_ros.search.places import LAYER_M, LAYERS, Places
+
+_SAME_PLACE_M, _SAME_SPOT_M = 1.0, 0.15
+_SPREAD_M = 0.4
+_FADING = 0.9  # with each later find, since habits change
+# With more, an empty usual place would be taken as proof that the thing is nowhere.
+_MOST_TRUST = 0.85
+_UNSEEN_SUPPORT = 0.02
+
+
+class PastFinds:
+    """`share` is the chance that the thing is in a place where it has been found before."""
+
+    def __init__(self, label: str, graph: SceneGraph, places: Places) -> None:
+        self._finds_m = [
+            each.position for each in graph.finds if common_name(each.label) == common_name(label)
+        ]
+        repeats = sum(
+            any(math.dist(find_m, earlier_m) < _SAME_PLACE_M for earlier_m in self._finds_m[:index])
+            for index, find_m in enumerate(self._finds_m)
+        )
+        # Laplace's rule: a thing that turns up somewhere new each time earns its old places no trust.
+        self.share = min((repeats + 1) / (len(self._finds_m) + 1), _MOST_TRUST) if self._finds_m else 0.0
+        self._around = []
+        for x_m, y_m, z_m in self._finds_m:
+            cells = places.near(np.array([x_m, y_m]), _SAME_PLACE_M)
+            across = np.linalg.norm(places.centres_m[cells] - (x_m, y_m), axis=1) / _SPREAD_M
+            # A find is the middle of a thing, which rests on something a little lower.
+            down = (z_m - 0.05 - LAYER_M * np.arange(LAYERS)) / (LAYER_M / 2)
+            self._around.append((cells, np.exp(-(across[:, None] ** 2 + down**2) / 2)))
+
+    def weights(self, support: Floats) -> Floats:
+        """(cells, LAYERS) that sum to 1, given where there is something to rest on."""
+        weights = np.zeros(support.shape)
+        for age, (cells, nearness) in enumerate(reversed(self._around)):
+            there = nearness * (support[cells] + _UNSEEN_SUPPORT)
+            weights[cells] += _FADING**age * there / max(there.sum(), 1e-30)
+        return np.asarray(weights / max(weights.sum(), 1e-30))
+
+    def stays(self, usually: float) -> float:
+        """The chance that it has not been moved. What things `usually` do counts as two observations."""
+        stayed = [math.dist(*pair) < _SAME_SPOT_M for pair in pairwise(self._finds_m)]
+        return (2 * usually + sum(stayed)) / (2 + len(stayed))
+
+    def count_near(self, point_m: Floats) -> int:
+        return sum(math.dist(find_m, point_m) < _SAME_PLACE_M for find_m in self._finds_m)
