@@ -13,10 +13,11 @@ from geometry_msgs.msg import PoseStamped
 from nodes.system import PREFIX, System, in_new_shell
 from PIL import Image
 from rclpy.action import ActionClient
-from sgg_ros.msg import NearestPerson
+from sgg_ros.msg import NearestPerson, SceneGraph
 from sgg_ros.srv import Query
 from std_msgs.msg import Header
 
+from sgg_ros.nodes.endpoints import LATCHED
 from sgg_ros.nodes.geometry_messages import map_to_msg, pose_to_msg
 from sgg_ros.sensing.messages import nanoseconds, pose_from_msg
 from sgg_ros.sensing.poses import Pose2D, turn_rad
@@ -121,6 +122,10 @@ def test_it_finds_a_cup_faces_it_and_goes_on_to_the_other_when_that_is_rejected(
     status, second = outcome(command(ros, "search", "mug", "--reject", "--out", tmp_path))
     assert (status, second["position"][:2]) == (0, pytest.approx(other, abs=0.15))
     assert second["cost_s"] > first.elapsed_s
+    graphs = ros.listen(SceneGraph, "sgg/graph", LATCHED)
+    ros.until(
+        lambda: graphs and [f.position.x for f in graphs[-1].finds] == [pytest.approx(other[0], abs=0.15)]
+    )
     assert second["path_m"] > first.path_m
     assert Image.open(second["photo"]).getpixel((9, 9)) == pytest.approx((200, 0, 0), abs=5)
 
