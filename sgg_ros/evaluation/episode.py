@@ -9,7 +9,7 @@ from sgg_ros.fusion import Fusion
 from sgg_ros.graph.local_graph import LocalGraph
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.vocabulary import common_name
-from sgg_ros.search import Result, Search, Step, Target
+from sgg_ros.search import Mapper, Result, Search, Step, Target
 from sgg_ros.sensing.poses import gap_to_box_m
 from sgg_ros.simulation.robot import SimulatedRobot, Vehicle
 from sgg_ros.simulation.simulator import Simulator, TrueObject
@@ -55,10 +55,14 @@ def run_episode(
     fusion = Fusion(config.fusion)
     if memory:
         fusion.restore(memory)
-    robot = SimulatedRobot(vehicle or simulator, look, fusion)
-    if isinstance(target, Target):
+    driven = vehicle or simulator
+    robot, mapper = (
+        SimulatedRobot(driven, look, fusion),
+        Mapper(lambda: driven.map) if driven.map.is_growing else None,
+    )
+    if isinstance(target, Target) and not mapper:
         target.check_room_in(robot.graph)
-    search = Search(target, simulator.map, simulator.profile, settings)
+    search = Search(target, driven.map, simulator.profile, settings, mapper=mapper)
     result = search.run(robot, on_step)
     for find in search.finds:
         fusion.note_find(find)

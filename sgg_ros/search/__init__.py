@@ -15,12 +15,15 @@ from sgg_ros.graph.view import View
 from sgg_ros.search.belief import Belief
 from sgg_ros.search.blind_spots import BlindSpot, blind_spots
 from sgg_ros.search.candidates import Candidate
+from sgg_ros.search.carry import Carry
+from sgg_ros.search.chart import Chart, Mapper
 from sgg_ros.search.decision import Look
 from sgg_ros.search.model import Searcher
-from sgg_ros.search.outlook import SIGHTED, Outlook
+from sgg_ros.search.outlook import SIGHTED, UNEXPLORED, Outlook
 from sgg_ros.search.people import People
-from sgg_ros.search.places import DEEPEST_FURNITURE_M, Places
+from sgg_ros.search.places import Places
 from sgg_ros.search.planners import planner_named
+from sgg_ros.search.priors import Prior
 from sgg_ros.search.quest import Quest
 from sgg_ros.search.result import Answer, Outcome, Result, Step
 from sgg_ros.search.robot import Robot, Unreachable
@@ -29,15 +32,16 @@ from sgg_ros.search.settings import SearchSettings
 from sgg_ros.search.solvers.route import RouteSolver
 from sgg_ros.search.target import Target
 from sgg_ros.search.terrain import Terrain
-from sgg_ros.search.viewpoints import Viewpoints
 from sgg_ros.sensing.occupancy import OccupancyMap
 from sgg_ros.sensing.poses import Pose2D, turn_rad
 from sgg_ros.sensing.robot_profile import RobotProfile
 
-__all__ = ["Result", "Search", "SearchSettings", "Step", "Target"]
+__all__ = ["Mapper", "Result", "Search", "SearchSettings", "Step", "Target"]
 
 _NEWS = 25.0  # cells' worth of surfaces that appeared or vanished
 _DOUBT = 0.15
+_NEW_MAP_ON_THE_WAY, _NEW_MAP_AT_A_STOP = 3.0, 0.5  # as `Chart.change`
+_UNMOVED_M = 0.3
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,7 @@ class Search:
     """One search. A target given as text is one of the detector's labels.
 
     `slack_m` is how far from a viewpoint the robot may stop. Others may update `people` too.
+    With a `mapper`, the search follows the map as it changes.
     """
 
     def __init__(
@@ -61,12 +66,13 @@ class Search:
         settings: SearchSettings | None = None,
         slack_m: float = 0.0,
         people: People | None = None,
+        mapper: Mapper | None = None,
     ) -> None:
         self.target = Target.of(target) if isinstance(target, str) else target
-        occupancy = occupancy.cropped(DEEPEST_FURNITURE_M)
-        self._map, self._profile, self._settings = occupancy, profile, settings or SearchSettings()
+        self._chart, self._mapper, self._caught_up_m = Chart(occupancy), mapper, 0.0
+        self._profile, self._settings = profile, settings or SearchSettings()
         self._planner = planner_named(self._settings.planner)
-        self._terrain = Terrain(Places(occupancy))
+        self._terrain = Terrain(Places(self._chart.map))
         self._solver, self._confirming = self._planner.solver(), RouteSolver()
         self._quests: list[Quest] = []
         self._decisions_s: list[float] = []
@@ -76,11 +82,13 @@ class Search:
 
     def run(self, robot: Robot, on_step: Callable[[Step], None] = lambda step: None) -> Result:
         self._robot, self._on_step, self._start_s, self._last_pose = robot, on_step, robot.time_s, robot.pose
-        viewpoints = Viewpoints(self._map, self._terrain.places, self._profile, robot.pose)
-        self._outlook = Outlook(self._terrain, viewpoints, self._profile, self._slack_m, self._people)
+        self._outlook = Outlook(
+            self._terrain, self._chart.map, robot.pose, self._profile, self._slack_m, self._people
+        )
+        self._memory = self._graph()
         for wanted in self.target.things:
             belief = Belief(wanted.label, self._terrain, Sensor.of(wanted.label, self._profile.camera))
-            prior = self._planner.prior(wanted.label, self._terrain, self._graph)
+            prior = self._prior(wanted.label)
             self._quests.append(Quest(self.target, wanted, belief, prior, self._graph, self._settings))
         return self._look_on()
 
@@ -150,8 +158,13 @@ class Search:
                     if self._outlook.is_crowded(plan.poses[0].xy_m):
                         return self._decide()
                     if plan.look and self._has_news():
-                        new = self._decide()
-                        if new is None or new.look != plan.look:
+                        occupancy, new = self._chart.map, self._decide()
+                        if new and new.look and self._chart.map is not occupancy:
+                            # Viewpoints are numbered afresh on each map.
+                            if not _is_at(new.poses[0], plan.poses[0]):
+                                return new
+                            plan = new
+                        elif new is None or new.look != plan.look:
                             return new
         except Unreachable:
             self._outlook.could_not_reach(plan.poses[0], plan.look)
@@ -167,6 +180,8 @@ class Search:
             raise InputError(f"a search needs depth, and the frames of {view.graph.frame_id!r} have none")
         pose = self._robot.pose
         self._path_m, self._last_pose = self._path_m + math.dist(pose.xy_m, self._last_pose.xy_m), pose
+        if self._mapper:
+            self._chart.offer(self._mapper.latest())
         self._people.update(view)
         self._terrain.update(view)
         self._outlook.update(view, pose)
@@ -180,22 +195,63 @@ class Search:
     def _has_news(self) -> bool:
         if self._standing() != self._known_standing:
             return True
-        return self._solver.replans_on_the_way and self._terrain.change - self._known_change > _NEWS
+        return self._solver.replans_on_the_way and (
+            self._terrain.change - self._known_change > _NEWS or self._chart.change > _NEW_MAP_ON_THE_WAY
+        )
 
     def _standing(self) -> list[object]:
         return [(q.is_searched, [len(candidate.looks) for candidate in q.doubtful]) for q in self._open]
 
     def _decide(self) -> _Plan | None:
         """None when nothing is left to look for."""
-        began_s = thread_time() - self._fusing_s
+        began_s, chart = thread_time() - self._fusing_s, self._chart
+        if chart.change > _NEW_MAP_AT_A_STOP:
+            self._take_new_map()
+        plan = self._plan()
+        if self._mapper and not plan and self._has_newer_map(self._mapper):
+            self._take_new_map()
+            plan = self._plan()
+        if plan and plan.look:
+            self._decisions_s.append(thread_time() - self._fusing_s - began_s)
+        return plan
+
+    def _has_newer_map(self, mapper: Mapper) -> bool:
+        """Before the search gives up. SLAM lags, and its map stays as it is until the robot moves."""
+        if self._path_m < _UNMOVED_M:
+            self._chart.presume_growing()
+        if self._chart.offered.is_growing and self._path_m > self._caught_up_m + _UNMOVED_M:
+            self._caught_up_m = self._path_m
+            mapper.catch_up()
+        self._chart.offer(mapper.latest())
+        return self._chart.is_stale
+
+    def _take_new_map(self) -> None:
+        before = self._chart.map
+        self._chart.adopt()
+        carry = Carry(self._terrain.places, before, self._chart.map)
+        self._terrain.move(carry)
+        route = self._outlook.move(carry, self._chart.map, self._robot.pose, self._solver.route)
+        self._solver, self._confirming = self._planner.solver(), RouteSolver()
+        self._solver.route = route
+        for quest in self._quests:
+            quest.move(carry, self._prior(quest.wanted.label))
+
+    def _prior(self, label: str) -> Prior:
+        """What this search has added to the graph must not pass for memory."""
+        is_made = False
+        prior = self._planner.prior(label, self._terrain, lambda: self._graph() if is_made else self._memory)
+        is_made = True
+        return prior
+
+    def _plan(self) -> _Plan | None:
         self._known_standing, self._known_change = self._standing(), self._terrain.change
         for quest in self._open:
             for candidate in quest.doubtful:
                 if pose := self._outlook.second_look(quest, candidate, self._robot.pose):
                     return _Plan(None, (pose,), f"{quest.wanted.text}: {SIGHTED}")
-        for quest in self._open:
-            quest.revise(self._outlook.exposure)
         decision = self._outlook.decision(self._open, self._robot.pose)
+        if pose := self._outlook.edge(self._open, decision):
+            return _Plan(None, (pose,), f"{self._open[0].wanted.text}: {UNEXPLORED}")
         if not len(decision.stops):
             return None
         # Every planner checks a sighting in the same way, so that they differ only in where they look.
@@ -206,9 +262,7 @@ class Search:
             raise InputError(
                 f"{type(solver).__name__}.plan() must give a new Look of this decision, not {look}"
             )
-        plan = _Plan(look, decision.poses(route), self._outlook.reason(decision.scenario_of(route)))
-        self._decisions_s.append(thread_time() - self._fusing_s - began_s)
-        return plan
+        return _Plan(look, decision.poses(route), self._outlook.reason(decision.scenario_of(route)))
 
     def _graph(self) -> SceneGraph:
         began_s = thread_time()
@@ -218,7 +272,7 @@ class Search:
 
     def _result(self) -> Result:
         answers = tuple(
-            Answer(q.wanted.text, q.find.confidence if q.find else 1 - q.posterior.unsearched, q.find)
+            Answer(q.wanted.text, q.find.confidence if q.find else 1 - q.posterior.missed, q.find)
             for q in self._quests
         )
         outcome: Outcome = "not_found" if self._open else "found"

@@ -8,6 +8,7 @@ from sgg_ros.arrays import Floats
 from sgg_ros.graph.view import View
 from sgg_ros.graph.vocabulary import kind_of
 from sgg_ros.search.candidates import VIEWPOINTS_APART_M, Candidates
+from sgg_ros.search.carry import Carry
 from sgg_ros.search.places import LAYERS
 from sgg_ros.search.sensor import FURTHEST_M, HIDDEN_M, Sensor, miss_chance
 from sgg_ros.search.terrain import Terrain
@@ -17,9 +18,9 @@ _ABSENT_PRIOR = 0.1
 
 @dataclass(frozen=True, eq=False)
 class Posterior:
-    """`places` (cells, LAYERS) and `absent` sum to 1.
+    """`places` (cells, LAYERS), `unexplored` and `absent` sum to 1.
 
-    `unsearched` is the chance that the looks so far would have missed a thing that is there, and
+    `unsearched` is the chance that the looks so far would have missed a thing in the places, and
     `unseen` the chance that it is where none of them had a clear view.
     """
 
@@ -27,6 +28,14 @@ class Posterior:
     absent: float
     unsearched: float
     unseen: float
+    unexplored: float = 0.0
+
+    @property
+    def missed(self) -> float:
+        """As `unsearched`, for a thing anywhere in the building."""
+        if not self.unexplored:
+            return self.unsearched
+        return min((1 - self.absent) / self.absent * _ABSENT_PRIOR / (1 - _ABSENT_PRIOR), 1.0)
 
 
 class Belief:
@@ -36,7 +45,19 @@ class Belief:
         self.sensor, self._terrain = sensor, terrain
         self.candidates = Candidates(label, sensor, terrain)
         self._clear = sensor.strength(min(kind_of(label).clear_range_m, 0.99 * FURTHEST_M))
-        self.strength = np.zeros((terrain.places.count, LAYERS))
+        self._forget()
+
+    def move(self, carry: Carry) -> None:
+        """After the terrain's."""
+        strength, spot_m, spot_strength = self.strength, self._spot_m, self._spot_strength
+        self._forget()
+        carry.copy(strength, self.strength)
+        carry.copy(spot_strength, self._spot_strength)
+        carry.copy_points(spot_m, self._spot_m)
+        self.candidates.move(carry.drift)
+
+    def _forget(self) -> None:
+        self.strength = np.zeros((self._terrain.places.count, LAYERS))
         self._spot_m = np.full((*self.strength.shape, 2), np.inf, np.float32)
         self._spot_strength = np.zeros_like(self.strength)
 
@@ -58,13 +79,17 @@ class Belief:
         self._spot_strength[place] = strength
         self._spot_m[place] = np.where(same_spot[:, None], spots_m, view.eye_m[:2])
 
-    def biased_by(self, prior: Floats) -> Posterior:
-        """`prior` weighs each place. It is applied afresh each time, so no evidence is counted twice."""
+    def biased_by(self, prior: Floats, beyond: float = 0.0) -> Posterior:
+        """`prior` weighs each place. It is applied afresh each time, so no evidence is counted twice.
+
+        `beyond` is the share of the prior that lies past the frontiers instead.
+        """
         places = prior * miss_chance(self.strength)
         before = max(float(prior.sum()), 1e-30)
         unsearched = float(places.sum()) / before if prior.any() else 1.0
         unseen = float(prior[self.strength < self._clear].sum()) / before
-        total = (1 - _ABSENT_PRIOR) * unsearched + _ABSENT_PRIOR
+        mapped, unmapped = (1 - _ABSENT_PRIOR) * (1 - beyond), (1 - _ABSENT_PRIOR) * beyond
+        total = mapped * unsearched + unmapped + _ABSENT_PRIOR
         return Posterior(
-            places * ((1 - _ABSENT_PRIOR) / before / total), _ABSENT_PRIOR / total, unsearched, unseen
+            places * (mapped / before / total), _ABSENT_PRIOR / total, unsearched, unseen, unmapped / total
         )

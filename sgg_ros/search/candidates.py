@@ -1,7 +1,7 @@
 """Detections of the target, until they are confirmed or refuted."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from sgg_ros.arrays import Floats
 from sgg_ros.graph.sighting import Sighting, sightings
 from sgg_ros.graph.view import View
 from sgg_ros.graph.vocabulary import kind_of
+from sgg_ros.search.drift import Drift
 from sgg_ros.search.places import LAYER_M
 from sgg_ros.search.sensor import HIDDEN_M, Sensor, miss_chance
 from sgg_ros.search.terrain import Terrain
@@ -84,6 +85,11 @@ class Candidate:
             self.best_view, self.best_sighting = view, sighting
         self.count(Glimpse(view.eye_m, evidence))
 
+    def shift(self, by_m: Floats) -> None:
+        self.position_m, sighting = self.position_m + by_m, self.best_sighting
+        self.best_sighting = replace(sighting, points_m=sighting.points_m + by_m, box_m=sighting.box_m + by_m)
+        self.looks = [Glimpse(look.eye_m + by_m, look.evidence) for look in self.looks]
+
     def reject(self) -> None:
         """The user says that it is not the target, which no sighting outweighs."""
         self.prior_log_odds = -math.inf
@@ -100,10 +106,18 @@ class Candidates:
     def __init__(self, target: str, sensor: Sensor, terrain: Terrain) -> None:
         self._target, self._kind, self._sensor = target, kind_of(target), sensor
         self._terrain = terrain
-        # Look-alikes grow in number with the building, and the target does not.
-        homes = max(float(terrain.places.floor_m2.sum()) / _HOME_M2, 1)
-        self._prior_log_odds = _PRIOR_LOG_ODDS - 0.8 * math.log(homes)
         self._all: list[Candidate] = []
+
+    def move(self, drift: Drift) -> None:
+        for candidate in self._all:
+            xy_m = candidate.position_m[:2]
+            candidate.shift(np.append(drift.onward(xy_m) - xy_m, 0))
+
+    @property
+    def _prior_log_odds(self) -> float:
+        """Look-alikes grow in number with the building, and the target does not."""
+        homes = max(float(self._terrain.places.floor_m2.sum()) / _HOME_M2, 1)
+        return _PRIOR_LOG_ODDS - 0.8 * math.log(homes)
 
     @property
     def open(self) -> list[Candidate]:

@@ -1,7 +1,7 @@
 """One decision: scenarios drawn from the belief, and the looks that would find the target in each."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +9,7 @@ import pomdp_py
 
 from sgg_ros.arrays import Bits, Floats, Ints, Mask
 from sgg_ros.search import routes
+from sgg_ros.search.frontiers import Frontiers
 from sgg_ros.search.routes import ONWARD, Board
 from sgg_ros.search.viewpoints import Viewpoints, first_of_each
 from sgg_ros.search.viewshed import Viewshed
@@ -40,7 +41,8 @@ class Decision:
     that look finds the target. `even_m` is the range at which one look in two detects it.
     `allowed` marks the cells that the search is confined to. `doubt` is the share
     of scenarios in which the target is something already sighted. `taken` holds the looks that the robot has
-    finished or could not reach.
+    finished or could not reach. A scenario may also lie beyond one of the `frontiers`: then any look from
+    that frontier's position shows it.
     """
 
     viewpoints: Viewpoints
@@ -53,6 +55,7 @@ class Decision:
     allowed: Mask
     doubt: float
     taken: frozenset[Look]
+    frontiers: Frontiers = field(default_factory=Frontiers.none)
 
     @cached_property
     def here(self) -> int:

@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 
-from sgg_ros.arrays import Floats
+from sgg_ros.arrays import Floats, Ints, Mask
 from sgg_ros.graph.view import View
 from sgg_ros.search.candidates import VIEWPOINTS_APART_M
+from sgg_ros.search.carry import Carry
 from sgg_ros.search.places import LAYERS
 from sgg_ros.search.sensor import HIDDEN_M
 from sgg_ros.search.terrain import Terrain
@@ -20,14 +21,36 @@ _TURNS = 6
 
 class Exposure:
     def __init__(self, terrain: Terrain, viewshed: Viewshed) -> None:
-        self._terrain, self._viewshed = terrain, viewshed
+        self._terrain, self._spot = terrain, 0
+        self._spot_m: Floats = np.full(3, np.inf)
+        self._clear(viewshed)
+        self.chance(terrain.support)
+
+    def move(self, carry: Carry, viewshed: Viewshed) -> None:
+        """After the terrain's. Where the map has changed, new viewpoints may show what none did before."""
+        learned = self._learned
+        self._clear(viewshed)
+        for earlier, fresh in zip(learned, self._learned, strict=True):
+            carry.copy(earlier, fresh)
+        self._is_stale |= ~self._can_show & (carry.to_change_m < _RANGE_M)[:, None]
+
+    @property
+    def _learned(self) -> tuple[Mask | Floats | Ints, ...]:
+        return (
+            self._can_show,
+            self._is_stale,
+            self._was_seen,
+            self._openness,
+            self._support,
+            self._hidden_from,
+        )
+
+    def _clear(self, viewshed: Viewshed) -> None:
+        terrain, self._viewshed, self._calls = self._terrain, viewshed, 0
         self._can_show, self._is_stale = np.ones((2, *terrain.support.shape), bool)
         self._was_seen = np.zeros(terrain.support.shape, bool)
         self._openness, self._support = np.ones(terrain.support.shape), terrain.support.copy()
-        self._calls = self._spot = 0
-        self._spot_m: Floats = np.full(3, np.inf)
         self._hidden_from = np.zeros(terrain.support.shape, np.int32)
-        self.chance(terrain.support)
 
     def update(self, view: View) -> None:
         """A place that stays hidden when the terrain says that it should show is probably in a nook.

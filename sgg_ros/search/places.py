@@ -27,7 +27,7 @@ class Places:
     """
 
     def __init__(self, occupancy: OccupancyMap) -> None:
-        step = max(1, round(CELL_M / 2 / occupancy.resolution_m))
+        step = cells_a_side(occupancy) // 2
         padding = [(0, -side % (2 * step)) for side in occupancy.cells.shape]
         free = np.pad(occupancy.free, padding)
         furniture, legs = furniture_chance(free, occupancy.resolution_m)
@@ -89,6 +89,11 @@ class Places:
 
     def of_grid(self, image: Floats | Ints | Mask) -> Floats:
         return np.asarray(image[tuple(self.cells.T)], float)
+
+
+def cells_a_side(occupancy: OccupancyMap) -> int:
+    """How many of a map's cells make the side of a place's."""
+    return 2 * max(1, round(CELL_M / 2 / occupancy.resolution_m))
 
 
 def _shrunk(image: Floats | Mask, step: int) -> Floats:

@@ -19,12 +19,14 @@ SOLVERS = {
     "pouct": "sgg_ros.search.solvers.pouct:PouctSolver",
     "locations": "sgg_ros.search.solvers.locations:LocationSolver",
     "coverage": "sgg_ros.search.solvers.coverage:CoverageSolver",
+    "frontier": "sgg_ros.search.solvers.frontier:FrontierSolver",
 }
 PLANNERS = {
     "graph": "graph+route",
     "sarp": "markov+locations",
     "pouct": "uniform+pouct",
     "coverage": "uniform+coverage",
+    "frontier": "uniform+frontier",
     "uniform": "uniform+route",
     "static": "static+route",
 }

@@ -9,8 +9,11 @@ from sgg_ros.errors import InputError
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.view import View
 from sgg_ros.search.belief import Belief
+from sgg_ros.search.beyond import may_lead_to
 from sgg_ros.search.candidates import Candidate
+from sgg_ros.search.carry import Carry
 from sgg_ros.search.exposure import Exposure
+from sgg_ros.search.frontiers import Frontiers
 from sgg_ros.search.priors import Prior
 from sgg_ros.search.settings import SearchSettings
 from sgg_ros.search.target import Target, Wanted
@@ -22,7 +25,10 @@ _WORTH_OVERTIME = 0.5  # confidence of a candidate
 
 
 class Quest:
-    """`posterior` is that of the last decision. `allowed` weighs the cells by where the user said it is."""
+    """`posterior` is that of the last decision. `allowed` weighs the cells by where the user said it is.
+
+    `beyond` weighs the points of that decision's frontiers.
+    """
 
     def __init__(
         self,
@@ -37,14 +43,24 @@ class Quest:
         self._began_s: float | None = None
         self._spent_s = self._idle_s = self._progress_s = self._area_m2 = 0.0
         self._least_unseen = 1.0
-        self.wanted, self.belief, self.prior = wanted, belief, prior
-        self._inside = np.ones(prior.places.count) * (
-            prior.places.inside(target.polygon_m) if target.polygon_m else 1
-        )
-        self.allowed: Floats = self._inside
-        self.posterior = belief.biased_by(prior.terrain.support * self._inside[:, None])
+        self.wanted, self.belief = wanted, belief
+        self.beyond: Floats = np.zeros(0)
+        self._begin_with(prior)
         self.find: Candidate | None = None
         self._memory = SceneGraph() if wanted.is_plain else graph()
+
+    def move(self, carry: Carry, prior: Prior) -> None:
+        """After the terrain's. New floor is as good as progress."""
+        if prior.places.floor_m2.sum() > self.prior.places.floor_m2.sum() + 1:
+            self._least_unseen = np.inf
+        self.belief.move(carry)
+        self._begin_with(prior)
+
+    def _begin_with(self, prior: Prior) -> None:
+        self.prior, polygon_m = prior, self._target.polygon_m
+        self._inside = np.ones(prior.places.count) * (prior.places.inside(polygon_m) if polygon_m else 1)
+        self.allowed: Floats = self._inside
+        self.posterior = self.belief.biased_by(prior.terrain.support * self._inside[:, None])
 
     @property
     def doubtful(self) -> list[Candidate]:
@@ -95,7 +111,7 @@ class Quest:
                 self.find = candidate
                 return
 
-    def revise(self, exposure: Exposure) -> None:
+    def revise(self, exposure: Exposure, frontiers: Frontiers) -> None:
         weights, shape = np.asarray(self.prior.weights(), float), self.belief.strength.shape
         if weights.shape != shape or not (weights.min() >= 0 and 0 < weights.sum() < np.inf):
             name = type(self.prior).__name__
@@ -104,4 +120,11 @@ class Quest:
             self.allowed = self._inside * self.wanted.bias(self.prior.places, self._graph())
         self._area_m2 = float(self.prior.places.floor_m2 @ (self.allowed > 0))
         weights = weights * self.allowed[:, None]
-        self.posterior = self.belief.biased_by(weights * exposure.chance(weights))
+        self.beyond, share = frontiers.areas_m2, 0.0
+        if len(points_m := frontiers.points_m):
+            leads = may_lead_to(self._target, points_m, self.prior.places, self.allowed, self._graph)
+            self.beyond = frontiers.areas_m2 * leads * self.prior.beyond(points_m)
+            share = float(
+                self.beyond.sum() / (self.beyond.sum() + self.prior.places.floor_m2 @ self.allowed + 1e-9)
+            )
+        self.posterior = self.belief.biased_by(weights * exposure.chance(weights), share)

@@ -24,6 +24,8 @@ _GOALS_KEPT = 768
 
 
 class Roadmap:
+    """`owners` has the position nearest to each cell of the map that the robot can reach, and else -1."""
+
     def __init__(self, occupancy: OccupancyMap, plan: FloorPlan, nodes: Ints, profile: RobotProfile) -> None:
         self._map, self._plan, self._profile = occupancy, plan, profile
         self._positions_m = plan.nodes_m[nodes]
@@ -31,8 +33,8 @@ class Roadmap:
             plan.edges_m, indices=nodes, min_only=True, return_predecessors=True
         )
         self._position_of = np.searchsorted(nodes, sources)
-        self._owner = np.full(occupancy.cells.shape, -1, np.int32)
-        self._owner[tuple(occupancy.cell_of(plan.nodes_m[sources >= 0]).T)] = self._position_of[sources >= 0]
+        self.owners = np.full(occupancy.cells.shape, -1, np.int32)
+        self.owners[tuple(occupancy.cell_of(plan.nodes_m[sources >= 0]).T)] = self._position_of[sources >= 0]
         roads = np.hstack([self._straight_roads(), self._winding_roads(to_position_m)])
         starts, ends = roads[:2, np.argsort(roads[2], kind="stable")].astype(int)
         _, shortest = np.unique(starts * len(nodes) + ends, return_index=True)
@@ -83,7 +85,7 @@ class Roadmap:
         lengths_m = np.hypot(roads_m[..., 0], roads_m[..., 1])
         ways["corner"], ways["course_rad"] = corners, np.arctan2(roads_m[..., 1], roads_m[..., 0])
         strides_m = self._positions_m + roads_m * (_STRIDE_M / np.maximum(lengths_m, _STRIDE_M))[..., None]
-        passed = self._owner[tuple(np.moveaxis(self._map.cell_of(strides_m), -1, 0))]
+        passed = self.owners[tuple(np.moveaxis(self._map.cell_of(strides_m), -1, 0))]
         is_nearer = (passed >= 0) & (np.take_along_axis(ways_m, passed, 1) < ways_m - 0.2)
         ways["next"] = np.where(is_nearer, passed, corners)
         _add_up(ways, ways_m / self._profile.speed_m_s, np.argsort(ways_m), self._profile.turn_rad_s)
@@ -93,7 +95,7 @@ class Roadmap:
         """(3, roads): start, end and length."""
         pairs = KDTree(self._positions_m).query_pairs(_LONGEST_ROAD_M, output_type="ndarray")
         # Positions hug the walls as closely as the robot may, so roads get a cell of grace.
-        fits = ndimage.binary_dilation(self._owner >= 0)
+        fits = ndimage.binary_dilation(self.owners >= 0)
         for share in np.linspace(0, 1, 32)[1:-1]:
             points_m = (1 - share) * self._positions_m[pairs[:, 0]] + share * self._positions_m[pairs[:, 1]]
             pairs = pairs[fits[tuple(self._map.cell_of(points_m).T)]]

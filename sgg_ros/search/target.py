@@ -143,7 +143,9 @@ class Target:
 
     def check_polygon_on(self, occupancy: OccupancyMap) -> None:
         """Off the map, "not found" would come without a look."""
-        if self.polygon_m and not (places := Places(occupancy)).inside(self.polygon_m).any():
+        if not self.polygon_m or occupancy.is_growing:
+            return
+        if not (places := Places(occupancy)).inside(self.polygon_m).any():
             (x0, y0), (x1, y1) = places.centres_m.min(axis=0), places.centres_m.max(axis=0)
             raise InputError(
                 f"the polygon is off the map, which spans {x0:.1f},{y0:.1f} to {x1:.1f},{y1:.1f}"

@@ -5,6 +5,7 @@ import numpy as np
 from sgg_ros.arrays import Floats, Ints, Mask
 from sgg_ros.graph.local_graph import depth_camera
 from sgg_ros.graph.view import View
+from sgg_ros.search.carry import Carry
 from sgg_ros.search.people import shows_people
 from sgg_ros.search.places import LAYER_M, LAYERS, Places
 
@@ -29,6 +30,25 @@ class Terrain:
     """
 
     def __init__(self, places: Places) -> None:
+        self.eye_m = np.inf
+        self.change, self.views = 0.0, 0
+        self._clear(places)
+        self.support = self._support(np.arange(places.count))
+
+    def move(self, carry: Carry) -> None:
+        points_m, filled, learned = self.points_m, self.filled, self._learned
+        self._clear(carry.places)
+        carry.copy_points(points_m, self.points_m)
+        carry.copy_fine(filled, self.filled)
+        for earlier, fresh in zip(learned, self._learned, strict=True):
+            carry.copy(earlier, fresh)
+        self.support = self._support(np.arange(self.places.count))
+
+    @property
+    def _learned(self) -> tuple[Mask, Mask, Ints, Floats]:
+        return self.is_air, self._is_hit, self.level_points, self.closest_m
+
+    def _clear(self, places: Places) -> None:
         self.places = places
         self.points_m = np.empty((places.count, LAYERS, 3))
         self.points_m[..., :2] = places.centres_m[:, None]
@@ -37,10 +57,7 @@ class Terrain:
         self.is_air, self._is_hit = np.zeros((2, places.count, LAYERS), bool)
         self.level_points = np.zeros((places.count, LAYERS), np.int32)
         self.closest_m = np.full(places.count, np.inf)
-        self.eye_m = np.inf
-        self.change, self.views = 0.0, 0
         self.in_view: Ints = np.zeros(0, int)
-        self.support = self._support(np.arange(places.count))
 
     def update(self, view: View) -> None:
         places, self.views = self.places, self.views + 1

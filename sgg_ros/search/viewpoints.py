@@ -5,6 +5,7 @@ import math
 import numpy as np
 from scipy import ndimage
 from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
 
 from sgg_ros.arrays import Floats, Ints, Mask
 from sgg_ros.errors import InputError
@@ -17,6 +18,7 @@ from sgg_ros.sensing.robot_profile import RobotProfile
 
 BLOCK = 3  # cells of `Places`
 _USABLE_FOV = 0.88
+_SAME_M = 0.35
 
 
 class Viewpoints:
@@ -45,6 +47,16 @@ class Viewpoints:
     def reachable(self) -> Mask:
         return ~(self._ruled_out | self.crowded)
 
+    def at(self, xy_m: Floats) -> Ints:
+        """The position that stands for each of the (N, 2) points, or -1 if none is close."""
+        gaps_m, positions = KDTree(self.positions_m).query(xy_m)
+        return np.where(gaps_m < _SAME_M, positions, -1)
+
+    def take_over(self, earlier: "Viewpoints", heirs: Ints) -> None:
+        """The looks taken on an earlier map. `heirs` has a position here, or -1, for each one there."""
+        is_kept = (heirs >= 0) & ~earlier._ruled_out
+        self.unseen[heirs[is_kept]] = earlier.unseen[is_kept]
+
     def looked(self, pose: Pose2D) -> None:
         position, sector_rad = self.roadmap.position_at(pose.xy_m), self.yaws_rad[1]
         off_rad = np.abs(turn_rad(pose.yaw_rad, self.yaws_rad + sector_rad / 2))
@@ -52,6 +64,10 @@ class Viewpoints:
 
     def tried(self, position: int, heading: int) -> None:
         self.unseen[position, [heading - 1, heading]] = False
+
+    def miss(self, positions: int | Ints) -> None:
+        self.rule_out(positions)
+        self.missed[positions] = True
 
     def rule_out(self, positions: int | Ints) -> None:
         self._ruled_out[positions], self.unseen[positions] = True, False

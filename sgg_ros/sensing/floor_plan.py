@@ -17,7 +17,7 @@ class FloorPlan:
     """The cells in which the robot fits, as a graph of `nodes_m` (N, 2) joined by `edges_m` (N, N)."""
 
     def __init__(self, occupancy: OccupancyMap, radius_m: float) -> None:
-        self._map = occupancy
+        self.map = occupancy
         # Distances run between cell centres; one cell more keeps the whole body off the whole obstacle.
         clearance = ndimage.distance_transform_edt(np.pad(occupancy.free, 1))[1:-1, 1:-1] - 1
         self._fits = clearance * occupancy.resolution_m >= radius_m - 1e-9
@@ -31,13 +31,13 @@ class FloorPlan:
 
     def fits(self, xy_m: Floats) -> bool:
         """Whether the robot fits at every one of the (..., 2) positions."""
-        cells = self._map.cell_of(xy_m).reshape(-1, 2)
-        return bool(self._map.contains(cells).all() and self._fits[tuple(cells.T)].all())
+        cells = self.map.cell_of(xy_m).reshape(-1, 2)
+        return bool(self.map.contains(cells).all() and self._fits[tuple(cells.T)].all())
 
     def nearest_node(self, xy_m: Floats) -> int:
         if self.fits(xy_m):
-            node = int(self._node_at[tuple(self._map.cell_of(xy_m) + 1)])
-            if math.dist(self.nodes_m[node], xy_m) < 0.49 * self._map.resolution_m:
+            node = int(self._node_at[tuple(self.map.cell_of(xy_m) + 1)])
+            if math.dist(self.nodes_m[node], xy_m) < 0.49 * self.map.resolution_m:
                 return node
         return int(self._tree.query(xy_m)[1])
 
@@ -64,8 +64,8 @@ class FloorPlan:
         return self._pulled_tight(np.vstack([start_m, self.nodes_m[nodes], goal_m]))
 
     def _pulled_tight(self, steps_m: Floats) -> Floats:
-        origin = self._map.origin.matrix()
-        return steps_m[_corners(steps_m, self._fits, origin, self._map.resolution_m)]
+        origin = self.map.origin.matrix()
+        return steps_m[_corners(steps_m, self._fits, origin, self.map.resolution_m)]
 
     @cached_property
     def _tree(self) -> KDTree:

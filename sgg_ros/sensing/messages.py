@@ -11,8 +11,8 @@ from sgg_ros.sensing.occupancy import FREE, OCCUPIED, UNKNOWN, OccupancyMap
 from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.sensing.transforms import rigid
 
-# The free_thresh that Nav2's map saver writes, in percent.
-_FREE_UP_TO = 25
+# The thresholds of Nav2's map saver, in percent. What SLAM has barely seen lies between them.
+_FREE_UP_TO, _OCCUPIED_FROM = 25, 65
 
 
 def nanoseconds(stamp: Any) -> int:
@@ -35,6 +35,7 @@ def map_from_msg(grid: Any) -> OccupancyMap:
             f"not a map: {len(grid.data)} cells of {info.resolution} m, {info.width}x{info.height}"
         )
     percent = np.asarray(grid.data).reshape(info.height, info.width)
-    cells = np.select([percent < 0, percent <= _FREE_UP_TO], [UNKNOWN, FREE], OCCUPIED).astype(np.int8)
+    is_free = (percent >= 0) & (percent <= _FREE_UP_TO)
+    cells = np.select([is_free, percent >= _OCCUPIED_FROM], [FREE, OCCUPIED], UNKNOWN).astype(np.int8)
     # The field is float32; its shortest decimal form gives back 0.05 and not 0.0500000007.
     return OccupancyMap(cells, float(str(np.float32(info.resolution))), pose_from_msg(info.origin))

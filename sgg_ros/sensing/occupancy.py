@@ -1,8 +1,10 @@
 """A 2D occupancy map, laid out as `nav_msgs/OccupancyGrid` is."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from functools import cached_property
 
+import cv2
 import numpy as np
 
 from sgg_ros.arrays import Floats, Ints, Mask
@@ -15,12 +17,13 @@ FREE, OCCUPIED, UNKNOWN = 0, 100, -1
 class OccupancyMap:
     """`cells` is (rows, columns) of FREE, OCCUPIED or UNKNOWN; columns run along the origin's x axis.
 
-    `origin` is the outer corner of cell (0, 0).
+    `origin` is the outer corner of cell (0, 0). `is_growing` says that SLAM is still at work on it.
     """
 
     cells: Ints
     resolution_m: float
     origin: Pose2D
+    is_growing: bool = False
 
     @property
     def free(self) -> Mask:
@@ -45,19 +48,47 @@ class OccupancyMap:
         centres_m: Floats = local_m @ self.origin.matrix()[:2, :2].T + self.origin.xy_m
         return centres_m
 
-    def cropped(self, margin_m: float) -> "OccupancyMap":
-        """To the free space and a margin. A SLAM map is often a small building in a vast unknown."""
+    def cropped(self, margin_m: float, kept: Mask | None = None) -> "OccupancyMap":
+        """To the free space, or `kept`, and a margin. A SLAM map is often a building in a vast unknown."""
+        kept = self.free if kept is None else kept
         spans, margin = (
-            [np.flatnonzero(self.free.any(axis=axis)) for axis in (1, 0)],
+            [np.flatnonzero(kept.any(axis=axis)) for axis in (1, 0)],
             round(margin_m / self.resolution_m),
         )
         if not len(spans[0]):
             return self
         rows, columns = (slice(max(span[0] - margin, 0), span[-1] + 1 + margin) for span in spans)
-        x_m, y_m = self.centre_of(np.array([rows.start, columns.start]) - 0.5).tolist()
-        return OccupancyMap(
-            self.cells[rows, columns], self.resolution_m, Pose2D(x_m, y_m, self.origin.yaw_rad)
-        )
+        return self.with_cells(self.cells[rows, columns], np.array([rows.start, columns.start]))
+
+    def with_cells(self, cells: Ints, first: Ints) -> "OccupancyMap":
+        """A map on the same lattice, whose cell (0, 0) is at this one's row and column `first`."""
+        x_m, y_m = self.centre_of(first - 0.5).tolist()
+        return replace(self, cells=cells, origin=Pose2D(x_m, y_m, self.origin.yaw_rad))
+
+    def cells_on(self, grid: "OccupancyMap") -> Ints:
+        """This map, laid out as another is. On a coarser one, a thin wall still shows."""
+        cells = self.cells.astype(np.int16)
+        if (side := math.ceil(grid.resolution_m / self.resolution_m - 0.01)) > 1:
+            cells[cv2.dilate(cells, np.ones((side, side), np.uint8)) == OCCUPIED] = OCCUPIED
+        first, *steps = self.coordinates(grid.centre_of(np.array([(0, 0), (0, 1), (1, 0)])))[:, ::-1] - 0.5
+        from_grid = np.column_stack([*(steps - first), first])
+        flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
+        cells = cv2.warpAffine(cells, from_grid, grid.cells.shape[::-1], flags=flags, borderValue=[UNKNOWN])
+        return cells.astype(np.int8)
+
+    def distances_m(self, marked: Mask) -> Floats:
+        """From each cell of an image at this resolution to the nearest marked one."""
+        cells = cv2.distanceTransform((~marked).astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+        return np.asarray(cells * self.resolution_m)
+
+    def is_same(self, other: "OccupancyMap") -> bool:
+        is_placed_alike = (self.origin, self.resolution_m) == (other.origin, other.resolution_m)
+        return is_placed_alike and np.array_equal(self.cells, other.cells)
+
+    def following(self, earlier: "OccupancyMap | None") -> "OccupancyMap":
+        """A map that has changed once is taken to be SLAM's."""
+        has_changed = earlier and (earlier.is_growing or not self.is_same(earlier))
+        return replace(self, is_growing=True) if has_changed and not self.is_growing else self
 
     def contains(self, cells: Ints) -> Mask:
         return np.asarray(((cells >= 0) & (cells < self.cells.shape)).all(axis=-1))

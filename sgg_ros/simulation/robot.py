@@ -16,7 +16,7 @@ from sgg_ros.sensing.robot_profile import RobotProfile
 
 
 class Vehicle(Protocol):
-    """The built-in `Simulator` or a `GazeboRobot`. Pose and time are those of the present frame."""
+    """The built-in `Simulator`, a `SlamVehicle` or a `GazeboRobot`, as of the present frame."""
 
     profile: RobotProfile
     map: OccupancyMap
@@ -56,6 +56,7 @@ class SimulatedRobot:
 
     @property
     def graph(self) -> SceneGraph:
+        self._fusion.set_map(self._simulator.map)
         for view in self._unfused:
             self._fusion.update(view)
         self._unfused.clear()

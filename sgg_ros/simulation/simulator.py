@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from sgg_ros.arrays import Floats
+from sgg_ros.sensing.floor_plan import FloorPlan
 from sgg_ros.sensing.frame import Frame
 from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.sensing.robot_profile import RobotProfile
@@ -31,6 +32,7 @@ class Simulator:
         self.pose, self.time_s, self.path_m = world.start.pose, 0.0, 0.0
         self._site = site_of(world, profile)
         self.scene, self.map, self.truth = self._site.scene, self._site.map, self._site.truth
+        self.body_map = self._site.floor_plan.map
         self._steps: Iterator[motion.Step] = iter(())
         if seed != 0:
             self.pose = self.random_pose(np.random.default_rng(seed % 2**64))
@@ -43,12 +45,12 @@ class Simulator:
         color, depth_m = self._renderer.render(self.profile.camera, self.map_from_camera)
         return Frame(self.time_s, CAMERA_FRAME, self.profile.camera, color, depth_m)
 
-    def drive(self, goal: Pose2D) -> Iterator[Pose2D] | None:
+    def drive(self, goal: Pose2D, floor_plan: FloorPlan | None = None) -> Iterator[Pose2D] | None:
         """Move, as the result is read, to each pose at which a frame is due; None if there is no way.
 
-        A new drive ends one that was left midway.
+        A new drive ends one that was left midway. A `floor_plan` takes the place of the true one.
         """
-        if (corners_m := motion.path_to(goal, self.pose, self._site.floor_plan)) is None:
+        if (corners_m := motion.path_to(goal, self.pose, floor_plan or self._site.floor_plan)) is None:
             return None
         self._steps = motion.steps(self.pose, corners_m, goal)
         return self._follow(self._steps)

@@ -10,7 +10,10 @@ from sgg_ros.search.terrain import Terrain
 
 
 class Prior:
-    """One is made for each thing sought, before the first look. `graph()` gives the graph as it is then."""
+    """One is made for each thing sought, before the first look and whenever the map has changed.
+
+    `graph()` gives the present graph or, while the prior is being made, the one that the search began with.
+    """
 
     def __init__(self, label: str, terrain: Terrain, graph: Callable[[], SceneGraph]) -> None:
         self.label, self.terrain, self.places, self.graph = label, terrain, terrain.places, graph
@@ -18,6 +21,10 @@ class Prior:
     def weights(self) -> Floats:
         """(cells, LAYERS), in any unit. Called at each decision; the looks so far are not its concern."""
         raise NotImplementedError
+
+    def beyond(self, points_m: Floats) -> Floats:
+        """For (N, 2) points on frontiers: how much likelier than usual the floor past each is to hold it."""
+        return np.ones(len(points_m))
 
     def reason(self, cell: int, layer: int) -> str:
         """Why the thing might be in this place, as of the last `weights`."""

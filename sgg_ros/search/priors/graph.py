@@ -9,6 +9,7 @@ from scipy import ndimage
 from sgg_ros.arrays import Floats, Ints
 from sgg_ros.graph.scene_graph import Node, SceneGraph
 from sgg_ros.graph.vocabulary import common_name, kind_of
+from sgg_ros.search.beyond import towards
 from sgg_ros.search.places import LAYER_M, LAYERS
 from sgg_ros.search.priors import Prior, habits
 from sgg_ros.search.priors.past_finds import PastFinds
@@ -20,6 +21,7 @@ _ANY_SUPPORT = 0.5  # the share that lies where any small thing would
 _ANYTHING = 0.1  # the lift of what no count names, such as a refrigerator
 _FLOOR_SHARE, _MID_FLOOR = 0.07, 0.15
 _STILL_THERE = 0.65
+_REMEMBERED_BEYOND = 8.0
 _NEAR_M, _NEIGHBOURS = 1.0, 0.5
 _MARGIN_M = 0.15
 _CLOSE_M, _UNEVEN, _LEVEL_POINTS = 2.5, 0.1, 8
@@ -80,6 +82,17 @@ class GraphPrior(Prior):
         weights[:, 0] = floor * on_floor / max(floor.sum(), 1e-9)
         weights *= (self._near_lift() * self._rooms.of(graph, self._landmarks, weights.sum(axis=1)))[:, None]
         return self._with_memory((1 - self._past.share) * weights / max(weights.sum(), 1e-30) + habitual)
+
+    def beyond(self, points_m: Floats) -> Floats:
+        """By the room that each point is in, and the way to where the thing was, if that is not mapped yet."""
+        lifts = self._rooms.at(points_m)
+        known_m = np.reshape([*(node.position for node in self._last_seen), *self._past.finds_m], (-1, 3))[
+            :, :2
+        ]
+        if len(unmapped_m := known_m[self.places.at(known_m) == self.places.count]):
+            gaps_m = np.linalg.norm(points_m[:, None] - unmapped_m, axis=2).min(axis=1)
+            lifts = lifts * (1 + _REMEMBERED_BEYOND * towards(gaps_m))
+        return lifts
 
     def reason(self, cell: int, layer: int) -> str:
         point_m = self.terrain.points_m[cell, layer]

@@ -22,17 +22,17 @@ class PastFinds:
     """`share` is the chance that the thing is in a place where it has been found before."""
 
     def __init__(self, label: str, graph: SceneGraph, places: Places) -> None:
-        self._finds_m = [
+        self.finds_m = [
             each.position for each in graph.finds if common_name(each.label) == common_name(label)
         ]
         repeats = sum(
-            any(math.dist(find_m, earlier_m) < _SAME_PLACE_M for earlier_m in self._finds_m[:index])
-            for index, find_m in enumerate(self._finds_m)
+            any(math.dist(find_m, earlier_m) < _SAME_PLACE_M for earlier_m in self.finds_m[:index])
+            for index, find_m in enumerate(self.finds_m)
         )
         # Laplace's rule: a thing that turns up somewhere new each time earns its old places no trust.
-        self.share = min((repeats + 1) / (len(self._finds_m) + 1), _MOST_TRUST) if self._finds_m else 0.0
+        self.share = min((repeats + 1) / (len(self.finds_m) + 1), _MOST_TRUST) if self.finds_m else 0.0
         self._around = []
-        for x_m, y_m, z_m in self._finds_m:
+        for x_m, y_m, z_m in self.finds_m:
             cells = places.near(np.array([x_m, y_m]), _SAME_PLACE_M)
             across = np.linalg.norm(places.centres_m[cells] - (x_m, y_m), axis=1) / _SPREAD_M
             # A find is the middle of a thing, which rests on something a little lower.
@@ -49,8 +49,8 @@ class PastFinds:
 
     def stays(self, usually: float) -> float:
         """The chance that it has not been moved. What things `usually` do counts as two observations."""
-        stayed = [math.dist(*pair) < _SAME_SPOT_M for pair in pairwise(self._finds_m)]
+        stayed = [math.dist(*pair) < _SAME_SPOT_M for pair in pairwise(self.finds_m)]
         return (2 * usually + sum(stayed)) / (2 + len(stayed))
 
     def count_near(self, point_m: Floats) -> int:
-        return sum(math.dist(find_m, point_m) < _SAME_PLACE_M for find_m in self._finds_m)
+        return sum(math.dist(find_m, point_m) < _SAME_PLACE_M for find_m in self.finds_m)

@@ -23,6 +23,7 @@ class RoomLifts:
         self._outlines: list[tuple[tuple[float, float], ...]] = []
         self._contents: list[set[str]] | None = None
         self.room_of: Ints = np.zeros(places.count, int)
+        self._lifts: Floats = np.ones(1)
         self.kinds: Floats = np.zeros((0, len(ROOMS)))
 
     def of(self, graph: SceneGraph, landmarks: Sequence[Node], cell_weights: Floats) -> Floats:
@@ -41,6 +42,10 @@ class RoomLifts:
         held = np.bincount(self.room_of, cell_weights, len(rooms) + 1)
         held[-1] = usual = held[:-1].mean()
         return np.asarray((self._lifts * usual / (held + 0.15 * usual + 1e-30))[self.room_of])
+
+    def at(self, xy_m: Floats) -> Floats:
+        """The lift of the room that each of the (N, 2) points is in, as of the last `of`."""
+        return np.asarray(self._lifts[np.append(self.room_of, -1)[self._places.at(xy_m)]])
 
     def _cut(self, rooms: Sequence[Node]) -> None:
         if (outlines := [room.outline for room in rooms]) != self._outlines:

@@ -7,7 +7,10 @@ from sgg_ros.search.model import Searcher
 
 
 class Solver(pomdp_py.Planner):
-    """One is made for each search. `route` is what it means to do, starting with the look it last chose."""
+    """`route` is what it means to do, starting with the look it last chose.
+
+    One is made for each search, and another, which is given that route, whenever the map has changed.
+    """
 
     route: tuple[Look, ...] = ()
     replans_on_the_way = False
