@@ -7,6 +7,8 @@ BIN := $(CURDIR)/.venv/bin
 # A sourced distribution brings pytest plugins that are written for an older pytest.
 PYTEST := PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(BIN)/pytest
 ISOLATED := scripts/isolated.sh bash -c 'source install/setup.bash && $(PYTEST) "$$@"' bash
+# Gazebo Classic has a `gz` too, and ROS's own Gazebo may lack the Python bindings.
+GAZEBO = $(shell gz sim --versions >/dev/null 2>&1 && /usr/bin/python3 -c 'import gz' 2>/dev/null || echo gazebo)
 
 ifdef ROS_DISTRO
 # An activated .venv would hide the distribution's Python, which has the message generators.
@@ -29,7 +31,7 @@ lint: .venv/installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-test-long: ros detector $(if $(shell command -v gz),,gazebo)
+test-long: ros detector $(GAZEBO)
 	@scripts/apt_install.sh chromium graphviz
 	$(PYTEST) -m long
 	$(ISOLATED) test/nodes -m long
@@ -45,7 +47,7 @@ test-ros: ros detector
 
 gazebo: .venv/gazebo/run
 
-test-gazebo: ros detector $(if $(shell command -v gz),,gazebo)
+test-gazebo: ros detector $(GAZEBO)
 	$(ISOLATED) test/nodes/gazebo -m "not long" $(PYTEST_ARGS)
 
 detector: .venv/installed

@@ -62,8 +62,7 @@ def export(
     from sgg_ros.simulation.site import Site
     from sgg_ros.simulation.world import load_world
 
-    for name in (WORLD, MAP):
-        check_output(out / name, [world, config])
+    check_output(out / WORLD, [])
     site = Site(load_world(world), load_config(config).robot)
     sdf, start = export_world(site, out), [*site.world.start.position_m, site.world.start.yaw_deg]
     document = {"out": str(out), "world": str(sdf), "map": str(out / MAP), "start": start}

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from time import sleep
 
 import rclpy
 from geometry_msgs.msg import Twist, Vector3
@@ -42,8 +43,15 @@ def bridged_robot(namespace: str, setting: Setting, gui: bool) -> Iterator[Gazeb
     executor = SingleThreadedExecutor()
     executor.add_node(node)
     in_background(executor.spin)
+
+    def end_with_gazebo() -> None:
+        while True:
+            sleep(1)
+            server.check()
+
     try:
         robot.connect()
+        in_background(end_with_gazebo)
         yield robot
     finally:
         server.close()

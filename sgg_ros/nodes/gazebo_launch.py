@@ -1,22 +1,24 @@
 """Gazebo's part of the launch plan. Like it, this needs the standard library only."""
 
+import os
 from collections.abc import Container, Mapping
 from pathlib import Path
 
 from sgg_ros.simulation.gazebo.programs import private_environment
 
-# Each argument's default and description.
+# Each argument's default and description. Not `map` or `gui`, which an including launch would hand on.
 ARGUMENTS = {
-    "map": ("", "With sim:=gazebo, the map of your own SDF world: a YAML file as for Nav2."),
+    "world_map": ("", "With sim:=gazebo, the map of your own SDF world: a YAML file as for Nav2."),
     "start": ("", "Where the robot starts in your own SDF world, as 'x y degrees', instead of the origin."),
-    "gui": ("false", "With sim:=gazebo, whether to open Gazebo's own window."),
+    "gazebo_gui": ("false", "With sim:=gazebo, whether to open Gazebo's own window."),
 }
 TABLE = Path(__file__).parents[1] / "data/sim/bridge.yaml"
 
 
 def parameters(arguments: Mapping[str, str]) -> dict[str, object]:
     """Those of sim_node."""
-    return {"engine": "gazebo", "start": arguments["start"], "gui": arguments["gui"] == "true"}
+    given = {"map": os.path.expanduser(arguments["world_map"]), "start": arguments["start"]}  # noqa: PTH111
+    return {"engine": "gazebo", **given, "gui": arguments["gazebo_gui"] == "true"}
 
 
 def partition(namespace: str, environment: Mapping[str, str]) -> dict[str, str]:

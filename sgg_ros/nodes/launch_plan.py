@@ -40,7 +40,7 @@ ARGUMENTS = {
     **camera_launch.ARGUMENTS,
 }
 _CHOICES = {"sim": ("builtin", "gazebo", "none"), "perception": ("model", "oracle")}
-_CHOICES |= dict.fromkeys(["rviz", "relay", "gui"], ("true", "false"))
+_CHOICES |= dict.fromkeys(["rviz", "relay", "gazebo_gui"], ("true", "false"))
 _NEEDS_SIM = {"world": ("builtin", "gazebo"), "perception": ("builtin",)}
 _NEEDS_SIM |= dict.fromkeys(["recording", "camera", *camera_launch.ARGUMENTS], ("none",))
 _NEEDS_SIM |= dict.fromkeys(gazebo_launch.ARGUMENTS, ("gazebo",))
@@ -155,7 +155,7 @@ def _nodes(arguments: Mapping[str, str]) -> dict[str, Mapping[str, object]]:
     else:
         nodes |= camera_launch.camera_parameters(arguments)
     if arguments["sim"] == "gazebo":
-        nodes["sim_node"] = {**nodes["sim_node"], **path("map"), **gazebo_launch.parameters(arguments)}
+        nodes["sim_node"] = {**nodes["sim_node"], **gazebo_launch.parameters(arguments)}
         nodes["bridge_node"] = {}
     if not is_replayed(arguments):
         chosen = {"within": arguments["within"], "search.planner": arguments["planner"]}

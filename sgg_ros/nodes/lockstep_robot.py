@@ -85,7 +85,7 @@ class LockstepRobot:
             yield self._view_at(answer.pose)
             answer = self._ask(SimStep.Request(command=SimStep.Request.CONTINUE))
         if not answer.success:
-            raise Unreachable(answer.message)
+            raise (Unreachable if answer.message.startswith(topics.NO_WAY) else InputError)(answer.message)
 
     def face(self, position_m: Floats) -> None:
         """A simulated search ends where it is scored."""

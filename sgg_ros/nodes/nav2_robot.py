@@ -79,6 +79,9 @@ class Nav2Robot:
     def latest_graph(self) -> SceneGraph | None:
         return self._graphs.value
 
+    def is_idle(self) -> bool:
+        return self._navigator.is_idle()
+
     def look_out_for(self, people: People) -> PoseStamped:
         """Show them each camera's newest frame. Gives the present pose, if frames and tf are fresh."""
         for camera, (view, _) in self._senses.fresh_views().items():

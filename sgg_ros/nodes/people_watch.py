@@ -27,32 +27,35 @@ class PeopleWatch:
         radius_m: float,
         locate: Callable[[], PoseStamped],
         limiter: SpeedLimiter | None,
+        has_stopped: Callable[[], bool] = lambda: True,
     ) -> None:
         self._node, self._people, self._radius_m = node, people, radius_m
-        self._locate, self._limiter = locate, limiter
+        self._locate, self._limiter, self._has_stopped = locate, limiter, has_stopped
         self._percent: float | None = None
         self._publisher = node.create_publisher(msg.NearestPerson, topics.PEOPLE, 1)
         every(node, _PERIOD_S, self._tick)
 
     def close(self) -> None:
-        if self._limiter:
+        if self._limiter and self._has_stopped():
             self._limiter.close()
 
     def _tick(self) -> None:
         if self._node.is_paused:
-            self._percent = 100
+            self._percent = 100 if self._has_stopped() else self._percent
         else:
             with surviving(self._node, "a look for people"):
                 self._publisher.publish(report := self._report(self._locate()))
                 # Going blind is no reason to speed up, so the last limit then stands.
                 if report.risk != msg.NearestPerson.UNKNOWN:
                     self._percent = self._people.settings.speed_percent(report.distance_m)
+                elif self._people.has_unplaced:
+                    self._percent = self._people.settings.slowest_percent
         if self._limiter and self._percent:
             self._limiter.limit(self._percent)
 
     def _report(self, pose: PoseStamped) -> msg.NearestPerson:
         Report, settings = msg.NearestPerson, self._people.settings
-        if not pose.header.frame_id:
+        if not pose.header.frame_id or self._people.has_unplaced:
             return Report(risk=Report.UNKNOWN, distance_m=math.nan)
         xy_m = pose_from_msg(pose.pose).xy_m
         report = Report(header=pose.header, risk=Report.LOW, distance_m=math.inf)

@@ -17,10 +17,9 @@ from std_msgs.msg import String
 
 import sgg_ros.action as action
 from sgg_ros.errors import InputError
-from sgg_ros.files import write_json
 from sgg_ros.msg import Labels
 from sgg_ros.nodes import topics
-from sgg_ros.nodes.endpoints import LATCHED, every, surviving
+from sgg_ros.nodes.endpoints import LATCHED, every
 from sgg_ros.nodes.health import CLOCK
 from sgg_ros.nodes.inbox import Inbox, Latest
 from sgg_ros.nodes.lockstep_robot import LockstepRobot
@@ -30,7 +29,7 @@ from sgg_ros.nodes.nav2_settings import Nav2Settings
 from sgg_ros.nodes.parameters import read_parameters
 from sgg_ros.nodes.people_watch import PeopleWatch
 from sgg_ros.nodes.process import in_background
-from sgg_ros.nodes.run_files import Run, run_file
+from sgg_ros.nodes.run_files import Run, claim_first_start, run_file
 from sgg_ros.nodes.search_displays import SearchDisplays
 from sgg_ros.nodes.search_messages import (
     GoalMessage,
@@ -137,11 +136,14 @@ class PlannerNode:
         given = self._parameters
         if given.drive != "nav2" or not given.run:
             return False
-        if (file := run_file(self._node, given.run)).exists():
-            self._node.get_logger().warning(f"restarted: send a goal to search for {given.target} again")
+        try:
+            claim_first_start(self._node, given.run)
+        except OSError as error:
+            cause = (
+                "restarted" if isinstance(error, FileExistsError) else f"cannot rule out a restart ({error})"
+            )
+            self._node.get_logger().warning(f"{cause}: send a goal to search for {given.target} again")
             return True
-        with surviving(self._node, "the note that the search has begun"):
-            write_json(given.target, file)
         return False
 
     def _robot_on(self, inbox: Inbox) -> LockstepRobot | Nav2Robot:
@@ -160,7 +162,7 @@ class PlannerNode:
             return PoseStamped() if self._hears_a_simulation() else robot.look_out_for(people)
 
         limiter = SpeedLimiter(node, body.speed_m_s, run_file(node, "", topics.SPEED_LIMIT))
-        return PeopleWatch(node, people, body.radius_m, locate, limiter)
+        return PeopleWatch(node, people, body.radius_m, locate, limiter, robot.is_idle)
 
     def _send_first_goal(self, goal: GoalMessage) -> None:
         if self._client.server_is_ready():

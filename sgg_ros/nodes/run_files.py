@@ -28,6 +28,14 @@ def run_file(node: ManagedNode, run: str, *also: str) -> Path:
     return file
 
 
+def claim_first_start(node: ManagedNode, run: str) -> None:
+    """Raises FileExistsError if an earlier node of this run has. The empty mark is never forgotten."""
+    mark = run_file(node, run).with_suffix(".begun")
+    with suppress(FileExistsError):
+        mark.parent.mkdir(parents=True)
+    mark.touch(exist_ok=False)
+
+
 def age_s(file: Path) -> float:
     return time.time() - file.stat().st_mtime
 

@@ -1,7 +1,7 @@
 """The built-in simulator, or Gazebo. The robot waits for each request, so slow computers cost nothing."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal
@@ -64,7 +64,8 @@ class SimNode:
         self._gazebo = ExitStack()
         self._oracle: Oracle | None = None
         self._simulator = self._start(node, parameters)
-        self._drive: Iterator[Pose2D] = iter(())
+        self._goal: Pose2D | None = None
+        self._drive: Iterator[Pose2D] | None = None
         self._steps = 0
         self._clock = node.create_publisher(Clock, topics.SIM + topics.CLOCK, 1)
         self._tf = node.create_publisher(TFMessage, topics.SIM + topics.TF, 100)
@@ -83,7 +84,7 @@ class SimNode:
         self._gazebo.close()
 
     def deactivate(self) -> None:
-        self._drive = iter(())
+        self._drive = None  # dropping a drive halts the robot
 
     def _start(self, node: Node, given: Parameters) -> Vehicle:
         path, in_gazebo = Path(given.world) if given.world else None, given.engine == "gazebo"
@@ -91,7 +92,9 @@ class SimNode:
             raise InputError("parameters: perception: the oracle cannot see into Gazebo")
         if path and path.suffix.lower() in SUFFIXES:
             if not (in_gazebo and given.map):
-                raise InputError(f"{path}: an SDF world needs sim:=gazebo, and its map as map:=FILE.yaml")
+                raise InputError(
+                    f"{path}: an SDF world needs sim:=gazebo, and its map as world_map:=FILE.yaml"
+                )
             setting = own_setting(path, Path(given.map), given.start, given.robot)
         elif given.map or given.start:
             raise InputError("map and start are for an SDF world; a world file has its own")
@@ -112,17 +115,9 @@ class SimNode:
 
     def _step(self, request: SimStep.Request) -> dict[str, Any]:
         if request.command != request.CONTINUE:
-            self._drive = iter(())  # dropping a drive halts the robot
-        if request.command == request.START:
-            goal = pose_from_msg(request.goal)
-            if (drive := self._simulator.drive(goal)) is None:
-                raise InputError(f"there is no way to ({goal.x_m:.2f}, {goal.y_m:.2f})")
-            self._drive = drive
-        try:
-            moved = next(self._drive, None) is not None
-        except Unreachable as cause:
-            raise InputError(str(cause)) from cause
-        if moved:
+            self._drive = None
+            self._goal = pose_from_msg(request.goal) if request.command == request.START else None
+        if moved := bool(self._goal and self._advance(self._goal)):
             self._steps += 1
             self._arrive()
         return {
@@ -130,6 +125,14 @@ class SimNode:
             "pose": PoseStamped(header=self._header, pose=pose_to_msg(self._simulator.pose)),
             "robot_profile": self._simulator.profile.model_dump_json(),
         }
+
+    def _advance(self, goal: Pose2D) -> Pose2D | None:
+        self._drive = self._drive or self._simulator.drive(goal)
+        with suppress(Unreachable):
+            if self._drive:
+                return next(self._drive, None)
+        self._goal = None
+        raise InputError(f"{topics.NO_WAY} to ({goal.x_m:.2f}, {goal.y_m:.2f})")
 
     def _arrive(self) -> None:
         self._frame = cache(self._simulator.frame)

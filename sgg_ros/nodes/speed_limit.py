@@ -21,7 +21,7 @@ except ImportError:  # mapping needs no Nav2
     SpeedLimit = None
 
 _Limit = tuple[float, bool]  # and whether it is in percent
-_Note = RootModel[_Limit]
+_Note = RootModel[tuple[_Limit, bool]]  # theirs, and whether it has yet to be put back
 
 _OURS = "sgg_ros"  # in the header, which Nav2 does not read
 _NO_LIMIT = 0.0
@@ -32,16 +32,16 @@ _LIFT_WITHIN = Duration(seconds=1)
 class SpeedLimiter:
     """It never sends more than the last limit of anyone else, and puts that limit back when it is done.
 
-    Until then the file `note` holds that limit, for the successor of a node that is killed.
+    The file `note` holds that limit, for the successor of a node that is killed.
     """
 
     def __init__(self, node: Node, top_speed_m_s: float, note: Path) -> None:
         self._node, self._top_speed_m_s, self._note, self._lock = node, top_speed_m_s, note, Lock()
-        self._owed: _Limit | None = None
+        self._theirs: _Limit = _NO_LIMIT, True
+        self._is_owed = self._is_closed = False
         with surviving(node, "the note of the speed limit"):
             if note.exists():
-                self._owed = validate(_Note, read_json(note), note).root
-        self._theirs, self._is_closed = self._owed or (_NO_LIMIT, True), False
+                self._theirs, self._is_owed = validate(_Note, read_json(note), note).root
         self._publisher: Any = None
         if SpeedLimit:
             # Beside the action, so a simulation that renames that one cannot slow a real robot.
@@ -61,14 +61,16 @@ class SpeedLimiter:
     def close(self) -> None:
         with self._lock:
             self._is_closed = True
-            if self._publisher and self._owed:
+            if self._publisher and self._is_owed:
                 self._send(100)
                 self._publisher.wait_for_all_acked(_LIFT_WITHIN)
+            if not self._is_owed:  # by the next launch, theirs may be long out of date
+                self._remember((_NO_LIMIT, True), False)
 
     def _send(self, percent: float) -> None:
-        if percent >= 100 and not self._owed:
+        if percent >= 100 and not self._is_owed:
             return
-        value, is_percent = theirs = self._theirs
+        value, is_percent = self._theirs
         if percent < 100 and value == _NO_LIMIT:
             value, is_percent = percent, True
         elif percent < 100:
@@ -76,17 +78,18 @@ class SpeedLimiter:
         header = Header(frame_id=_OURS)
         self._publisher.publish(SpeedLimit(header=header, percentage=is_percent, speed_limit=float(value)))
         is_heard = self._publisher.get_subscription_count() > 1  # one is our own
-        self._owe(None if percent >= 100 and is_heard else theirs)
+        self._remember(self._theirs, percent < 100 or not is_heard)
 
-    def _owe(self, limit: _Limit | None) -> None:
-        if limit != self._owed:
-            self._owed = limit
+    def _remember(self, theirs: _Limit, is_owed: bool) -> None:
+        if (theirs, is_owed) != (self._theirs, self._is_owed):
+            self._theirs, self._is_owed = theirs, is_owed
             with surviving(self._node, "the note of the speed limit"):
-                if limit:
-                    write_json(limit, self._note)
+                if is_owed or theirs[0] != _NO_LIMIT:
+                    write_json((theirs, is_owed), self._note)
                 else:
                     self._note.unlink(missing_ok=True)
 
     def _on_limit(self, limit: Any) -> None:
         if limit.header.frame_id != _OURS:
-            self._theirs = limit.speed_limit, limit.percentage
+            with self._lock:
+                self._remember((limit.speed_limit, limit.percentage), self._is_owed)

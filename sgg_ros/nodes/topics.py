@@ -23,6 +23,7 @@ SEARCH = "sgg/search"
 # The simulator puts this before each name that a real robot has too.
 SIM = "sim/"
 SIM_STEP = "sim/step"
+NO_WAY = "there is no way"  # how its answer begins if the goal is at fault, not the simulator
 RECORDING = "recording/"
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from sgg_ros.arrays import Floats, Mask
+from sgg_ros.graph.local_graph import LocalGraph
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.sighting import sightings
 from sgg_ros.graph.view import View
@@ -18,6 +19,7 @@ from sgg_ros.sensing.poses import gap_to_box_m
 from sgg_ros.settings import Settings
 
 _MIN_SCORE = 0.5
+_LOOMING, _UNPLACED_S = 1 / 3, 2.0  # of the image's height; long enough to bridge a missed frame
 _SAME_PLACE_M = 0.25
 _SEEN_PAST_M = 0.3
 _LIMBS_M = 0.3  # that a sighting's few points may miss
@@ -74,6 +76,8 @@ class People:
     def __init__(self, settings: PeopleSettings | None = None) -> None:
         self.settings = settings or PeopleSettings()
         self.present: tuple[Person, ...] = ()
+        self._unplaced_s = -math.inf
+        self.has_unplaced = False  # someone who looms in a frame has no depth, as when too near for it
         self._lock = Lock()
 
     def update(self, view: View, graph: SceneGraph | None = None) -> None:
@@ -92,6 +96,9 @@ class People:
                 if is_recent and is_new and not person.has_left(view):
                     present.append(person)
             self.present = tuple(present)
+            if _looms_without_depth(view.graph):
+                self._unplaced_s = view.graph.stamp_s
+            self.has_unplaced = abs(view.graph.stamp_s - self._unplaced_s) <= _UNPLACED_S
 
     def nearest(self, xy_m: Floats) -> Person | None:
         return min(self.present, key=lambda person: float(person.gap_m(xy_m)), default=None)
@@ -113,6 +120,16 @@ def people_in(view: View) -> list[Person]:
         for seen in sightings(view)
         if _is_person(seen.label) and seen.score >= _MIN_SCORE
     ]
+
+
+def _looms_without_depth(graph: LocalGraph) -> bool:
+    return any(
+        _is_person(thing.label)
+        and thing.score >= _MIN_SCORE
+        and not thing.has_depth
+        and thing.box[3] - thing.box[1] > _LOOMING * graph.camera.height
+        for thing in graph.objects
+    )
 
 
 def shows_people(view: View) -> Mask:

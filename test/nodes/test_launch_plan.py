@@ -56,6 +56,10 @@ def test_the_planner_of_a_parameter_file_stands_unless_one_is_given():
     assert 'graph:="home.json"' in planned(sim="none", graph="home.json")[0]["fusion_node"]
 
 
+def test_the_arguments_of_a_nav2_launch_that_includes_ours_do_no_harm():
+    assert planned(sim="none", map="office.yaml", gui="True", autostart="True") == planned(sim="none")
+
+
 def test_a_real_robot_has_no_target_unless_one_is_given():
     processes, notes = planned(sim="none", rviz="False", color_topic="/oak/rgb")
     assert set(processes) == {"sgg_node", "fusion_node", "planner_node"}
@@ -119,7 +123,7 @@ def test_the_run_goes_on_without_rviz(lack):
 @pytest.mark.parametrize(
     ("arguments", "line"),
     [
-        ({"map": "house.yaml"}, "map:=house.yaml needs sim:=gazebo"),
+        ({"world_map": "house.yaml"}, "world_map:=house.yaml needs sim:=gazebo"),
         ({"sim": "none", "world": "flat.yaml"}, "needs sim:=builtin or gazebo"),
         ({"perception": "yolo"}, "perception:=yolo is not one of model, oracle"),
         ({"sim": "none", "perception": "oracle"}, "perception:=oracle needs sim:=builtin"),

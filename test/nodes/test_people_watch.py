@@ -102,6 +102,10 @@ def test_another_limit_is_never_raised_and_is_put_back_even_by_a_successor(syste
     sent(lambda: limiter.limit(40))
     assert sent(lambda: SpeedLimiter(system.node, 0.5, note).limit(100)) == (80, True)
 
+    sent(lambda: limiter.limit(100))
+    sent(lambda: zone.publish(SpeedLimit(speed_limit=20.0, percentage=True)))
+    assert sent(lambda: SpeedLimiter(system.node, 0.5, note).limit(90)) == (20, True)
+
 
 def test_a_simulation_that_drives_through_nav2_keeps_off_the_real_limit(system):
     renaming = ["--ros-args", "-r", "navigate_to_pose:=sim/navigate_to_pose"]

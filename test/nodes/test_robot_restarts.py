@@ -82,3 +82,9 @@ def test_a_restarted_planner_cancels_the_old_goal_does_not_set_off_and_ends_the_
 def test_a_robot_whose_clock_is_off_is_reported(ros, robot):
     robot.skew_s = 2.0
     ros.says("planner_node", "tf is stamped 2.0 s ahead of this computer's clock")
+
+
+def test_a_planner_that_could_not_tell_a_restart_does_not_set_off(system):
+    (system.folder / "state").touch()
+    system.launch(["planner_node"], sim="none", target="frisbee")
+    system.until(lambda: "cannot rule out a restart" in system.log("planner_node"))

@@ -11,7 +11,8 @@ from std_srvs.srv import Trigger
 from visualization_msgs.msg import MarkerArray
 
 from sgg_ros.nodes.endpoints import LATCHED
-from sgg_ros.nodes.geometry_messages import vector_from_msg
+from sgg_ros.nodes.geometry_messages import pose_to_msg, vector_from_msg
+from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.sensing.robot_profile import RobotProfile
 from sgg_ros.simulation.simulator import Simulator
 from sgg_ros.simulation.world import load_world
@@ -114,3 +115,13 @@ def test_the_launch_target_is_found_the_same_way_in_any_start_order(system):
         finds.append(system.log("planner_node").split("found banana")[1])
         system.interrupt(*system.processes)
     assert finds[0] == finds[1]
+
+
+def test_a_drive_goes_on_to_its_goal_after_sim_node_was_inactive(oracle):
+    goal = pose_to_msg(Pose2D(3.6, 1.15, 1.0))
+    assert oracle.call(SimStep, "sim/step", command=SimStep.Request.START, goal=goal).moved
+    oracle.change("sim_node", "deactivate")
+    oracle.change("sim_node", "activate")
+    while (answer := oracle.call(SimStep, "sim/step", command=SimStep.Request.CONTINUE)).moved:
+        pass
+    assert answer.pose.pose.position == goal.position

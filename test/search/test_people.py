@@ -29,6 +29,15 @@ def places_m(people):
     return [each.centre_m[:2].round().tolist() for each in people.present]
 
 
+def test_someone_close_who_has_no_depth_is_not_taken_for_no_one():
+    people, view = People(), seen(person(4, 3))
+    blind = [replace(thing, points_m=np.empty((0, 3))) for thing in view.graph.objects]
+    people.update(replace(view, graph=replace(view.graph, objects=tuple(blind))))
+    assert people.has_unplaced
+    people.update(seen(stamp_s=103))
+    assert not people.has_unplaced
+
+
 def test_someone_who_walks_is_followed_from_the_first_sight_and_leaves_no_trail():
     people = People()
     for x_m in 3, 4, 5:

@@ -8,6 +8,7 @@ import trimesh
 from PIL import Image
 from trimesh.visual.material import SimpleMaterial
 
+from sgg_ros.errors import InputError
 from sgg_ros.files import replacing
 from sgg_ros.sensing.map_file import write_map
 from sgg_ros.simulation.building import floors_and_ceilings, free_walls
@@ -21,6 +22,9 @@ WORLD, MAP = "world.sdf", "map.yaml"
 
 def export_world(site: Site, folder: Path) -> Path:
     """The world's file. Its meshes are named relative to it, so the folder can be moved."""
+    for name in (WORLD, MAP, "map.pgm", "meshes"):
+        if (folder / name).exists():
+            raise InputError(f"{folder / name} exists, and may be your own; choose another folder")
     sdf, scene = ElementTree.parse(SIM / WORLD).getroot(), site.scene
     walls = Mesh(tuple(part for wall in (*scene.walls, free_walls(site.world)) for part in wall.parts))
     models = {"walls": (walls, True), "floors": (floors_and_ceilings(site.world), False)}

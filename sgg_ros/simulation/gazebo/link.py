@@ -26,8 +26,7 @@ class Link:
     def __init__(self, environment: Mapping[str, str]) -> None:
         self._errors = TemporaryFile()  # noqa: SIM115
         self._process = subprocess.Popen(
-            # -I, or our own modules beside the program would hide Python's.
-            [*python_command(), "-I", Path(__file__).with_name("transport.py"), json.dumps(TABLE)],
+            [*python_command(), Path(__file__).with_name("transport.py"), json.dumps(TABLE)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._errors,

@@ -1,9 +1,11 @@
 """Any SDF world, with our robot put into it."""
 
 import math
+import re
 from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
+from xml.parsers import expat
 
 from sgg_ros.errors import InputError
 from sgg_ros.files import DATA, reading, replacing
@@ -21,11 +23,7 @@ _LEEWAY_M = 0.03
 
 def with_robot(path: Path, profile: RobotProfile, start: Pose2D) -> Element:
     """The file's contents, fit to be saved in another folder."""
-    with reading(path):
-        try:
-            sdf = ElementTree.parse(path).getroot()
-        except ElementTree.ParseError as error:
-            raise ValueError(f"not XML: {error}") from error
+    sdf = _read(path)
     if (world := sdf.find("world")) is None:
         raise InputError(f"{path}: it has no <world>")
     for element in sdf.iter():
@@ -45,6 +43,22 @@ def write_sdf(sdf: Element, path: Path) -> None:
     ElementTree.indent(sdf)
     with replacing(path) as draft:
         ElementTree.ElementTree(sdf).write(draft, "utf-8", xml_declaration=True)
+
+
+def _read(path: Path) -> Element:
+    """As loosely as Gazebo, which allows `--` in a comment and reads `gz:name` as one word."""
+    tree, parser = ElementTree.TreeBuilder(), expat.ParserCreate()
+    parser.StartElementHandler, parser.EndElementHandler = tree.start, tree.end
+    parser.CharacterDataHandler = tree.data
+    with reading(path):
+        try:
+            text = re.sub(
+                rb"(?s)<!--.*?(-->|\Z)", lambda note: b"\n" * note[0].count(b"\n"), path.read_bytes()
+            )
+            parser.Parse(text.lstrip(), True)
+        except expat.ExpatError as error:
+            raise ValueError(f"not XML: {error}") from error
+    return tree.close()
 
 
 def _robot(profile: RobotProfile, start: Pose2D) -> Element:

@@ -6,18 +6,25 @@ import subprocess
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from shutil import rmtree
 from tempfile import mkdtemp
+from typing import IO, cast
 
 from sgg_ros.errors import InputError
-from sgg_ros.simulation.gazebo.export import export_world
+from sgg_ros.simulation.gazebo.export import WORLD, export_world
 from sgg_ros.simulation.gazebo.programs import gz_command
 from sgg_ros.simulation.gazebo.sdf import with_robot, write_sdf
 from sgg_ros.simulation.gazebo.setting import Setting
 from sgg_ros.simulation.site import Site
 
 # Our end of the pipe closes however we end, even by SIGKILL. Then the folder and Gazebo go too.
-_WATCHED = 'exec 3<&0; (read -r _ <&3; rm -rf "$0"; kill -KILL 0) & exec "$@" </dev/null'
+# A line on it says that the world has been written.
+_WATCHED = """
+exec 3<&0
+read -r go
+(read -r _ <&3; rm -rf "$0"; kill -KILL 0) &
+[ "$go" ] && exec "$@" </dev/null
+wait
+"""
 _LOG_CHARACTERS = 100_000
 _MODEL_PATH = "GZ_SIM_RESOURCE_PATH"
 
@@ -28,12 +35,7 @@ class Server:
     def __init__(self, setting: Setting, environment: Mapping[str, str], gui: bool = False) -> None:
         command = [*gz_command(), "sim", "-r", *([] if gui else ["-s", "--headless-rendering"])]
         folder = Path(mkdtemp(prefix="sgg-ros-gazebo-"))
-        try:
-            file = export_world(setting.world, folder) if isinstance(setting.world, Site) else setting.world
-            write_sdf(with_robot(file, setting.profile, setting.start), folder / "with_robot.sdf")
-        except BaseException:
-            rmtree(folder)
-            raise
+        file = folder / WORLD if isinstance(setting.world, Site) else setting.world
         # Where packages keep a world's models: beside it, or beside its folder.
         near = [file.parent, file.parent / "models", file.resolve().parent.parent / "models"]
         models = os.pathsep.join([*(str(path.resolve()) for path in near), os.environ.get(_MODEL_PATH, "")])
@@ -47,7 +49,16 @@ class Server:
                 env={**os.environ, **environment, _MODEL_PATH: models},
                 cwd=folder,  # it looks for plugins there too, and in / finds none at all
                 start_new_session=True,
+                bufsize=0,
             )
+        try:
+            if isinstance(setting.world, Site):
+                export_world(setting.world, folder)
+            write_sdf(with_robot(file, setting.profile, setting.start), folder / "with_robot.sdf")
+        except BaseException:
+            self.close()
+            raise
+        cast(IO[bytes], self._process.stdin).write(b"go\n")
 
     def check(self) -> None:
         """Raises, with Gazebo's own words, if it has ended or runs without its physics or sensors."""

@@ -60,7 +60,7 @@ def test_the_real_detector_finds_the_banana(system):
 def test_a_users_own_world_and_killed_nodes(system, tmp_path):
     _, world, map_file = exported(tmp_path / "my wörld")
     poses = system.listen(Odometry, "sim/odom")
-    given = {"sim": "gazebo", "world": str(world), "map": str(map_file), "start": "1, 1, 0"}
+    given = {"sim": "gazebo", "world": str(world), "world_map": str(map_file), "start": "1, 1, 0"}
     system.launch(only=["sim_node", "bridge_node"], **given)
 
     def set_off():
@@ -92,6 +92,16 @@ def test_a_users_own_world_and_killed_nodes(system, tmp_path):
     node.kill()
     system.until(lambda: all(map(is_gone, children)))
     assert not Path(folder).exists()
+
+
+def test_sim_node_ends_with_gazebo(system, tmp_path):
+    _, world, map_file = exported(tmp_path)
+    system.launch(only=["sim_node", "bridge_node"], sim="gazebo", world=str(world), world_map=str(map_file))
+    system.call(SimStep, "sim/step")
+    node = system.processes.pop("sim_node")
+    psutil.Process(node.pid).children()[0].kill()
+    assert node.wait(20) == 2
+    assert "Gazebo ended" in system.log("sim_node")
 
 
 def test_the_camera_agrees_with_the_built_in_one_and_physics_stops_the_robot(tmp_path):

@@ -11,7 +11,7 @@ from sgg_ros.sensing.map_file import read_map
 from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.sensing.robot_profile import RobotProfile
 from sgg_ros.simulation.gazebo.export import export_world
-from sgg_ros.simulation.gazebo.sdf import with_robot
+from sgg_ros.simulation.gazebo.sdf import with_robot, write_sdf
 from sgg_ros.simulation.gazebo.setting import Setting, own_setting
 
 
@@ -28,6 +28,20 @@ def test_every_thing_is_in_its_place_whatever_its_label(export):
     mesh = trimesh.load_scene(world.parent / models["dining_table_0"].findtext(".//collision//uri"))
     assert mesh.bounds == pytest.approx(np.array([[3.2, 3.6, 0.7], [4.8, 4.4, 0.75]]), abs=1e-4)
     assert models["rug_2"].find(".//collision") is None
+
+
+def test_a_map_that_is_there_already_is_not_replaced(export, tmp_path):
+    (tmp_path / "map.pgm").write_text("a day of mapping")
+    with pytest.raises(InputError, match=r"map\.pgm exists"):
+        export_world(Setting.of(export[0]).world, tmp_path)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["a day of mapping"]
+
+
+def test_what_gazebo_takes_for_xml_is_kept_as_it_is(tmp_path):
+    text = '\n<?xml version="1.0"?><!-- gz sim --help --><sdf><world><gz:policies gz:a="1"/></world></sdf>'
+    (file := tmp_path / "a.sdf").write_text(text)
+    write_sdf(with_robot(file, RobotProfile(), Pose2D(0, 0)), file)
+    assert '<gz:policies gz:a="1"' in file.read_text()
 
 
 def test_the_map_reads_back_the_same(export):
