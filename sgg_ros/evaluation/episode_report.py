@@ -55,7 +55,8 @@ def headline(episode: Episode) -> str:
     outcome = {"found": "found", "not_found": "not found", "timeout": "out of time"}[result.outcome]
     if result.outcome == "not_found" and any(answer.find for answer in result.answers):
         outcome = "not all found"
-    verdict = "" if result.outcome == "timeout" else ", which is " + ("right" if episode.correct else "wrong")
+    is_judged = result.outcome != "timeout" and episode.correct is not None
+    verdict = ", which is " + ("right" if episode.correct else "wrong") if is_judged else ""
     return f"{target}: {outcome} after {result.elapsed_s:.0f} s and {result.path_m:.1f} m{verdict}"
 
 
@@ -67,7 +68,7 @@ def write_report(
     save_graph(episode.graph, graph)
     picture = draw_search(
         headline(episode),
-        simulator.map,
+        episode.robot.map,
         search.belief_map(),
         episode.graph,
         route,

@@ -32,6 +32,7 @@ class Rooms:
         self._rooms: list[Node] = []
         self._doors: list[Relation] = []
         self._building_id: int | None = None
+        self._remembered: list[tuple[str, Sequence[float]]] = []
 
     def restore(self, graph: SceneGraph) -> None:
         self._rooms = [room for room in graph.layer("room") if len(room.outline) > 2]
@@ -40,10 +41,14 @@ class Rooms:
             r for r in graph.relations if r.predicate == "door to" and {r.subject, r.object} <= ids
         ]
         self._building_id = next((node.id for node in graph.layer("building")), None)
+        self._remembered = [(room.label, _inner_point_m(room)) for room in self._rooms if _is_users(room)]
         self._take_users_names()
 
     def cut(self, occupancy: OccupancyMap) -> None:
-        """A room keeps its id and its user's name while it still holds the middle of its earlier self."""
+        """A room keeps its id while it still holds the middle of its earlier self.
+
+        A user's name goes by its point, which a growing map may reach only later, or give to another room.
+        """
         floor, before = segment_rooms(occupancy), self._rooms
         self._rooms = []
         for outline_m in floor.outlines_m:
@@ -53,9 +58,8 @@ class Rooms:
         heirs = dict(zip(self._rooms_at([_inner_point_m(room) for room in before]), before, strict=True))
         for index, room in enumerate(self._rooms):
             earlier = heirs.get(index) or replace(room, id=next(self._ids))
-            self._rooms[index] = replace(
-                room, id=earlier.id, label=earlier.label, attributes=earlier.attributes
-            )
+            named = room if _is_users(earlier) else earlier
+            self._rooms[index] = replace(room, id=earlier.id, label=named.label, attributes=named.attributes)
         joined = sorted({tuple(self._rooms[index].id for index in door.rooms) for door in floor.doors})
         self._doors = [Relation(one, "door to", other, 1.0) for one, other in joined]
         self._take_users_names()
@@ -83,7 +87,8 @@ class Rooms:
         ]
 
     def _take_users_names(self) -> None:
-        for name, index in zip(self._names, self._rooms_at(list(self._names.values())), strict=True):
+        names = [*self._remembered, *self._names.items()]
+        for (name, _), index in zip(names, self._rooms_at([point_m for _, point_m in names]), strict=True):
             if index >= 0:
                 self._rooms[index] = replace(self._rooms[index], label=name, attributes={_NAMED_BY: _USER})
 
@@ -100,8 +105,12 @@ class Rooms:
         return rooms
 
 
+def _is_users(room: Node) -> bool:
+    return room.attributes.get(_NAMED_BY) == _USER
+
+
 def _named(room: Node, contents: Sequence[Node]) -> Node:
-    if room.attributes.get(_NAMED_BY) == _USER:
+    if _is_users(room):
         return room
     labels = {common_name(node.label) for node in contents}
     odds = {"room": math.exp(_UNNAMED)}

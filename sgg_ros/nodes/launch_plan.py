@@ -27,6 +27,7 @@ ARGUMENTS = {
     "sim": ("builtin", "builtin, gazebo, or none for a real robot, a camera or a recording."),
     "perception": ("model", "model runs the detector; oracle lets the simulator imitate it."),
     "world": ("", "A world file, or with sim:=gazebo an SDF file, instead of the shipped apartment."),
+    "no_map": ("false", "Whether the built-in simulator starts with no map, which a lidar then draws."),
     **gazebo_launch.ARGUMENTS,
     "recording": ("", "With sim:=none, a bag or RGB-D folder to stream instead of a real camera."),
     "rviz": ("true", "Whether to start RViz."),
@@ -40,8 +41,8 @@ ARGUMENTS = {
     **camera_launch.ARGUMENTS,
 }
 _CHOICES = {"sim": ("builtin", "gazebo", "none"), "perception": ("model", "oracle")}
-_CHOICES |= dict.fromkeys(["rviz", "relay", "gazebo_gui"], ("true", "false"))
-_NEEDS_SIM = {"world": ("builtin", "gazebo"), "perception": ("builtin",)}
+_CHOICES |= dict.fromkeys(["rviz", "relay", "gazebo_gui", "no_map"], ("true", "false"))
+_NEEDS_SIM = {"world": ("builtin", "gazebo"), "perception": ("builtin",), "no_map": ("builtin",)}
 _NEEDS_SIM |= dict.fromkeys(["recording", "camera", *camera_launch.ARGUMENTS], ("none",))
 _NEEDS_SIM |= dict.fromkeys(gazebo_launch.ARGUMENTS, ("gazebo",))
 _ROBOT_TOPICS = (
@@ -152,6 +153,8 @@ def _nodes(arguments: Mapping[str, str]) -> dict[str, Mapping[str, object]]:
         # The planner waits for the graph of each step, and a simulated home is not worth saving.
         nodes["fusion_node"] = {"graph_period_s": 0.0, "autosave_s": 0.0, **path("graph")}
         nodes["sim_node"] = {"perception": arguments["perception"], **path("world")}
+        if arguments["no_map"] == "true":
+            nodes["sim_node"] = {**nodes["sim_node"], "no_map": True}
     else:
         nodes |= camera_launch.camera_parameters(arguments)
     if arguments["sim"] == "gazebo":

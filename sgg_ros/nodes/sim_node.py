@@ -34,6 +34,7 @@ from sgg_ros.simulation.gazebo.setting import Setting, own_setting
 from sgg_ros.simulation.oracle import Oracle
 from sgg_ros.simulation.robot import Vehicle
 from sgg_ros.simulation.simulator import CAMERA_FRAME, Simulator
+from sgg_ros.simulation.slam import SlamVehicle
 from sgg_ros.simulation.world import load_world
 from sgg_ros.srv import SimStep
 
@@ -51,6 +52,7 @@ class Parameters(Settings):
         "", description="Where to start in an SDF world, as x y degrees; empty for the origin."
     )
     gui: bool = Field(False, description="Whether to open Gazebo's own window.")
+    no_map: bool = Field(False, description="Whether to start with no map, which a lidar then draws.")
     seed: int = Field(0, ge=0, le=2**31, description="0 starts at the world's start, any other at random.")
     perception: Literal["model", "oracle"] = Field(
         "model",
@@ -69,8 +71,7 @@ class SimNode:
         self._steps = 0
         self._clock = node.create_publisher(Clock, topics.SIM + topics.CLOCK, 1)
         self._tf = node.create_publisher(TFMessage, topics.SIM + topics.TF, 100)
-        grid = map_to_msg(self._simulator.map, self._header)
-        node.create_publisher(OccupancyGrid, topics.SIM + topics.MAP, LATCHED).publish(grid)
+        self._maps = node.create_publisher(OccupancyGrid, topics.SIM + topics.MAP, LATCHED)
 
         if self._oracle:
             self._graphs: Any = node.create_publisher(LocalSceneGraph, topics.LOCAL_GRAPH, LATCHED)
@@ -90,6 +91,8 @@ class SimNode:
         path, in_gazebo = Path(given.world) if given.world else None, given.engine == "gazebo"
         if in_gazebo and given.perception == "oracle":
             raise InputError("parameters: perception: the oracle cannot see into Gazebo")
+        if in_gazebo and given.no_map:
+            raise InputError("parameters: no_map: only the built-in simulator has a lidar")
         if path and path.suffix.lower() in SUFFIXES:
             if not (in_gazebo and given.map):
                 raise InputError(
@@ -102,7 +105,7 @@ class SimNode:
             simulator = Simulator(load_world(path), given.robot, given.seed)
             if not in_gazebo:
                 self._oracle = Oracle(simulator, given.seed) if given.perception == "oracle" else None
-                return simulator
+                return SlamVehicle(simulator) if given.no_map else simulator
             setting = Setting.of(simulator)
         node.get_logger().info("starting Gazebo")
         return self._gazebo.enter_context(bridged_robot(node.get_namespace(), setting, given.gui))
@@ -135,6 +138,8 @@ class SimNode:
         raise InputError(f"{topics.NO_WAY} to ({goal.x_m:.2f}, {goal.y_m:.2f})")
 
     def _arrive(self) -> None:
+        if self._simulator.map.is_growing or not self._steps:
+            self._maps.publish(map_to_msg(self._simulator.map, self._header))
         self._frame = cache(self._simulator.frame)
         self._publish_sensors()
         self._repeat.reset()

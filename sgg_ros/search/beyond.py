@@ -20,7 +20,7 @@ def may_lead_to(
     target: Target, points_m: Floats, places: Places, allowed: Floats, graph: Callable[[], SceneGraph]
 ) -> Floats:
     """A weight for each of the (N, 2) points, in the unit of `allowed`, which weighs the cells."""
-    here = np.minimum(np.append(allowed, 0)[places.at(points_m)], 1)
+    here: Floats = np.minimum(np.append(allowed, 0)[places.at(points_m)], 1)
     if target.polygon_m:
         polygon = np.array(target.polygon_m, np.float32)
         mapped_m2 = places.inside(target.polygon_m).sum() * places.grid.resolution_m**2

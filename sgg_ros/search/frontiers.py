@@ -45,7 +45,7 @@ class Frontiers:
         beyond_m2 = _flood(owners >= 0, may_fit, cells == UNKNOWN, weights)
         edge = np.argwhere(beyond_m2)
         joined = cv2.dilate((beyond_m2 > 0).astype(np.uint8), np.ones((7, 7), np.uint8))
-        stretches = cv2.connectedComponents(joined)[1][tuple(edge.T)]
+        stretches = cv2.connectedComponents(joined)[1][tuple(edge.T)].astype(int)
         counts = np.bincount(stretches)
         areas_m2 = np.minimum(
             np.bincount(stretches, beyond_m2[tuple(edge.T)]), _DEPTH_M * (counts * cell_m + 2 * radius_m)

@@ -7,7 +7,7 @@ from sgg_ros.settings import Settings
 
 class SearchSettings(Settings):
     planner: str = Field(
-        "graph", description="graph, sarp, pouct, coverage, uniform, static, or PRIOR+SOLVER."
+        "graph", description="graph, sarp, pouct, coverage, frontier, uniform, static, or PRIOR+SOLVER."
     )
     time_limit_s: float = Field(1800.0, gt=0, le=86_400, description="The robot stops after this long.")
     min_confidence: float = Field(

@@ -1,5 +1,7 @@
 """Which frontiers are still worth a visit. Some never go away, such as those behind glass."""
 
+import math
+
 import numpy as np
 from scipy.spatial import KDTree
 
@@ -41,8 +43,8 @@ class Unexplored:
         away_s = roadmap.ways(np.array([roadmap.position_at(pose.xy_m)]), pose)["time_s"][0]
         point_m = frontiers.points_m[away_s[frontiers.positions].argmin()]
         self._tried_m.append(point_m)
-        x_m, y_m = point_m - pose.xy_m
-        return Pose2D(*point_m.tolist(), float(np.arctan2(y_m, x_m)))
+        x_m, y_m = point_m.tolist()
+        return Pose2D(x_m, y_m, math.atan2(y_m - pose.y_m, x_m - pose.x_m))
 
 
 def _is_near(xy_m: Floats, others_m: list[Floats], reach_m: float) -> Mask:

@@ -73,8 +73,8 @@ class OccupancyMap:
         first, *steps = self.coordinates(grid.centre_of(np.array([(0, 0), (0, 1), (1, 0)])))[:, ::-1] - 0.5
         from_grid = np.column_stack([*(steps - first), first])
         flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
-        cells = cv2.warpAffine(cells, from_grid, grid.cells.shape[::-1], flags=flags, borderValue=[UNKNOWN])
-        return cells.astype(np.int8)
+        moved = cv2.warpAffine(cells, from_grid, grid.cells.shape[::-1], flags=flags, borderValue=[UNKNOWN])
+        return moved.astype(np.int8)
 
     def distances_m(self, marked: Mask) -> Floats:
         """From each cell of an image at this resolution to the nearest marked one."""

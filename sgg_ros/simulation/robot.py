@@ -55,8 +55,12 @@ class SimulatedRobot:
         return self._simulator.time_s
 
     @property
+    def map(self) -> OccupancyMap:
+        return self._simulator.map
+
+    @property
     def graph(self) -> SceneGraph:
-        self._fusion.set_map(self._simulator.map)
+        self._fusion.set_map(self.map)
         for view in self._unfused:
             self._fusion.update(view)
         self._unfused.clear()

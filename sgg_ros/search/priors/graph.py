@@ -84,7 +84,7 @@ class GraphPrior(Prior):
         return self._with_memory((1 - self._past.share) * weights / max(weights.sum(), 1e-30) + habitual)
 
     def beyond(self, points_m: Floats) -> Floats:
-        """By the room that each point is in, and the way to where the thing was, if that is not mapped yet."""
+        """By the room that each point is in, and the way to where the thing was, if that is unmapped."""
         lifts = self._rooms.at(points_m)
         known_m = np.reshape([*(node.position for node in self._last_seen), *self._past.finds_m], (-1, 3))[
             :, :2

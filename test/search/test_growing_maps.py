@@ -1,0 +1,232 @@
+import math
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pytest
+from box_worlds import box, cup, perfect_look, simulator, table, views
+from small_flat import ROOMS, even_flat
+
+from sgg_ros.config import Config
+from sgg_ros.evaluation.episode import run_episode
+from sgg_ros.fusion import Fusion, FusionSettings
+from sgg_ros.graph.scene_graph import Node, PastFind, SceneGraph
+from sgg_ros.search import Mapper, Search, SearchSettings, Target
+from sgg_ros.search.belief import Belief
+from sgg_ros.search.carry import Carry
+from sgg_ros.search.chart import Chart
+from sgg_ros.search.drift import Drift
+from sgg_ros.search.frontiers import Frontiers
+from sgg_ros.search.outlook import UNEXPLORED
+from sgg_ros.search.places import Places
+from sgg_ros.search.planners import PLANNERS
+from sgg_ros.search.priors.graph import GraphPrior
+from sgg_ros.search.sensor import Sensor
+from sgg_ros.search.terrain import Terrain
+from sgg_ros.search.viewpoints import Viewpoints
+from sgg_ros.sensing.occupancy import FREE, OCCUPIED, UNKNOWN, OccupancyMap
+from sgg_ros.sensing.poses import Pose2D
+from sgg_ros.simulation.robot import SimulatedRobot
+from sgg_ros.simulation.slam import SlamVehicle
+
+FAR_M = 10.9, 3.2
+
+
+def zigzag(*things):
+    """The last room is out of the lidar's sight from the first."""
+    doors = [{"position_m": [4, 3.2]}, {"position_m": [8, 0.8]}]
+    return simulator(table(10.5, 3.2), *things, rooms=ROOMS, doors=doors, start=(3, 0.8))
+
+
+def without_a_map(sim, target="cup", **search):
+    steps, vehicle = [], SlamVehicle(sim)
+    config = Config(search={"time_limit_s": 600, **search})
+    done = run_episode(target, sim, lambda: perfect_look(sim), config, steps.append, vehicle=vehicle)
+    return done, steps, vehicle
+
+
+def search_by(mapper, sim, vehicle, target="cup", **settings):
+    steps = []
+    search = Search(target, mapper.latest(), sim.profile, SearchSettings(**settings), mapper=mapper)
+    result = search.run(SimulatedRobot(vehicle, lambda: perfect_look(sim), Fusion()), steps.append)
+    return result, steps
+
+
+def painted(occupancy, value, low_m, high_m):
+    (top, left), (bottom, right) = occupancy.cell_of(np.array([low_m, high_m])).clip(0)
+    cells = occupancy.cells.copy()
+    cells[top:bottom, left:right] = value
+    return replace(occupancy, cells=cells)
+
+
+@pytest.mark.parametrize("planner", PLANNERS)
+def test_every_planner_finds_a_thing_two_rooms_beyond_the_first_map(planner):
+    done, _, _ = without_a_map(zigzag(cup(*FAR_M)), planner=planner)
+    assert (done.result.outcome, done.correct) == ("found", True)
+
+
+@pytest.mark.parametrize("planner", ["graph", "frontier"])
+def test_not_found_waits_until_all_is_mapped_however_little_effort_is_asked(planner):
+    sim = zigzag()
+    done, _, vehicle = without_a_map(sim, "couch", planner=planner, effort_s_per_m2=0.1, miss_chance=0.9)
+    assert done.result.outcome == "not_found"
+    assert vehicle.map.free.sum() > 0.98 * sim.map.free.sum()
+
+
+def test_a_search_cut_short_is_unsure_while_there_are_frontiers():
+    done, steps, _ = without_a_map(zigzag(), "couch", time_limit_s=12, miss_chance=0.9)
+    assert done.result.outcome == "timeout"
+    assert f"couch: {UNEXPLORED}" in {step.reason for step in steps}
+    assert done.result.confidence < 0.9
+
+
+def test_a_polygon_that_is_not_on_the_map_yet_is_reached():
+    target = Target.parse("cup", polygon_m=[(9.5, 2), (12, 2), (12, 4), (9.5, 4)])
+    done, _, _ = without_a_map(zigzag(cup(*FAR_M)), target)
+    assert (done.result.outcome, done.correct) == ("found", True)
+
+
+def test_a_polygon_that_is_all_mapped_needs_no_exploring():
+    done, steps, _ = without_a_map(
+        zigzag(), Target.parse("couch", polygon_m=[(0, 0), (3, 0), (3, 3), (0, 3)])
+    )
+    assert done.result.outcome == "not_found"
+    assert max(step.pose.x_m for step in steps) < 5
+
+
+def test_a_lagging_map_that_never_says_that_it_grows_is_waited_for():
+    sim = zigzag(box("couch", 9, 3.4, [1.6, 0.8, 0.8]))
+    vehicle, published = SlamVehicle(sim), []
+
+    def publish():
+        published.append(replace(vehicle.map, is_growing=False))
+
+    publish()
+    result, _ = search_by(Mapper(lambda: published[-1], publish), sim, vehicle, "couch", miss_chance=0.9)
+    assert result.position[:2] == pytest.approx((9, 3.4), abs=0.6)
+
+
+def test_a_frontier_that_never_goes_away_is_given_up():
+    sim = simulator()
+    behind_glass = replace(painted(sim.map, UNKNOWN, (7.5, 2), (9, 4)), is_growing=True)
+    result, steps = search_by(Mapper(lambda: behind_glass), sim, sim, "couch")
+    assert result.outcome == "not_found"
+    assert result.elapsed_s < 90
+    assert min(math.dist(step.pose.xy_m, (7.5, 3)) for step in steps) < 1
+
+
+def test_a_finished_map_with_ragged_edges_is_searched_as_if_nothing_could_change_it():
+    routes = []
+    for follows in False, True:
+        sim = simulator(table())
+        ragged, steps = painted(sim.map, UNKNOWN, (5, 5.5), (7, 7)), []
+        search = Search(
+            "laptop", ragged, sim.profile, mapper=Mapper(partial(replace, ragged)) if follows else None
+        )
+        search.run(SimulatedRobot(sim, lambda sim=sim: perfect_look(sim), Fusion()), steps.append)
+        routes.append([step.pose for step in steps])
+    assert routes[0] == routes[1]
+
+
+def test_only_gaps_that_the_robot_could_pass_are_frontiers():
+    sim = simulator()
+    gaps = painted(painted(sim.map, UNKNOWN, (7.9, 1), (9, 2)), UNKNOWN, (7.9, 4), (9, 4.3))
+    grown = Chart(replace(gaps, is_growing=True)).map
+    frontiers = Frontiers.of(grown, Viewpoints(grown, Places(grown), sim.profile, sim.pose).roadmap, 0.2)
+    assert frontiers.areas_m2.sum() > 1
+    assert np.linalg.norm(frontiers.points_m - (7.7, 1.5), axis=1).max() < 0.5
+
+
+def learned_and_moved(change):
+    """Looks at a table with a cup on it, and then a new map."""
+    sim = simulator(table(), cup(), box(None, 1.5, 5.5, [1, 0.6, 1.8]))
+    chart = Chart(sim.map)
+    terrain = Terrain(Places(chart.map))
+    belief = Belief("cup", terrain, Sensor.of("cup", sim.profile.camera))
+    for view in [*views(sim, [(1.5, 3)], at=None), *views(sim)]:
+        terrain.update(view)
+        belief.update(view)
+    strength, before = belief.strength[terrain.places.at(np.array([4.3, 3.9])), 4], chart.map
+    chart.offer(change(sim.map))
+    chart.adopt()
+    carry = Carry(terrain.places, before, chart.map)
+    terrain.move(carry)
+    belief.move(carry)
+    return terrain, belief, strength
+
+
+def regridded(occupancy):
+    """As another SLAM would give it: larger, finer, turned, and off the lattice."""
+    grid = OccupancyMap(np.zeros((700, 700), np.int8), 0.025, Pose2D(-1.013, -6.007, 0.3))
+    return replace(grid, cells=occupancy.cells_on(grid))
+
+
+def corrected(occupancy):
+    return replace(occupancy, origin=Pose2D(*(np.add(occupancy.origin.xy_m, (0.6, -0.4)))))
+
+
+@pytest.mark.parametrize(("change", "shift_m"), [(regridded, (0, 0)), (corrected, (0.6, -0.4))])
+def test_what_was_learned_stays_with_the_walls(change, shift_m):
+    terrain, belief, strength = learned_and_moved(change)
+    cell = terrain.places.at(np.add((4.3, 3.9), shift_m))
+    assert belief.strength[cell, 4] == strength > 1
+    assert terrain.support[cell, 4] == 1
+    top_m = terrain.points_m[terrain.level_points[:, 4] > 0, 4, :2]
+    assert top_m.mean(axis=0) == pytest.approx(np.add((4, 4), shift_m), abs=0.15)
+    assert terrain.filled[tuple(terrain.places.fine.cell_of(np.add((4.3, 3.9), shift_m)))]
+    assert belief.candidates.open[0].position_m[:2] == pytest.approx(np.add((4, 3.8), shift_m), abs=0.1)
+
+
+@pytest.mark.parametrize("value", [FREE, OCCUPIED])
+def test_an_obstacle_that_leaves_the_map_no_longer_blocks_the_view(value):
+    terrain, _, _ = learned_and_moved(lambda occupancy: painted(occupancy, value, (0.8, 5), (2.2, 5.9)))
+    front = terrain.places.fine.cell_of(np.array([(1.5, y_m) for y_m in (5.1, 5.2, 5.3)]))
+    assert terrain.filled[tuple(front.T)].any() == (value == OCCUPIED)
+
+
+def test_a_correction_of_one_wing_leaves_the_other_alone():
+    before = even_flat().map
+    wing = before.cell_of(np.array([6, 0]))[1]
+    cells = np.pad(before.cells, [(0, 10), (0, 0)], constant_values=UNKNOWN)
+    cells[:, wing:] = np.roll(cells[:, wing:], 10, axis=0)
+    moved_m = Drift(before, replace(before, cells=cells)).onward(np.array([(1.5, 3.2), (10.5, 3.2)]))
+    assert moved_m == pytest.approx(np.array([(1.5, 3.2), (10.5, 3.7)]), abs=0.01)
+
+
+def test_a_users_name_goes_to_its_room_when_that_is_mapped_and_to_no_other(tmp_path):
+    (tmp_path / "names.yaml").write_text("den: [8.4, 3]")
+    whole, fusion = even_flat().map, Fusion(FusionSettings(room_names=str(tmp_path / "names.yaml")))
+    for occupancy in painted(whole, UNKNOWN, (8, -1), (13, 5)), whole:
+        fusion.set_map(occupancy)
+        graph = fusion.graph()
+    again = Fusion()
+    again.restore(graph)
+    for occupancy in painted(whole, UNKNOWN, (4, -1), (13, 5)), whole:
+        again.set_map(occupancy)
+        rooms = again.graph().layer("room")
+    assert [round(room.position[0]) for room in rooms if room.label == "den"] == [10]
+
+
+def lifts_west_and_east(label, graph):
+    prior = GraphPrior(
+        label, Terrain(Places(painted(even_flat().map, UNKNOWN, (9, -1), (13, 5)))), lambda: graph
+    )
+    prior.weights()
+    return prior.beyond(np.array([(1, 1), (8.5, 1)]))
+
+
+def test_a_frontier_counts_for_more_in_a_room_that_seems_to_suit_the_thing():
+    def node(id, layer, label, x0_m, x1_m):
+        outline = ((x0_m, 0), (x1_m, 0), (x1_m, 4), (x0_m, 4))
+        return Node.around(id, layer, label, np.array([(x0_m, 0, 0), (x1_m, 4, 1)]), 0.5, outline=outline)
+
+    rooms = node(1, "room", "room", 0, 4), node(2, "room", "room", 8, 12)
+    graph = SceneGraph(nodes=(*rooms, node(3, "object", "bed", 1, 2), node(4, "object", "oven", 8.2, 8.8)))
+    teddy, bowl = (lifts_west_and_east(n, graph) for n in ("teddy bear", "bowl"))
+    assert teddy[0] > 1.2 * teddy[1]
+    assert bowl[1] > bowl[0]
+
+
+def test_an_earlier_find_off_the_map_draws_the_robot_to_the_frontier_nearest_it():
+    west, east = lifts_west_and_east("cup", SceneGraph(finds=(PastFind("cup", (11.5, 3, 0.8)),)))
+    assert east > 3 * west
