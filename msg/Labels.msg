@@ -1,2 +1,4 @@
 # What the detector can name.
 string[] labels
+bool takes_prompts          # It adds the labels on sgg/target to these.
+bool takes_photos           # It answers sgg/like.

@@ -23,6 +23,10 @@ def map_recording(
         float | None, typer.Option(help="Largest gap between colour and depth stamps.")
     ] = None,
     all_frames: Annotated[bool, typer.Option("--all-frames", help="Use near-identical frames too.")] = False,
+    embed: Annotated[
+        bool,
+        typer.Option("--embed", help="Keep what things look like, for query --like and to follow moves."),
+    ] = False,
     config: ConfigFile = None,
     as_json: AsJson = False,
 ) -> None:
@@ -74,7 +78,7 @@ def map_recording(
             counts["frames"] += 1
             yield posed
 
-    perceive = Perception(settings.perception).perceive
+    perceive = Perception(settings.perception.model_copy(update={"embed": True} if embed else {})).perceive
     fused = map_frames(
         counted(), perceive, fusion, lambda so_far: save_graph(so_far, out), frames.map_from_odom
     )

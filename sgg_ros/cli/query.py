@@ -1,26 +1,61 @@
 """`sgg-ros query`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sgg_ros.cli.terminal import AsJson, metres, report
+from sgg_ros.cli.terminal import AsJson, ConfigFile, Like, metres, report, words_and_photos
+from sgg_ros.errors import InputError
+
+if TYPE_CHECKING:
+    from sgg_ros.graph.appearance import Example
 
 
 def query(
     graph: Annotated[Path, typer.Argument(help="A saved graph.")],
-    text: Annotated[list[str], typer.Argument(help='For example "cup on table".')],
+    text: Annotated[
+        list[str] | None, typer.Argument(help='For example "cup on table", or an enrolled name.')
+    ] = None,
+    like: Like = None,
+    config: ConfigFile = None,
     as_json: AsJson = False,
 ) -> None:
-    """List the objects of a saved graph that match a description."""
+    """List the objects of a saved graph that match a description, or look like the thing in a photo."""
+    from sgg_ros.graph.enrolled import enrolled_as
     from sgg_ros.graph.graph_file import load_graph
     from sgg_ros.graph.query import query as matching
+    from sgg_ros.sensing.photos import read_photos
 
-    nodes = matching(load_graph(graph), " ".join(text))
+    if not (text or like):
+        raise InputError("say what to look for, or show it with --like PHOTO")
+    (words, paths), scene = words_and_photos(text, like), load_graph(graph)
+    photos = read_photos(paths)
+    if thing := enrolled_as(words):
+        words, photos = "", (*thing.photos, *photos)
+    nodes = matching(scene, words) if words or not photos else list(scene.objects)
+    likeness: dict[int, float] = {}
+    if photos:
+        if not scene.embeddings:
+            raise InputError(f"{graph}: it does not say what things look like; map again with --embed")
+        alike = _example(photos, config).among(nodes, scene)
+        nodes, likeness = [node for node, _ in alike], {node.id: value for node, value in alike}
     lines = [
         f"{node.label} {node.id} at {metres(node.position)}, confidence {node.confidence:.2f}"
+        + (f", likeness {likeness[node.id]:.2f}" if photos else "")
         for node in nodes
     ]
-    report(as_json, [vars(node) for node in nodes], lines or ["nothing matches"])
+    entries = [vars(node) | ({"likeness": likeness[node.id]} if photos else {}) for node in nodes]
+    report(as_json, entries, lines or ["nothing matches"])
     raise typer.Exit(0 if nodes else 1)
+
+
+def _example(photos: tuple[bytes, ...], config: Path | None) -> "Example":
+    import numpy as np
+
+    from sgg_ros.config import load_config
+    from sgg_ros.graph.appearance import Example
+    from sgg_ros.perception.appearance import Embedder
+
+    embedder = Embedder(load_config(config).perception)
+    return Example("", np.vstack([embedder.of_photo(photo)[0] for photo in photos]))

@@ -17,13 +17,11 @@ _STATUS = {"found": 0, "canceled": 130}
 _FIGURES = re.compile(r"[\d.]+")
 
 
-def search_with_robot(request: dict[str, object], out: Path, as_json: bool) -> NoReturn:
-    result_file, photo_file = out / "result.json", out / "found.jpg"
-    for path in result_file, photo_file:
-        check_output(path, [])
+def goal_result(client: str, request: dict[str, object]) -> dict[str, Any]:
+    """It shows the robot's reasons meanwhile."""
     result: dict[str, Any] = {}
     told = ""
-    for reply in replies("search_client", request):
+    for reply in replies(client, request):
         result = reply.get("result", result)
         status = reply.get("status", told)
         if "elapsed_s" in reply and status != told:
@@ -33,6 +31,14 @@ def search_with_robot(request: dict[str, object], out: Path, as_json: bool) -> N
         told = status
     if result["outcome"] == "failed":
         raise InputError(result["message"])
+    return result
+
+
+def search_with_robot(request: dict[str, object], like: list[Path], out: Path, as_json: bool) -> NoReturn:
+    result_file, photo_file = out / "result.json", out / "found.jpg"
+    for path in result_file, photo_file:
+        check_output(path, like)
+    result = goal_result("search_client", request | {"like": list(map(str, like))})
 
     if photo := b64decode(result["photo"]):
         with replacing(photo_file) as draft:

@@ -51,9 +51,9 @@ def live_in(seed: int, config: Config) -> list[tuple[float, bool]]:
     for trial in islice(_trials(seed, config), SEARCHES):
         episode, before = _search(trial, graph, config), graph
         graph = episode.graph
-        scores.append((episode.cost_s, episode.correct))
+        scores.append((episode.cost_s, bool(episode.correct)))
     controls = [_search(trial, memory, config) for memory in (replace(before, finds=()), SceneGraph())]
-    return scores + [(episode.cost_s, episode.correct) for episode in controls]
+    return scores + [(episode.cost_s, bool(episode.correct)) for episode in controls]
 
 
 def _search(trial: Trial, memory: SceneGraph, config: Config) -> Episode:

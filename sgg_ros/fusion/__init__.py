@@ -52,11 +52,7 @@ class Fusion:
 
     def set_map(self, occupancy: OccupancyMap) -> None:
         """The rooms come from the map."""
-        if (
-            self._map
-            and self._map.origin == occupancy.origin
-            and np.array_equal(self._map.cells, occupancy.cells)
-        ):
+        if self._map and self._map.is_same(occupancy):
             return
         self._map_has_changed, self._map = self._map is not None, occupancy
         self._rooms_are_stale, self._graph = True, None
@@ -88,14 +84,29 @@ class Fusion:
             points_m = {track.id: track.points_m[:_SAVED_POINTS].copy() for track in tracks if track.shapes}
             points_m |= {surface.node.id: surface.points_m for surface in surfaces}
             relations = *relate(tracks, surfaces, self._objects.votes, settings.relations), *in_rooms
-            self._graph = SceneGraph(self._frame_id, (*contents, *rooms), relations, points_m, self._finds)
+            gone = self._objects.recognisable()
+            self._graph = SceneGraph(
+                self._frame_id,
+                (*contents, *rooms),
+                relations,
+                points_m,
+                self._finds,
+                {t.id: t.appearance.mean for t in (*tracks, *gone) if t.appearance.mean is not None},
+                tuple(track.node(settings.noise_m, settings.has_floor) for track in gone),
+            )
         return self._graph
 
     def restore(self, graph: SceneGraph) -> None:
         """Forget everything but the map, and carry on from `graph`."""
-        self._ids = itertools.count(max([next(self._ids), *(node.id + 1 for node in graph.nodes)]))
+        self._ids = itertools.count(
+            max([next(self._ids), *(n.id + 1 for n in (*graph.nodes, *graph.departed))])
+        )
         self._objects = Objects(self._settings, self._ids)
-        self._objects.restore(Track.from_node(node, graph.points_m.get(node.id)) for node in graph.objects)
+        present, departed = (
+            [Track.from_node(n, graph.points_m.get(n.id), graph.embeddings.get(n.id)) for n in nodes]
+            for nodes in (graph.objects, graph.departed)
+        )
+        self._objects.restore(present, departed)
         self._surfaces = Surfaces(self._ids, self._settings.has_floor)
         for node in graph.layer("surface"):
             self._surfaces.restore(node, graph.points_m.get(node.id, np.empty((0, 3))))

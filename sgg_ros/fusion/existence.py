@@ -114,6 +114,9 @@ class Existence:
             self.evidence = max(self.evidence, _LEAST_EVIDENCE)
             self.misses += weight * chance
 
+    def leave(self) -> None:
+        self.doubt = 1.0
+
     def absorb(self, other: "Existence") -> None:
         self.evidence = max(self.evidence, other.evidence)
         self.hits, self.misses = max((self.hits, self.misses), (other.hits, other.misses))

@@ -7,6 +7,7 @@ from sgg_ros.fusion.association import Pair, associate, associate_rays
 from sgg_ros.fusion.bearings import Bearings, Ray
 from sgg_ros.fusion.doubles import are_apart, doubles, explained_away, fit_in_one, note_look_alikes
 from sgg_ros.fusion.existence import LATE_S
+from sgg_ros.fusion.identity import earlier_self, later_self
 from sgg_ros.fusion.keyframes import Correction
 from sgg_ros.fusion.looks import SEEN_THROUGH_M, weigh_looks
 from sgg_ros.fusion.overlap import boxes_m
@@ -43,7 +44,14 @@ class Objects:
         parts = explained_away(tracks, self._settings.noise_m)
         return sorted((track for track in tracks if track not in parts), key=lambda track: track.id)
 
-    def restore(self, tracks: Iterable[Track]) -> None:
+    def recognisable(self) -> list[Track]:
+        """Those that have left, and would be known again by their embeddings."""
+        return [t for t in self._departed if t.existence.has_left and t.appearance.mean is not None]
+
+    def restore(self, tracks: Iterable[Track], departed: Iterable[Track] = ()) -> None:
+        for track in departed:
+            track.existence.leave()
+            self._departed.append(track)
         for track in tracks:
             self._announced.add(track.id)
             self._put(track)
@@ -64,7 +72,7 @@ class Objects:
                 track.vacate(view.free_behind_m(track.points_m) > SEEN_THROUGH_M, sighting, keyframe)
                 self._put(track)
         self._merge(pair for pair in spanned if not are_apart(*pair))
-        near = list(dict.fromkeys([*near, *track_of.values()]))
+        near = [track for track in dict.fromkeys([*near, *track_of.values()]) if track in self.tracks]
         self._merge(doubles([track_of[id] for id in changed], near, noise_m))
         self._review([*ahead, *track_of.values(), *self._movers], view.graph.stamp_s)
 
@@ -100,9 +108,12 @@ class Objects:
         self, matches: dict[int, Track], index: int, sighting: Sighting, view: View, keyframe: int
     ) -> bool:
         """Returns whether the track's shape changed. Staring would wear away its other sides."""
-        if index in matches:
-            matches[index].allow_for_swap(sighting.thing.scores, view.graph.stamp_s)
-        track = matches[index] = self._hit(matches.get(index), sighting.thing, sighting.longest_m)
+        if (known := matches.get(index)) is not None:
+            known.allow_for_swap(sighting.thing.scores, view.graph.stamp_s)
+            if known.appearance.is_replaced_by(sighting.thing, known.was_unwatched(view.graph.stamp_s)):
+                self._displace(known)
+                known = None
+        track = matches[index] = self._hit(known, sighting.thing, keyframe, sighting.longest_m)
         is_new_spot = track.existence.hit(
             sighting.score,
             kind_of(sighting.label).size_fit(sighting.longest_m),
@@ -123,7 +134,7 @@ class Objects:
         matches, track_of = associate_rays(rays, near), {}
         for index, ray in enumerate(rays):
             if index in matches or (view.graph.depth_m is None and ray.range_m < 2 * _SIGHT_M):
-                track = track_of[ray.thing.id] = self._hit(matches.get(index), ray.thing)
+                track = track_of[ray.thing.id] = self._hit(matches.get(index), ray.thing, keyframe)
                 track.existence.hit(ray.thing.score, 1.0, tuple(view.eye_m.tolist()), view.graph.stamp_s)
                 if not track.shapes:
                     track.bearings = (
@@ -134,8 +145,12 @@ class Objects:
                     self._put(track)
         return track_of
 
-    def _hit(self, track: Track | None, thing: LocalObject, longest_m: float | None = None) -> Track:
-        track = track or Track(next(self._ids), thing.label)
+    def _hit(
+        self, track: Track | None, thing: LocalObject, keyframe: int, longest_m: float | None = None
+    ) -> Track:
+        track = track or Track(next(self._ids), thing.label, keyframe)
+        if track.appearance.see(thing):
+            track.last_keyframe = keyframe
         track.vote(thing.scores, thing.attributes.get("color"), longest_m)
         return track
 
@@ -163,7 +178,7 @@ class Objects:
             if has_walked_off or existence.is_refuted or (existence.has_left and not is_announced):
                 self._end(track)
             elif existence.has_left and track not in self._departed:
-                self._departed.append(track)
+                self._depart(track)
             elif not is_announced and track.confidence >= self._settings.min_confidence:
                 self._announce(track)
         while len(self._departed) > _REMEMBERED_DEPARTURES:
@@ -172,15 +187,29 @@ class Objects:
 
     def _announce(self, track: Track) -> None:
         """A new thing just like one that has left is taken to be that one, moved."""
-        for earlier in reversed(self._departed):
-            if earlier.existence.has_left and (earlier.label, earlier.color) == (track.label, track.color):
-                self._end(earlier)
-                track.id = earlier.id
-                break
+        if earlier := earlier_self(track, reversed(self._departed)):
+            self._end(earlier)
+            track.id, track.first_keyframe = earlier.id, earlier.first_keyframe
         self._announced.add(track.id)
 
+    def _depart(self, track: Track) -> None:
+        self._departed.append(track)
+        if later := later_self(track, (t for t in self.tracks if t.id in self._announced)):
+            self._end(track)
+            self.votes.forget(later)
+            later.id, later.first_keyframe = track.id, track.first_keyframe
+            self._announced.add(later.id)
+
+    def _displace(self, track: Track) -> None:
+        """Its place is another's now."""
+        self._end(track)
+        if track.id in self._announced:
+            track.existence.leave()
+            self._depart(track)
+
     def _end(self, track: Track) -> None:
-        self.tracks.remove(track)
+        if track in self.tracks:
+            self.tracks.remove(track)
         self._movers.discard(track)
         self.votes.forget(track)
         if track in self._departed:

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from sgg_ros.arrays import Floats, Ints, Mask
+from sgg_ros.fusion.appearance import SETTLED, Appearance
 from sgg_ros.fusion.bearings import Bearings
 from sgg_ros.fusion.existence import Existence
 from sgg_ros.graph.local_graph import POINTS_PER_OBJECT
@@ -34,7 +35,7 @@ class Track:
     have left it out of place. `apart` holds the ids of look-alikes that one frame has shown beside it.
     """
 
-    def __init__(self, id: int, label: str) -> None:
+    def __init__(self, id: int, label: str, keyframe: int = NO_KEYFRAME) -> None:
         self.id, self.label, self.kind = id, label, kind_of(label)
         self.points_m: Floats = np.zeros((POINTS, 3))
         self.keyframes = np.full(POINTS, NO_KEYFRAME)
@@ -42,6 +43,8 @@ class Track:
         self.votes: dict[str, float] = {}
         self.colors: Counter[str] = Counter()
         self.existence = Existence()
+        self.appearance = Appearance()
+        self.first_keyframe = self.last_keyframe = keyframe
         self.bearings: Bearings | None = None
         self.apart: set[int] = set()
         self.slack_m = 0.0
@@ -51,8 +54,9 @@ class Track:
         self._saved_attributes: Mapping[str, str] = {}
 
     @classmethod
-    def from_node(cls, node: Node, points_m: Floats | None) -> "Track":
+    def from_node(cls, node: Node, points_m: Floats | None, embedding: Floats | None = None) -> "Track":
         track = cls(node.id, node.label)
+        track.appearance.add(embedding, SETTLED)
         track.points_m[:] = (
             node.position + _CUBE * node.size if points_m is None else resampled(points_m, POINTS)
         )
@@ -92,9 +96,12 @@ class Track:
         if color:
             self.colors[color] += 1
 
+    def was_unwatched(self, stamp_s: float) -> bool:
+        return abs(stamp_s - self.existence.last_seen_s) >= _SWAP_S
+
     def allow_for_swap(self, scores: Mapping[str, float], stamp_s: float) -> None:
         """Two firm detections against a settled label, after a gap: something else was put in its place."""
-        was_unwatched = abs(stamp_s - self.existence.last_seen_s) >= _SWAP_S
+        was_unwatched = self.was_unwatched(stamp_s)
         if self.label in scores or self.kind.is_furniture:
             self._dissent = 0
         elif max(scores.values()) > _FIRM_SCORE and (self._dissent or (was_unwatched and self._is_settled)):
@@ -144,6 +151,9 @@ class Track:
         self._elect()
         self.colors += other.colors
         self._saved_attributes = {**other._saved_attributes, **self._saved_attributes}
+        self.appearance.add(other.appearance.mean, other.appearance.weight)
+        self.first_keyframe = min(self.first_keyframe, other.first_keyframe)
+        self.last_keyframe = max(self.last_keyframe, other.last_keyframe)
         self.apart |= other.apart
         self.slack_m = min(self.slack_m, other.slack_m)
         self.existence.absorb(other.existence)

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, FiniteFloat
 
 from sgg_ros.errors import InputError
 from sgg_ros.files import read_json, write_json
+from sgg_ros.graph.appearance import embeddings_from
 from sgg_ros.graph.local_graph import Relation
 from sgg_ros.graph.scene_graph import Node, PastFind, SceneGraph
 from sgg_ros.settings import validate
@@ -30,6 +31,7 @@ class _Edge(BaseModel):
 class _Points(BaseModel):
     id: int
     points: list[FiniteFloat] = []
+    embedding: list[FiniteFloat] = []
 
 
 class _Shapes(BaseModel):
@@ -44,6 +46,7 @@ class _FullHeader(_Header):
     model_config = ConfigDict(allow_inf_nan=False)
 
     finds: list[PastFind] = []
+    departed: list[Node] = []
 
 
 class _File(BaseModel):
@@ -57,11 +60,12 @@ class _File(BaseModel):
 def node_link(graph: SceneGraph) -> dict[str, Any]:
     """The file's contents, as `networkx.node_link_graph` takes them."""
     finds = {"finds": [vars(find) for find in graph.finds]} if graph.finds else {}
+    departed = {"departed": [_entry(graph, node) for node in graph.departed]} if graph.departed else {}
     return {
         "directed": True,
         "multigraph": True,
-        "graph": {"format_version": FORMAT_VERSION, "frame_id": graph.frame_id, **finds},
-        "nodes": [vars(node) | _points(graph, node) for node in graph.nodes],
+        "graph": {"format_version": FORMAT_VERSION, "frame_id": graph.frame_id, **finds, **departed},
+        "nodes": [_entry(graph, node) for node in graph.nodes],
         "edges": [
             {"source": edge.subject, "target": edge.object, "predicate": edge.predicate, "score": edge.score}
             for edge in graph.relations
@@ -76,10 +80,13 @@ def to_networkx(graph: SceneGraph) -> Any:
     return networkx.node_link_graph(node_link(graph), edges="edges")
 
 
-def _points(graph: SceneGraph, node: Node) -> dict[str, Any]:
-    if node.id not in graph.points_m:
-        return {}
-    return {"points": graph.points_m[node.id].astype(float).round(3).ravel().tolist()}
+def _entry(graph: SceneGraph, node: Node) -> dict[str, Any]:
+    arrays = {"points": graph.points_m.get(node.id), "embedding": graph.embeddings.get(node.id)}
+    return vars(node) | {
+        key: array.astype(float).round(3).ravel().tolist()
+        for key, array in arrays.items()
+        if array is not None
+    }
 
 
 def save_graph(graph: SceneGraph, path: Path | str) -> None:
@@ -93,13 +100,23 @@ def load_graph(path: Path | str) -> SceneGraph:
         raise InputError(f"{path}: format version {version} is newer than {FORMAT_VERSION}; upgrade sgg_ros")
     file = validate(_File, contents, path)
     ids = {node.id for node in file.nodes}
-    if len(ids) < len(file.nodes):
+    departed = tuple(file.graph.departed)
+    if len(ids | {node.id for node in departed}) < len(file.nodes) + len(departed):
         raise InputError(f"{path}: two nodes have the same id")
     if missing := {end for edge in file.edges for end in (edge.source, edge.target)} - ids:
         raise InputError(f"{path}: an edge names node {min(missing)}, which is not in the file")
     relations = tuple(Relation(edge.source, edge.predicate, edge.target, edge.score) for edge in file.edges)
-    shapes = [node for node in validate(_Shapes, contents, path).nodes if node.points]
+    entries = validate(
+        _Shapes, {"nodes": contents["nodes"] + contents["graph"].get("departed", [])}, path
+    ).nodes
+    shapes = [node for node in entries if node.points]
     if any(len(node.points) % 3 for node in shapes):
         raise InputError(f"{path}: a node's points are not a list of x, y, z, x, y, z...")
     points_m = {node.id: np.array(node.points).reshape(-1, 3) for node in shapes}
-    return SceneGraph(file.graph.frame_id, tuple(file.nodes), relations, points_m, tuple(file.graph.finds))
+    embeddings = {
+        n.id: embeddings_from(n.embedding, f"{path}: node {n.id}")[0] for n in entries if n.embedding
+    }
+    finds = tuple(file.graph.finds)
+    return SceneGraph(
+        file.graph.frame_id, tuple(file.nodes), relations, points_m, finds, embeddings, departed
+    )

@@ -30,6 +30,7 @@ class LocalObject:
 
     `points_m` is (N, 3): up to POINTS_PER_OBJECT points of its own surface in the camera frame, none without
     depth. Points, unlike a box in a tilted camera's axes, stay tight when they are moved to the map.
+    It has an `embedding` (see `appearance`) only if that was asked for.
     """
 
     id: int
@@ -37,6 +38,7 @@ class LocalObject:
     box: tuple[float, float, float, float]
     points_m: Floats = field(default_factory=lambda: NO_POINTS)
     attributes: Mapping[str, str] = field(default_factory=dict)
+    embedding: Floats | None = None
 
     @property
     def label(self) -> str:

@@ -86,8 +86,7 @@ def parse(
 ) -> Description:
     """`subjects` has the labels that the first noun may be, if not the graph's. `places` are more nouns."""
     vocabulary, wordings = words_of(graph, (*(subjects.labels if subjects else ()), *places))
-    pattern = "|".join(map(re.escape, sorted(wordings, key=len, reverse=True)))
-    first, *rest = [text] if vocabulary.find(text) else re.split(f" ({pattern}) ", plain(text))
+    first, *rest = [text] if vocabulary.find(text) else phrases(text, wordings)
     subject = _noun(first, subjects or vocabulary)
     clauses = (
         (wordings[word], _noun(part, vocabulary)) for word, part in zip(rest[::2], rest[1::2], strict=True)
@@ -95,8 +94,14 @@ def parse(
     return Description(subject, tuple(clauses))
 
 
+def phrases(text: str, wordings: Iterable[str]) -> list[str]:
+    """A noun, and then a predicate and a noun for each clause."""
+    pattern = "|".join(map(re.escape, sorted(wordings, key=len, reverse=True)))
+    return re.split(f" ({pattern}) ", plain(text))
+
+
 def _noun(text: str, vocabulary: Vocabulary) -> Noun:
-    words, given = without_article(text).split(" "), set()
+    words, given = (text if text in vocabulary.names else without_article(text)).split(" "), set()
     while len(words) > 1 and words[0] in adjectives() and not vocabulary.find(" ".join(words)):
         given.add(adjectives()[words.pop(0)])
     label = vocabulary.resolve(" ".join(words))

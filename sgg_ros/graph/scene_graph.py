@@ -50,7 +50,8 @@ class PastFind:
 class SceneGraph:
     """A node keeps its id for as long as it lives. `points_m` holds (N, 3) samples of the objects, by id.
 
-    `finds` run from the oldest to the newest, and stay when the things have gone.
+    `finds` run from the oldest to the newest, and stay when the things have gone. `embeddings` says, by id,
+    what objects look like, among them the `departed`, which have left their place and may turn up again.
     """
 
     frame_id: str = "map"
@@ -58,6 +59,8 @@ class SceneGraph:
     relations: tuple[Relation, ...] = ()
     points_m: Mapping[int, Floats] = field(default_factory=dict, compare=False)
     finds: tuple[PastFind, ...] = ()
+    embeddings: Mapping[int, Floats] = field(default_factory=dict, compare=False)
+    departed: tuple[Node, ...] = ()
 
     def layer(self, name: str) -> tuple[Node, ...]:
         return tuple(node for node in self.nodes if node.layer == name)

@@ -17,6 +17,7 @@ from sgg_ros.files import DATA
 
 MAX_TEXT_LENGTH = 200
 FURNITURE_SIZE_M = 0.6
+_PORTABLE_SIZE_M = 0.7
 _FURTHEST = 1.3  # times the range of sight
 ARTICLES = ("a", "an", "the", "my", "any", "some")
 # A label or a predicate in a user's file.
@@ -40,6 +41,10 @@ class Kind:
     @property
     def is_furniture(self) -> bool:
         return self.size_m is not None and self.size_m >= FURNITURE_SIZE_M
+
+    @property
+    def is_portable(self) -> bool:
+        return not self.moves and self.rough_size_m <= _PORTABLE_SIZE_M
 
     @property
     def rough_size_m(self) -> float:

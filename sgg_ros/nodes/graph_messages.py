@@ -14,6 +14,7 @@ from std_msgs.msg import Header
 import sgg_ros.msg as msg
 from sgg_ros.arrays import Floats
 from sgg_ros.errors import InputError
+from sgg_ros.graph.appearance import embeddings_from
 from sgg_ros.graph.local_graph import LocalGraph, LocalObject, Relation, depth_camera
 from sgg_ros.graph.scene_graph import Node, PastFind, SceneGraph
 from sgg_ros.graph.view import View
@@ -126,6 +127,7 @@ def _object_to_msg(thing: LocalObject) -> msg.LocalObject:
         box=np.array(thing.box, float),
         points=_flat(thing.points_m),
         attributes=_attributes_to_msg(thing.attributes),
+        embedding=[] if thing.embedding is None else _flat(thing.embedding),
     )
 
 
@@ -141,6 +143,7 @@ def _object_from_msg(index: int, thing: msg.LocalObject) -> LocalObject:
         tuple(thing.box.tolist()),
         points_m.reshape(-1, 3),
         _attributes_from_msg(thing.attributes),
+        embeddings_from(thing.embedding, f"object {index}")[0] if thing.embedding else None,
     )
 
 

@@ -1,6 +1,7 @@
 """Sends one goal for `sgg-ros search --robot`."""
 
 from base64 import b64encode
+from pathlib import Path
 from time import monotonic
 from typing import Any
 
@@ -10,14 +11,17 @@ from rclpy.node import Node
 
 import sgg_ros.action as action
 from sgg_ros.errors import InputError
+from sgg_ros.graph.enrolled import enrolled_things, mentioned
 from sgg_ros.nodes import topics
 from sgg_ros.nodes.errand import Errand
+from sgg_ros.nodes.example_messages import photos_to_msg, shown_to_msg
 from sgg_ros.nodes.geometry_messages import vector_from_msg
 from sgg_ros.nodes.instead import ACTION_STATUS, instead_of_topic
 from sgg_ros.nodes.peers import Newcomers
-from sgg_ros.nodes.search_messages import ResultMessage, goal_to_msg
+from sgg_ros.nodes.search_messages import GoalMessage, ResultMessage, goal_to_msg
 from sgg_ros.nodes.terminal_node import run, say, spin_until, when_interrupted
 from sgg_ros.sensing.messages import pose_from_msg
+from sgg_ros.sensing.photos import read_photos
 
 _SERVER_WITHIN_S = 10.0
 _CANCEL_WITHIN_S = 15.0
@@ -26,6 +30,12 @@ _CANCEL_WITHIN_S = 15.0
 def search(node: Node, request: dict[str, Any]) -> None:
     goal = goal_to_msg(request["target"], request["within"])
     goal.planner, goal.reject = request["planner"], request["reject"]
+    goal.like = photos_to_msg(read_photos(list(map(Path, request["like"]))))
+    goal.enrolled = list(map(shown_to_msg, mentioned(enrolled_things(), goal.target)))
+    say(result=document(result_of(node, goal)))
+
+
+def result_of(node: Node, goal: GoalMessage) -> ResultMessage:
     client, name = ActionClient(node, action.Search, topics.SEARCH), node.resolve_topic_name(topics.SEARCH)
     errand = Errand(client, goal, _say_feedback)
     when_interrupted(errand.call_off)
@@ -48,7 +58,7 @@ def search(node: Node, request: dict[str, Any]) -> None:
         raise InputError(f"{name} no longer answers: check that the robot has stopped")
     if errand.result is None and not errand.is_called_off:
         raise InputError(f"{name} has {errand.end} the goal")
-    say(result=_document(errand.result or ResultMessage(outcome=ResultMessage.CANCELED, message="cancelled")))
+    return errand.result or ResultMessage(outcome=ResultMessage.CANCELED, message="cancelled")
 
 
 def _say_feedback(message: Any) -> None:
@@ -59,7 +69,7 @@ def _say_feedback(message: Any) -> None:
         say(status=feedback.reason, elapsed_s=feedback.elapsed_s)
 
 
-def _document(result: ResultMessage) -> dict[str, object]:
+def document(result: ResultMessage) -> dict[str, object]:
     pose = pose_from_msg(result.pose.pose)
     return {
         "outcome": result.outcome,

@@ -9,11 +9,13 @@ from std_msgs.msg import Header
 import sgg_ros.action as action
 import sgg_ros.msg as msg
 from sgg_ros.errors import InputError
+from sgg_ros.graph.enrolled import enrolled_things
 from sgg_ros.graph.scene_graph import SceneGraph
+from sgg_ros.nodes.example_messages import photos_from_msg, shown_from_msg
 from sgg_ros.nodes.geometry_messages import xyz
 from sgg_ros.search import Result, SearchSettings, Target
 from sgg_ros.search.planners import planner_named
-from sgg_ros.search.target import Corners, check_polygon, confinement
+from sgg_ros.search.target import MAX_THINGS, Corners, check_polygon, confinement
 from sgg_ros.sensing.occupancy import OccupancyMap
 
 GoalMessage: TypeAlias = action.Search.Goal
@@ -44,9 +46,22 @@ def polygon_from_msg(goal: GoalMessage) -> Corners:
 
 
 def target_from_msg(
-    goal: GoalMessage, labels: Iterable[str], graph: SceneGraph, occupancy: OccupancyMap
+    goal: GoalMessage, labels: msg.Labels, graph: SceneGraph, occupancy: OccupancyMap
 ) -> Target:
-    target = Target.parse(goal.target, labels, graph, goal.room, polygon_from_msg(goal))
+    if len(goal.enrolled) > MAX_THINGS:
+        raise InputError(f"a goal takes at most {MAX_THINGS} enrolled things")
+    target = Target.parse(
+        goal.target,
+        labels.labels,
+        graph,
+        goal.room,
+        polygon_from_msg(goal),
+        photos=photos_from_msg(goal.like),
+        enrolled=[*map(shown_from_msg, goal.enrolled), *enrolled_things()],
+        any_words=labels.takes_prompts,
+    )
+    if target.shown and not labels.takes_photos:
+        raise InputError("a search by example needs sgg_node: this perception takes no photos")
     target.check_polygon_on(occupancy)
     return target
 

@@ -1,16 +1,21 @@
 """Perception: camera images in, local graphs out."""
 
 from functools import partial
+from queue import SimpleQueue
+from threading import Lock
 
 from rclpy.qos import QoSProfile
 from sensor_msgs.msg import Image
-from std_msgs.msg import Header
+from std_msgs.msg import Header, String
 
+from sgg_ros.errors import InputError
 from sgg_ros.graph.local_graph import LocalGraph
-from sgg_ros.msg import Labels, LocalSceneGraph
+from sgg_ros.graph.vocabulary import plain
+from sgg_ros.msg import Examples, Labels, Like, LocalSceneGraph
 from sgg_ros.nodes import topics
 from sgg_ros.nodes.camera_inputs import CameraInputs, InputParameters
-from sgg_ros.nodes.endpoints import LATCHED, Display, surviving
+from sgg_ros.nodes.endpoints import LATCHED, Display, subscribe, surviving
+from sgg_ros.nodes.example_messages import example_to_msg, shown_from_msg
 from sgg_ros.nodes.graph_messages import local_graph_to_msg
 from sgg_ros.nodes.image_messages import color_to_msg
 from sgg_ros.nodes.managed_node import ManagedNode
@@ -27,7 +32,10 @@ class Parameters(InputParameters):
 
 
 class SggNode:
-    """A thread perceives the newest frame of each camera, in one batch; older frames are lost."""
+    """A thread perceives the newest frame of each camera, in one batch; older frames are lost.
+
+    Another takes in what the planner is after, since photos take seconds.
+    """
 
     def __init__(self, node: ManagedNode) -> None:
         self._node = node
@@ -41,16 +49,48 @@ class SggNode:
         self._pictures = [
             Display(node, Image, topics.numbered(topics.IMAGE, index)) for index in range(count)
         ]
-        node.create_publisher(Labels, topics.LABELS, LATCHED).publish(Labels(labels=self._perception.labels))
+        self._labels = node.create_publisher(Labels, topics.LABELS, LATCHED)
+        self._examples = node.create_publisher(Examples, topics.EXAMPLES, LATCHED)
+        self._publish_labels()
+        self._perceiving = Lock()
+        self._briefs: SimpleQueue[Like | String] = SimpleQueue()
+        subscribe(node, Like, topics.LIKE, self._briefs.put, LATCHED)
+        if self._perception.takes_prompts:
+            subscribe(node, String, topics.TARGET, self._briefs.put, LATCHED)
         self._cameras = CameraInputs(node, parameters)
         self._cameras.diagnose(node)
         in_background(self._perceive_forever)
+        in_background(self._take_briefs_forever)
+
+    def _take_briefs_forever(self) -> None:
+        while True:
+            brief = self._briefs.get()
+            with surviving(self._node, "a target"), self._perceiving:
+                if isinstance(brief, Like):
+                    self._examples.publish(self._look_for(brief))
+                else:
+                    self._perception.prompt([part for part in brief.data.split(", ") if plain(part)])
+                    self._publish_labels()
+
+    def _look_for(self, like: Like) -> Examples:
+        try:
+            examples = self._perception.look_for(list(map(shown_from_msg, like.things)))
+        except Exception as error:  # the planner waits for an answer, whatever went wrong
+            return Examples(id=like.id, error=str(error) if isinstance(error, InputError) else repr(error))
+        return Examples(id=like.id, examples=list(map(example_to_msg, examples)))
+
+    def _publish_labels(self) -> None:
+        perception = self._perception
+        self._labels.publish(
+            Labels(labels=perception.labels, takes_prompts=perception.takes_prompts, takes_photos=True)
+        )
 
     def _perceive_forever(self) -> None:
         while True:
             newest = self._cameras.newest()
             with surviving(self._node, "a frame"):
-                graphs = self._perception.perceive_all([frame for frame, _ in newest.values()])
+                with self._perceiving:
+                    graphs = self._perception.perceive_all([frame for frame, _ in newest.values()])
                 for (index, (frame, header)), graph in zip(newest.items(), graphs, strict=True):
                     self._graphs.publish(local_graph_to_msg(graph, header.stamp))
                     self._pictures[index].show(partial(_picture, frame, graph, header))

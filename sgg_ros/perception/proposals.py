@@ -26,8 +26,8 @@ _SAME_IOU = 0.6
 def standing_out(depth_m: Floats, camera: Camera) -> Floats:
     """(N, 4) x0, y0, x1, y1 in pixels."""
     grid = camera.resized(_COLUMNS, max(1, round(_COLUMNS * camera.height / camera.width)))
-    depth_m = cv2.resize(depth_m, (grid.width, grid.height), interpolation=cv2.INTER_NEAREST_EXACT)
-    nearness = _without_holes(np.divide(1, depth_m, out=np.zeros_like(depth_m), where=depth_m > 0))
+    grid_m = cv2.resize(depth_m, (grid.width, grid.height), interpolation=cv2.INTER_NEAREST_EXACT)
+    nearness = _without_holes(np.divide(1, grid_m, out=np.zeros(grid_m.shape, np.float32), where=grid_m > 0))
     least = _RELIEF_M * nearness**2 + _NOISE
     boxes = np.empty((0, 4))
     for width in reversed(_WIDTHS):
@@ -59,7 +59,10 @@ def _things(raised: Mask, nearness: Floats, least: Floats, grid: Camera) -> Iter
         if not SIZES_M[0] <= max(width, height) * range_m / grid.fx <= SIZES_M[1]:
             continue
         columns = x + np.flatnonzero(own.any(axis=0))
-        tops, feet = y + own.argmax(axis=0)[columns - x], y + height - 1 - own[::-1].argmax(axis=0)[columns - x]
+        tops, feet = (
+            y + own.argmax(axis=0)[columns - x],
+            y + height - 1 - own[::-1].argmax(axis=0)[columns - x],
+        )
         # Its top is an edge, unlike a bulge or a corner of something larger, and its foot touches something.
         steps = nearness[tops, columns] - nearness[tops - 2, columns]
         gaps = np.abs(nearness[feet + 2, columns] - nearness[feet, columns])

@@ -21,6 +21,15 @@ class PerceptionSettings(Settings):
     )
     input_size_px: int = Field(640, ge=128, le=2048, description="Longest side of the image that it sees.")
     min_score: float = Field(0.5, ge=0.01, le=1, description="Weaker detections are dropped.")
+    prompt_score: float = Field(
+        0.25, ge=0.01, le=0.99, description="The score of an open-vocabulary detector that counts as 0.5."
+    )
+    embed: bool = Field(
+        False, description="Embed every portable thing, so that fusion knows it again when it has moved."
+    )
+    embedding_model: str = Field(
+        "facebook/dinov2-small", min_length=1, description="That model's name, or a folder that holds it."
+    )
     relation_model: str = Field(
         "", description="A file from `sgg-ros train`; empty for the shipped network, freq for shipped counts."
     )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sgg_ros.arrays import Floats
+from sgg_ros.graph.appearance import Example
 from sgg_ros.graph.view import View
 from sgg_ros.graph.vocabulary import kind_of
 from sgg_ros.search.candidates import VIEWPOINTS_APART_M, Candidates
@@ -41,9 +42,9 @@ class Posterior:
 class Belief:
     """`strength` is that of all looks at each place (see `Sensor`)."""
 
-    def __init__(self, label: str, terrain: Terrain, sensor: Sensor) -> None:
+    def __init__(self, label: str, terrain: Terrain, sensor: Sensor, example: Example | None = None) -> None:
         self.sensor, self._terrain = sensor, terrain
-        self.candidates = Candidates(label, sensor, terrain)
+        self.candidates = Candidates(label, sensor, terrain, example)
         self._clear = sensor.strength(min(kind_of(label).clear_range_m, 0.99 * FURTHEST_M))
         self._forget()
 

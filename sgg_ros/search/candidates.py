@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from sgg_ros.arrays import Floats
+from sgg_ros.graph.appearance import Example
 from sgg_ros.graph.sighting import Sighting, sightings
 from sgg_ros.graph.view import View
 from sgg_ros.graph.vocabulary import kind_of
@@ -103,9 +104,11 @@ class Candidate:
 
 
 class Candidates:
-    def __init__(self, target: str, sensor: Sensor, terrain: Terrain) -> None:
+    """With an `example`, a sighting's score is how much it looks like that, whatever its label."""
+
+    def __init__(self, target: str, sensor: Sensor, terrain: Terrain, example: Example | None = None) -> None:
         self._target, self._kind, self._sensor = target, kind_of(target), sensor
-        self._terrain = terrain
+        self._terrain, self._example = terrain, example
         self._all: list[Candidate] = []
 
     def move(self, drift: Drift) -> None:
@@ -128,10 +131,13 @@ class Candidates:
         if not self._all and not any(self._target in thing.scores for thing in view.graph.objects):
             return
         seen, hit = sightings(view), set()
+        rivals = [] if self._example else seen
         for sighting in seen:
-            if (score := sighting.thing.scores.get(self._target, 0.0)) >= _MIN_SCORE:
+            thing = sighting.thing
+            score = self._example.score(thing) if self._example else thing.scores.get(self._target, 0.0)
+            if score >= _MIN_SCORE:
                 candidate = self._at(sighting, view)
-                is_outvoted = _rival_score(sighting, seen, self._target) > score
+                is_outvoted = _rival_score(sighting, rivals, self._target) > score
                 evidence = float(np.interp(score, _SCORES, _EVIDENCE)) * (_OUTVOTED if is_outvoted else 1)
                 candidate.hit(sighting, view, evidence, self._oddness(sighting, view))
                 hit.add(candidate)
@@ -140,7 +146,7 @@ class Candidates:
             if candidate not in hit and (visible := np.mean(view.free_behind_m(points_m) > -HIDDEN_M)) > 0.5:
                 strength = self.sensor_for(candidate).strength(math.dist(candidate.position_m, view.eye_m))
                 evidence = math.log(1 - 0.85 * visible * (1 - float(miss_chance(strength))))
-                evidence += _RIVAL * _rival_score(candidate.best_sighting, seen, self._target)
+                evidence += _RIVAL * _rival_score(candidate.best_sighting, rivals, self._target)
                 candidate.count(Glimpse(view.eye_m, evidence))
 
     def confirmed(self, min_confidence: float) -> list[Candidate]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import cv2
@@ -10,12 +10,14 @@ import numpy as np
 
 from sgg_ros.arrays import Floats
 from sgg_ros.errors import InputError
+from sgg_ros.graph.appearance import Example, Shown
 from sgg_ros.graph.local_graph import LocalObject
-from sgg_ros.graph.query import Description, Noun, parse
+from sgg_ros.graph.query import Description, Noun, parse, phrases, words_of
 from sgg_ros.graph.scene_graph import Node, SceneGraph
 from sgg_ros.graph.vocabulary import Vocabulary, common_name, plain, room_signs, without_article
 from sgg_ros.search.places import Places
 from sgg_ros.sensing.occupancy import OccupancyMap
+from sgg_ros.sensing.photos import check_count
 from sgg_ros.sensing.poses import gap_to_box_m
 
 MAX_THINGS = 10
@@ -25,17 +27,23 @@ _NAMELESS_ROOM = 0.1
 _SETTLED_NAME = 0.6  # a sink alone makes a room a bathroom, but with less confidence than this
 _FURTHEST_CORNER_M = 1e5
 _FROM_ONE_SIDE = ("left of", "right of", "in front of")
+_NAMELESS = "thing"
 
 Corners = tuple[tuple[float, float], ...]
 
 
 @dataclass(frozen=True)
 class Wanted:
-    """`label` is the detector's. `text` is what it is called in results."""
+    """`label` is the detector's. `text` is what it is called in results.
+
+    One particular thing is `shown` in photos, and gets its `example` once perception has looked at those.
+    """
 
     text: str
     label: str
     description: Description
+    shown: Shown | None = field(default=None, repr=False)
+    example: Example | None = field(default=None, repr=False, compare=False)
 
     @property
     def is_plain(self) -> bool:
@@ -111,25 +119,63 @@ class Target:
         room: str = "",
         polygon_m: Sequence[tuple[float, float]] = (),
         room_names: Iterable[str] = (),
+        *,
+        photos: Sequence[bytes] = (),
+        enrolled: Iterable[Shown] = (),
+        any_words: bool = False,
     ) -> "Target":
         """Of "red cup on a table, book and remote".
 
         `labels` are the detector's. Rooms are those of `graph`, `room_names` and the kinds that fusion names.
+        `photos` show the one thing meant. With those, or with `any_words`, a noun need not be a label.
         """
-        vocabulary, graph = Vocabulary(labels), graph or SceneGraph()
+        known, graph = Vocabulary(labels), graph or SceneGraph()
+        named = {thing.name: thing for thing in reversed(list(enrolled))}  # the first of a name stands
+        vocabulary = Vocabulary([*reversed(named), *known.labels])
         rooms = sorted({*room_signs(), *room_names, *(node.label for node in graph.layer("room"))} - {"room"})
         room = _room(room, rooms) if room.strip() else ""
         confined = (("in", Noun(common_name(room))),) if room else ()
         things: dict[tuple[str, Description], Wanted] = {}
-        for part in _parts(text, vocabulary):
-            asked = parse(part, graph, vocabulary, rooms)
+        parts = _parts(text if plain(text) or not photos else _NAMELESS, vocabulary)
+        if photos and len(parts) > 1:
+            raise InputError(
+                "photos show one thing; enrol each of several under a name, and ask for the names"
+            )
+        for part in parts:
+            asked = _asked(part, graph, vocabulary, rooms, any_words or bool(photos))
             for predicate, _ in asked.clauses:
                 if predicate in _FROM_ONE_SIDE:
                     raise InputError(f"{predicate!r} depends on where one stands; say 'next to'")
             label, description = asked.subject.own_label, Description(asked.subject, asked.clauses + confined)
             called = without_article(part) if asked.clauses or asked.subject.adjectives else label
-            things.setdefault((label, description), Wanted(called, label, description))
+            shown = _shown(label, named.get(label), photos, known)
+            things.setdefault((label, description), Wanted(called, label, description, shown))
         return cls(tuple(things.values()), tuple(polygon_m), room)
+
+    @property
+    def shown(self) -> list[Shown]:
+        """For `Perception.look_for`, whose answer goes to `with_examples`."""
+        return [thing.shown for thing in self.things if thing.shown]
+
+    @property
+    def prompts(self) -> list[str]:
+        """For `Perception.prompt`."""
+        return list(dict.fromkeys(thing.label for thing in self.things))
+
+    def labels_for(self, other: "Target") -> list[str]:
+        """The labels that the other's things have here, where a name may have been given a class."""
+        of_name = {thing.shown.name: thing.label for thing in self.things if thing.shown}
+        return [of_name.get(thing.label, thing.label) for thing in other.things]
+
+    def with_examples(self, examples: Sequence[Example]) -> "Target":
+        things = list(self.things)
+        indices = [index for index, thing in enumerate(things) if thing.shown]
+        for index, example in zip(indices, examples, strict=True):
+            thing, label = things[index], example.label
+            subject = replace(thing.description.subject, label=common_name(label), own_label=label)
+            description = replace(thing.description, subject=subject)
+            things[index] = replace(thing, label=label, description=description, example=example)
+        return replace(self, things=tuple(things))
 
     @property
     def text(self) -> str:
@@ -185,6 +231,26 @@ def check_polygon(corners_m: Corners) -> None:
         )
     if corners_m and cv2.contourArea(np.array(corners_m, np.float32)) <= 0.01:
         raise InputError("a polygon needs three or more corners, in order, around some area")
+
+
+def _asked(
+    text: str, graph: SceneGraph, subjects: Vocabulary, rooms: Sequence[str], any_words: bool
+) -> Description:
+    """With `any_words`, what is not understood becomes a label: the first noun, or else all of it."""
+    new = [phrases(text, words_of(graph)[1])[0], plain(text)] if any_words and plain(text) else []
+    for vocabulary in (subjects, *(Vocabulary([*subjects.labels, without_article(each)]) for each in new)):
+        try:
+            return parse(text, graph, vocabulary, rooms)
+        except InputError as error:
+            refusal = error
+    raise refusal
+
+
+def _shown(label: str, enrolled: Shown | None, photos: Sequence[bytes], known: Vocabulary) -> Shown | None:
+    if enrolled:
+        check_count(len(enrolled.photos) + len(photos))
+        return Shown(label, (*enrolled.photos, *photos), known.find(enrolled.kind) or enrolled.kind)
+    return Shown(label, tuple(photos), "" if label == _NAMELESS else label) if photos else None
 
 
 def _parts(text: str, vocabulary: Vocabulary) -> list[str]:

@@ -14,6 +14,7 @@ from sgg_ros.errors import InputError
 from sgg_ros.evaluation.search.memories import after_a_while
 from sgg_ros.evaluation.search.suites import check_suite, describe_suite, draw_trial
 from sgg_ros.evaluation.search.targets import small_labels, small_things
+from sgg_ros.graph.vocabulary import Vocabulary
 from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.simulation.homes import generate_home
 from sgg_ros.simulation.homes.moving import moved_anywhere
@@ -179,3 +180,12 @@ def test_the_furnished_office_can_be_driven_through_all_its_doors(public_data):
         if door["name"] not in ("d3_402", "d3_404"):  # The lidar never saw into these.
             middle_m = np.mean([door["door_corner_pt_1"], door["door_corner_pt_2"]], axis=0)
             assert np.abs(site.reachable_m - middle_m).max(axis=1).min() < 0.3, door["name"]
+
+
+@pytest.mark.parametrize(("suite", "count"), [("lookalikes", 4), ("classless", 1)])
+def test_a_trial_by_example_has_a_photo_and_things_that_differ(suite, count):
+    trial = draw_trial(suite, 2, Config())
+    things = [thing for thing in trial.world.things if thing.label == trial.target]
+    assert len({(thing.model, thing.color) for thing in things}) == len(things) == count
+    assert (Vocabulary().find(trial.target) is None) == (suite == "classless")
+    assert trial.photo.shape == (480, 640, 3)

@@ -28,6 +28,10 @@ class Detector(Protocol):
 
 def load_detector(card: ModelCard, settings: PerceptionSettings) -> Detector:
     device = chosen_device(settings)
+    if card.takes_prompts:
+        from sgg_ros.perception.detectors.prompted import PromptedDetector
+
+        return PromptedDetector(card, settings, device)
     if device == "cpu" and settings.optimize and not card.is_faster_rcnn:
         from sgg_ros.perception.detectors.prepared import prepared_detector
 

@@ -12,9 +12,11 @@ from sgg_ros.graph.vocabulary import Vocabulary
 from sgg_ros.settings import validate
 
 _CONVERT = "safetensors.torch.save_file(model.state_dict(), 'weights.safetensors')"
+_PROMPTED = ("owlv2", "grounding-dino")
 
 
 class _Config(BaseModel):
+    model_type: str = ""
     id2label: dict[int, str] = {0: "LABEL_0", 1: "LABEL_1"}  # transformers leaves its default out of the file
 
 
@@ -25,6 +27,7 @@ class ModelCard:
     name: str
     path: Path
     columns: dict[int, str]
+    model_type: str = ""
 
     @classmethod
     def of(cls, model: str) -> "ModelCard":
@@ -34,8 +37,10 @@ class ModelCard:
         if path.suffix == ".safetensors":
             return cls(model, path, _trained(dict(enumerate(_faster_rcnn_classes(path)))))
         folder = path if path.is_dir() else _hub_config(model).parent
-        config = folder / "config.json"
-        return cls(model, folder, _trained(validate(_Config, read_json(config), config).id2label))
+        config = validate(_Config, read_json(folder / "config.json"), folder / "config.json")
+        # Whatever else it is asked for, it goes on looking for the landmarks that the planner knows.
+        names = dict(enumerate(Vocabulary().labels)) if config.model_type in _PROMPTED else config.id2label
+        return cls(model, folder, _trained(names), config.model_type)
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -45,9 +50,14 @@ class ModelCard:
     def is_faster_rcnn(self) -> bool:
         return self.path.is_file()
 
+    @property
+    def takes_prompts(self) -> bool:
+        return self.model_type in _PROMPTED
+
     def files(self) -> list[Path]:
         """A transformers model's files, downloaded if need be. What is there already costs no request."""
-        needed = ["*processor_config.json", "*.safetensors"]
+        needed = ["*processor_config.json", "*.safetensors"] + ["tokenizer_config.json"] * self.takes_prompts
+        extras = ["*.safetensors.*"] + ["*token*.json", "vocab.*", "merges.txt"] * self.takes_prompts
         if (
             not all(any(self.path.glob(pattern)) for pattern in needed)
             and not Path(self.name).expanduser().is_dir()
@@ -55,9 +65,7 @@ class ModelCard:
             from huggingface_hub import snapshot_download
 
             try:
-                snapshot_download(
-                    self.name, revision=self.path.name, allow_patterns=[*needed, "*.safetensors.*"]
-                )
+                snapshot_download(self.name, revision=self.path.name, allow_patterns=needed + extras)
             except Exception as error:  # the hub's client has no common base for its network errors
                 raise InputError(f"{self.name}: its download failed: {error}") from error
         for pattern in needed:

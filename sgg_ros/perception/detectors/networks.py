@@ -22,6 +22,28 @@ _FASTER_RCNNS = (
 )
 
 
+def from_folder(kind: Any, card: ModelCard, **options: object) -> Any:
+    """A part of a transformers model. No code that comes with it is run."""
+    from transformers.utils import logging
+
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    card.files()
+    try:
+        return kind.from_pretrained(card.path, local_files_only=True, trust_remote_code=False, **options)
+    except (OSError, ValueError, RuntimeError, SafetensorError) as error:
+        raise InputError(f"{card.name}: not a usable model: {str(error).splitlines()[0]}") from error
+
+
+def pretrained(kind: Any, card: ModelCard) -> Any:
+    model, loading = from_folder(
+        kind, card, use_safetensors=True, dtype=torch.float32, output_loading_info=True
+    )
+    if missing := sorted(loading["missing_keys"]):
+        raise InputError(f"{card.name}: its weights lack {missing[0]}")
+    return model
+
+
 class TransformersNetwork(nn.Module):
     columns: Tensor
     scale: Tensor
@@ -29,22 +51,10 @@ class TransformersNetwork(nn.Module):
 
     def __init__(self, card: ModelCard, longest_px: int) -> None:
         from transformers import AutoImageProcessor, AutoModelForObjectDetection
-        from transformers.utils import logging
 
         super().__init__()
-        logging.set_verbosity_error()
-        logging.disable_progress_bar()
-        card.files()
-        options = {"local_files_only": True, "trust_remote_code": False}
-        try:
-            processor = AutoImageProcessor.from_pretrained(card.path, **options)
-            self.model, loading = AutoModelForObjectDetection.from_pretrained(
-                card.path, use_safetensors=True, dtype=torch.float32, output_loading_info=True, **options
-            )
-        except (OSError, ValueError, RuntimeError, SafetensorError) as error:
-            raise InputError(f"{card.name}: not a usable detector: {str(error).splitlines()[0]}") from error
-        if missing := sorted(loading["missing_keys"]):
-            raise InputError(f"{card.name}: its weights lack {missing[0]}")
+        processor = from_folder(AutoImageProcessor, card)
+        self.model = pretrained(AutoModelForObjectDetection, card)
         height, width = processor.size.get("height"), processor.size.get("width")
         self.canvas = Canvas(longest_px, (height, width) if height and width else None)
         mean, std = (processor.image_mean, processor.image_std) if processor.do_normalize else (0.0, 1.0)

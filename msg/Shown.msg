@@ -1,0 +1,4 @@
+# One particular thing, as photos show it.
+string name
+string kind                 # What it is, such as "cup". May be empty.
+sensor_msgs/CompressedImage[] photos

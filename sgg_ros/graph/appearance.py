@@ -1,0 +1,70 @@
+"""What a thing looks like, as a unit vector: DINOv2's features, then its colours, with equal weight.
+
+The product of two is their likeness. Graph files hold these, so another recipe would need another key.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from sgg_ros.arrays import Floats
+from sgg_ros.errors import InputError
+from sgg_ros.graph.local_graph import LocalObject
+from sgg_ros.graph.scene_graph import Node, SceneGraph
+
+FEATURES, COLORS = 384, 256
+LENGTH = FEATURES + COLORS
+SAME = 0.76  # from this likeness on, it is more likely the same thing than another of its kind
+_LIKENESS, _SCORES = [0.70, SAME, 0.80, 0.84, 0.90], [0.3, 0.5, 0.85, 0.95, 0.995]
+CLEAR_PX = 40
+
+
+@dataclass(frozen=True)
+class Shown:
+    """One particular thing. `photos` are the contents of image files. `kind`, such as "cup", may be empty."""
+
+    name: str
+    photos: tuple[bytes, ...]
+    kind: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    """What perception makes of a `Shown`. `embeddings` is (N, LENGTH). `label` is its class, or its name."""
+
+    label: str
+    embeddings: Floats
+
+    def likeness(self, embedding: Floats) -> float:
+        return float((self.embeddings @ embedding).max())
+
+    def score(self, thing: LocalObject) -> float:
+        """On the scale of a detector's scores. A near miss counts only if a closer look may tell more."""
+        least = SAME if side_px(thing) > CLEAR_PX else _LIKENESS[0]
+        if thing.embedding is None or (likeness := self.likeness(thing.embedding)) < least:
+            return 0.0
+        return float(np.interp(likeness, _LIKENESS, _SCORES))
+
+    def among(self, nodes: Sequence[Node], graph: SceneGraph) -> list[tuple[Node, float]]:
+        """Those that may be it, each with its likeness, the likest first."""
+        alike = [(n, self.likeness(graph.embeddings[n.id])) for n in nodes if n.id in graph.embeddings]
+        return sorted((pair for pair in alike if pair[1] >= SAME), key=lambda pair: -pair[1])
+
+
+def side_px(thing: LocalObject) -> float:
+    x0, y0, x1, y1 = thing.box
+    return math.sqrt(abs((x1 - x0) * (y1 - y0)))
+
+
+def unit(vectors: Floats) -> Floats:
+    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9), np.float32)
+
+
+def embeddings_from(values: Sequence[float], whose: object, most: int = 1) -> Floats:
+    """(N, LENGTH), from the numbers of a file or a message."""
+    flat = np.array(values, float)
+    if len(flat) % LENGTH or not 0 < len(flat) <= most * LENGTH or not np.isfinite(flat).all():
+        raise InputError(f"{whose}: an embedding is {LENGTH} finite numbers")
+    return unit(flat.reshape(-1, LENGTH))

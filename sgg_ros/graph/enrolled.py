@@ -1,0 +1,104 @@
+"""Things that the user has enrolled under a name, and the file that keeps them (docs/examples.md).
+
+It holds photos, not embeddings, so that it outlives any change of model.
+"""
+
+from base64 import b64decode, b64encode
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_data_path
+from pydantic import BaseModel, Field
+
+from sgg_ros.errors import InputError, nearest
+from sgg_ros.files import read_json, reading, write_json
+from sgg_ros.graph.appearance import Shown
+from sgg_ros.graph.vocabulary import Term, Vocabulary, place_names, plain
+from sgg_ros.sensing.photos import MAX_PHOTOS, check_count
+from sgg_ros.settings import validate
+
+FORMAT_VERSION = 1
+MAX_ENROLLED = 200
+
+
+class _Versioned(BaseModel):
+    format_version: int
+
+
+class _Entry(BaseModel):
+    name: Term
+    kind: str = ""
+    photos: list[str] = Field(min_length=1, max_length=MAX_PHOTOS)
+
+
+class _File(_Versioned):
+    things: list[_Entry]
+
+
+def things_file() -> Path:
+    return user_data_path("sgg_ros") / "things.json"
+
+
+def enrolled_things() -> list[Shown]:
+    if not (path := things_file()).exists():
+        return []
+    contents = read_json(path)
+    if (version := validate(_Versioned, contents, path).format_version) > FORMAT_VERSION:
+        raise InputError(f"{path}: format version {version} is newer than {FORMAT_VERSION}; upgrade sgg_ros")
+    entries = validate(_File, contents, path).things
+    with reading(path):
+        return [Shown(each.name, tuple(map(b64decode, each.photos)), each.kind) for each in entries]
+
+
+def enrolled_as(text: str) -> Shown | None:
+    things = {thing.name: thing for thing in enrolled_things()}
+    return things.get(Vocabulary([*things, *Vocabulary().labels]).find(text) or "")
+
+
+def mentioned(things: Iterable[Shown], text: str) -> list[Shown]:
+    """Those whose names occur in the text, so that no other's photos need to be sent anywhere."""
+    words = f" {plain(text)} "
+    return [each for each in things if any(f" {name} " in words for name in Vocabulary([each.name]).names)]
+
+
+def enrol(thing: Shown) -> Shown:
+    """A name that is there already gains the photos. Returns the thing as it is now stored."""
+    name, kind = (" ".join(text.split()) for text in (thing.name, thing.kind))
+    if not (plain(name) and (name + kind).encode(errors="ignore").decode() == name + kind):
+        raise InputError(f"{thing.name!r} will not do as a name: it needs a letter or digit, in valid text")
+    if plain(name) in Vocabulary([*Vocabulary().labels, *place_names()]).names:
+        raise InputError(f"{name!r} already means any such thing; try a name such as 'my {name}'")
+    with _editing() as things:
+        before = things.get(plain(name), Shown(name, ()))
+        photos = tuple(dict.fromkeys(before.photos + thing.photos))
+        check_count(len(photos))
+        things[plain(name)] = stored = Shown(name, photos, kind if plain(kind) else before.kind)
+        if len(things) > MAX_ENROLLED:
+            raise InputError(f"at most {MAX_ENROLLED} things can be enrolled; remove one first")
+    return stored
+
+
+def remove(name: str) -> Shown:
+    with _editing() as things:
+        if plain(name) not in things:
+            hint = "".join(
+                f"; did you mean {things[near].name!r}?" for near in nearest(plain(name), things, 1)
+            )
+            raise InputError(f"nothing is enrolled as {name!r}{hint}")
+        return things.pop(plain(name))
+
+
+@contextmanager
+def _editing() -> Iterator[dict[str, Shown]]:
+    """By plain name. Locked, so that two commands at once lose nothing."""
+    path = things_file()
+    with reading(path), FileLock(path.with_suffix(".lock")):
+        things = {plain(thing.name): thing for thing in enrolled_things()}
+        yield things
+        entries = [
+            {"name": each.name, "kind": each.kind, "photos": [b64encode(p).decode() for p in each.photos]}
+            for each in things.values()
+        ]
+        write_json({"format_version": FORMAT_VERSION, "things": entries}, path)

@@ -1,0 +1,68 @@
+import json
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from sgg_ros.errors import InputError
+from sgg_ros.graph.appearance import Shown
+from sgg_ros.graph.enrolled import enrol, enrolled_as, enrolled_things, mentioned, remove, things_file
+from sgg_ros.sensing.photos import pixels_of
+
+
+@pytest.fixture(autouse=True)
+def _own_store(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "not yet there"))
+
+
+def test_the_first_format_still_opens():
+    things_file().parent.mkdir(parents=True)
+    shutil.copy(Path(__file__).parent / "things_v1.json", things_file())
+    mug, keys = enrolled_things()
+    assert (mug.name, mug.kind, keys.name, keys.kind) == ("Anna's mug", "cup", "Schlüssel", "")
+    assert pixels_of(mug.photos[0])[0][8, 8] == pytest.approx((200, 30, 30), abs=4)
+    assert pixels_of(keys.photos[0])[1].sum() == 64
+
+
+@pytest.mark.parametrize("name", ["../../etc/x", "<b>Zoë's</b> 鍵", "007", "salt and pepper", "[red]a"])
+def test_a_name_is_only_text(name):
+    enrol(Shown(name, (b"photo",)))
+    assert enrolled_as(name.upper()) == Shown(name, (b"photo",))
+    assert remove(name).name == name
+    assert enrolled_things() == []
+
+
+def test_a_name_that_is_there_gains_photos_and_keeps_its_kind():
+    enrol(Shown("my mug", (b"1",), "cup"))
+    assert enrol(Shown("My  Mug", (b"1", b"2"))) == Shown("My Mug", (b"1", b"2"), "cup")
+    with pytest.raises(InputError, match="at most 8 photos"):
+        enrol(Shown("my mug", tuple(bytes([n]) for n in range(7))))
+    assert enrolled_as("my mug").photos == (b"1", b"2")
+    assert enrolled_as("mug") is None
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("Mugs", "already means any"), ("?!", "a letter"), ("a\udcff", "valid text"), ("a" * 201, "longer")],
+    ids=["label", "signs", "bytes", "long"],
+)
+def test_a_name_that_could_not_be_searched_for_is_refused(name, cause):
+    with pytest.raises(InputError, match=cause):
+        enrol(Shown(name, (b"photo",)))
+
+
+def test_commands_at_the_same_time_lose_nothing():
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(enrol, [Shown(f"key {n}", (b"photo",)) for n in range(8)]))
+    assert len(enrolled_things()) == 8
+    assert [thing.name for thing in mentioned(enrolled_things(), "cup and my key 3")] == ["key 3"]
+
+
+@pytest.mark.parametrize(("text", "cause"), [("{", "not JSON"), (json.dumps({"format_version": 2}), "newer")])
+def test_a_store_that_cannot_be_read_is_not_replaced(text, cause):
+    things_file().parent.mkdir(parents=True)
+    things_file().write_text(text)
+    with pytest.raises(InputError, match=cause):
+        enrol(Shown("keys", (b"photo",)))
+    assert things_file().read_text() == text
