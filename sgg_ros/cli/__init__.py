@@ -6,7 +6,22 @@ import sys
 
 import typer
 
-from sgg_ros.cli import bench, data, detect, doctor, eval, export, map, query, search, show, train, world
+from sgg_ros.cli import (
+    bench,
+    data,
+    detect,
+    doctor,
+    eval,
+    explore,
+    export,
+    map,
+    query,
+    search,
+    show,
+    things,
+    train,
+    world,
+)
 from sgg_ros.errors import InputError
 
 app = typer.Typer(
@@ -18,6 +33,7 @@ app = typer.Typer(
 )
 for _command in (
     search.search,
+    explore.explore,
     detect.detect,
     map.map_recording,
     query.query,
@@ -28,6 +44,7 @@ for _command in (
     doctor.doctor,
 ):
     app.command(_command.__module__.rpartition(".")[2])(_command)
+app.add_typer(things.app, name="things")
 app.add_typer(world.app, name="world")
 app.add_typer(data.app, name="data")
 app.add_typer(eval.app, name="eval")

@@ -9,7 +9,7 @@ import typer
 
 from sgg_ros.cli.eval_learning import learning
 from sgg_ros.cli.eval_relations import relations
-from sgg_ros.cli.terminal import AsJson, ConfigFile, Detector, WhichDetector, report
+from sgg_ros.cli.terminal import AsJson, ConfigFile, Detector, NoMap, WhichDetector, report
 from sgg_ros.errors import InputError
 
 app = typer.Typer(help="Score a stage against the truth.", no_args_is_help=True, rich_markup_mode=None)
@@ -29,7 +29,10 @@ def search(
     world: Annotated[list[Path] | None, typer.Option(help="Your own world files, taken in turn.")] = None,
     planners: Annotated[
         str | None,
-        typer.Option(help="Names, with commas. Ratios are to the first. [default: graph,uniform,coverage]"),
+        typer.Option(
+            help="Names, with commas. Ratios are to the first. "
+            "[default: graph,uniform,coverage; with --no-map, graph,frontier]"
+        ),
     ] = None,
     episodes: Annotated[int, typer.Option(min=1, max=100_000, help="How many for each planner.")] = 20,
     seed: Annotated[
@@ -37,8 +40,9 @@ def search(
     ] = 1000,
     perception: Annotated[
         Detector | None,
-        typer.Option(help="The real detector, or its quick stand-in. [default: oracle; in Gazebo, model]"),
+        typer.Option(help="The real detector, or its quick stand-in. [default: oracle, where it will do]"),
     ] = None,
+    no_map: NoMap = False,
     sim: Annotated[Sim, typer.Option(help="Where the episodes run.")] = Sim.builtin,
     workers: Annotated[
         int | None, typer.Option(min=1, max=1024, help="Processes. [default: enough to use all cores]")
@@ -59,16 +63,20 @@ def search(
     if workers and scheduler:
         raise InputError("--workers: with --scheduler, the cluster decides how many there are")
     settings = load_config(config)
-    listed = f"{settings.search.planner},uniform,coverage" if planners is None else planners
+    baselines = "frontier" if no_map else "uniform,coverage"
+    listed = f"{settings.search.planner},{baselines}" if planners is None else planners
     names = list(dict.fromkeys(filter(None, map(str.strip, listed.split(",")))))
     if not names:
         raise InputError("--planners: name at least one")
 
+    from sgg_ros.evaluation.search.belongings import BY_EXAMPLE
     from sgg_ros.evaluation.search.runner import checked_job, evaluate_search
     from sgg_ros.evaluation.search.tables import score_lines
 
-    detector = perception or (Detector.model if sim is Sim.gazebo else Detector.oracle)
-    job = checked_job(suite, [*(world or ()), *map(Path, context.args)], detector.value, settings, sim.value)
+    needs_pixels = sim is Sim.gazebo or suite in BY_EXAMPLE
+    detector = perception or (Detector.model if needs_pixels else Detector.oracle)
+    worlds = [*(world or ()), *map(Path, context.args)]
+    job = checked_job(suite, worlds, detector.value, settings, sim.value, no_map)
     results = evaluate_search(job, names, range(seed, seed + episodes), out, workers, scheduler)
     report(as_json, results, [*score_lines(results["planners"]), f"report: {results['report']}"])
 

@@ -7,7 +7,19 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from sgg_ros.cli.ros_link import Namespace
-from sgg_ros.cli.terminal import AsJson, ConfigFile, Detector, WhichDetector, metres, report
+from sgg_ros.cli.terminal import (
+    AsJson,
+    ConfigFile,
+    Detector,
+    Like,
+    NoMap,
+    StartSeed,
+    WhichDetector,
+    WorldFile,
+    metres,
+    report,
+    words_and_photos,
+)
 from sgg_ros.errors import InputError
 
 if TYPE_CHECKING:
@@ -20,19 +32,22 @@ _UNSEEN_LISTED = 10
 
 def search(
     target: Annotated[
-        list[str], typer.Argument(help='What to find: banana, "red cup on a table", "cup and book".')
-    ],
-    world: Annotated[Path | None, typer.Option(help="A world file. [default: the apartment]")] = None,
-    seed: Annotated[int, typer.Option(min=0, help="0 starts at the world's start, others anywhere.")] = 0,
+        list[str] | None,
+        typer.Argument(help='What to find: banana, "red cup on a table", "cup and book", an enrolled name.'),
+    ] = None,
+    like: Like = None,
+    world: WorldFile = None,
+    seed: StartSeed = 0,
     perception: WhichDetector = Detector.model,
     planner: Annotated[
         str | None,
         typer.Option(
-            help="graph, sarp, pouct, coverage, uniform, static, or PRIOR+SOLVER, "
+            help="graph, sarp, pouct, coverage, frontier, uniform, static, or PRIOR+SOLVER, "
             "where either may be your own module:Class. [default: search.planner]"
         ),
     ] = None,
     graph: Annotated[Path | None, typer.Option(help="A saved graph of this world to start from.")] = None,
+    no_map: NoMap = False,
     within: Annotated[
         str, typer.Option(metavar="ROOM|POLYGON", help='Search only here: kitchen, or "0,0 4,0 4,3".')
     ] = "",
@@ -49,15 +64,19 @@ def search(
     as_json: AsJson = False,
 ) -> None:
     """Search a simulated home, or with --robot a real one, for one thing or several."""
+    text, photos = words_and_photos(target, like)
+    if not (target or like or reject):
+        raise InputError("say what to find, or show it with --like PHOTO")
     if robot:
-        if world or seed or graph or config or perception is not Detector.model:
+        if world or seed or graph or no_map or config or perception is not Detector.model:
             raise InputError(
-                "--robot takes no --world, --seed, --perception, --graph or --config: the nodes have those"
+                "--robot takes no --world, --seed, --perception, --graph, --no-map or --config: "
+                "the nodes have those"
             )
         from sgg_ros.cli.robot_search import search_with_robot
 
-        goal = {"target": " ".join(target), "within": within, "planner": planner or "", "reject": reject}
-        search_with_robot({**goal, "namespace": namespace}, out, as_json)
+        goal = {"target": text, "within": within, "planner": planner or "", "reject": reject}
+        search_with_robot({**goal, "namespace": namespace}, photos, out, as_json)
     if reject or namespace:
         raise InputError("--reject and --namespace need --robot")
 
@@ -73,7 +92,7 @@ def search(
     memory = load_graph(graph) if graph else None
     if memory and memory.frame_id != "map":
         raise InputError(f"{graph}: its frame is {memory.frame_id!r}, not the simulator's 'map'")
-    wanted = _target(" ".join(target), within, memory, settings, perception)
+    wanted = _target(text, photos, within, memory, settings, perception)
 
     from sgg_ros.evaluation.commentary import Commentary
     from sgg_ros.evaluation.episode import run_episode
@@ -83,16 +102,21 @@ def search(
     from sgg_ros.search import Step
     from sgg_ros.simulation.oracle import Oracle
     from sgg_ros.simulation.simulator import Simulator
+    from sgg_ros.simulation.slam import SlamVehicle
     from sgg_ros.simulation.world import load_world
 
     saved = graph_file(out, graph)
-    check_report(out, saved, [world, config, graph])
+    check_report(out, saved, [world, config, graph, *photos])
     with progress() as bars:
         task = bars.add_task("furnishing the world", total=None)
         simulator = Simulator(load_world(world), settings.robot, seed)
-        wanted.check_polygon_on(simulator.map)
+        vehicle = SlamVehicle(simulator) if no_map else simulator
+        wanted.check_polygon_on(vehicle.map)
         bars.update(task, description="loading the detector")
         model = Perception(settings.perception) if perception is Detector.model else None
+        if model:
+            model.prompt(wanted.prompts)
+            wanted = wanted.with_examples(model.look_for(wanted.shown))
         look = (
             (lambda: model.perceive(simulator.frame()))
             if model
@@ -107,7 +131,7 @@ def search(
             for line in commentary.on(step):
                 bars.console.print(line)
 
-        episode = run_episode(wanted, simulator, look, settings, show, memory)
+        episode = run_episode(wanted, simulator, look, settings, show, memory, vehicle)
         write_report(episode, simulator, route, out, saved)
 
     lines = [
@@ -121,19 +145,39 @@ def search(
 
 
 def _target(
-    text: str, within: str, memory: "SceneGraph | None", settings: "Config", perception: Detector
+    text: str,
+    photos: list[Path],
+    within: str,
+    memory: "SceneGraph | None",
+    settings: "Config",
+    perception: Detector,
 ) -> "Target":
     from pydantic import RootModel
 
+    from sgg_ros.graph.enrolled import enrolled_things
     from sgg_ros.perception.detectors.model_card import ModelCard
     from sgg_ros.search.target import Target, confinement
+    from sgg_ros.sensing.photos import read_photos
     from sgg_ros.settings import read_yaml
 
     room, polygon_m = confinement(within)
-    labels = ModelCard.of(settings.perception.model).labels if perception is Detector.model else None
+    card = ModelCard.of(settings.perception.model) if perception is Detector.model else None
     file = settings.fusion.room_names
     names = read_yaml(RootModel[dict[str, object]], Path(file).expanduser()).root if file else {}
-    return Target.parse(text, labels, memory, room, polygon_m, names)
+    target = Target.parse(
+        text,
+        card.labels if card else None,
+        memory,
+        room,
+        polygon_m,
+        names,
+        photos=read_photos(photos),
+        enrolled=enrolled_things(),
+        any_words=bool(card and card.takes_prompts),
+    )
+    if target.shown and not card:
+        raise InputError("a search by example needs --perception model: the oracle sees no pixels")
+    return target
 
 
 def _details(result: "Result") -> Iterator[str]:

@@ -1,12 +1,15 @@
 """What the commands share: common options, and results on standard output."""
 
 import json
+import re
 from collections.abc import Iterable
 from enum import Enum
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+_PHOTO = re.compile(r"\.(jpe?g|png|webp|bmp|tiff?|gif|avif|hei[cf])$", re.IGNORECASE)
 
 
 class Detector(str, Enum):
@@ -15,6 +18,13 @@ class Detector(str, Enum):
 
 
 WhichDetector = Annotated[Detector, typer.Option(help="The real detector, or its quick stand-in.")]
+WorldFile = Annotated[Path | None, typer.Option(help="A world file. [default: the apartment]")]
+StartSeed = Annotated[int, typer.Option(min=0, help="0 starts at the world's start, others anywhere.")]
+NoMap = Annotated[bool, typer.Option("--no-map", help="Start with no map: a simulated lidar draws one.")]
+Like = Annotated[
+    list[Path] | None,
+    typer.Option(metavar="PHOTO", help="A photo of the one thing meant. More may follow it."),
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
 ConfigFile = Annotated[Path | None, typer.Option("--config", help="A YAML file of settings.")]
 
@@ -26,3 +36,12 @@ def report(as_json: bool, document: object, lines: Iterable[str]) -> None:
 
 def metres(vector: Iterable[float]) -> str:
     return "(" + ", ".join(f"{value:.2f}" for value in vector) + ") m"
+
+
+def words_and_photos(arguments: list[str] | None, like: list[Path] | None) -> tuple[str, list[Path]]:
+    """`--like *.jpg` leaves all files but the first among the arguments."""
+    photos = [word for word in arguments or () if like and _PHOTO.search(word)]
+    return " ".join(word for word in arguments or () if word not in photos), [
+        *(like or ()),
+        *map(Path, photos),
+    ]

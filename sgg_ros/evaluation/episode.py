@@ -1,5 +1,6 @@
 """One simulated search, scored against the truth (docs/search.md)."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -20,10 +21,13 @@ TOLERANCE_M = 0.5
 
 @dataclass(frozen=True, eq=False)
 class Episode:
-    """`cost_s` is the time taken or, if the answer is wrong or late, the whole limit."""
+    """`cost_s` is the time taken or, if the answer is wrong or late, the whole limit.
+
+    `correct` is None if nothing says which thing a photo shows.
+    """
 
     result: Result
-    correct: bool
+    correct: bool | None
     cost_s: float
     limit_s: float
     search: Search
@@ -43,8 +47,12 @@ def run_episode(
     on_step: Callable[[Step], None] = lambda step: None,
     memory: SceneGraph | None = None,
     vehicle: Vehicle | None = None,
+    the_one: TrueObject | None = None,
 ) -> Episode:
-    """With a `vehicle`, that is driven, and the simulator only holds the truth."""
+    """With a `vehicle`, that is driven, and the simulator only holds the truth.
+
+    `the_one` is the thing that the target's photos show.
+    """
     settings = config.search
     if "time_limit_s" not in settings.model_fields_set:
         things = len(target.things) if isinstance(target, Target) else 1
@@ -56,21 +64,23 @@ def run_episode(
     if memory:
         fusion.restore(memory)
     driven = vehicle or simulator
-    robot, mapper = (
-        SimulatedRobot(driven, look, fusion),
-        Mapper(lambda: driven.map) if driven.map.is_growing else None,
-    )
+    robot = SimulatedRobot(driven, look, fusion)
+    mapper = Mapper(lambda: driven.map) if driven.map.is_growing else None
     if isinstance(target, Target) and not mapper:
         target.check_room_in(robot.graph)
     search = Search(target, driven.map, simulator.profile, settings, mapper=mapper)
     result = search.run(robot, on_step)
     for find in search.finds:
         fusion.note_find(find)
-    correct = is_correct(result, _instances(search.target, simulator, robot))
+    correct = None
+    if the_one:
+        correct = is_correct(result, [[the_one]]) and _is_nearest(the_one, result, simulator.truth)
+    elif not search.target.shown:
+        correct = is_correct(result, _instances(search.target, simulator, robot))
     return Episode(
         result,
         correct,
-        result.elapsed_s if correct else settings.time_limit_s,
+        settings.time_limit_s if correct is False else result.elapsed_s,
         settings.time_limit_s,
         search,
         robot,
@@ -86,6 +96,12 @@ def is_correct(result: Result, instances: Sequence[Sequence[TrueObject]]) -> boo
         else not fitting
         for answer, fitting in zip(result.answers, instances, strict=True)
     )
+
+
+def _is_nearest(the_one: TrueObject, result: Result, truth: Sequence[TrueObject]) -> bool:
+    """A look-alike may stand within the tolerance."""
+    position, alike = result.position, [thing for thing in truth if thing.label == the_one.label]
+    return position is not None and the_one == min(alike, key=lambda t: math.dist(position, t.position))
 
 
 def _instances(target: Target, simulator: Simulator, robot: SimulatedRobot) -> list[list[TrueObject]]:

@@ -7,24 +7,23 @@ from queue import SimpleQueue
 from typing import Literal, TypeAlias
 
 from geometry_msgs.msg import PoseStamped
-from nav_msgs.msg import OccupancyGrid
 from pydantic import Field
 from rclpy.action import ActionClient, ActionServer, CancelResponse
 from rclpy.action.server import ServerGoalHandle
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
-from std_msgs.msg import String
 
 import sgg_ros.action as action
 from sgg_ros.errors import InputError
-from sgg_ros.msg import Labels
 from sgg_ros.nodes import topics
-from sgg_ros.nodes.endpoints import LATCHED, every
+from sgg_ros.nodes.briefing import Briefing
+from sgg_ros.nodes.endpoints import every
 from sgg_ros.nodes.find_notes import FindNotes
 from sgg_ros.nodes.health import CLOCK
-from sgg_ros.nodes.inbox import Inbox, Latest
+from sgg_ros.nodes.inbox import Inbox
 from sgg_ros.nodes.lockstep_robot import LockstepRobot
 from sgg_ros.nodes.managed_node import ManagedNode
+from sgg_ros.nodes.map_feed import MapFeed
 from sgg_ros.nodes.nav2_robot import Nav2Robot
 from sgg_ros.nodes.nav2_settings import Nav2Settings
 from sgg_ros.nodes.parameters import read_parameters
@@ -43,10 +42,11 @@ from sgg_ros.nodes.search_messages import (
 from sgg_ros.nodes.search_photo import Photographer
 from sgg_ros.nodes.speed_limit import SpeedLimiter
 from sgg_ros.search import Result as SearchResult
-from sgg_ros.search import Search, SearchSettings, Step
+from sgg_ros.search import Search, SearchSettings, Step, Target
+from sgg_ros.search.exploration import ANYTHING, ending, exploring
 from sgg_ros.search.people import People, PeopleSettings
 from sgg_ros.search.planners import planner_named
-from sgg_ros.sensing.messages import map_from_msg, nanoseconds
+from sgg_ros.sensing.messages import nanoseconds
 from sgg_ros.sensing.robot_profile import RobotProfile
 from sgg_ros.settings import Settings
 
@@ -106,9 +106,8 @@ class PlannerNode:
         self._people = People(self._parameters.people)
         self._watch = self._people_watch()
         self._photographer, self._notes = Photographer(inbox), FindNotes(node)
-        self._map = Latest(inbox, OccupancyGrid, topics.MAP, map_from_msg)
-        self._labels = Latest(inbox, Labels, topics.LABELS, lambda labels: tuple(labels.labels))
-        self._target = node.create_publisher(String, "sgg/target", LATCHED)
+        self._map = MapFeed(inbox, lambda: self._robot.stamped_pose)
+        self._briefing = Briefing(inbox)
         self._displays = SearchDisplays(node)
         ActionServer(
             node,
@@ -180,7 +179,11 @@ class PlannerNode:
             self._goals.put(goal)
             result = await goal.result
         self._node.get_logger().info(result.message)
-        ends: dict[str, Callable[[], None]] = {Result.FOUND: handle.succeed, Result.CANCELED: handle.canceled}
+        ends: dict[str, Callable[[], None]] = {
+            Result.FOUND: handle.succeed,
+            Result.EXPLORED: handle.succeed,
+            Result.CANCELED: handle.canceled,
+        }
         ends.get(result.outcome, handle.abort)()
         return result
 
@@ -189,12 +192,16 @@ class PlannerNode:
         if self._node.is_paused:
             raise InputError(self._node.refusal)
         settings_from_msg(goal, self._parameters.search)
-        polygon_from_msg(goal)
+        polygon_m = polygon_from_msg(goal)
+        if goal.explore:
+            if goal.target or goal.like or goal.room or polygon_m or goal.reject:
+                raise InputError("a goal to explore takes no target, photos, room, polygon or reject")
+            return
         if goal.reject and not self._rejectable:
             raise InputError(_NOTHING_TO_REJECT)
         if goal.reject and not goal.target:
             return
-        labels, graph, occupancy = self._labels.value, self._robot.latest_graph, self._map.value
+        labels, graph, occupancy = self._briefing.labels.value, self._robot.latest_graph, self._map.last
         if labels and occupancy and graph and graph.layer("room"):
             target_from_msg(goal, labels, graph, occupancy)
 
@@ -237,7 +244,7 @@ class PlannerNode:
                 result = Result(outcome=Result.FAILED, message=traceback.format_exc())
             self._robot.stop(_STOP_WITHIN_S)
             result.pose = self._robot.stamped_pose
-            self._target.publish(String())
+            self._briefing.end()
             self._displays.end(result)
             # As a task, because that wakes the executor, which then resumes `_execute`.
             self._node.executor.create_task(self._goal.result.set_result, result)
@@ -245,10 +252,9 @@ class PlannerNode:
     def _search(self, goal: GoalMessage) -> Result:
         if self._parameters.drive == "nav2":  # its first tick would count as time spent searching
             self._inbox.wait(CLOCK, self._node.health.has_time)
-        profile, labels, occupancy = self._robot.connect(), self._labels.wait(), self._map.wait()
-        mapped, posed = self._map.message.header.frame_id, self._robot.stamped_pose.header.frame_id
-        if mapped != posed:  # the robot would drive to one frame's coordinates in the other
-            raise InputError(f"the map is in {mapped!r}, but fusion_node's map_frame is {posed!r}")
+        profile, labels, occupancy = self._robot.connect(), self._briefing.labels.wait(), self._map.latest()
+        if goal.explore:
+            return self._explore(settings_from_msg(goal, self._parameters.search), profile)
         asked = (
             None
             if goal.reject and not goal.target
@@ -256,21 +262,35 @@ class PlannerNode:
         )
         if asked and not goal.reject:
             settings = settings_from_msg(goal, self._parameters.search)
-            search = Search(asked, occupancy, profile, settings, self._robot.slack_m, self._people)
-            self._rejectable = None
+            search = self._new_search(self._briefing.begin(asked), profile, settings)
             self._announce(search, profile)
             return self._conclude(search, search.run(self._robot, self._report))
         if (last := self._rejectable) is None:
             raise InputError(_NOTHING_TO_REJECT)
-        last.reject([thing.label for thing in asked.things] if asked else [])
+        last.reject(last.target.labels_for(asked) if asked else [])
         self._notes.update(last)
         self._rejectable = None
+        self._briefing.begin(last.target)
         self._announce(last, profile)
         return self._conclude(last, last.go_on())
 
+    def _explore(self, settings: SearchSettings, profile: RobotProfile) -> Result:
+        search = self._new_search(ANYTHING, profile, exploring(settings))
+        self._node.get_logger().info("exploring")
+        self._displays.begin(search, profile.radius_m)
+        result = search.run(self._robot, self._report)
+        message = result_to_msg(result, self._robot.stamped_pose.header)
+        (message.outcome, message.message), message.things = ending(result), []
+        message.planner = settings.planner
+        return message
+
+    def _new_search(self, target: Target, profile: RobotProfile, settings: SearchSettings) -> Search:
+        self._rejectable, maps = None, self._map
+        return Search(
+            target, maps.latest(), profile, settings, self._robot.slack_m, self._people, maps.mapper
+        )
+
     def _announce(self, search: Search, profile: RobotProfile) -> None:
-        labels = dict.fromkeys(thing.label for thing in search.target.things)
-        self._target.publish(String(data=", ".join(labels)))
         self._node.get_logger().info(f"searching for {search.target.title}")
         self._displays.begin(search, profile.radius_m)
 

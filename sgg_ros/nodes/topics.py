@@ -12,6 +12,9 @@ NAVIGATE = "navigate_to_pose"
 SPEED_LIMIT = "speed_limit"
 
 LABELS = "sgg/labels"
+TARGET = "sgg/target"
+LIKE = "sgg/like"
+EXAMPLES = "sgg/examples"
 LOCAL_GRAPH = "sgg/local_graph"
 GRAPH = "sgg/graph"
 VIEWS = "sgg/views"
@@ -19,6 +22,7 @@ MARKERS = "sgg/markers"
 IMAGE = "sgg/image"
 PEOPLE = "sgg/people"
 SEARCH = "sgg/search"
+SAVE = "sgg/save"
 NOTE_FIND = "sgg/note_find"
 
 # The simulator puts this before each name that a real robot has too.

@@ -87,7 +87,10 @@ class Search:
         )
         self._memory = self._graph()
         for wanted in self.target.things:
-            belief = Belief(wanted.label, self._terrain, Sensor.of(wanted.label, self._profile.camera))
+            if wanted.shown and not wanted.example:
+                raise InputError(f"{wanted.text}: its photos must go through Perception.look_for first")
+            sensor = Sensor.of(wanted.label, self._profile.camera)
+            belief = Belief(wanted.label, self._terrain, sensor, wanted.example)
             prior = self._prior(wanted.label)
             self._quests.append(Quest(self.target, wanted, belief, prior, self._graph, self._settings))
         return self._look_on()

@@ -9,6 +9,7 @@ from typing import Any
 
 from sgg_ros.config import Config
 from sgg_ros.errors import InputError
+from sgg_ros.evaluation.search.belongings import BY_EXAMPLE
 from sgg_ros.evaluation.search.folder import FAILURE, PAGE, RunFolder, opened
 from sgg_ros.evaluation.search.provenance import code_digest, digest, versions
 from sgg_ros.evaluation.search.records import FORMAT_VERSION, RunRecord
@@ -26,6 +27,7 @@ from sgg_ros.simulation.gazebo.programs import gz_command
 
 _RUNS = Path("out/eval")
 _LINES_IN_A_LOG = 10
+_LATER_SETTINGS = {"prompt_score", "embed", "embedding_model"}
 
 
 def evaluate_search(
@@ -66,20 +68,29 @@ def evaluate_search(
 
 
 def checked_job(
-    suite: str, worlds: Sequence[Path], perception: str, config: Config, sim: str = "builtin"
+    suite: str,
+    worlds: Sequence[Path],
+    perception: str,
+    config: Config,
+    sim: str = "builtin",
+    no_map: bool = False,
 ) -> Job:
     check_suite(suite, worlds)
     if sim == "gazebo":
+        if no_map:
+            raise InputError("--no-map needs --sim builtin: only that simulator has a lidar")
         gz_command()
         if perception != "model":
             raise InputError("--sim gazebo needs --perception model: the oracle cannot see into Gazebo")
+    if suite in BY_EXAMPLE and perception != "model":
+        raise InputError(f"the suite {suite} needs --perception model: the oracle sees no pixels")
     if perception == "model":
         ModelCard.of(config.perception.model)
     files = []
     for path in worlds:
         with reading(path):
             files.append((path, path.read_bytes()))
-    return Job(suite, tuple(files), perception, config, versions(perception), sim)
+    return Job(suite, tuple(files), perception, config, versions(perception), sim, no_map)
 
 
 def _run_record(job: Job) -> RunRecord:
@@ -90,8 +101,13 @@ def _run_record(job: Job) -> RunRecord:
         del settings["perception"]
         if relating := job.config.perception.model_dump(include=RELATING, exclude_defaults=True):
             settings["perception"] = relating
+    else:  # at their defaults they are left out, so that a run from before they existed can be resumed
+        for name in _LATER_SETTINGS - job.config.perception.model_dump(exclude_defaults=True).keys():
+            del settings["perception"][name]
     if job.sim != "builtin":
         settings["sim"] = job.sim
+    if job.no_map:
+        settings["no_map"] = True
     return RunRecord(
         format_version=FORMAT_VERSION,
         suite={"name": job.suite} | describe_suite(job.suite, [path for path, _ in job.worlds]),

@@ -14,6 +14,7 @@ from tempfile import TemporaryDirectory
 import cv2
 import numpy as np
 import open3d as o3d
+from PIL import Image
 
 from sgg_ros.config import Config
 from sgg_ros.errors import InputError
@@ -23,14 +24,16 @@ from sgg_ros.evaluation.search.provenance import code_digest, versions
 from sgg_ros.evaluation.search.records import FORMAT_VERSION, Box, EpisodeRecord, MapPicture, TrialRecord
 from sgg_ros.evaluation.search.suites import draw_trial
 from sgg_ros.evaluation.search.trial import Trial
-from sgg_ros.graph.vocabulary import common_name
+from sgg_ros.graph.vocabulary import Vocabulary, common_name
 from sgg_ros.perception import Perception
-from sgg_ros.search import Step
+from sgg_ros.search import Step, Target
 from sgg_ros.sensing.occupancy import OCCUPIED, OccupancyMap
+from sgg_ros.sensing.photos import as_photo
 from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.simulation.gazebo.direct import robot_in_gazebo
 from sgg_ros.simulation.gazebo.setting import Setting
 from sgg_ros.simulation.oracle import Oracle
+from sgg_ros.simulation.slam import SlamVehicle
 
 # A Dask worker may have several threads, but CPU time and pomdp-py's random numbers belong to the process.
 _ONE_AT_A_TIME = threading.Lock()
@@ -47,6 +50,7 @@ class Job:
     config: Config
     versions: dict[str, str]
     sim: str = "builtin"
+    no_map: bool = False
 
 
 @dataclass(frozen=True)
@@ -104,6 +108,12 @@ def _episode(trial: Trial, planner: str, job: Job) -> EpisodeRecord:
     if job.perception == "model":
         # Else an episode's first frame would be compared with the last one of whichever ran before it.
         model = _detector(config.perception.model_copy(update={"skip_still": False}))
+    target, the_one = _target(trial), None
+    if model:
+        model.prompt(target.prompts)
+        target = target.with_examples(model.look_for(target.shown))
+    if target.shown:
+        the_one = next(thing for thing in simulator.truth if thing.label == trial.target)
     route, reasons = [_timed(0.0, trial.start)], list[tuple[float, str]]()
 
     def note(step: Step) -> None:
@@ -111,18 +121,19 @@ def _episode(trial: Trial, planner: str, job: Job) -> EpisodeRecord:
             reasons.append((route[-1][0], step.reason))  # it was decided before the move that ends here
         route.append(_timed(step.elapsed_s, step.pose))
 
-    with robot_in_gazebo(Setting.of(simulator)) if job.sim == "gazebo" else nullcontext(simulator) as vehicle:
+    builtin = SlamVehicle(simulator) if job.no_map else simulator
+    with robot_in_gazebo(Setting.of(simulator)) if job.sim == "gazebo" else nullcontext(builtin) as vehicle:
         look = (
             (lambda: model.perceive(vehicle.frame()))
             if model
             else Oracle(simulator, trial.seed, config.perception).local_graph
         )
         start_s = time.process_time()
-        episode = run_episode(trial.target, simulator, look, config, note, trial.memory, vehicle)
+        episode = run_episode(target, simulator, look, config, note, trial.memory, vehicle, the_one)
         cpu_s, result = time.process_time() - start_s, episode.result
     return EpisodeRecord(
         outcome=result.outcome,
-        correct=episode.correct,
+        correct=bool(episode.correct),
         position=result.position,
         confidence=result.confidence,
         cost_s=episode.cost_s,
@@ -137,6 +148,15 @@ def _episode(trial: Trial, planner: str, job: Job) -> EpisodeRecord:
     )
 
 
+def _target(trial: Trial) -> Target:
+    """With a photo, the robot is told the thing's class only if the detector has that class."""
+    if trial.photo is None:
+        return Target.of(trial.target)
+    return Target.parse(
+        Vocabulary().find(trial.target) or "", photos=[as_photo(Image.fromarray(trial.photo))]
+    )
+
+
 def _timed(time_s: float, pose: Pose2D) -> tuple[float, float, float, float]:
     return round(time_s, 3), round(pose.x_m, 3), round(pose.y_m, 3), round(pose.yaw_rad, 3)
 
@@ -148,6 +168,7 @@ def _without_episodes(trial: Trial, config: Config) -> TrialRecord:
         for body in simulator.scene.bodies
     ]
     instances = [box for box in boxes if common_name(box.label) == common_name(trial.target)]
+    instances = instances if trial.photo is None else instances[:1]
     return TrialRecord(
         format_version=FORMAT_VERSION,
         seed=trial.seed,
