@@ -32,6 +32,7 @@ _LIKELY, _SECOND_LOOKS = 0.4, 6
 SIGHTED = "something like it was seen here"
 UNEXPLORED = "may be in what is not yet mapped"
 _AT_A_FRONTIER = 0.5  # the worth of getting there, against a find: the search beyond is yet to come
+_URGENCY = 1000.0  # as the effort runs out, since "not found" has to wait for even the least frontier
 _MOSTLY_SEARCHED = 0.4
 _NEW_WAYS = 1.2  # times the floor at a failed drive, with which another way may have opened
 _A_PLACE = 4  # scenarios, which share its lines of sight
@@ -139,9 +140,8 @@ class Outlook:
         frontiers, beyond = frontiers.where(is_open), []
         for quest in quests:
             if (weights := quest.beyond[is_open]).any():
-                beyond.append(
-                    (quest, weights * _AT_A_FRONTIER * quest.posterior.unexplored / quest.beyond.sum())
-                )
+                worth = _AT_A_FRONTIER * _URGENCY ** max(2 * quest.spent - 1, 0)
+                beyond.append((quest, weights * worth * quest.posterior.unexplored / quest.beyond.sum()))
             parts += [(quest, None, 1 - quest.posterior.absent - quest.posterior.unexplored)] * (
                 not quest.is_searched and bool(quest.posterior.places.any())
             )

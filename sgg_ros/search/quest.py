@@ -79,14 +79,20 @@ class Quest:
         return self.posterior.unsearched < self._settings.miss_chance or self._has_done_enough
 
     @property
+    def spent(self) -> float:
+        """The share of the effort, up to 1."""
+        return min(self._spent_s / self._effort_s, 1.0)
+
+    @property
+    def _effort_s(self) -> float:
+        return max(self._settings.effort_s_per_m2 * self._area_m2, _LEAST_EFFORT_S) * len(self._target.things)
+
+    @property
     def _has_done_enough(self) -> bool:
         """A thing that is hard to detect could be missed for hours yet, at ever closer range."""
-        effort_s = max(self._settings.effort_s_per_m2 * self._area_m2, _LEAST_EFFORT_S) * len(
-            self._target.things
-        )
         if self.posterior.unseen < 1 - _NEARLY_EVERYWHERE:
-            return self._spent_s > effort_s
-        return self._idle_s > max(effort_s, _LONGEST_DRIVE_S)  # the camera cannot see what is left
+            return self._spent_s > self._effort_s
+        return self._idle_s > max(self._effort_s, _LONGEST_DRIVE_S)  # the camera cannot see what is left
 
     def update(self, view: View, elapsed_s: float) -> None:
         """The way to the place that the search is confined to does not count as effort."""
