@@ -112,7 +112,7 @@ class FusionNode:
         subscribe(node, OccupancyGrid, topics.MAP, self._on_map, LATCHED)
         subscribe(node, Path, topics.TRAJECTORY, self._on_trajectory, QoSProfile(depth=1))
         serve(node, srv.Query, "sgg/query", self._query)
-        serve(node, srv.GraphFile, "sgg/save", self._save)
+        serve(node, srv.GraphFile, topics.SAVE, self._save)
         serve(node, srv.GraphFile, "sgg/load", self._load)
         serve(node, srv.NoteFind, topics.NOTE_FIND, self._note_find)
         serve(node, Trigger, "sgg/reset", lambda _: self._restore(SceneGraph(self._map_frame)))

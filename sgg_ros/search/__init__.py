@@ -233,11 +233,11 @@ class Search:
         self._chart.adopt()
         carry = Carry(self._terrain.places, before, self._chart.map)
         self._terrain.move(carry)
+        for quest in self._quests:
+            quest.move(carry, self._prior(quest.wanted.label))
         route = self._outlook.move(carry, self._chart.map, self._robot.pose, self._solver.route)
         self._solver, self._confirming = self._planner.solver(), RouteSolver()
         self._solver.route = route
-        for quest in self._quests:
-            quest.move(carry, self._prior(quest.wanted.label))
 
     def _prior(self, label: str) -> Prior:
         """What this search has added to the graph must not pass for memory."""

@@ -81,10 +81,8 @@ class Outlook:
     def _lay_out(self, occupancy: OccupancyMap, pose: Pose2D) -> None:
         terrain, profile = self._terrain, self._profile
         self._viewpoints = viewpoints = Viewpoints(occupancy, terrain.places, profile, pose)
-        self._viewshed, self._floor_m2 = (
-            Viewshed(terrain, viewpoints, profile),
-            float(terrain.places.floor_m2.sum()),
-        )
+        self._viewshed = Viewshed(terrain, viewpoints, profile)
+        self._floor_m2 = float(terrain.places.floor_m2.sum())
         self._unexplored.move_to(Frontiers.of(occupancy, viewpoints.roadmap, profile.radius_m), viewpoints)
         self._words = int(np.clip(len(viewpoints.positions_m) // _POSITIONS_A_WORD, _WORDS, _MOST_WORDS))
         # The map does not show table tops, so the body's cells are checked against the terrain.
@@ -187,9 +185,8 @@ class Outlook:
         frontiers = self._unexplored.frontiers
         if not len(frontiers.points_m):
             return None
-        is_wanted = np.any([quest.beyond > 0 for quest in quests], axis=0) & ~self.is_crowded(
-            frontiers.points_m
-        )
+        is_wanted = np.any([quest.beyond > 0 for quest in quests], axis=0)
+        is_wanted &= ~self.is_crowded(frontiers.points_m)
         has_viewpoint = self._unexplored.has_viewpoint(frontiers, decision.here)
         is_early = any(not q.is_searched and q.posterior.unsearched > _MOSTLY_SEARCHED for q in quests)
         if len(decision.stops) and (is_early or decision.doubt or (is_wanted & has_viewpoint).any()):

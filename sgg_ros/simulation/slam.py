@@ -25,7 +25,7 @@ class SlamVehicle:
         self._known = np.full_like(simulator.map.cells, UNKNOWN)
         self.map: OccupancyMap
         self._floor_plan: FloorPlan | None = None
-        self._scan()
+        self.scan()
 
     @property
     def pose(self) -> Pose2D:
@@ -53,10 +53,10 @@ class SlamVehicle:
 
     def _scanning(self, poses: Iterator[Pose2D]) -> Iterator[Pose2D]:
         for pose in poses:
-            self._scan()
+            self.scan()
             yield pose
 
-    def _scan(self) -> None:
+    def scan(self) -> None:
         whole = self._simulator.map
         row, column = whole.coordinates(self.pose.xy_m).tolist()
         if _reveal(whole.cells, self._known, row, column, LIDAR_RANGE_M / whole.resolution_m):
