@@ -124,7 +124,7 @@ def test_a_map_survives_the_wire_row_by_row():
 
 def test_a_map_of_probabilities_is_free_only_where_they_are_low():
     grid = OccupancyGrid(info=MapMetaData(resolution=0.1, width=3, height=1), data=[10, 50, 90])
-    assert map_from_msg(grid).cells.tolist() == [[FREE, OCCUPIED, OCCUPIED]]
+    assert map_from_msg(grid).cells.tolist() == [[FREE, UNKNOWN, OCCUPIED]]
     grid.data.pop()
     with pytest.raises(InputError, match="not a map"):
         map_from_msg(grid)

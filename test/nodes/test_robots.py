@@ -4,7 +4,9 @@ import json
 import math
 import signal
 import subprocess
+import time
 
+import numpy as np
 import pytest
 import yaml
 from action_msgs.srv import CancelGoal
@@ -18,11 +20,12 @@ from sgg_ros.srv import Query
 from std_msgs.msg import Header
 
 from sgg_ros.nodes.endpoints import LATCHED
-from sgg_ros.nodes.geometry_messages import map_to_msg, pose_to_msg
+from sgg_ros.nodes.geometry_messages import map_to_msg, pose_to_msg, stamp_to_msg
 from sgg_ros.sensing.messages import nanoseconds, pose_from_msg
 from sgg_ros.sensing.poses import Pose2D, turn_rad
 from sgg_ros.sensing.robot_profile import RobotProfile
 from sgg_ros.simulation.simulator import Simulator
+from sgg_ros.simulation.slam import SlamVehicle
 
 pytest.importorskip("nav2_msgs")
 from nav2_msgs.action import NavigateToPose
@@ -285,5 +288,26 @@ def test_without_nav2_msgs_it_maps_and_says_why_it_cannot_search(system):
         launch(system, environment={"PYTHONPATH": str(system.folder)})
         assert "driving needs nav2_msgs" in system.search("cup").result.message
         system.until(lambda: system.call(Query, "sgg/query", text="room").nodes)
+    finally:
+        robot.close()
+
+
+def test_it_follows_a_slam_map_that_comes_every_two_seconds(system):
+    rooms = [*ROOM, {"name": "next", "corners_m": [[-3, 0], [0, 0], [0, 4], [-3, 4]]}]
+    doors = [{"position_m": [0, 0.8]}]
+    sim = simulator(table(-1.2, 3.3), cup(-0.9, 3.1), rooms=rooms, doors=doors, start=(1, 3))
+    robot, lidar = StandInRobot(system.namespace, sim), SlamVehicle(sim)
+
+    def publish():
+        lidar.scan()
+        robot.map.publish(map_to_msg(lidar.map, Header(frame_id="map", stamp=stamp_to_msg(time.time_ns()))))
+
+    try:
+        publish()
+        assert not lidar.map.contains(lidar.map.cell_of(np.array([-2.5, 3])))
+        robot.node.create_timer(2, publish)
+        launch(system)
+        found = system.search("cup", 180).result.position.point
+        assert (found.x, found.y) == pytest.approx((-0.9, 3.1), abs=0.2)
     finally:
         robot.close()

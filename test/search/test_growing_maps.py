@@ -8,9 +8,11 @@ from box_worlds import box, cup, perfect_look, simulator, table, views
 from small_flat import ROOMS, even_flat
 
 from sgg_ros.config import Config
+from sgg_ros.errors import InputError
 from sgg_ros.evaluation.episode import run_episode
 from sgg_ros.fusion import Fusion, FusionSettings
 from sgg_ros.graph.scene_graph import Node, PastFind, SceneGraph
+from sgg_ros.graph.view import View
 from sgg_ros.search import Mapper, Search, SearchSettings, Target
 from sgg_ros.search.belief import Belief
 from sgg_ros.search.carry import Carry
@@ -50,6 +52,26 @@ def search_by(mapper, sim, vehicle, target="cup", **settings):
     search = Search(target, mapper.latest(), sim.profile, SearchSettings(**settings), mapper=mapper)
     result = search.run(SimulatedRobot(vehicle, lambda: perfect_look(sim), Fusion()), steps.append)
     return result, steps
+
+
+class Relocated:
+    """A robot whose map frame shifts, with all its walls, once it is in the second room."""
+
+    graph = SceneGraph()
+
+    def __init__(self, robot, shift_m):
+        self._robot, self._shift_m, self._by_m = robot, np.array(shift_m), np.zeros(2)
+
+    time_s = property(lambda self: self._robot.time_s)
+    pose = property(lambda self: Pose2D(*(self._robot.pose.xy_m + self._by_m), self._robot.pose.yaw_rad))
+
+    def map(self):
+        return replace(self._robot.map, origin=Pose2D(*(self._robot.map.origin.xy_m + self._by_m)))
+
+    def go_to(self, goal):
+        for view in self._robot.go_to(Pose2D(*(goal.xy_m - self._by_m), goal.yaw_rad)):
+            self._by_m = self._shift_m if self._robot.pose.x_m > 5 else self._by_m
+            yield View(view.graph, Pose2D(*self._by_m).matrix() @ view.map_from_camera)
 
 
 def painted(occupancy, value, low_m, high_m):
@@ -126,6 +148,27 @@ def test_a_finished_map_with_ragged_edges_is_searched_as_if_nothing_could_change
         search.run(SimulatedRobot(sim, lambda sim=sim: perfect_look(sim), Fusion()), steps.append)
         routes.append([step.pose for step in steps])
     assert routes[0] == routes[1]
+
+
+@pytest.mark.parametrize("low_m", [(-1, -1), (-1, 3)])
+def test_a_new_map_without_the_robot_on_it_ends_the_search(low_m):
+    sim = simulator(start=(1, 5))
+    reset = painted(sim.map, UNKNOWN, low_m, (9, 7))
+    with pytest.raises(InputError, match="free space"):
+        search_by(Mapper(lambda: reset if sim.time_s else sim.map), sim, sim)
+
+
+def test_a_search_goes_on_through_a_loop_closure_as_it_would_have_without():
+    def run(shift_m):
+        sim = zigzag(cup(*FAR_M))
+        vehicle = SlamVehicle(sim)
+        robot = Relocated(SimulatedRobot(vehicle, lambda: perfect_look(sim), Fusion()), shift_m)
+        settings = SearchSettings(planner="uniform")
+        return Search("cup", robot.map(), sim.profile, settings, mapper=Mapper(robot.map)).run(robot)
+
+    steady, jumped = run((0, 0)), run((0.6, -0.6))
+    assert jumped.position[:2] == pytest.approx(np.add(FAR_M, (0.6, -0.6)), abs=0.1)
+    assert jumped.elapsed_s < 1.3 * steady.elapsed_s
 
 
 def test_only_gaps_that_the_robot_could_pass_are_frontiers():
