@@ -13,11 +13,13 @@ from sgg_ros.arrays import Floats
 from sgg_ros.errors import InputError
 from sgg_ros.graph.local_graph import LocalObject
 from sgg_ros.graph.scene_graph import Node, SceneGraph
+from sgg_ros.graph.vocabulary import kind_of
 
 FEATURES, COLORS = 384, 256
 LENGTH = FEATURES + COLORS
 SAME = 0.76  # from this likeness on, it is more likely the same thing than another of its kind
 _LIKENESS, _SCORES = [0.70, SAME, 0.80, 0.84, 0.90], [0.3, 0.5, 0.85, 0.95, 0.995]
+_ANOTHER_SIDE, _CONVINCING = 0.73, 0.80
 CLEAR_PX = 40
 
 
@@ -37,12 +39,21 @@ class Example:
     label: str
     embeddings: Floats
 
+    @property
+    def has_class(self) -> bool:
+        return kind_of(self.label).size_m is not None
+
+    @property
+    def least_best_score(self) -> float:
+        """Without a class, every bump in the building competes, and weak sightings of one must not add up."""
+        return 0.0 if self.has_class else float(np.interp(_CONVINCING, _LIKENESS, _SCORES))
+
     def likeness(self, embedding: Floats) -> float:
         return float((self.embeddings @ embedding).max())
 
     def score(self, thing: LocalObject) -> float:
         """On the scale of a detector's scores. A near miss counts only if a closer look may tell more."""
-        least = SAME if side_px(thing) > CLEAR_PX else _LIKENESS[0]
+        least = _LIKENESS[0] if side_px(thing) <= CLEAR_PX else SAME if self.has_class else _ANOTHER_SIDE
         if thing.embedding is None or (likeness := self.likeness(thing.embedding)) < least:
             return 0.0
         return float(np.interp(likeness, _LIKENESS, _SCORES))

@@ -20,6 +20,7 @@ _PRIOR_LOG_ODDS = -1.3
 _REFUTED_LOG_ODDS = -3.0
 _HOME_M2 = 130.0
 _NEAR, _FAR_SPOTS = 4 / 3, 6
+_UNCONVINCING_SPOTS = 8
 _MIN_SCORE = 0.3
 _SCORES, _EVIDENCE = [0.3, 0.5, 0.7, 0.85, 0.95, 0.985, 0.995], [0.1, 0.4, 0.9, 1.6, 2.3, 2.7, 3.6]
 _RIVAL, _OUTVOTED = -0.7, 0.15
@@ -54,6 +55,7 @@ class Candidate:
     weight: float = 0.0
     oddness: float = 0.0
     furthest_m: float = 0.0
+    best_score: float = 0.0
 
     @property
     def log_odds(self) -> float:
@@ -109,6 +111,7 @@ class Candidates:
     def __init__(self, target: str, sensor: Sensor, terrain: Terrain, example: Example | None = None) -> None:
         self._target, self._kind, self._sensor = target, kind_of(target), sensor
         self._terrain, self._example = terrain, example
+        self._least_best = example.least_best_score if example else 0.0
         self._all: list[Candidate] = []
 
     def move(self, drift: Drift) -> None:
@@ -125,7 +128,12 @@ class Candidates:
     @property
     def open(self) -> list[Candidate]:
         """Refuted ones are kept, so that the same mistake does not lure the robot twice."""
-        return [candidate for candidate in self._all if candidate.log_odds > _REFUTED_LOG_ODDS]
+        return [
+            candidate
+            for candidate in self._all
+            if candidate.log_odds > _REFUTED_LOG_ODDS
+            and (candidate.best_score >= self._least_best or len(candidate.seen_from_m) < _UNCONVINCING_SPOTS)
+        ]
 
     def update(self, view: View) -> None:
         if not self._all and not any(self._target in thing.scores for thing in view.graph.objects):
@@ -140,6 +148,7 @@ class Candidates:
                 is_outvoted = _rival_score(sighting, rivals, self._target) > score
                 evidence = float(np.interp(score, _SCORES, _EVIDENCE)) * (_OUTVOTED if is_outvoted else 1)
                 candidate.hit(sighting, view, evidence, self._oddness(sighting, view))
+                candidate.best_score = max(candidate.best_score, score)
                 hit.add(candidate)
         for candidate in self._all:
             points_m = candidate.best_sighting.points_m
@@ -156,6 +165,7 @@ class Candidates:
             candidate
             for candidate in self._all
             if candidate.confidence >= min_confidence
+            and candidate.best_score >= self._least_best
             and len(candidate.seen_from_m) >= (2 if candidate.best_sighting.range_m < near_m else _FAR_SPOTS)
         ]
         return sorted(sure, key=lambda candidate: -candidate.log_odds)

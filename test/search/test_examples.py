@@ -46,7 +46,7 @@ def test_free_words_become_prompts_and_known_clauses_stay():
         Target.parse("?", any_words=True)
 
 
-def search(likeness_at):
+def search(likeness_at, label="cup"):
     """Among cups, each with its likeness to the photo. The last is the one meant."""
     sim = simulator(
         table(2, 4), table(6, 4, name="far"), *(cup(x, on="far" if x > 4 else "table") for x in likeness_at)
@@ -56,13 +56,13 @@ def search(likeness_at):
         x_m = transform(sim.map_from_camera, thing.points_m)[:, 0].mean()
         likeness = likeness_at[min(likeness_at, key=lambda at_m: abs(at_m - x_m))]
         embedding = likeness * MINE + np.sqrt(1 - likeness**2) * OTHER
-        return replace(thing, embedding=embedding) if thing.label == "cup" else thing
+        return replace(thing, embedding=embedding, scores={label: 0.9}) if thing.label == "cup" else thing
 
     def look():
         graph = perfect_look(sim)
         return replace(graph, objects=tuple(map(embedded, graph.objects)))
 
-    target = Target.parse("", photos=[b"1"]).with_examples([Example("cup", MINE[None])])
+    target = Target.parse("", photos=[b"1"]).with_examples([Example(label, MINE[None])])
     return run_episode(target, sim, look, Config(), the_one=sim.truth[-1])
 
 
@@ -74,6 +74,10 @@ def test_it_passes_a_nearer_look_alike():
 
 def test_look_alikes_alone_are_not_found():
     assert search({2: 0.72, 6: 0.6}).result.position is None
+
+
+def test_weak_sightings_of_a_thing_with_no_class_do_not_add_up_to_a_find():
+    assert search({2: 0.79, 6: 0.82}, "thing").correct
 
 
 def test_the_wrong_one_is_scored_wrong_however_near_it_stands():
