@@ -6,11 +6,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from box_worlds import cup, fused, simulator, table, views
+from own_things import BLUE_MUG, RED_MUG
 
 from sgg_ros.errors import InputError
 from sgg_ros.fusion import Fusion
 from sgg_ros.graph.appearance import LENGTH, unit
 from sgg_ros.graph.graph_file import load_graph, save_graph
+from sgg_ros.perception import Perception
+from sgg_ros.perception.settings import PerceptionSettings
 from sgg_ros.sensing.poses import transform
 
 ANNAS, BENS = np.eye(LENGTH)[:2]
@@ -99,3 +102,20 @@ def test_a_file_with_a_damaged_embedding_is_refused(tmp_path):
     path.write_text(json.dumps(contents))
     with pytest.raises(InputError, match=r"node \d+: an embedding is 640 finite numbers"):
         load_graph(path)
+
+
+@pytest.mark.long
+def test_with_the_real_models_two_mugs_that_change_places_keep_their_ids(tmp_path):
+    perception, fusion = Perception(PerceptionSettings(embed=True)), Fusion()
+
+    def tour(left, right):
+        mugs = [mug | {"position_m": (x_m, 3.8), "yaw_deg": 70} for mug, x_m in ((left, 3.6), (right, 4.4))]
+        sim = simulator(table() | {"color": "#a07850"}, *mugs)
+        for view in views(sim, [(x_m, 2.4) for x_m in (3, 3.6, 4.2, 4.8)] * 2):
+            frame = replace(sim.frame(), stamp_s=view.graph.stamp_s)
+            fusion.update(replace(view, graph=perception.perceive(frame)))
+        return ids(fusion.graph())
+
+    red, blue = tour(RED_MUG, BLUE_MUG)
+    fusion = reloaded(fusion, tmp_path)
+    assert tour(BLUE_MUG, RED_MUG) == [blue, red]
