@@ -75,7 +75,9 @@ class Outlook:
             kept = [look for look in looks if heirs[look.position] >= 0 and not earlier.missed[look.position]]
             return [Look(int(heirs[look.position]), look.heading) for look in kept]
 
-        self._taken = set(inherited(self._taken))
+        taken, self._taken = inherited(self._taken), set()
+        for look in taken:
+            self._strike(look)
         return tuple(inherited(route))
 
     def _lay_out(self, occupancy: OccupancyMap, pose: Pose2D) -> None:
@@ -101,8 +103,11 @@ class Outlook:
         self._unexplored.visited(pose.xy_m)
 
     def took(self, look: Look) -> None:
-        self._taken.add(look)
         self._unexplored.visited(self._viewpoints.positions_m[look.position])
+        self._strike(look)
+
+    def _strike(self, look: Look) -> None:
+        self._taken.add(look)
         if look.heading != ONWARD:
             self._viewpoints.tried(look.position, look.heading)
 
@@ -240,7 +245,11 @@ class Outlook:
         self._sources += [(quest, UNEXPLORED)] * (64 * words)
         points_m = np.pad(frontiers.points_m[np.resize(drawn, 64 * words)], [(0, 0), (0, 1)])
         bits = np.packbits(is_shown, axis=2, bitorder="little").view(np.uint64)
-        return points_m, np.repeat(bits, len(self._viewpoints.yaws_rad), axis=1)
+        bits = np.repeat(bits, len(self._viewpoints.yaws_rad), axis=1)
+        for look in self._taken:
+            if look.heading != ONWARD:
+                bits[look.position, look.heading] = 0
+        return points_m, bits
 
     def _at_candidate(
         self, quest: Quest, candidate: Candidate, count: int, eyes_m: Floats

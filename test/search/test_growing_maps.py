@@ -17,12 +17,16 @@ from sgg_ros.search import Mapper, Search, SearchSettings, Target
 from sgg_ros.search.belief import Belief
 from sgg_ros.search.carry import Carry
 from sgg_ros.search.chart import Chart
+from sgg_ros.search.decision import Look
 from sgg_ros.search.drift import Drift
 from sgg_ros.search.frontiers import Frontiers
-from sgg_ros.search.outlook import UNEXPLORED
+from sgg_ros.search.outlook import UNEXPLORED, Outlook
+from sgg_ros.search.people import People
 from sgg_ros.search.places import Places
 from sgg_ros.search.planners import PLANNERS
 from sgg_ros.search.priors.graph import GraphPrior
+from sgg_ros.search.priors.uniform import UniformPrior
+from sgg_ros.search.quest import Quest
 from sgg_ros.search.sensor import Sensor
 from sgg_ros.search.terrain import Terrain
 from sgg_ros.search.viewpoints import Viewpoints
@@ -169,6 +173,29 @@ def test_a_search_goes_on_through_a_loop_closure_as_it_would_have_without():
     steady, jumped = run((0, 0)), run((0.6, -0.6))
     assert jumped.position[:2] == pytest.approx(np.add(FAR_M, (0.6, -0.6)), abs=0.1)
     assert jumped.elapsed_s < 1.3 * steady.elapsed_s
+
+
+def test_a_look_taken_on_one_map_promises_nothing_on_the_next():
+    sim = simulator()
+    chart = Chart(replace(painted(sim.map, UNKNOWN, (7.9, 1), (9, 3)), is_growing=True))
+    terrain = Terrain(Places(chart.map))
+    outlook = Outlook(terrain, chart.map, sim.pose, sim.profile, 0, People())
+    target, belief = Target.of("cup"), Belief("cup", terrain, Sensor.of("cup", sim.profile.camera))
+    prior = UniformPrior("cup", terrain, SceneGraph)
+    quest = Quest(target, target.things[0], belief, prior, SceneGraph, SearchSettings())
+    for position in outlook.decision([quest], sim.pose).frontiers.positions.tolist():
+        outlook.took(Look(position, 0))
+
+    before = chart.map
+    chart.offer(replace(before, origin=Pose2D(*np.add(before.origin.xy_m, (-0.3, 0)))))
+    chart.adopt()
+    carry = Carry(terrain.places, before, chart.map)
+    terrain.move(carry)
+    quest.move(carry, UniformPrior("cup", terrain, SceneGraph))
+    outlook.move(carry, chart.map, sim.pose, ())
+    decision = outlook.decision([quest], sim.pose)
+    assert {look.position for look in decision.taken} & set(decision.frontiers.positions.tolist())
+    assert not any(decision.shows[look.position, 0].any() for look in decision.taken)
 
 
 def test_only_gaps_that_the_robot_could_pass_are_frontiers():
