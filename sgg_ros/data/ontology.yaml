@@ -16,9 +16,7 @@ synonyms:
   ride: [riding]
   carry: [carrying]
   sit on: [sitting on]
-  stand on: [standing on]
   lying on: [laying on]
-  park on: [parked on]
   attach to: [attached to]
   eat: [eating]
   use: [using]
@@ -66,5 +64,6 @@ fits:
   sit on: {subjects: [person, animal, doll]}
   sleep on: {subjects: [person, animal]}
   park on: {subjects: [vehicle]}
+  parked on: {subjects: [vehicle]}
   park next: {subjects: [vehicle]}
   drive on: {subjects: [vehicle, person]}
