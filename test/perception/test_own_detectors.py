@@ -18,6 +18,7 @@ from sgg_ros.graph.vocabulary import Vocabulary
 from sgg_ros.perception import Perception
 from sgg_ros.perception.detectors import preparation
 from sgg_ros.perception.detectors.model_card import ModelCard
+from sgg_ros.perception.detectors.networks import load_network
 from sgg_ros.perception.relations import Relater
 from sgg_ros.perception.relations.loading import load_model
 from sgg_ros.perception.settings import PerceptionSettings
@@ -132,6 +133,12 @@ def test_faster_rcnn_weights_give_what_torchvision_does(tmp_path):
     assert found[:, :4] * (160, 120, 160, 120) == pytest.approx(expected["boxes"].numpy(), abs=0.01)
     assert (found[:, 4:].argmax(axis=1) + 1).tolist() == expected["labels"].tolist()
 
+    square = torch.from_numpy(PHOTO.color[None, :160, :160].copy())
+    with torch.no_grad():
+        own = model.backbone(model.transform(square.permute(0, 3, 1, 2) / 255)[0].tensors)["0"]
+    ours = load_network(ModelCard.of(settings.model), 160).feature_maps(square)[0]
+    assert (ours - own).abs().max() < 1e-3 * own.abs().max()
+
 
 @pytest.mark.parametrize(
     ("name", "cause"),
@@ -143,16 +150,8 @@ def test_a_file_that_is_no_detector_is_refused_by_name(tmp_path, name, cause):
         ModelCard.of(str(tmp_path / name))
 
 
-@pytest.mark.parametrize("kind", ["rt-detr", "faster r-cnn"])
-def test_region_features_tell_what_boxes_cannot(kind, tmp_path):
-    if kind == "rt-detr":
-        saved(kind, path := tmp_path / "model")
-    else:
-        torch.manual_seed(0)
-        model = fasterrcnn_mobilenet_v3_large_fpn(weights_backbone=None, num_classes=4)
-        for _ in range(30):  # without statistics, its layers would shrink every image to nothing
-            model.backbone(torch.randn(2, 3, 32, 32))
-        save_file(model.state_dict(), path := tmp_path / "own.safetensors", {"labels": json.dumps(LABELS)})
+def test_region_features_tell_what_boxes_cannot(tmp_path):
+    saved("rt-detr", path := tmp_path / "model")
     out, data = tmp_path / "relations.safetensors", write_tabletops(tmp_path / "data", 16, by_color=True)
     settings = PerceptionSettings(model=str(path), device="cpu", optimize=False, relation_model=str(out))
     recipe = Recipe(model="default", appearance=True, epochs=20, batch_size=8, options={"width": 32})

@@ -23,9 +23,8 @@ def with_features(images: list[AnnotatedImage], backbone: "Backbone") -> list[An
         check_image(image.path)
     for image in tracked(images, "taking region features", len(images)):
         with reading(image.path):
-            path = (
-                folder / f"{hashlib.sha256(image.path.read_bytes() + image.boxes.tobytes()).hexdigest()}.npy"
-            )
+            asked = image.path.read_bytes() + np.append(image.boxes, image.size).tobytes()
+        path = folder / f"{hashlib.sha256(asked).hexdigest()}.npy"
         try:
             features = np.load(path)
         except (OSError, ValueError, EOFError):  # not there yet, or damaged
