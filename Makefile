@@ -21,9 +21,12 @@ endif
 demo: .venv/installed
 	$(BIN)/sgg-ros search banana --out out/demo
 
-test: lint
-	$(PYTEST) -m "not long"
-	$(MAKE) test-ros test-gazebo
+# The nodes' tests mostly wait, so the library's run beside them, and report at the end.
+test: lint ros detector
+	report=$$(mktemp); $(PYTEST) -m "not long" >$$report 2>&1 & library=$$!; status=0; \
+		trap 'kill $$library 2>/dev/null || true; rm -f $$report' EXIT; \
+		$(MAKE) -o ros -o detector test-ros test-gazebo || status=1; \
+		wait $$library || status=1; cat $$report; exit $$status
 
 lint: .venv/installed
 	$(BIN)/ruff check .
