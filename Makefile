@@ -54,8 +54,9 @@ test-gazebo: ros detector $(GAZEBO)
 	$(ISOLATED) test/nodes/gazebo -m "not long" $(PYTEST_ARGS)
 
 detector: .venv/installed
-	@echo "Loading the detector once, since the tests have no network to fetch it from."
-	$(BIN)/python -c "from sgg_ros.perception import Perception; Perception()"
+	@echo "Loading the models once, since the tests have no network to fetch them from."
+	$(BIN)/python -c "from sgg_ros.perception import Perception, settings; \
+		Perception(settings.PerceptionSettings(embed=True))"
 
 # The compiler is for pomdp-py, which has no wheels for some Pythons. Open3D links to the libraries.
 system:
