@@ -82,10 +82,11 @@ def explore(
         settings = settings.model_copy(update={"search": exploring(settings.search)})
         vehicle = SlamVehicle(simulator) if no_map else None
         episode = run_episode(ANYTHING, simulator, look, settings, show, vehicle=vehicle)
+    outcome, message = ending(episode.result)
     save_graph(episode.graph, out)
 
     result, layers = episode.result, Counter(node.layer for node in episode.graph.nodes)
-    (outcome, message), counts = ending(result), {f"{n}s": layers[n] for n in ("object", "surface", "room")}
+    counts = {f"{n}s": layers[n] for n in ("object", "surface", "room")}
     document = {
         "outcome": outcome,
         "message": message,

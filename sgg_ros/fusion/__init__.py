@@ -93,6 +93,7 @@ class Fusion:
                 self._finds,
                 {t.id: t.appearance.mean for t in (*tracks, *gone) if t.appearance.mean is not None},
                 tuple(track.node(settings.noise_m, settings.has_floor) for track in gone),
+                self._rooms.unplaced_names(),
             )
         return self._graph
 

@@ -13,7 +13,7 @@ from pydantic import FiniteFloat, RootModel
 from sgg_ros.arrays import Floats
 from sgg_ros.fusion.floor_rooms import segment_rooms
 from sgg_ros.graph.local_graph import Relation
-from sgg_ros.graph.scene_graph import Node, SceneGraph
+from sgg_ros.graph.scene_graph import Node, RoomName, SceneGraph
 from sgg_ros.graph.vocabulary import common_name, room_signs
 from sgg_ros.sensing.occupancy import OccupancyMap
 from sgg_ros.settings import read_yaml
@@ -32,7 +32,7 @@ class Rooms:
         self._rooms: list[Node] = []
         self._doors: list[Relation] = []
         self._building_id: int | None = None
-        self._remembered: list[tuple[str, Sequence[float]]] = []
+        self._remembered: list[RoomName] = []
 
     def restore(self, graph: SceneGraph) -> None:
         self._rooms = [room for room in graph.layer("room") if len(room.outline) > 2]
@@ -41,7 +41,8 @@ class Rooms:
             r for r in graph.relations if r.predicate == "door to" and {r.subject, r.object} <= ids
         ]
         self._building_id = next((node.id for node in graph.layer("building")), None)
-        self._remembered = [(room.label, _inner_point_m(room)) for room in self._rooms if _is_users(room)]
+        placed = [(room.label, _inner_point_m(room)) for room in self._rooms if _is_users(room)]
+        self._remembered = [*graph.unplaced_names, *placed]
         self._take_users_names()
 
     def cut(self, occupancy: OccupancyMap) -> None:
@@ -86,6 +87,10 @@ class Rooms:
             *(Relation(r.id, "in", building.id, 1.0) for r in rooms),
         ]
 
+    def unplaced_names(self) -> tuple[RoomName, ...]:
+        placed = {room.label for room in self._rooms if _is_users(room)}
+        return tuple(named for named in self._remembered if named[0] not in placed)
+
     def _take_users_names(self) -> None:
         names = [*self._remembered, *self._names.items()]
         for (name, _), index in zip(names, self._rooms_at([point_m for _, point_m in names]), strict=True):
@@ -121,11 +126,12 @@ def _named(room: Node, contents: Sequence[Node]) -> Node:
     return replace(room, label=name, confidence=round(odds[name] / sum(odds.values()), 3))
 
 
-def _inner_point_m(room: Node) -> list[float]:
+def _inner_point_m(room: Node) -> tuple[float, float]:
     """Its point furthest from the walls, since the centre of an L-shaped room may lie in another."""
     outline_m = np.array(room.outline, np.float32)
     grid_m: Floats = np.stack(
         np.meshgrid(*np.linspace(outline_m.min(axis=0), outline_m.max(axis=0), 12).T), axis=-1
     )
     points_m: list[list[float]] = grid_m.reshape(-1, 2).tolist()
-    return max(points_m, key=lambda point_m: cv2.pointPolygonTest(outline_m, point_m, True))
+    x_m, y_m = max(points_m, key=lambda point_m: cv2.pointPolygonTest(outline_m, point_m, True))
+    return x_m, y_m

@@ -3,6 +3,7 @@
 It holds photos, not embeddings, so that it outlives any change of model.
 """
 
+import re
 from base64 import b64decode, b64encode
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -68,7 +69,7 @@ def enrol(thing: Shown) -> Shown:
     name, kind = (" ".join(text.split()) for text in (thing.name, thing.kind))
     if not (plain(name) and (name + kind).encode(errors="ignore").decode() == name + kind):
         raise InputError(f"{thing.name!r} will not do as a name: it needs a letter or digit, in valid text")
-    if plain(name) in Vocabulary([*Vocabulary().labels, *place_names()]).names:
+    if re.sub("^(a|an|the) ", "", plain(name)) in Vocabulary([*Vocabulary().labels, *place_names()]).names:
         raise InputError(f"{name!r} already means any such thing; try a name such as 'my {name}'")
     with _editing() as things:
         before = things.get(plain(name), Shown(name, ()))

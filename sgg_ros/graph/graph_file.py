@@ -10,7 +10,7 @@ from sgg_ros.errors import InputError
 from sgg_ros.files import read_json, write_json
 from sgg_ros.graph.appearance import embeddings_from
 from sgg_ros.graph.local_graph import Relation
-from sgg_ros.graph.scene_graph import Node, PastFind, SceneGraph
+from sgg_ros.graph.scene_graph import Node, PastFind, RoomName, SceneGraph
 from sgg_ros.settings import validate
 
 FORMAT_VERSION = 1
@@ -47,6 +47,7 @@ class _FullHeader(_Header):
 
     finds: list[PastFind] = []
     departed: list[Node] = []
+    unplaced_names: list[RoomName] = []
 
 
 class _File(BaseModel):
@@ -59,12 +60,16 @@ class _File(BaseModel):
 
 def node_link(graph: SceneGraph) -> dict[str, Any]:
     """The file's contents, as `networkx.node_link_graph` takes them."""
-    finds = {"finds": [vars(find) for find in graph.finds]} if graph.finds else {}
-    departed = {"departed": [_entry(graph, node) for node in graph.departed]} if graph.departed else {}
+    optional: dict[str, Any] = {
+        "finds": [vars(find) for find in graph.finds],
+        "departed": [_entry(graph, node) for node in graph.departed],
+        "unplaced_names": graph.unplaced_names,
+    }
+    given = {key: value for key, value in optional.items() if value}
     return {
         "directed": True,
         "multigraph": True,
-        "graph": {"format_version": FORMAT_VERSION, "frame_id": graph.frame_id, **finds, **departed},
+        "graph": {"format_version": FORMAT_VERSION, "frame_id": graph.frame_id, **given},
         "nodes": [_entry(graph, node) for node in graph.nodes],
         "edges": [
             {"source": edge.subject, "target": edge.object, "predicate": edge.predicate, "score": edge.score}
@@ -116,7 +121,7 @@ def load_graph(path: Path | str) -> SceneGraph:
     embeddings = {
         n.id: embeddings_from(n.embedding, f"{path}: node {n.id}")[0] for n in entries if n.embedding
     }
-    finds = tuple(file.graph.finds)
+    finds, names = tuple(file.graph.finds), tuple(file.graph.unplaced_names)
     return SceneGraph(
-        file.graph.frame_id, tuple(file.nodes), relations, points_m, finds, embeddings, departed
+        file.graph.frame_id, tuple(file.nodes), relations, points_m, finds, embeddings, departed, names
     )

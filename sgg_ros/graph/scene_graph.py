@@ -8,6 +8,7 @@ from sgg_ros.arrays import Floats
 from sgg_ros.graph.local_graph import Relation
 
 Vector = tuple[float, float, float]
+RoomName = tuple[str, tuple[float, float]]  # and a point in that room
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,7 @@ class SceneGraph:
 
     `finds` run from the oldest to the newest, and stay when the things have gone. `embeddings` says, by id,
     what objects look like, among them the `departed`, which have left their place and may turn up again.
+    `unplaced_names` are users' names for rooms that a growing map has yet to reach.
     """
 
     frame_id: str = "map"
@@ -61,6 +63,7 @@ class SceneGraph:
     finds: tuple[PastFind, ...] = ()
     embeddings: Mapping[int, Floats] = field(default_factory=dict, compare=False)
     departed: tuple[Node, ...] = ()
+    unplaced_names: tuple[RoomName, ...] = ()
 
     def layer(self, name: str) -> tuple[Node, ...]:
         return tuple(node for node in self.nodes if node.layer == name)

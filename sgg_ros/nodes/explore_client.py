@@ -15,7 +15,7 @@ _SAVED_WITHIN_S = 30.0
 
 
 def explore(node: Node, request: dict[str, Any]) -> None:
-    """One that was cut short does not replace an earlier graph of that name."""
+    """One that was cancelled or failed does not replace an earlier graph of that name."""
     saving = node.create_client(GraphFile, topics.SAVE)
     result, file = result_of(node, GoalMessage(explore=True)), None
     if result.outcome in (result.EXPLORED, result.TIMEOUT):

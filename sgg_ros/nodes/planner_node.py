@@ -199,7 +199,8 @@ class PlannerNode:
             return
         if goal.reject and not self._rejectable:
             raise InputError(_NOTHING_TO_REJECT)
-        if goal.reject and not goal.target:
+        # Decoding photos here would keep the executor from stopping the robot.
+        if (goal.reject and not goal.target) or goal.like or goal.enrolled:
             return
         labels, graph, occupancy = self._briefing.labels.value, self._robot.latest_graph, self._map.last
         if labels and occupancy and graph and graph.layer("room"):
@@ -267,7 +268,7 @@ class PlannerNode:
             return self._conclude(search, search.run(self._robot, self._report))
         if (last := self._rejectable) is None:
             raise InputError(_NOTHING_TO_REJECT)
-        last.reject(last.target.labels_for(asked) if asked else [])
+        last.reject(asked.prompts if asked else [])
         self._notes.update(last)
         self._rejectable = None
         self._briefing.begin(last.target)

@@ -79,6 +79,7 @@ class Search:
         self._fusing_s = self._path_m = 0.0
         self._slack_m, self._people = slack_m, people or People()
         self._found: list[Quest] = []
+        self._failed_drives = 0
 
     def run(self, robot: Robot, on_step: Callable[[Step], None] = lambda step: None) -> Result:
         self._robot, self._on_step, self._start_s, self._last_pose = robot, on_step, robot.time_s, robot.pose
@@ -96,8 +97,8 @@ class Search:
         return self._look_on()
 
     def reject(self, labels: Collection[str] = ()) -> None:
-        """Rule out the latest find, or the latest of one of the labels."""
-        quest = next((q for q in reversed(self._found) if not labels or q.wanted.label in labels), None)
+        """Rule out the latest find, or the latest of one of these labels or names."""
+        quest = next((q for q in reversed(self._found) if not labels or q.wanted.is_called(labels)), None)
         if quest is None or quest.find is None:
             raise InputError(f"the last search has no find of {' or '.join(labels) or 'anything'} to reject")
         quest.find.reject()
@@ -120,7 +121,9 @@ class Search:
     @property
     def finds(self) -> list[PastFind]:
         """Those that stand, for `Fusion.note_find`."""
-        found = [(quest.wanted.label, quest.find.position_m) for quest in self._found if quest.find]
+        found = [
+            (q.wanted.label, q.find.position_m) for q in self._found if q.find and not q.wanted.is_nameless
+        ]
         return [
             PastFind(label, tuple(position_m.astype(float).round(3).tolist())) for label, position_m in found
         ]
@@ -170,6 +173,7 @@ class Search:
                         elif new is None or new.look != plan.look:
                             return new
         except Unreachable:
+            self._failed_drives += 1
             self._outlook.could_not_reach(plan.poses[0], plan.look)
             if self._elapsed_s > self._settings.time_limit_s:
                 return None
@@ -287,7 +291,8 @@ class Search:
             unseen = blind_spots(
                 self._terrain, quest.belief.strength, quest.allowed, self._profile.camera_height_m
             )
-        return Result(outcome, answers, self._elapsed_s, self._path_m, unseen, tuple(self._decisions_s))
+        effort = self._elapsed_s, self._path_m
+        return Result(outcome, answers, *effort, unseen, tuple(self._decisions_s), self._failed_drives)
 
 
 def _is_at(pose: Pose2D, goal: Pose2D) -> bool:

@@ -53,6 +53,7 @@ class Result:
     path_m: float
     unseen: tuple[BlindSpot, ...] = ()
     decisions_s: tuple[float, ...] = ()
+    failed_drives: int = 0
 
     @property
     def find(self) -> Candidate | None:

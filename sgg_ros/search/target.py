@@ -1,7 +1,7 @@
 """What a search is for: one thing or several, each a label or a description, perhaps within a polygon."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -49,6 +49,14 @@ class Wanted:
     def is_plain(self) -> bool:
         """Any instance will do."""
         return not self.description.clauses and not self.description.subject.adjectives
+
+    @property
+    def is_nameless(self) -> bool:
+        """Only its photos say what it is, so its label ties it to no other search."""
+        return self.label == _NAMELESS
+
+    def is_called(self, words: Collection[str]) -> bool:
+        return self.label in words or bool(self.shown and self.shown.name in words)
 
     def is_at(self, position_m: Floats, graph: SceneGraph) -> bool:
         """Whether the graph has a thing there that fits the description. A neighbour that fits won't do."""
@@ -161,11 +169,6 @@ class Target:
     def prompts(self) -> list[str]:
         """For `Perception.prompt`."""
         return list(dict.fromkeys(thing.label for thing in self.things))
-
-    def labels_for(self, other: "Target") -> list[str]:
-        """The labels that the other's things have here, where a name may have been given a class."""
-        of_name = {thing.shown.name: thing.label for thing in self.things if thing.shown}
-        return [of_name.get(thing.label, thing.label) for thing in other.things]
 
     def with_examples(self, examples: Sequence[Example]) -> "Target":
         things = list(self.things)

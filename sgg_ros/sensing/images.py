@@ -14,6 +14,9 @@ from sgg_ros.files import reading, replacing
 from sgg_ros.sensing.camera import Camera
 from sgg_ros.sensing.frame import Frame
 
+# Not all of Pillow's: for EPS it would run the file as a PostScript program.
+_FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "PPM", "GIF")
+
 
 def read_color(path: Path) -> Pixels:
     """(H, W, 3) RGB, upright as a photo viewer shows it."""
@@ -70,7 +73,7 @@ def decoding(source: Path | BinaryIO) -> Iterator[Image.Image]:
     with warnings.catch_warnings():
         warnings.simplefilter("error", Image.DecompressionBombWarning)
         try:
-            with Image.open(source) as image:
+            with Image.open(source, formats=_FORMATS) as image:
                 yield image
         except (UnidentifiedImageError, SyntaxError) as error:
             raise ValueError("not a readable image") from error

@@ -44,8 +44,14 @@ def test_a_name_that_is_there_gains_photos_and_keeps_its_kind():
 
 @pytest.mark.parametrize(
     ("name", "cause"),
-    [("Mugs", "already means any"), ("?!", "a letter"), ("a\udcff", "valid text"), ("a" * 201, "longer")],
-    ids=["label", "signs", "bytes", "long"],
+    [
+        ("Mugs", "already means any"),
+        ("the cup", "already means any"),
+        ("?!", "a letter"),
+        ("a\udcff", "valid text"),
+        ("a" * 201, "longer"),
+    ],
+    ids=["label", "article", "signs", "bytes", "long"],
 )
 def test_a_name_that_could_not_be_searched_for_is_refused(name, cause):
     with pytest.raises(InputError, match=cause):

@@ -66,6 +66,16 @@ def search(likeness_at, label="cup"):
     return run_episode(target, sim, look, Config(), the_one=sim.truth[-1])
 
 
+def test_a_thing_with_no_name_teaches_no_other_search():
+    assert [len(search({6: 0.85}, label).graph.finds) for label in ("cup", "thing")] == [1, 0]
+
+
+def test_two_named_things_of_one_class_are_told_apart_in_a_rejection():
+    target = Target.parse("my mug and her mug", enrolled=[*ENROLLED, Shown("her mug", (b"4",), "mug")])
+    things = target.with_examples([Example("cup", MINE[None]), Example("cup", OTHER[None])]).things
+    assert [thing.is_called(["my mug"]) for thing in things] == [True, False]
+
+
 def test_it_passes_a_nearer_look_alike():
     episode = search({2: 0.72, 6: 0.85})
     assert episode.correct

@@ -11,6 +11,7 @@ from sgg_ros.config import Config
 from sgg_ros.errors import InputError
 from sgg_ros.evaluation.episode import run_episode
 from sgg_ros.fusion import Fusion, FusionSettings
+from sgg_ros.graph.graph_file import load_graph, save_graph
 from sgg_ros.graph.scene_graph import Node, PastFind, SceneGraph
 from sgg_ros.graph.view import View
 from sgg_ros.search import Mapper, Search, SearchSettings, Target
@@ -19,6 +20,7 @@ from sgg_ros.search.carry import Carry
 from sgg_ros.search.chart import Chart
 from sgg_ros.search.decision import Look
 from sgg_ros.search.drift import Drift
+from sgg_ros.search.exploration import ANYTHING, ending
 from sgg_ros.search.frontiers import Frontiers
 from sgg_ros.search.outlook import UNEXPLORED, Outlook
 from sgg_ros.search.people import People
@@ -27,6 +29,7 @@ from sgg_ros.search.planners import PLANNERS
 from sgg_ros.search.priors.graph import GraphPrior
 from sgg_ros.search.priors.uniform import UniformPrior
 from sgg_ros.search.quest import Quest
+from sgg_ros.search.robot import Unreachable
 from sgg_ros.search.sensor import Sensor
 from sgg_ros.search.terrain import Terrain
 from sgg_ros.search.viewpoints import Viewpoints
@@ -269,12 +272,26 @@ def test_a_users_name_goes_to_its_room_when_that_is_mapped_and_to_no_other(tmp_p
     for occupancy in painted(whole, UNKNOWN, (8, -1), (13, 5)), whole:
         fusion.set_map(occupancy)
         graph = fusion.graph()
-    again = Fusion()
-    again.restore(graph)
     for occupancy in painted(whole, UNKNOWN, (4, -1), (13, 5)), whole:
+        again = Fusion()
+        again.restore(graph)
         again.set_map(occupancy)
-        rooms = again.graph().layer("room")
-    assert [round(room.position[0]) for room in rooms if room.label == "den"] == [10]
+        save_graph(again.graph(), tmp_path / "home.json")
+        graph = load_graph(tmp_path / "home.json")
+    assert [round(room.position[0]) for room in graph.layer("room") if room.label == "den"] == [10]
+
+
+def test_a_robot_that_cannot_drive_has_not_explored():
+    class Stuck(SimulatedRobot):
+        def go_to(self, viewpoint):
+            if viewpoint != self.pose:
+                raise Unreachable
+            yield from super().go_to(viewpoint)
+
+    sim = even_flat()
+    result = Search(ANYTHING, sim.map, sim.profile).run(Stuck(sim, lambda: perfect_look(sim), Fusion()))
+    with pytest.raises(InputError, match="is the robot stuck"):
+        ending(result)
 
 
 def lifts_west_and_east(label, graph):

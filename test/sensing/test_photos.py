@@ -39,6 +39,11 @@ def test_transparency_says_what_the_thing_is(mode):
     assert color[0, 0].tolist() == [128] * 3
 
 
+def test_postscript_is_never_run():
+    with pytest.raises(InputError, match="not a readable image"):
+        received_photos([file_of(red_above_blue(40, 40).convert("RGB"), "EPS")])
+
+
 @pytest.mark.parametrize(("mode", "kind"), [("CMYK", "JPEG"), ("RGBA", "WEBP"), ("L", "PNG")])
 def test_other_kinds_of_file_are_read(mode, kind):
     color, own = pixels_of(file_of(Image.new("RGB", (40, 30), (90, 90, 90)).convert(mode), kind))
