@@ -18,8 +18,8 @@ def train(
     model: Annotated[
         str,
         typer.Option(
-            help="Relations: default, motifs, graph-rcnn, freq or your own module:Class. "
-            "The planner's prior: placements. The simulator: oracle or homes."
+            help="Relations: default, motifs, graph-rcnn, imp, vtranse, drnet, vctree, kern, iterative, freq "
+            "or your own module:Class. The planner's prior: placements. The simulator: oracle or homes."
         ),
     ],
     out: Annotated[Path, typer.Option(help="The file to write.")],
@@ -40,6 +40,10 @@ def train(
         float | None, typer.Option(help="The share of the training split to hold out. [default: 0.1]")
     ] = None,
     appearance: Annotated[bool | None, typer.Option(help="Also read the images' region features.")] = None,
+    energy_loss: Annotated[bool | None, typer.Option(help="Add the energy-based loss.")] = None,
+    pretrained: Annotated[
+        Path | None, typer.Option(help="For iterative: node embeddings or an encoder to start from.")
+    ] = None,
     mixed_precision: Annotated[bool | None, typer.Option(help="bfloat16. [default: on a GPU]")] = None,
     option: Annotated[
         list[str] | None, typer.Option(metavar="NAME=VALUE", help="One of the network's own options.")
@@ -57,6 +61,8 @@ def train(
         "weight_decay": weight_decay,
         "validation": validation,
         "appearance": appearance,
+        "energy_loss": energy_loss,
+        "pretrained": pretrained,
         "mixed_precision": mixed_precision,
         "options": option and dict(each.partition("=")[::2] for each in option),
     }
@@ -66,7 +72,7 @@ def train(
         raise InputError(f"--model {model} is trained on --dataset {_OWN_DATASETS[model]}, not {dataset}")
     if (recipe or config) and model in (*_OWN_DATASETS, "freq"):
         raise InputError(f"--model {model} is no network, and takes no {next(iter(recipe), 'config')}")
-    check_output(out, [config, data, *([*data.glob("*"), *data.glob("*/*")] if data else ())])
+    check_output(out, [config, pretrained, data, *([*data.glob("*"), *data.glob("*/*")] if data else ())])
     fits: dict[str, dict[str, float]] = {}
     if model == "oracle":
         _fit_oracle(data, views, seed, out)

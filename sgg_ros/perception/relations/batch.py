@@ -35,6 +35,10 @@ class Batch(Generic[Array]):
         arrays = {name: convert(array) for name, array in vars(self).items() if name != "named"}
         return Batch(**arrays, named=self.named)
 
+    def with_pairs(self: "Batch[Any]", kept: Array) -> "Batch[Array]":
+        subjects, objects, geometry = self.subjects[kept], self.objects[kept], self.pair_geometry[kept]
+        return replace(self, subjects=subjects, objects=objects, pair_geometry=geometry)
+
 
 @dataclass(frozen=True, eq=False)
 class Encoding:

@@ -46,6 +46,15 @@ def label_counts(images: list[AnnotatedImage], labels: Sequence[str], predicates
     return counts
 
 
+def together(images: list[AnnotatedImage], labels: Sequence[str]) -> Floats:
+    """(labels, labels): of the images that have the row's label, the share that have the column's."""
+    row, counts = {label: index for index, label in enumerate(labels)}, np.zeros((len(labels),) * 2)
+    for image in images:
+        present = [row[label] for label in set(image.labels)]
+        counts[np.ix_(present, present)] += 1
+    return np.asarray(counts / counts.diagonal()[:, None], np.float32)
+
+
 def frequencies(counts: Floats, discount: float = 0) -> Floats:
     """P(predicate | labels) from `label_counts`. `discount` is taken off the count of each triplet."""
     usual = counts.sum(axis=(0, 1)) / counts.sum()

@@ -26,10 +26,14 @@ _SAMPLE = 1000
 
 @dataclass(frozen=True, eq=False)
 class Targets:
-    """`predicates` is (M, predicates): how often each was annotated. `labels` is (N,), -1 if unknown."""
+    """`predicates` is (M, predicates): how often each was annotated. `labels` is (N,), -1 if unknown.
+
+    `weights` is (M,), if the pairs are a sample: with them, a mean over the sample estimates that over all.
+    """
 
     predicates: Tensor
     labels: Tensor
+    weights: Tensor | None = None
 
 
 class Examples:
@@ -75,6 +79,17 @@ class Examples:
         labels = [self._row.get(label, -1) for image in images for label in image.labels]
         targets = (torch.as_tensor(values, device=self._device) for values in (predicates, labels))
         return batch.converted(lambda array: torch.as_tensor(array, device=self._device)), Targets(*targets)
+
+
+def sampled(batch: Batch[Tensor], targets: Targets, share: float) -> tuple[Batch[Tensor], Targets]:
+    """Every annotated pair, and a `share` of the others."""
+    if share == 1:
+        return batch, targets
+    chances = torch.where(targets.predicates.sum(dim=1) > 0, 1.0, share)
+    chances[0] = 1  # so that there is always a pair
+    kept = (torch.rand_like(chances) < chances).nonzero()[:, 0]
+    weights = len(kept) / len(chances) / chances[kept]
+    return batch.with_pairs(kept), Targets(targets.predicates[kept], targets.labels, weights)
 
 
 def _encoding(images: list[AnnotatedImage], labels: KnownLabels) -> Encoding:

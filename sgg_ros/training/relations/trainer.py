@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import time
 from pathlib import Path
 from typing import Any
 
@@ -15,17 +16,19 @@ from sgg_ros.perception.detectors import chosen_device
 from sgg_ros.perception.detectors.backbone import Backbone
 from sgg_ros.perception.detectors.on_torch import torch_device
 from sgg_ros.perception.relations.checkpoint import Checkpoint, Header
-from sgg_ros.perception.relations.networks import Network, network_named, sizes_of
+from sgg_ros.perception.relations.networks import Network, Sizes, network_named, sizes_of
 from sgg_ros.perception.relations.networks.layers import Knowledge
 from sgg_ros.perception.settings import PerceptionSettings
 from sgg_ros.progress import console, tracked
 from sgg_ros.settings import Settings, validate
 from sgg_ros.training.relations.annotated import AnnotatedImage, count_predicates, labels_in
 from sgg_ros.training.relations.appearance import with_features
-from sgg_ros.training.relations.counts import frequencies, label_counts
+from sgg_ros.training.relations.counts import frequencies, label_counts, together
 from sgg_ros.training.relations.data_sets import VALIDATION, DataSet, held_out
-from sgg_ros.training.relations.examples import Examples
+from sgg_ros.training.relations.energy import EnergyLoss
+from sgg_ros.training.relations.examples import Examples, sampled
 from sgg_ros.training.relations.loss import loss_of
+from sgg_ros.training.relations.pretrained import start_from
 from sgg_ros.training.relations.resuming import restore_state, save_state, state_path, weights_of
 
 _WARM_UP = 0.1
@@ -37,6 +40,8 @@ class Recipe(Settings):
     model: str
     options: dict[str, Any] = Field(default_factory=dict)
     appearance: bool = False
+    energy_loss: bool = False
+    pretrained: Path | None = None
     epochs: int = Field(30, ge=1)
     batch_size: int = Field(32, ge=1)
     learning_rate: float = Field(0.004, gt=0, le=1)
@@ -49,6 +54,11 @@ class Recipe(Settings):
     def _names_a_network(self) -> "Recipe":
         network_named(self.model, self.options)  # before any frames are rendered
         return self
+
+    def record(self, images: list[AnnotatedImage]) -> dict[str, Any]:
+        """What a model file says of its training."""
+        unsaid = {"model", "options", "pretrained"} | (set() if self.energy_loss else {"energy_loss"})
+        return self.model_dump(exclude=unsaid) | {"data": _digest(images)}
 
 
 def train_relations(
@@ -71,21 +81,25 @@ def train_relations(
         "detector": backbone and backbone.name,
         "backbone": backbone and backbone.digest,
         "source": data_set.credit,
-        "training": recipe.model_dump(exclude={"model", "options"}) | {"data": _digest(images)},
+        "training": recipe.record(images),
     }
     run = validate(Header, header, folder)
     examples = Examples(training, run, data_set.mirrors, device)
     checkpoint = Checkpoint(run, examples.encoding, {})
     torch.manual_seed(recipe.seed)
     network = kind(sizes_of(checkpoint), options)
-    _prime(network, checkpoint, training)
+    trainer = Trainer(network, sizes_of(checkpoint), examples, recipe, device)
+    _prime(trainer.parts, checkpoint, training)
+    if recipe.pretrained:
+        run.training["pretrained"] = start_from(recipe.pretrained, network, run.labels)
 
-    trainer = Trainer(network.to(device), examples, recipe, device)
-    epochs = restore_state(state_path(out), run, network, trainer.adam)
+    epochs = restore_state(state_path(out), run, trainer.parts, trainer.adam)
     for epoch in range(len(epochs), recipe.epochs):
+        start_s = time.process_time()
         scores = {"loss": trainer.learn(training, epoch)} | trainer.validate(validation)
+        scores["cpu_s"] = time.process_time() - start_s
         epochs.append({name: round(score, 3) for name, score in scores.items()})
-        save_state(state_path(out), run, epochs, network, trainer.adam)
+        save_state(state_path(out), run, epochs, trainer.parts, trainer.adam)
         console().print(
             f"epoch {epoch + 1} of {recipe.epochs}:", *(f"{k} {v}" for k, v in epochs[-1].items())
         )
@@ -95,13 +109,19 @@ def train_relations(
 
 
 class Trainer:
-    def __init__(self, network: Network, examples: Examples, recipe: Recipe, device: torch.device) -> None:
+    """`parts` is all that learns."""
+
+    def __init__(
+        self, network: Network, sizes: Sizes, examples: Examples, recipe: Recipe, device: torch.device
+    ) -> None:
         self._network, self._examples, self._recipe = network, examples, recipe
+        self._energy = EnergyLoss(sizes) if recipe.energy_loss else None
+        self.parts = (torch.nn.ModuleList([network, self._energy]) if self._energy else network).to(device)
         # bfloat16 has the range of float32, so the loss needs no scaling.
         is_mixed = device.type == "cuda" if recipe.mixed_precision is None else recipe.mixed_precision
         self._precision = torch.autocast(device.type, torch.bfloat16, is_mixed)
         matrices, others = (
-            [p for p in network.parameters() if (p.dim() > 1) == big] for big in (True, False)
+            [p for p in self.parts.parameters() if (p.dim() > 1) == big] for big in (True, False)
         )
         groups: list[dict[str, Any]] = [{"params": matrices}, {"params": others, "weight_decay": 0.0}]
         self.adam = torch.optim.AdamW(groups, weight_decay=recipe.weight_decay, fused=True)
@@ -118,12 +138,15 @@ class Trainer:
                 group["lr"] = self._recipe.learning_rate * min(
                     done / _WARM_UP, math.cos(done * math.pi / 2) ** 2
                 )
-            batch, targets = self._examples.varied(some, random)
+            batch, targets = sampled(*self._examples.varied(some, random), self._network.unrelated_share)
             with self._precision:
-                loss = loss_of(self._network.read(batch), targets)
+                output = self._network.read(batch)
+                loss = loss_of(output, targets) + (
+                    self._energy(batch, output, targets) if self._energy else 0
+                )
             self.adam.zero_grad()
             loss.backward()
-            torch.nn.utils.clip_grad_norm_(self._network.parameters(), 5.0, foreach=True)
+            torch.nn.utils.clip_grad_norm_(self.parts.parameters(), 5.0, foreach=True)
             self.adam.step()
             losses.append(loss.detach())
         if not math.isfinite(mean := torch.stack(losses).mean().item()):
@@ -151,13 +174,15 @@ class Trainer:
         return [paired[first : first + size] for first in range(0, len(paired), size)]
 
 
-def _prime(network: Network, checkpoint: Checkpoint, images: list[AnnotatedImage]) -> None:
+def _prime(network: torch.nn.Module, checkpoint: Checkpoint, images: list[AnnotatedImage]) -> None:
     def chances() -> Floats:
         counts = label_counts(images, checkpoint.header.labels, list(checkpoint.header.predicates))
         # Undiscounted, a rare triplet would give away its own answer, and a network would overrate them all.
         return frequencies(counts, discount=2)
 
-    knowledge = Knowledge(checkpoint.encoding.labels.vectors, chances)
+    knowledge = Knowledge(
+        checkpoint.encoding.labels.vectors, chances, lambda: together(images, checkpoint.header.labels)
+    )
     for module in network.modules():
         if callable(prime := getattr(module, "prime", None)):
             prime(knowledge)

@@ -17,6 +17,12 @@ NETWORKS = {
     "default": f"{__name__}.default:Default",
     "motifs": f"{__name__}.motifs:Motifs",
     "graph-rcnn": f"{__name__}.graph_rcnn:GraphRcnn",
+    "imp": f"{__name__}.imp:Imp",
+    "vtranse": f"{__name__}.vtranse:VTransE",
+    "drnet": f"{__name__}.drnet:DrNet",
+    "vctree": f"{__name__}.vctree:VcTree",
+    "kern": f"{__name__}.kern:Kern",
+    "iterative": f"{__name__}.iterative:Iterative",
 }
 
 
@@ -34,12 +40,17 @@ class Output(NamedTuple):
     related: Tensor  # (M,): the logit of its being related
     labels: Tensor | None = None  # (N, labels): what to add to the guess's logits, if the batch is not named
     loss: Tensor | float = 0.0  # the network's own terms, added to the trainer's
+    earlier: tuple["Output", ...] = ()  # the answers of its earlier steps, which are trained too
 
 
 class Network(nn.Module):
-    """`Options` declares what `train --option` may set."""
+    """`Options` declares what `train --option` may set.
+
+    If pairs do not hear each other, training is quicker on only an `unrelated_share` of the unannotated ones.
+    """
 
     Options: ClassVar[type[Settings]] = Settings
+    unrelated_share: ClassVar[float] = 1.0
 
     def __init__(self, sizes: Sizes, options: Any) -> None:
         super().__init__()
@@ -70,8 +81,8 @@ def sizes_of(checkpoint: Checkpoint) -> Sizes:
     return Sizes(len(header.labels), len(header.predicates), len(checkpoint.encoding.usual_features))
 
 
-def on_torch(checkpoint: Checkpoint) -> Forward:
-    """On the CPU, wherever the detector runs."""
+def on_torch(checkpoint: Checkpoint, step: int = -1) -> Forward:
+    """On the CPU, wherever the detector runs. `step` picks one answer, if the network has several."""
     kind, options = network_named(checkpoint.header.model, checkpoint.header.options)
     network = kind(sizes_of(checkpoint), options).eval()
     try:
@@ -81,7 +92,8 @@ def on_torch(checkpoint: Checkpoint) -> Forward:
 
     @torch.inference_mode()
     def forward(batch: Batch[Any]) -> tuple[Floats, Floats, Floats | None]:
-        predicates, related, labels, _ = network.read(batch.converted(torch.from_numpy))
+        last = network.read(batch.converted(torch.from_numpy))
+        (predicates, related, *_), labels = (*last.earlier, last)[step], last.labels
         return predicates.numpy(), related.numpy(), None if labels is None else labels.numpy()
 
     return forward

@@ -13,17 +13,21 @@ from sgg_ros.graph.words import DIMENSIONS
 from sgg_ros.perception.relations.batch import Batch
 from sgg_ros.perception.relations.geometry import PAIR_COLUMNS
 from sgg_ros.perception.relations.networks import Network, Output, Sizes
-from sgg_ros.perception.relations.networks.layers import ObjectEncoder, Words, mlp, places, rows, sum_by
-from sgg_ros.settings import Settings
+from sgg_ros.perception.relations.networks.layers import (
+    Attention,
+    ObjectEncoder,
+    Shape,
+    Words,
+    mlp,
+    places,
+    rows,
+)
 
-_ATTENTION_WIDTH = 16
 _PRUNED = 20.0  # taken from a logit
 
 
-class GraphRcnnOptions(Settings):
+class GraphRcnnOptions(Shape):
     proposals: int = Field(128, ge=1, le=100_000)
-    width: int = Field(128, ge=4, le=1024)
-    dropout: float = Field(0.2, ge=0, lt=1)
 
 
 class GraphRcnn(Network):
@@ -91,19 +95,3 @@ class AttentionalGcn(nn.Module):
             + self.as_object(things, senders, objects[kept])
         )
         return to_things, rows(self.from_subject(things), subjects) + rows(self.from_object(things), objects)
-
-
-class Attention(nn.Module):
-    """For each receiver, a mean of its messages whose weights a two-layer network gives."""
-
-    def __init__(self, width: int, message_width: int) -> None:
-        super().__init__()
-        self.query, self.key = nn.Linear(width, _ATTENTION_WIDTH), nn.Linear(message_width, _ATTENTION_WIDTH)
-        self.score, self.value = nn.Linear(_ATTENTION_WIDTH, 1), nn.Linear(message_width, width, bias=False)
-
-    def forward(self, receivers: Tensor, messages: Tensor, to: Tensor) -> Tensor:
-        # tanh bounds the scores, so the softmax needs no maximum.
-        weights = self.score((rows(self.query(receivers), to) + self.key(messages)).tanh()).exp()
-        total = sum_by(to, weights, len(receivers)).clamp(min=1e-9)
-        heard: Tensor = self.value(sum_by(to, weights * messages, len(receivers)) / total)
-        return heard

@@ -4,15 +4,23 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import torch
+from pydantic import Field
 from torch import Tensor, nn
 
 from sgg_ros.arrays import Floats
 from sgg_ros.graph.words import DIMENSIONS
 from sgg_ros.perception.relations.batch import Batch
-from sgg_ros.perception.relations.geometry import BOX_COLUMNS
+from sgg_ros.perception.relations.geometry import BOX_COLUMNS, PAIR_COLUMNS
 from sgg_ros.perception.relations.networks import Sizes
+from sgg_ros.settings import Settings
 
 _WORD_NOISE = 0.25  # in training, so that what is learnt of a word holds for its neighbours
+_ATTENTION_WIDTH = 16
+
+
+class Shape(Settings):
+    width: int = Field(128, ge=4, le=1024)
+    dropout: float = Field(0.2, ge=0, lt=1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,10 +28,12 @@ class Knowledge:
     """Before training, each module that has a method `prime(knowledge)` is given this.
 
     `words` is a unit vector for each label. `frequencies()` is P(predicate | the two labels), as FREQ's.
+    `together()` is P(the column's label is in an image | the row's is).
     """
 
     words: Floats
     frequencies: Callable[[], Floats]
+    together: Callable[[], Floats]
 
 
 class Words(nn.Module):
@@ -57,8 +67,32 @@ class ObjectEncoder(nn.Module):
         return encoded
 
 
-class FrequencyBias(nn.Module):
-    """(M, predicates): FREQ's logits for each pair's likeliest labels, at a learned weight."""
+class PairEncoder(nn.Module):
+    """(M, width) from each pair's geometry and its two (N, inputs) objects."""
+
+    def __init__(self, inputs: int, width: int) -> None:
+        super().__init__()
+        self.roles, self.layout = nn.Linear(inputs, 2 * width, bias=False), nn.Linear(PAIR_COLUMNS, width)
+
+    def forward(self, things: Tensor, batch: Batch[Tensor]) -> Tensor:
+        subjects, objects = self.roles(things).chunk(2, dim=1)
+        layout: Tensor = self.layout(batch.pair_geometry)
+        return (rows(subjects, batch.subjects) + rows(objects, batch.objects) + layout).relu()
+
+
+class Renamer(nn.Module):
+    """`Output.labels` from (N, width) states. Without features there is no guess to correct."""
+
+    def __init__(self, sizes: Sizes, width: int) -> None:
+        super().__init__()
+        self.linear = nn.Linear(width, sizes.labels) if sizes.features else None
+
+    def forward(self, things: Tensor) -> Tensor | None:
+        return self.linear(things) if self.linear else None
+
+
+class FrequencyTable(nn.Module):
+    """(M, predicates): FREQ's logits for each pair's likeliest labels."""
 
     table: Tensor
 
@@ -66,14 +100,40 @@ class FrequencyBias(nn.Module):
         super().__init__()
         shape = sizes.labels, sizes.labels, sizes.predicates
         self.register_buffer("table", torch.zeros(shape, dtype=torch.float16))
-        self.weight = nn.Parameter(torch.tensor(0.5))
 
     def prime(self, knowledge: Knowledge) -> None:
         self.table.copy_(torch.from_numpy(knowledge.frequencies()).log())
 
     def forward(self, labels: Tensor, batch: Batch[Tensor]) -> Tensor:
         label = labels.argmax(dim=1)
-        return self.weight * self.table[label[batch.subjects], label[batch.objects]].float()
+        return self.table[label[batch.subjects], label[batch.objects]].float()
+
+
+class FrequencyBias(FrequencyTable):
+    """At a learned weight."""
+
+    def __init__(self, sizes: Sizes) -> None:
+        super().__init__(sizes)
+        self.weight = nn.Parameter(torch.tensor(0.5))
+
+    def forward(self, labels: Tensor, batch: Batch[Tensor]) -> Tensor:
+        return self.weight * super().forward(labels, batch)
+
+
+class Attention(nn.Module):
+    """For each receiver, a mean of its messages whose weights a two-layer network gives."""
+
+    def __init__(self, width: int, message_width: int) -> None:
+        super().__init__()
+        self.query, self.key = nn.Linear(width, _ATTENTION_WIDTH), nn.Linear(message_width, _ATTENTION_WIDTH)
+        self.score, self.value = nn.Linear(_ATTENTION_WIDTH, 1), nn.Linear(message_width, width, bias=False)
+
+    def forward(self, receivers: Tensor, messages: Tensor, to: Tensor) -> Tensor:
+        # tanh bounds the scores, so the softmax needs no maximum.
+        weights = self.score((rows(self.query(receivers), to) + self.key(messages)).tanh()).exp()
+        total = sum_by(to, weights, len(receivers)).clamp(min=1e-9)
+        heard: Tensor = self.value(sum_by(to, weights * messages, len(receivers)) / total)
+        return heard
 
 
 def mlp(inputs: int, width: int, outputs: int) -> nn.Module:
@@ -88,6 +148,11 @@ def rows(values: Tensor, indices: Tensor) -> Tensor:
 def sum_by(group: Tensor, values: Tensor, groups: int) -> Tensor:
     """(groups, ...): the sum of the rows in each group."""
     return values.new_zeros(groups, *values.shape[1:]).index_add(0, group, values)
+
+
+def mean_by(group: Tensor, values: Tensor, groups: int) -> Tensor:
+    """(groups, width), with zeros for a group that has no rows."""
+    return sum_by(group, values, groups) / torch.bincount(group, minlength=groups).clamp(min=1)[:, None]
 
 
 def places(group: Tensor, key: Tensor) -> Tensor:

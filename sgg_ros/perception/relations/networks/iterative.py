@@ -1,0 +1,98 @@
+"""Iterative Scene Graph Generation (Khandelwal and Sigal, NeurIPS 2022).
+
+Departures: the boxes are given, so there is a query for each ordered pair and no bipartite matching; queries
+that share a subject, or an object, share its state, and that state attends to its own triplets alone; the
+encoder reads labels and boxes, not pixels; there are three steps, not six; the loss is not reweighted, since
+`debias` does that for any model.
+"""
+
+import torch
+from pydantic import Field
+from torch import Tensor, nn
+
+from sgg_ros.graph.words import DIMENSIONS
+from sgg_ros.perception.relations.batch import Batch
+from sgg_ros.perception.relations.geometry import BOX_COLUMNS, PAIR_COLUMNS
+from sgg_ros.perception.relations.networks import Network, Output, Sizes
+from sgg_ros.perception.relations.networks.layers import Attention, Renamer, Shape, Words, mlp, rows
+
+
+class IterativeOptions(Shape):
+    width: int = Field(64, ge=4, le=1024)
+    steps: int = Field(3, ge=1, le=12)
+
+
+class Iterative(Network):
+    """`train --pretrained` can fill `embeddings`, which then stay fixed, and `encoder`."""
+
+    Options = IterativeOptions
+    embeddings: Tensor
+
+    def __init__(self, sizes: Sizes, options: IterativeOptions) -> None:
+        super().__init__(sizes, options)
+        width = options.width
+        self.words, self.encoder = Words(sizes), SceneEncoder(width)
+        self.register_buffer("embeddings", torch.zeros(sizes.labels, DIMENSIONS))
+        self.own = nn.Linear(sizes.labels + DIMENSIONS + sizes.features, width)
+        self.dropout, self.renamer = nn.Dropout(options.dropout), Renamer(sizes, width)
+        self.query, self.classifier = nn.Linear(PAIR_COLUMNS, width), nn.Linear(width, 1 + sizes.predicates)
+        self.steps = nn.ModuleList(Step(width, options.dropout) for _ in range(options.steps))
+
+    def forward(self, batch: Batch[Tensor]) -> Output:
+        own = torch.cat([batch.labels, batch.labels @ self.embeddings, self.dropout(batch.features) / 4], 1)
+        scene = self.encoder(self.words(batch.labels), batch.box_geometry, batch.subjects, batch.objects)
+        subjects = objects = self.dropout((scene + self.own(own)).relu())
+        predicates, outputs = self.query(batch.pair_geometry), []
+        for step in self.steps:
+            subjects, objects, predicates = step(subjects, objects, predicates, batch)
+            logits = self.classifier(predicates)
+            outputs.append(Output(logits[:, 1:], logits[:, 0]))
+        return outputs[-1]._replace(labels=self.renamer(subjects + objects), earlier=tuple(outputs[:-1]))
+
+
+class SceneEncoder(nn.Module):
+    """(N, width) for nodes that hear their neighbours. It knows no classes, so any graphs can train it."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.meaning, self.box = nn.Linear(DIMENSIONS, width), nn.Linear(BOX_COLUMNS, width)
+        self.context = Attention(width, width)
+
+    def forward(self, words: Tensor, box_geometry: Tensor, receivers: Tensor, senders: Tensor) -> Tensor:
+        nodes = self.meaning(words) + self.box(box_geometry)
+        encoded: Tensor = nodes + self.context(nodes, rows(nodes.relu(), senders), receivers)
+        return encoded
+
+
+class Step(nn.Module):
+    """Subject, then object, then predicate: each from those before it and all three of the last step."""
+
+    def __init__(self, width: int, dropout: float) -> None:
+        super().__init__()
+        self.subject, self.object = EntityDecoder(width, dropout), EntityDecoder(width, dropout)
+        self.from_subject, self.from_object = nn.Linear(width, width), nn.Linear(width, width)
+        self.from_last, self.predicate = nn.Linear(width, width), nn.Linear(width, width)
+
+    def forward(
+        self, subjects: Tensor, objects: Tensor, predicates: Tensor, batch: Batch[Tensor]
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        subjects = self.subject(subjects, objects, predicates, batch.subjects)
+        as_subject = rows(self.from_subject(subjects), batch.subjects)
+        objects = self.object(objects, subjects, predicates + as_subject, batch.objects)
+        triplets = as_subject + rows(self.from_object(objects), batch.objects) + self.from_last(predicates)
+        return subjects, objects, predicates + self.predicate(triplets.relu())
+
+
+class EntityDecoder(nn.Module):
+    """Updates each thing in one role, from its other role and from the triplets in which it has this one."""
+
+    def __init__(self, width: int, dropout: float) -> None:
+        super().__init__()
+        self.attention = Attention(width, width)
+        self.update = nn.Sequential(
+            nn.LayerNorm(3 * width), mlp(3 * width, width, width), nn.Dropout(dropout)
+        )
+
+    def forward(self, own: Tensor, other: Tensor, triplets: Tensor, to: Tensor) -> Tensor:
+        updated: Tensor = own + self.update(torch.cat([own, other, self.attention(own, triplets, to)], dim=1))
+        return updated
