@@ -3,27 +3,22 @@
 Add optional keys freely, but never change what a key or a tensor's name means.
 """
 
-import json
-from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import BaseModel, Field, PositiveInt
-from safetensors import SafetensorError, safe_open
-from safetensors.numpy import save
 
 from sgg_ros.arrays import Floats
-from sgg_ros.files import reading, replacing
+from sgg_ros.files import reading
 from sgg_ros.graph.vocabulary import Term
 from sgg_ros.perception.relations.batch import Encoding
 from sgg_ros.perception.relations.geometry import BOX_COLUMNS, PAIR_COLUMNS
 from sgg_ros.perception.relations.labels import KnownLabels
-from sgg_ros.settings import Model, validate
+from sgg_ros.tensor_file import read_tensors, write_tensors
 
 MAX_LABELS, MAX_PREDICATES = 1000, 500
-_KEY = "sgg_ros"
 _ENCODING = "usual_box", "usual_pair", "usual_features", "feature_spread"
 
 
@@ -61,23 +56,3 @@ class Checkpoint:
     def write(self, path: Path) -> None:
         encoding = {f"encoding.{name}": getattr(self.encoding, name) for name in _ENCODING}
         write_tensors(self.header, self.weights | encoding, path)
-
-
-def read_tensors(model: type[Model], path: Path) -> tuple[Model, dict[str, Any]]:
-    with reading(path):
-        path.open("rb").close()  # safetensors would not say plainly why a file cannot be opened
-        try:
-            with safe_open(path, "numpy") as file:
-                header = validate(model, json.loads((file.metadata() or {})[_KEY]), path)
-                tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (no mapping)
-        except (SafetensorError, KeyError, TypeError) as error:
-            raise ValueError("not a file from `sgg-ros train`") from error
-        if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
-            raise ValueError("some of its weights are not finite")
-    return header, tensors
-
-
-def write_tensors(header: BaseModel, tensors: Mapping[str, Any], path: Path) -> None:
-    contiguous = {name: np.asarray(tensor, order="C") for name, tensor in tensors.items()}
-    with replacing(path) as draft:
-        draft.write_bytes(save(contiguous, {_KEY: header.model_dump_json()}))

@@ -8,7 +8,8 @@ import torch
 from pydantic import BaseModel
 
 from sgg_ros.errors import InputError
-from sgg_ros.perception.relations.checkpoint import Header, read_tensors, write_tensors
+from sgg_ros.perception.relations.checkpoint import Header
+from sgg_ros.tensor_file import read_tensors, write_tensors
 
 
 class _State(BaseModel):
