@@ -8,12 +8,14 @@ from typing import Annotated, Any
 import typer
 
 from sgg_ros.cli.eval_learning import learning
+from sgg_ros.cli.eval_models import models
 from sgg_ros.cli.eval_relations import relations
 from sgg_ros.cli.terminal import AsJson, ConfigFile, Detector, NoMap, WhichDetector, report
 from sgg_ros.errors import InputError
 
 app = typer.Typer(help="Score a stage against the truth.", no_args_is_help=True, rich_markup_mode=None)
 app.command()(relations)
+app.command()(models)
 app.command()(learning)
 
 

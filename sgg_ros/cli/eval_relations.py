@@ -27,9 +27,13 @@ class Split(str, Enum):
     validation = "validation"
 
 
+DataSetName = Annotated[str, typer.Option(help="vrd, vg150, simulator or own.")]
+DataFolder = Annotated[Path, typer.Option(help="The data set's folder.")]
+
+
 def relations(
-    dataset: Annotated[str, typer.Option(help="vrd, vg150, simulator or own.")],
-    data: Annotated[Path, typer.Option(help="The data set's folder.")],
+    dataset: DataSetName,
+    data: DataFolder,
     model: Annotated[
         str | None, typer.Option(help="What --weights holds; without them default, freq or freq-overlap.")
     ] = None,

@@ -33,27 +33,36 @@ class Benchmark:
                 console().print(f"Leaving out SGCls and SGDet: there is no image {self.images[0].path}.")
         for image in self.images if set(tasks) & set(NEED_PIXELS) else ():
             check_image(image.path)
+        return self._summary(self.examine(model, tasks))
+
+    def examine(self, model: RelationModel, tasks: Sequence[str]) -> dict[str, Scores]:
         examiner = Examiner(model, labels_in(self.training), self.settings)
         return self._score(examiner.prepared(self.images), tasks, examiner.guess)
 
     def score_file(self, path: Path, tasks: Sequence[str]) -> dict[str, Any]:
         guesses = read_guesses(path, self.images)
-        return self._score(self.images, tasks, lambda _, image: guesses.get(image.name, NOTHING))
+        return self._summary(
+            self._score(self.images, tasks, lambda _, image: guesses.get(image.name, NOTHING))
+        )
 
     def _score(
         self,
         images: list[AnnotatedImage],
         tasks: Sequence[str],
         guess: Callable[[str, AnnotatedImage], Guess],
-    ) -> dict[str, Any]:
+    ) -> dict[str, Scores]:
         seen, ontology = count_triplets(self.training), load_ontology(self.settings.ontology)
         scores = {task: Scores(task, seen, ontology, self.pooled) for task in tasks}
         for image in tracked(images, "scoring", len(images)):
             for task, own in scores.items():
                 own.add(image, guess(task, image))
-        triplets = [triplet for image in images for triplet in image.triplets]
+        return scores
+
+    def _summary(self, scores: dict[str, Scores]) -> dict[str, Any]:
+        seen = count_triplets(self.training)
+        triplets = [triplet for image in self.images for triplet in image.triplets]
         return {
-            "images": len(images),
+            "images": len(self.images),
             "relations": len(triplets),
             "zero_shot_relations": sum(triplet not in seen for triplet in triplets),
             **{task: own.summary() for task, own in scores.items()},

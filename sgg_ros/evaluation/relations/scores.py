@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from sgg_ros.arrays import Mask
+from sgg_ros.arrays import Floats, Mask
 from sgg_ros.evaluation.relations import matching
 from sgg_ros.evaluation.relations.guesses import Guess
 from sgg_ros.graph.ontology import Ontology
@@ -49,6 +49,15 @@ class Scores:
         for name, values in columns.items():
             self._columns[name].extend(values)
         self._images += 1
+
+    def by_image(self, depth: int) -> tuple[Floats, Floats]:
+        """What each image adds to the top and to the bottom of the fraction that is constrained recall."""
+        image = np.unique(self._columns["image"], return_inverse=True)[1]
+        found, true = (
+            np.bincount(image, np.less(self._columns["constrained"], depth)),
+            np.bincount(image) * 1.0,
+        )
+        return (found, true) if self._pooled else (found / true, true / true)
 
     def summary(self) -> dict[str, Any]:
         column = {name: np.array(values) for name, values in self._columns.items()}

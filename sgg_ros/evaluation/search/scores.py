@@ -1,15 +1,13 @@
 """Planners' scores, with 95% intervals. docs/evaluating.md defines each."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 from scipy import stats
 
-from sgg_ros.arrays import Floats
+from sgg_ros.evaluation.intervals import paired_interval, ratio_of_means
 from sgg_ros.evaluation.search.records import EpisodeRecord, TrialRecord
-
-_RESAMPLES = 10_000
 
 
 def scores(trials: Iterable[TrialRecord], planners: Sequence[str]) -> dict[str, dict[str, Any]]:
@@ -43,7 +41,7 @@ def _scores(trials: Sequence[TrialRecord], planner: str) -> dict[str, Any]:
         "not_found": _mean(episode.outcome == "not_found" for episode in episodes),
         "timeout": _mean(episode.outcome == "timeout" for episode in episodes),
         "cost_s": _mean(costs_s),
-        "cost_interval_s": _interval(np.mean, costs_s),
+        "cost_interval_s": paired_interval(np.mean, costs_s),
         "success_cost_s": _mean(episode.cost_s for episode in successes),
         "spl": _mean(map(spl, trials, episodes)),
         "decision_ms": _mean(decisions_ms),
@@ -62,29 +60,8 @@ def cost_ratio(firsts_s: Sequence[float], owns_s: Sequence[float]) -> dict[str, 
     """Of the means of paired costs."""
     return {
         "cost_ratio": sum(firsts_s) / sum(owns_s) if any(owns_s) else None,
-        "cost_ratio_interval": _interval(_ratio_of_means, firsts_s, owns_s),
+        "cost_ratio_interval": paired_interval(ratio_of_means, firsts_s, owns_s),
     }
-
-
-def _ratio_of_means(firsts: Floats, seconds: Floats, axis: int) -> Floats:
-    return np.asarray(firsts.mean(axis) / seconds.mean(axis))
-
-
-def _interval(statistic: Callable[..., Any], *samples: Sequence[float]) -> list[float] | None:
-    """The percentile bootstrap. A trial is drawn with all its samples, which keeps them paired."""
-    if len(samples[0]) < 2:
-        return None
-    with np.errstate(divide="ignore", invalid="ignore"):
-        interval = stats.bootstrap(
-            samples,
-            statistic,
-            paired=True,
-            method="percentile",
-            n_resamples=_RESAMPLES,
-            batch=1000,
-            random_state=np.random.default_rng(0),
-        ).confidence_interval
-    return [float(end) for end in interval] if np.isfinite(interval).all() else None
 
 
 def _mean(values: Iterable[float | None]) -> float | None:
