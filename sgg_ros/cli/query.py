@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sgg_ros.cli.terminal import AsJson, ConfigFile, Like, metres, report, words_and_photos
+from sgg_ros.cli.terminal import AsJson, ConfigFile, Like, report, words_and_photos
 from sgg_ros.errors import InputError
+from sgg_ros.graph.grammar import metres
 
 if TYPE_CHECKING:
     from sgg_ros.graph.appearance import Example
@@ -15,22 +16,25 @@ if TYPE_CHECKING:
 def query(
     graph: Annotated[Path, typer.Argument(help="A saved graph.")],
     text: Annotated[
-        list[str] | None, typer.Argument(help='For example "cup on table", or an enrolled name.')
+        list[str] | None,
+        typer.Argument(help='For example "cup on table", "where is the cup?" or an enrolled name.'),
     ] = None,
     like: Like = None,
     config: ConfigFile = None,
     as_json: AsJson = False,
 ) -> None:
-    """List the objects of a saved graph that match a description, or look like the thing in a photo."""
+    """List the objects of a saved graph that match a description or a photo, or answer a question."""
     from sgg_ros.graph.enrolled import enrolled_as
     from sgg_ros.graph.graph_file import load_graph
     from sgg_ros.graph.query import query as matching
+    from sgg_ros.graph.questions import Question
     from sgg_ros.sensing.photos import read_photos
 
     if not (text or like):
         raise InputError("say what to look for, or show it with --like PHOTO")
     (words, paths), scene = words_and_photos(text, like), load_graph(graph)
-    photos = read_photos(paths)
+    photos, question = read_photos(paths), Question.of(words, scene)
+    words = question.about
     if thing := enrolled_as(words):
         words, photos = "", (*thing.photos, *photos)
     nodes = matching(scene, words) if words or not photos else list(scene.objects)
@@ -46,7 +50,11 @@ def query(
         for node in nodes
     ]
     entries = [vars(node) | ({"likeness": likeness[node.id]} if photos else {}) for node in nodes]
-    report(as_json, entries, lines or ["nothing matches"])
+    report(
+        as_json,
+        entries,
+        [question.answer(nodes, scene), *lines] if question.kind else lines or ["nothing matches"],
+    )
     raise typer.Exit(0 if nodes else 1)
 
 

@@ -16,11 +16,11 @@ from sgg_ros.cli.terminal import (
     StartSeed,
     WhichDetector,
     WorldFile,
-    metres,
     report,
     words_and_photos,
 )
 from sgg_ros.errors import InputError
+from sgg_ros.graph.grammar import metres
 
 if TYPE_CHECKING:
     from sgg_ros.config import Config

@@ -34,13 +34,13 @@ def report(as_json: bool, document: object, lines: Iterable[str]) -> None:
         print(line)
 
 
-def metres(vector: Iterable[float]) -> str:
-    return "(" + ", ".join(f"{value:.2f}" for value in vector) + ") m"
+def is_photo(name: str) -> bool:
+    return bool(_PHOTO.search(name))
 
 
 def words_and_photos(arguments: list[str] | None, like: list[Path] | None) -> tuple[str, list[Path]]:
     """`--like *.jpg` leaves all files but the first among the arguments."""
-    photos = [word for word in arguments or () if like and _PHOTO.search(word)]
+    photos = [word for word in arguments or () if like and is_photo(word)]
     return " ".join(word for word in arguments or () if word not in photos), [
         *(like or ()),
         *map(Path, photos),

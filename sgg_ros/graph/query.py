@@ -17,6 +17,7 @@ from sgg_ros.graph.vocabulary import (
 )
 
 _INVERSES = {"next to": ["next to"], "under": ["above", "on"], "above": ["under"]}
+_COPULA = re.compile("( that| which)? (is|are|do (i|we) have)( there)?$")
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,10 @@ def related_nodes(graph: SceneGraph) -> dict[tuple[int, str], set[int]]:
         for predicate, inverses in _INVERSES.items():
             if relation.predicate in inverses:
                 related[relation.object, predicate].add(relation.subject)
+    buildings = {room.id: related.get((room.id, "in"), ()) for room in graph.layer("room")}
+    for (_, predicate), others in related.items():
+        if predicate == "in":  # what is in a room is in its building
+            others.update(*[buildings.get(other, ()) for other in others])
     return related
 
 
@@ -86,8 +91,14 @@ def parse(
 ) -> Description:
     """`subjects` has the labels that the first noun may be, if not the graph's. `places` are more nouns."""
     vocabulary, wordings = words_of(graph, (*(subjects.labels if subjects else ()), *places))
+    return described(text, vocabulary, wordings, subjects or vocabulary)
+
+
+def described(
+    text: str, vocabulary: Vocabulary, wordings: dict[str, str], subjects: Vocabulary
+) -> Description:
     first, *rest = [text] if vocabulary.find(text) else phrases(text, wordings)
-    subject = _noun(first, subjects or vocabulary)
+    subject = _noun(first, subjects)
     clauses = (
         (wordings[word], _noun(part, vocabulary)) for word, part in zip(rest[::2], rest[1::2], strict=True)
     )
@@ -98,6 +109,11 @@ def phrases(text: str, wordings: Iterable[str]) -> list[str]:
     """A noun, and then a predicate and a noun for each clause."""
     pattern = "|".join(map(re.escape, sorted(wordings, key=len, reverse=True)))
     return re.split(f" ({pattern}) ", plain(text))
+
+
+def without_copulas(text: str, wordings: Iterable[str]) -> str:
+    """From "cups that are on the table" to "cups on the table"."""
+    return " ".join(_COPULA.sub("", phrase) for phrase in phrases(text, wordings))
 
 
 def _noun(text: str, vocabulary: Vocabulary) -> Noun:

@@ -18,6 +18,7 @@ from sgg_ros.arrays import Floats
 from sgg_ros.errors import InputError
 from sgg_ros.fusion import Fusion, FusionSettings
 from sgg_ros.graph.query import query
+from sgg_ros.graph.questions import Question
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.view import View
 from sgg_ros.nodes import topics
@@ -229,7 +230,10 @@ class FusionNode:
         self._checkpoint.close(self._node.has_failed)
 
     def _query(self, request: srv.Query.Request) -> dict[str, Any]:
-        return {"nodes": [node_to_msg(node) for node in query(self._fusion.graph(), request.text)]}
+        graph = self._fusion.graph()
+        question = Question.of(request.text, graph)
+        nodes = query(graph, question.about)
+        return {"nodes": [node_to_msg(node) for node in nodes], "message": question.answer(nodes, graph)}
 
     def _note_find(self, request: srv.NoteFind.Request) -> dict[str, Any]:
         self._fusion.note_find(past_find_from_msg(request.find), request.rejected)

@@ -39,6 +39,8 @@ def answer(*arguments, status=0, **options):
         (["detect", "text.jpg"], "text.jpg: not a readable image"),
         (["detect", PHOTO, "--out", "text.jpg"], "cannot write"),
         (["query", "gone.json", "cup"], "gone.json: No such file"),
+        (["describe", "text.jpg"], "text.jpg: not a readable image"),
+        (["retrieve", "cup", "gone"], "gone: No such file"),
         (["map", "gone", "--out", "g.json"], "gone: No such file"),
         (["train", "--model", "freq", "--data", ".", "--out", "f.json"], "objects.json: No such file"),
         (["train", "--model", "freq", "--epochs", "3", "--data", ".", "--out", "f"], "takes no epochs"),

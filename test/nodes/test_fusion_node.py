@@ -86,6 +86,8 @@ def test_load_query_save_and_reset(fusion):
 
     assert fusion.call(GraphFile, "sgg/load", name="cup.json").success
     assert [node.id for node in fusion.call(Query, "sgg/query", text="mugs on the table").nodes] == [3]
+    counted = fusion.call(Query, "sgg/query", text="How many mugs are on the table?")
+    assert (counted.success, counted.message, len(counted.nodes)) == (True, "There is 1.", 1)
     fusion.until(lambda: last_drawn(Marker.ADD))
     assert fusion.call(GraphFile, "sgg/save", name="days/monday.json").success
     assert {node.id for node in load_graph(fusion.folder / "graphs/days/monday.json").nodes} == {3, 7}

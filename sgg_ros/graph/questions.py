@@ -1,0 +1,47 @@
+"""Questions about a graph: where, how many, and what is on, in or next to something."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sgg_ros.graph.grammar import sentence
+from sgg_ros.graph.query import without_copulas, words_of
+from sgg_ros.graph.scene_graph import Node, SceneGraph
+from sgg_ros.graph.sentences import Narrator, inventory
+from sgg_ros.graph.vocabulary import plain
+
+_OPENING = re.compile(r"(where|how many|what)(?: (?:is|are|s|can i find))?(?: there)? (?:things\b)?(.*)")
+_MOST_PLACES = 10
+
+
+@dataclass(frozen=True)
+class Question:
+    """`about` is the query that finds its nodes. `kind` is None if the text was that query already."""
+
+    kind: str | None
+    about: str
+
+    @classmethod
+    def of(cls, text: str, graph: SceneGraph) -> "Question":
+        if not (asked := _OPENING.fullmatch(plain(text))):
+            return cls(None, text)
+        vocabulary, wordings = words_of(graph)
+        if vocabulary.find(text):
+            return cls(None, text)
+        kind, about = asked.groups()
+        # "What is on the table" and "how many things" name no kind of object.
+        is_open = not about or about.startswith((" ", *(f"{wording} " for wording in wordings)))
+        return cls(kind, without_copulas(f"object {about}" if is_open else about, wordings))
+
+    def answer(self, nodes: Sequence[Node], graph: SceneGraph) -> str:
+        """Empty if it was no question."""
+        if self.kind is None:
+            return ""
+        if self.kind == "how many":
+            return "There is 1." if len(nodes) == 1 else f"There are {len(nodes) or 'none in the graph'}."
+        if not nodes:
+            return "Nothing in the graph matches."
+        if self.kind == "what":
+            return sentence(inventory(nodes))
+        rest = [f"And {len(nodes) - _MOST_PLACES} more."] if nodes[_MOST_PLACES:] else []
+        return " ".join([*map(Narrator(graph).whereabouts, nodes[:_MOST_PLACES]), *rest])

@@ -1,0 +1,67 @@
+"""The graphs of photos, each worked out once."""
+
+import hashlib
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+from sgg_ros.errors import InputError
+from sgg_ros.files import DATA, cache_folder, reading
+from sgg_ros.graph.graph_file import load_graph, save_graph
+from sgg_ros.graph.scene_graph import Node, SceneGraph
+from sgg_ros.perception import Perception
+from sgg_ros.perception.detectors.model_card import ModelCard
+from sgg_ros.perception.settings import PerceptionSettings
+from sgg_ros.sensing.images import read_photo
+
+_NOWHERE = 0.0, 0.0, 0.0
+
+
+class UnreadablePhotoError(InputError):
+    """The fault is this photo's, so others may still be read."""
+
+
+class Album:
+    """A kept graph is used until the photo, a setting or a model's file changes."""
+
+    def __init__(self, settings: PerceptionSettings) -> None:
+        self._settings = settings.model_copy(update={"skip_still": False, "embed": False})
+        self.card = card = ModelCard.of(settings.model)
+        own = (Path(name).expanduser() for name in (settings.relation_model, settings.ontology))
+        files = [*own, *sorted(DATA.iterdir()), *([card.path] if card.is_faster_rcnn else card.files())]
+        self._made_by = [
+            self._settings.model_dump_json(),
+            *(_stamp(file) for file in files if file.is_file()),
+        ]
+
+    def graph_of(self, photo: Path) -> SceneGraph:
+        """Its nodes have no position or size."""
+        try:
+            key = hashlib.sha256(repr([_stamp(photo), self._made_by]).encode()).hexdigest()
+            kept = cache_folder("photos") / f"{key}.json"
+            with suppress(InputError):  # not there yet, or damaged
+                return load_graph(kept)
+            frame = read_photo(photo)
+        except InputError as error:
+            raise UnreadablePhotoError(str(error)) from error
+        seen = self._perception.perceive(frame)
+        nodes = tuple(
+            Node(
+                thing.id, "object", thing.label, _NOWHERE, _NOWHERE, thing.score, attributes=thing.attributes
+            )
+            for thing in seen.objects
+        )
+        save_graph(graph := SceneGraph("photo", nodes, seen.relations), kept)
+        return graph
+
+    @cached_property
+    def _perception(self) -> Perception:
+        return Perception(self._settings)
+
+
+def _stamp(path: Path) -> str:
+    with reading(path):
+        status = path.stat()
+        if not path.is_file():
+            raise ValueError("not a plain file")
+    return repr((path.resolve(), status.st_size, status.st_mtime_ns, status.st_ctime_ns))
