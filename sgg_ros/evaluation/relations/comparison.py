@@ -29,7 +29,8 @@ from sgg_ros.training.relations.trainer import Recipe, train_relations
 
 _ENERGY = "+energy"
 MODELS = "freq", *NETWORKS, f"default{_ENERGY}", f"vctree{_ENERGY}"
-_DEPTHS = {"predicate_detection": 100, "predcls": 50}
+_TASKS = "predicate_detection", "predcls"
+_COMPARED = ("predicate_detection", 100), ("predcls", 50), ("predcls", 20)
 _TIMED_OBJECTS, _TIMED_FRAMES = 30, 100
 
 
@@ -64,7 +65,7 @@ class Comparison:
                 yield name, self._of_network(name, recipes[name], benchmark)
             else:
                 model = LabelFrequencies(name, seen)
-                yield name, _row(model, benchmark.examine(model, list(_DEPTHS)), benchmark)
+                yield name, _row(model, benchmark.examine(model, _TASKS), benchmark)
 
     def _recipe(self, name: str) -> Recipe:
         given = {"model": name.removesuffix(_ENERGY), "energy_loss": name.endswith(_ENERGY)}
@@ -87,14 +88,16 @@ class Comparison:
             epochs = train_relations(recipe, self.source, self.data, path, benchmark.settings)
             write_json({"training_s": round(sum(epoch["cpu_s"] for epoch in epochs), 1)}, cost)
         model = load_model(PerceptionSettings(relation_model=str(path), relation_class=recipe.model))
-        scores = benchmark.examine(model, list(_DEPTHS))
+        scores = benchmark.examine(model, _TASKS)
         row = _row(model, scores, benchmark) | {"size_mb": round(path.stat().st_size / 1e6, 2)}
         if cost.exists():
             row |= validate(_Cost, read_json(cost), cost).model_dump()
         if recipe.model == "iterative":
             checkpoint = Checkpoint.read(path)
-            first = benchmark.examine(LearnedModel(checkpoint, on_torch(checkpoint, step=0)), list(_DEPTHS))
-            row["steps"] = {task: gain(first[task], scores[task], depth) for task, depth in _DEPTHS.items()}
+            first = benchmark.examine(LearnedModel(checkpoint, on_torch(checkpoint, step=0)), _TASKS)
+            row["steps"] = {
+                f"{task}@{depth}": gain(first[task], scores[task], depth) for task, depth in _COMPARED
+            }
         return row
 
 
@@ -107,9 +110,9 @@ def gain(first: Scores, last: Scores, depth: int) -> dict[str, Any]:
 
 
 def _row(model: RelationModel, scores: dict[str, Scores], benchmark: Benchmark) -> dict[str, Any]:
-    given_pairs, all_pairs = (scores[task].summary() for task in _DEPTHS)
+    given_pairs, all_pairs = (scores[task].summary() for task in _TASKS)
     return {key: given_pairs[key] for key in ("recall", "mean_recall", "zero_shot_recall")} | {
-        "predcls_recall": all_pairs["constrained"][str(_DEPTHS["predcls"])]["recall"],
+        "predcls_recall": all_pairs["constrained"]["50"]["recall"],
         "latency_ms": _latency_ms(model, benchmark),
         "training_s": None,
         "size_mb": None,

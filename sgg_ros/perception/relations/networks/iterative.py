@@ -1,9 +1,9 @@
 """Iterative Scene Graph Generation (Khandelwal and Sigal, NeurIPS 2022).
 
 Departures: the boxes are given, so there is a query for each ordered pair and no bipartite matching; queries
-that share a subject, or an object, share its state, and that state attends to its own triplets alone; the
-encoder reads labels and boxes, not pixels; there are three steps, not six; the loss is not reweighted, since
-`debias` does that for any model.
+that share a subject, or an object, share its state, which hears its own triplets, each weighed by the last
+step's belief in it, in place of attention; the encoder reads labels and boxes, not pixels; there are three
+steps, not six; the loss is not reweighted, since `debias` does that for any model.
 """
 
 import torch
@@ -14,7 +14,7 @@ from sgg_ros.graph.words import DIMENSIONS
 from sgg_ros.perception.relations.batch import Batch
 from sgg_ros.perception.relations.geometry import BOX_COLUMNS, PAIR_COLUMNS
 from sgg_ros.perception.relations.networks import Network, Output, Sizes
-from sgg_ros.perception.relations.networks.layers import Attention, Renamer, Shape, Words, mlp, rows
+from sgg_ros.perception.relations.networks.layers import Attention, Renamer, Shape, Words, mlp, rows, sum_by
 
 
 class IterativeOptions(Shape):
@@ -43,9 +43,11 @@ class Iterative(Network):
         scene = self.encoder(self.words(batch.labels), batch.box_geometry, batch.subjects, batch.objects)
         subjects = objects = self.dropout((scene + self.own(own)).relu())
         predicates, outputs = self.query(batch.pair_geometry), []
+        belief = torch.zeros_like(predicates[:, :1])
         for step in self.steps:
-            subjects, objects, predicates = step(subjects, objects, predicates, batch)
+            subjects, objects, predicates = step(subjects, objects, predicates, belief, batch)
             logits = self.classifier(predicates)
+            belief = logits[:, :1].detach().sigmoid()
             outputs.append(Output(logits[:, 1:], logits[:, 0]))
         return outputs[-1]._replace(labels=self.renamer(subjects + objects), earlier=tuple(outputs[:-1]))
 
@@ -74,13 +76,17 @@ class Step(nn.Module):
         self.from_last, self.predicate = nn.Linear(width, width), nn.Linear(width, width)
 
     def forward(
-        self, subjects: Tensor, objects: Tensor, predicates: Tensor, batch: Batch[Tensor]
+        self, subjects: Tensor, objects: Tensor, predicates: Tensor, belief: Tensor, batch: Batch[Tensor]
     ) -> tuple[Tensor, Tensor, Tensor]:
-        subjects = self.subject(subjects, objects, predicates, batch.subjects)
-        as_subject = rows(self.from_subject(subjects), batch.subjects)
-        objects = self.object(objects, subjects, predicates + as_subject, batch.objects)
-        triplets = as_subject + rows(self.from_object(objects), batch.objects) + self.from_last(predicates)
-        return subjects, objects, predicates + self.predicate(triplets.relu())
+        """`belief` is (M, 1): the last step's chance that each triplet is in the graph."""
+        believed, count = belief * predicates, len(subjects)
+        totals = torch.cat([sum_by(end, belief, count) for end in (batch.subjects, batch.objects)], dim=1)
+        subjects = self.subject(subjects, objects, sum_by(batch.subjects, believed, count), totals)
+        objects = self.object(objects, subjects, sum_by(batch.objects, believed, count), totals.flip(1))
+        ends = rows(self.from_subject(subjects), batch.subjects) + rows(
+            self.from_object(objects), batch.objects
+        )
+        return subjects, objects, predicates + self.predicate((ends + self.from_last(predicates)).relu())
 
 
 class EntityDecoder(nn.Module):
@@ -88,11 +94,12 @@ class EntityDecoder(nn.Module):
 
     def __init__(self, width: int, dropout: float) -> None:
         super().__init__()
-        self.attention = Attention(width, width)
-        self.update = nn.Sequential(
-            nn.LayerNorm(3 * width), mlp(3 * width, width, width), nn.Dropout(dropout)
-        )
+        self.norm, self.dropout = nn.LayerNorm(3 * width), nn.Dropout(dropout)
+        self.update, self.claimed = mlp(3 * width, width, width), nn.Linear(3, width)
 
-    def forward(self, own: Tensor, other: Tensor, triplets: Tensor, to: Tensor) -> Tensor:
-        updated: Tensor = own + self.update(torch.cat([own, other, self.attention(own, triplets, to)], dim=1))
+    def forward(self, own: Tensor, other: Tensor, triplets: Tensor, totals: Tensor) -> Tensor:
+        """`triplets` is their sum, weighed by belief. `totals` is that belief, in this role and the other."""
+        heard = self.norm(torch.cat([own, other, triplets / (1 + totals[:, :1])], dim=1))
+        claims = (torch.cat([totals, totals.sum(dim=1, keepdim=True)], dim=1) + 0.1).log()
+        updated: Tensor = own + self.dropout(self.update(heard)) + self.claimed(claims)
         return updated
