@@ -1,20 +1,27 @@
+import json
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
 from tabletops import regions, write_tabletops
+from typer.testing import CliRunner
 
+from sgg_ros.cli import app
 from sgg_ros.errors import InputError
 from sgg_ros.perception.relations.checkpoint import Checkpoint
 from sgg_ros.perception.relations.learned import LearnedModel
-from sgg_ros.perception.relations.loading import load_model
-from sgg_ros.perception.relations.networks import Sizes, network_named, on_torch
+from sgg_ros.perception.relations.loading import SHIPPED, load_model
+from sgg_ros.perception.relations.networks import NETWORKS, Sizes, network_named, on_torch
+from sgg_ros.perception.relations.networks.iterative import SceneEncoder
 from sgg_ros.perception.relations.networks.layers import places
 from sgg_ros.perception.settings import PerceptionSettings
-from sgg_ros.training.relations import trainer
+from sgg_ros.training.relations import energy, trainer
 from sgg_ros.training.relations.data_sets import DATA_SETS
+from sgg_ros.training.relations.pretrained import write_pretrained
+from sgg_ros.training.relations.resuming import weights_of
 
 OWN = "own_network:Difference"
 
@@ -35,8 +42,16 @@ def train(folder, model, name="model.safetensors", **recipe):
     return out
 
 
-@pytest.mark.parametrize("mixed", [False, True])
-@pytest.mark.parametrize("name", ["default", "motifs", "graph-rcnn", OWN])
+@pytest.mark.parametrize(
+    ("name", "mixed"),
+    [(name, False) for name in (*NETWORKS, OWN)]
+    + [
+        pytest.param(
+            name, True, marks=() if name in ("default", "motifs", "graph-rcnn", OWN) else pytest.mark.long
+        )
+        for name in (*NETWORKS, OWN)
+    ],
+)
 def test_each_network_learns_the_rule_and_loads_by_path(tmp_path, name, mixed):
     path = train(tmp_path, name, mixed_precision=mixed)
     model = load_model(PerceptionSettings(relation_model=str(path), relation_class=OWN))
@@ -62,6 +77,17 @@ def test_the_guide_shows_the_network_that_is_tested():
     assert len(example.splitlines()) < 40
 
 
+def test_the_guide_s_commands_train_and_score_that_network(tmp_path, monkeypatch):
+    guide = (Path(__file__).parents[3] / "docs/training.md").read_text().partition("## Your own network")[2]
+    monkeypatch.chdir(write_tabletops(tmp_path / "DIR").parent)
+    trained, scored = (
+        json.loads(CliRunner().invoke(app, [*line.split()[1:], "--json"], catch_exceptions=False).stdout)
+        for line in guide.splitlines()
+        if line.startswith("sgg-ros ")
+    )
+    assert (trained["model"], scored["predicate_detection"]["recall"]) == (OWN, 100)
+
+
 def test_numpy_gives_what_torch_trained(tmp_path):
     path = train(tmp_path, "default", epochs=2)
     checkpoint = Checkpoint.read(path)
@@ -71,8 +97,10 @@ def test_numpy_gives_what_torch_trained(tmp_path):
     assert light.related == pytest.approx(heavy.related, abs=1e-5)
 
 
-def test_a_resumed_training_ends_as_an_unbroken_one_does(tmp_path, monkeypatch):
-    whole, learn, learnt = train(tmp_path, "motifs", "whole", epochs=3), trainer.Trainer.learn, []
+@pytest.mark.parametrize(("name", "energy_loss"), [("motifs", False), ("vtranse", True)])
+def test_a_resumed_training_ends_as_an_unbroken_one_does(tmp_path, monkeypatch, name, energy_loss):
+    run = partial(train, tmp_path, name, energy_loss=energy_loss)
+    whole, learn, learnt = run("whole", epochs=3), trainer.Trainer.learn, []
 
     def interrupted(self, images, epoch):
         learnt.append(epoch)
@@ -83,16 +111,16 @@ def test_a_resumed_training_ends_as_an_unbroken_one_does(tmp_path, monkeypatch):
     monkeypatch.setattr(trainer.Trainer, "learn", interrupted)
     (tmp_path / "model.safetensors").write_text("an earlier model")
     with pytest.raises(KeyboardInterrupt):
-        train(tmp_path, "motifs", epochs=3)
+        run(epochs=3)
     assert (tmp_path / "model.safetensors").read_text() == "an earlier model"
     with pytest.raises(InputError, match="another training is unfinished"):
-        train(tmp_path, "motifs", epochs=4)
-    assert train(tmp_path, "motifs", epochs=3).read_bytes() == whole.read_bytes()
+        run(epochs=4)
+    assert run(epochs=3).read_bytes() == whole.read_bytes()
     assert learnt == [0, 1, 2, 2]
 
 
 @pytest.mark.parametrize("named", [True, False])
-@pytest.mark.parametrize("name", ["default", "motifs", "graph-rcnn"])
+@pytest.mark.parametrize("name", NETWORKS)
 def test_the_images_of_a_batch_do_not_hear_each_other(tmp_path, name, named):
     encoding = Checkpoint.read(
         Path(__file__).parents[2] / "perception/relations/model_v1.safetensors"
@@ -125,3 +153,43 @@ def test_graph_rcnn_keeps_only_its_proposals(tmp_path):
     path = train(tmp_path, "graph-rcnn", epochs=1, options={"width": 8, "proposals": 2})
     related = load_model(PerceptionSettings(relation_model=str(path))).predict(regions(True)).related
     assert (related > 1e-6).sum() == 2
+
+
+def test_the_energy_loss_changes_what_is_learnt_but_not_the_file_s_form(tmp_path, monkeypatch):
+    heeded = Checkpoint.read(
+        train(tmp_path, "default", "heeded", epochs=2, energy_loss=True, mixed_precision=True)
+    )
+    monkeypatch.setattr(energy, "_WEIGHT", 0)
+    ignored = Checkpoint.read(
+        train(tmp_path, "default", "ignored", epochs=2, energy_loss=True, mixed_precision=True)
+    )
+    assert heeded.weights.keys() == Checkpoint.read(SHIPPED).weights.keys()
+    assert not np.allclose(heeded.weights["predicates.weight"], ignored.weights["predicates.weight"])
+
+
+def test_iterative_starts_from_embeddings_in_other_words_and_an_encoder(tmp_path):
+    encoder = {f"encoder.{name}": value for name, value in weights_of(SceneEncoder(16)).items()}
+    embeddings = np.array([[3, 1], [-1, 1], [1, 1]], np.float32)
+    write_pretrained(
+        start := tmp_path / "start", encoder | {"embeddings": embeddings}, ["mug", "desk", "lamp"]
+    )
+    model = Checkpoint.read(train(tmp_path, "iterative", epochs=1, learning_rate=1e-9, pretrained=start))
+    rows = dict(zip(model.header.labels, model.weights["embeddings"][:, :3].tolist(), strict=True))
+    assert rows == {"cup": [6, 0, 0], "table": [-6, 0, 0], "lamp": [0, 0, 0]}
+    assert all(np.allclose(model.weights[name], value, atol=1e-6) for name, value in encoder.items())
+
+
+@pytest.mark.parametrize(
+    ("model", "tensors", "cause"),
+    [
+        ("imp", {"embeddings": np.ones((1, 4))}, "this network has none"),
+        ("iterative", {"encoder.box.bias": np.ones(3)}, r"this network has \(16,\)"),
+        ("iterative", {"embeddings": np.ones((2, 4))}, "a row for each"),
+        ("iterative", {"embeddings": np.ones((1, 129))}, "at most 128"),
+        ("iterative", {"head": np.ones(3)}, "nothing else"),
+    ],
+)
+def test_a_start_that_does_not_fit_is_refused(tmp_path, model, tensors, cause):
+    write_pretrained(tmp_path / "start", tensors, ["cup"])
+    with pytest.raises(InputError, match=cause):
+        train(tmp_path, model, pretrained=tmp_path / "start")

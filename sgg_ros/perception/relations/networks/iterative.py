@@ -73,7 +73,8 @@ class Step(nn.Module):
         super().__init__()
         self.subject, self.object = EntityDecoder(width, dropout), EntityDecoder(width, dropout)
         self.from_subject, self.from_object = nn.Linear(width, width), nn.Linear(width, width)
-        self.from_last, self.predicate = nn.Linear(width, width), nn.Linear(width, width)
+        self.from_last, self.from_rivals = nn.Linear(width, width), nn.Linear(6, width)
+        self.predicate = nn.Linear(width, width)
 
     def forward(
         self, subjects: Tensor, objects: Tensor, predicates: Tensor, belief: Tensor, batch: Batch[Tensor]
@@ -83,10 +84,18 @@ class Step(nn.Module):
         totals = torch.cat([sum_by(end, belief, count) for end in (batch.subjects, batch.objects)], dim=1)
         subjects = self.subject(subjects, objects, sum_by(batch.subjects, believed, count), totals)
         objects = self.object(objects, subjects, sum_by(batch.objects, believed, count), totals.flip(1))
-        ends = rows(self.from_subject(subjects), batch.subjects) + rows(
-            self.from_object(objects), batch.objects
-        )
-        return subjects, objects, predicates + self.predicate((ends + self.from_last(predicates)).relu())
+        ends = rows(self.from_subject(subjects), batch.subjects)
+        ends = ends + rows(self.from_object(objects), batch.objects)
+        last = self.from_last(predicates) + self.from_rivals(_rivals(belief, totals, batch))
+        return subjects, objects, predicates + self.predicate((ends + last).relu())
+
+
+def _rivals(belief: Tensor, totals: Tensor, batch: Batch[Tensor]) -> Tensor:
+    """(M, 6): the belief in a triplet, in its reverse, and in the other triplets of its two things."""
+    reverse = rows(belief, (batch.objects * len(totals) + batch.subjects).argsort())
+    both = torch.cat([belief, reverse], dim=1)
+    others = rows(totals, batch.subjects) - both, rows(totals, batch.objects) - both.flip(1)
+    return (torch.cat([both, *others], dim=1).clamp(min=0) + 0.05).log() / 2
 
 
 class EntityDecoder(nn.Module):
