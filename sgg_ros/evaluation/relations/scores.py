@@ -53,10 +53,8 @@ class Scores:
     def by_image(self, depth: int) -> tuple[Floats, Floats]:
         """What each image adds to the top and to the bottom of the fraction that is constrained recall."""
         image = np.unique(self._columns["image"], return_inverse=True)[1]
-        found, true = (
-            np.bincount(image, np.less(self._columns["constrained"], depth)),
-            np.bincount(image) * 1.0,
-        )
+        hits = np.less(self._columns["constrained"], depth)
+        found, true = np.bincount(image, hits).astype(float), np.bincount(image).astype(float)
         return (found, true) if self._pooled else (found / true, true / true)
 
     def summary(self) -> dict[str, Any]:

@@ -35,17 +35,15 @@ class EnergyLoss(nn.Module):
         labels = functional.one_hot(targets.labels, batch.labels.shape[1]).float()
         energy = self.of_images(replace(batch.with_pairs(annotated), labels=labels))
         predicted = functional.gumbel_softmax(output.predicates[annotated].float(), hard=True)
-        sample, slopes = predicted.detach(), []
+        sample = predicted.detach()
+        slopes: list[Tensor] = []
         for _ in range(_LANGEVIN_STEPS):
             slopes += torch.autograd.grad(energy(sample.requires_grad_()).sum(), sample)
-            sample = (sample.detach() - _STEP_SIZE * slopes[-1] + _NOISE * torch.randn_like(sample)).clamp(
-                0, 1
-            )
+            sample = _shaken(sample.detach() - _STEP_SIZE * slopes[-1])
         true = functional.gumbel_softmax(targets.predicates[annotated].log(), hard=True)
-        low, high = energy((true + _NOISE * torch.randn_like(true)).clamp(0, 1)), energy(sample)
-        descent = ((predicted - predicted.detach()) * slopes[0]).sum() / len(
-            low
-        )  # 0, with the energy's slope
+        low, high = energy(_shaken(true)), energy(sample)
+        # It adds nothing to the loss, but hands the energy's slope to the relation network alone.
+        descent: Tensor = ((predicted - predicted.detach()) * slopes[0]).sum() / len(low)
         return (low - high + low.square() + high.square()).mean() + _WEIGHT * descent
 
     def of_images(self, batch: Batch[Tensor]) -> Callable[[Tensor], Tensor]:
@@ -62,3 +60,7 @@ class EnergyLoss(nn.Module):
             return energies
 
         return energy
+
+
+def _shaken(chances: Tensor) -> Tensor:
+    return (chances + _NOISE * torch.randn_like(chances)).clamp(0, 1)

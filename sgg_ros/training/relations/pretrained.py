@@ -13,8 +13,8 @@ from sgg_ros.arrays import Floats
 from sgg_ros.files import reading
 from sgg_ros.graph.vocabulary import Term
 from sgg_ros.graph.words import DIMENSIONS
-from sgg_ros.perception.relations.checkpoint import read_tensors, write_tensors
 from sgg_ros.perception.relations.labels import KnownLabels
+from sgg_ros.tensor_file import read_tensors, write_tensors
 
 _MAX_LABELS = 10_000
 

@@ -81,6 +81,13 @@ def test_a_network_that_trains_on_a_sample_cannot_tell_which_pairs_were_left_out
     assert torch.allclose(whole.related[kept], part.related, atol=1e-5)
 
 
+def test_a_batch_without_annotations_has_no_contrast_to_learn():
+    batch, output = batch_of(cups(2)), Output(torch.zeros(2, 2, requires_grad=True), torch.zeros(2))
+    loss = EnergyLoss(SIZES)(batch, output, Targets(torch.zeros(2, 2), batch.labels.argmax(1)))
+    assert loss.isfinite()
+    assert not torch.autograd.grad(loss, output.predicates)[0].any()
+
+
 def test_the_energy_alone_teaches_the_true_predicate():
     torch.manual_seed(0)
     batch, counts = batch_of(*[replace(cups(2), labels=["cup", "table"])] * 16), torch.zeros(32, 2)

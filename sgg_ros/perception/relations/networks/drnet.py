@@ -69,4 +69,4 @@ def dual_masks(subjects: Tensor, objects: Tensor) -> Tensor:
     in_cells = _CELLS * (boxes - low) / (high - low).clamp(min=1e-6)
     passed = (in_cells[..., None] - torch.arange(_CELLS, device=boxes.device)).clamp(0, 1)
     across, down = (passed[:, :, 1] - passed[:, :, 0]).unbind(dim=2)
-    return down[..., None] * across[:, :, None]
+    return torch.mul(down[..., None], across[:, :, None])

@@ -45,7 +45,7 @@ class VcTree(Network):
     def forward(self, batch: Batch[Tensor]) -> Output:
         things = self.encoder(batch)
         related = self.score(self.correlation(things, batch))[:, 0]
-        children, parents, depth = spanning_trees(related.detach().float().sigmoid(), batch)
+        children, parents, depth = spanning_trees(related.detach().float().nan_to_num().sigmoid(), batch)
         up = self.upward(things, children, parents, depth)
         down = self.downward(things, parents, children, depth)
         context = torch.cat([things, up, down], dim=1)
