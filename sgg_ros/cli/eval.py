@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
+from sgg_ros.cli.eval_graphs import graphs
 from sgg_ros.cli.eval_learning import learning
 from sgg_ros.cli.eval_models import models
 from sgg_ros.cli.eval_relations import relations
@@ -17,6 +18,7 @@ app = typer.Typer(help="Score a stage against the truth.", no_args_is_help=True,
 app.command()(relations)
 app.command()(models)
 app.command()(learning)
+app.command()(graphs)
 
 
 class Sim(str, Enum):

@@ -11,7 +11,12 @@ from sgg_ros.errors import InputError
 if TYPE_CHECKING:
     from sgg_ros.training.relations.data_sets import DataSet
 
-_OWN_DATASETS = {"placements": "procthor+3dssg+vg150", "oracle": "simulator", "homes": "housekeep"}
+_OWN_DATASETS = {
+    "placements": "procthor+3dssg+vg150",
+    "oracle": "simulator",
+    "homes": "housekeep",
+    "lagraph": "graphs",
+}
 
 
 def train(
@@ -19,7 +24,8 @@ def train(
         str,
         typer.Option(
             help="Relations: default, motifs, graph-rcnn, imp, vtranse, drnet, vctree, kern, iterative, freq "
-            "or your own module:Class. The planner's prior: placements. The simulator: oracle or homes."
+            "or your own module:Class. The planner's priors: placements or lagraph. "
+            "The simulator: oracle or homes."
         ),
     ],
     out: Annotated[Path, typer.Option(help="The file to write.")],
@@ -42,7 +48,7 @@ def train(
     appearance: Annotated[bool | None, typer.Option(help="Also read the images' region features.")] = None,
     energy_loss: Annotated[bool | None, typer.Option(help="Add the energy-based loss.")] = None,
     pretrained: Annotated[
-        Path | None, typer.Option(help="For iterative: node embeddings or an encoder to start from.")
+        Path | None, typer.Option(help="For iterative: a LaGraph, embeddings or an encoder to start from.")
     ] = None,
     mixed_precision: Annotated[bool | None, typer.Option(help="bfloat16. [default: on a GPU]")] = None,
     option: Annotated[
@@ -71,7 +77,9 @@ def train(
     if dataset != _OWN_DATASETS.get(model, dataset):
         raise InputError(f"--model {model} is trained on --dataset {_OWN_DATASETS[model]}, not {dataset}")
     if (recipe or config) and model in (*_OWN_DATASETS, "freq"):
-        raise InputError(f"--model {model} is no network, and takes no {next(iter(recipe), 'config')}")
+        raise InputError(
+            f"--model {model} is no relation network, and takes no {next(iter(recipe), 'config')}"
+        )
     check_output(out, [config, pretrained, data, *([*data.glob("*"), *data.glob("*/*")] if data else ())])
     fits: dict[str, dict[str, float]] = {}
     if model == "oracle":
@@ -86,6 +94,14 @@ def train(
         from sgg_ros.training.placements import train_placements
 
         fits = train_placements(data, out)
+    elif model == "lagraph":
+        from sgg_ros.training.unlabelled import rooms_in
+
+        rooms, credit = rooms_in(data)
+        from sgg_ros.training.lagraph import train_lagraph
+
+        train_lagraph(rooms, credit, seed).write(out)
+        fits = {"learnt_from": {"rooms": len(rooms), "graphs": sum(map(len, rooms))}}
     elif model == "freq":
         from sgg_ros.training.relations.counts import count_relations
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from sgg_ros.cli.terminal import AsJson, ConfigFile, report
+from sgg_ros.errors import InputError
 
 if TYPE_CHECKING:
     from sgg_ros.simulation.world import World
@@ -13,21 +14,38 @@ if TYPE_CHECKING:
 app = typer.Typer(help="Make world files for the simulator.", no_args_is_help=True, rich_markup_mode=None)
 
 
-@app.command()
+@app.command(context_settings={"allow_extra_args": True})
 def generate(
+    context: typer.Context,
     out: Annotated[Path, typer.Option(help="The world file to write.")],
     seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same home.")] = 0,
+    like: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="GRAPH", help="A saved graph of a home to resemble. More may follow it."),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Make a furnished home of 4 to 10 rooms."""
+    """Make a furnished home of 4 to 10 rooms, or one like your own."""
     from sgg_ros.files import check_output
     from sgg_ros.simulation.homes import generate_home
     from sgg_ros.simulation.homes.writing import save_world
 
-    check_output(out, [])
-    home = generate_home(seed)
-    save_world(home, out, f"Made by `sgg-ros world generate --seed {seed}`.")
-    _describe(home, out, as_json, {"seed": seed}, [])
+    # `--like graphs/*.json` leaves all files but the first as arguments.
+    if context.args and not like:
+        raise InputError(f"{context.args[0]}: unexpected; give graphs after --like")
+    graphs = [*(like or ()), *map(Path, context.args)]
+    check_output(out, graphs)
+    if graphs:
+        from sgg_ros.training.homes_like import generate_home_like
+
+        home, left_out = generate_home_like(graphs, seed)
+        save_world(home, out, f"Made by `sgg-ros world generate --seed {seed} --like` from saved graphs.")
+        notes = [f"  left out, with no model or no space: {label} ({n})" for label, n in left_out.items()]
+        _describe(home, out, as_json, {"seed": seed, "left_out": left_out}, notes)
+    else:
+        home = generate_home(seed)
+        save_world(home, out, f"Made by `sgg-ros world generate --seed {seed}`.")
+        _describe(home, out, as_json, {"seed": seed}, [])
 
 
 @app.command("import")

@@ -10,6 +10,7 @@ from sgg_ros.search.solvers import Solver
 
 PRIORS = {
     "graph": "sgg_ros.search.priors.graph:GraphPrior",
+    "context": "sgg_ros.search.priors.context:ContextPrior",
     "markov": "sgg_ros.search.priors.markov:MarkovPrior",
     "static": "sgg_ros.search.priors.static:StaticPrior",
     "uniform": "sgg_ros.search.priors.uniform:UniformPrior",

@@ -1,6 +1,7 @@
 """Where things are kept, from 3DSSG's scene graphs of scanned rooms."""
 
 from collections import defaultdict
+from dataclasses import dataclass, field
 from itertools import permutations
 from pathlib import Path
 
@@ -14,10 +15,11 @@ from sgg_ros.settings import validate
 from sgg_ros.training.tallies import Tally, label_of
 
 CREDIT = "3DSSG (labelled by Wald, Dhamo, Navab and Tombari, CVPR 2020; no licence stated)"
+SCANS = "relationships_validation.json"
 _WORTH = 1 / 3  # of one sighting, since 3RScan scans a room about three times
 _NO_KIND = {"wall", "ceiling", "shower wall", "shower floor", "item", "object", "objects", "clutter"}
-_RESTING = ("standing on", "lying on", "supported by")
-_INSIDE = ("standing in", "lying in")
+RESTING = ("standing on", "lying on", "supported by")
+INSIDE = ("standing in", "lying in")
 # The classes from which the inference of room kinds starts.
 _SIGNS = {
     "kitchen": {"stove", "oven", "refrigerator", "kitchen counter", "kitchen cabinet"},
@@ -42,18 +44,31 @@ class _File(BaseModel):
     scans: list[_Part] = Field(min_length=1)
 
 
-def tally_scans(folder: Path) -> Tally:
-    path = folder / "relationships_validation.json"
-    objects: dict[str, dict[int, str]] = defaultdict(dict)
-    relations: dict[str, set[tuple[int, int, int, str]]] = defaultdict(set)
-    for part in validate(_File, read_json(path), path).scans:
-        objects[part.scan] |= {key: name for key, name in part.objects.items() if name not in _NO_KIND}
-        relations[part.scan].update(part.relationships)
+@dataclass
+class Scan:
+    objects: dict[int, str] = field(default_factory=dict)
+    relations: set[tuple[int, int, int, str]] = field(default_factory=set)
 
-    tally = Tally()
-    for scan, names in objects.items():
-        _count_relations(tally, {key: label_of(name) for key, name in names.items()}, relations[scan])
-    _count_rooms(tally, [set(names.values()) - {"floor"} for names in objects.values()])
+    @property
+    def named(self) -> dict[int, str]:
+        """The floor, and the objects whose class says what they are."""
+        return {key: name for key, name in self.objects.items() if name not in _NO_KIND}
+
+
+def read_scans(folder: Path) -> list[Scan]:
+    path = folder / SCANS
+    scans = defaultdict[str, Scan](Scan)
+    for part in validate(_File, read_json(path), path).scans:
+        scans[part.scan].objects |= part.objects
+        scans[part.scan].relations.update(part.relationships)
+    return list(scans.values())
+
+
+def tally_scans(folder: Path) -> Tally:
+    scans, tally = read_scans(folder), Tally()
+    for scan in scans:
+        _count_relations(tally, {key: label_of(name) for key, name in scan.named.items()}, scan.relations)
+    _count_rooms(tally, [set(scan.named.values()) - {"floor"} for scan in scans])
     return tally
 
 
@@ -64,7 +79,7 @@ def _count_relations(tally: Tally, labels: dict[int, str], relations: set[tuple[
             continue
         if predicate == "close by" and labels[target] != "floor":
             close |= {(subject, target), (target, subject)}
-        elif predicate in _RESTING or (predicate in _INSIDE and labels[target] == "shelf"):
+        elif predicate in RESTING or (predicate in INSIDE and labels[target] == "shelf"):
             resting_on[target].add(subject)
     for support, things in sorted(resting_on.items()):
         for thing in things:

@@ -4,9 +4,9 @@ from random import Random
 
 from sgg_ros.simulation.homes.floor_space import FloorSpace
 from sgg_ros.simulation.homes.furnishing import furnish
-from sgg_ros.simulation.homes.layout import NoSpace, lay_out
+from sgg_ros.simulation.homes.layout import NoSpace, draw_kinds, lay_out
 from sgg_ros.simulation.homes.small_things import scatter
-from sgg_ros.simulation.world import FORMAT_VERSION, Start, World
+from sgg_ros.simulation.world import FORMAT_VERSION, Door, Start, World
 
 
 def generate_home(seed: int) -> World:
@@ -22,13 +22,17 @@ def generate_home(seed: int) -> World:
 
 
 def _draw_home(room_count: int, random: Random) -> World:
-    plots, doors = lay_out(room_count, random)
+    plots, doors = lay_out(draw_kinds(room_count, random), random)
     spaces = [furnish(plot, random) for plot in plots]
     scatter(spaces, random)
+    return assemble(spaces, doors, random)
+
+
+def assemble(spaces: list[FloorSpace], doors: list[Door], random: Random) -> World:
     return World(
         format_version=FORMAT_VERSION,
         start=_start(random.choice(spaces), random),
-        rooms=tuple(plot.room for plot in plots),
+        rooms=tuple(space.plot.room for space in spaces),
         doors=tuple(doors),
         things=tuple(item.thing for space in spaces for item in space.items),
     )

@@ -60,7 +60,9 @@ class FloorSpace:
 
     def reachable_m(self, solids: list[Rectangle]) -> Floats:
         """(N, 2) places from which the robot can drive to every door of the room."""
-        regions, _ = ndimage.label(_distances_m(self._cells_m, solids).min(axis=-1) >= _BERTH_M)
+        regions, _ = ndimage.label(
+            _distances_m(self._cells_m, solids).min(axis=-1, initial=np.inf) >= _BERTH_M
+        )
         entered = regions.flat[self._entrances]
         return np.asarray(self._cells_m[(regions > 0) & (regions[..., None] == entered).all(axis=-1)])
 
@@ -70,5 +72,5 @@ class FloorSpace:
 
 def _distances_m(points_m: Floats, rectangles: list[Rectangle]) -> Floats:
     """(..., R) from (..., 2) points to each rectangle, along the axis on which they are farther apart."""
-    bounds_m, points_m = np.array(rectangles), points_m[..., None, :]
+    bounds_m, points_m = np.reshape(rectangles, (-1, 4)), points_m[..., None, :]
     return np.asarray(np.maximum(bounds_m[:, :2] - points_m, points_m - bounds_m[:, 2:]).max(axis=-1))

@@ -16,9 +16,9 @@ _SEAT_M = 0.58
 
 def furnish(plot: Plot, random: Random) -> FloorSpace:
     for _ in range(_ROOM_TRIES):
-        space, draw = FloorSpace(plot), _drawing(plot, random)
+        space, draw = FloorSpace(plot), drawing(plot, random)
         wanted = [group for group in plot.rules.groups if random.random() < group.chance]
-        if all(_add(group, space, draw, random) or group.chance < 1 for group in wanted):
+        if all(add_group(group, space, draw, random) or group.chance < 1 for group in wanted):
             return space
     raise NoSpace
 
@@ -42,7 +42,7 @@ def stand(
     return False
 
 
-def _add(group: Group, space: FloorSpace, draw: Callable[[str], Item], random: Random) -> bool:
+def add_group(group: Group, space: FloorSpace, draw: Callable[[str], Item], random: Random) -> bool:
     row = _side_by_side([draw(name) for name in group.row[:: random.choice([1, -1])]])
     items = _with_loads(row, draw)
     if group.before:
@@ -77,7 +77,7 @@ def _with_loads(row: list[Item], draw: Callable[[str], Item]) -> list[Item]:
     return items
 
 
-def _drawing(plot: Plot, random: Random) -> Callable[[str], Item]:
+def drawing(plot: Plot, random: Random) -> Callable[[str], Item]:
     """Draws pieces by name, and gives each a name that is unique in the home."""
     drawn = Counter[str]()
 

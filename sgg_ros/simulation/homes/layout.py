@@ -13,6 +13,7 @@ _MODULE_M = 0.3  # Sides are multiples of it, so that walls often line up.
 _JAMB_M = 0.25
 _DOOR_WALL_M = 1.45  # The least shared wall that takes a door and its jambs.
 _SECOND_DOOR_CHANCE = 0.6
+_UNUSUAL_RANK = 6  # So far down that a usual way in always wins.
 
 
 class NoSpace(Exception):
@@ -33,12 +34,12 @@ class Plot:
         return stock().rooms[self.kind]
 
 
-def lay_out(room_count: int, random: Random) -> tuple[list[Plot], list[Door]]:
-    kinds = _kinds(room_count, random)
+def lay_out(kinds: list[str], random: Random, anywhere: bool = False) -> tuple[list[Plot], list[Door]]:
+    """With `anywhere`, a room may open off any other, so that any list of kinds can be built."""
     plots, doors = list[Plot](), list[Door]()
     for index, kind in enumerate(kinds):
         name = kind if kinds.count(kind) == 1 else f"{kind} {kinds[: index + 1].count(kind)}"
-        outline, host = _site(stock().rooms[kind], plots, random)
+        outline, host = _site(stock().rooms[kind], plots, anywhere, random)
         plots.append(Plot(kind, _decorated(name, stock().rooms[kind], outline, random), outline))
         if host:
             doors.append(_join(host, plots[-1], random))
@@ -50,7 +51,7 @@ def lay_out(room_count: int, random: Random) -> tuple[list[Plot], list[Door]]:
     return plots, doors
 
 
-def _kinds(room_count: int, random: Random) -> list[str]:
+def draw_kinds(room_count: int, random: Random) -> list[str]:
     """In the order of building."""
     kinds = ["living room", "kitchen", "bedroom", "bathroom"]
     if room_count >= 6 or (room_count == 5 and random.random() < 0.5):
@@ -60,14 +61,16 @@ def _kinds(room_count: int, random: Random) -> list[str]:
     return sorted(kinds, key=list(stock().rooms).index)
 
 
-def _site(rules: RoomKind, plots: list[Plot], random: Random) -> tuple[Rectangle, Plot | None]:
+def _site(
+    rules: RoomKind, plots: list[Plot], anywhere: bool, random: Random
+) -> tuple[Rectangle, Plot | None]:
     """A snug place for a new room, and the room it is entered from."""
     width_m, length_m = (
         round(random.uniform(*range_m) / _MODULE_M) * _MODULE_M for range_m in (rules.width_m, rules.length_m)
     )
     if not plots:
         return Rectangle(0, 0, *random.choice([(width_m, length_m), (length_m, width_m)])), None
-    hosts = [plot for plot in plots if plot.kind in rules.opens_off]
+    hosts = [plot for plot in plots if anywhere or plot.kind in rules.opens_off]
     sites = [
         (outline, host)
         for host, size_m in product(hosts, [(width_m, length_m), (length_m, width_m)])
@@ -80,7 +83,8 @@ def _site(rules: RoomKind, plots: list[Plot], random: Random) -> tuple[Rectangle
 
     def merit(site: tuple[Rectangle, Plot]) -> float:
         snugness = sum(site[0].shared_edge_m(plot.outline) for plot in plots) / (width_m + length_m)
-        return snugness - 0.4 * rules.opens_off.index(site[1].kind) + random.uniform(0, 0.3)
+        rank = rules.opens_off.index(site[1].kind) if site[1].kind in rules.opens_off else _UNUSUAL_RANK
+        return snugness - 0.4 * rank + random.uniform(0, 0.3)
 
     return max(sites, key=merit)
 

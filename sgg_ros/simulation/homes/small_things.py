@@ -65,13 +65,20 @@ def _add_one(space: FloorSpace, weights: Weights, copies: Counter[str], random: 
         random.choices(list(options), list(options.values()), k=_TRIES) if options else ()
     ):
         item = stock().small_things[name].draw(name, random)
-        if receptacle == FLOOR:
-            if stand([item.moved(0, -item.depth_m / 2 - random.uniform(0.05, 0.3))], space, random, []):
-                return name
-        elif placed := place_on(random.choice(surfaces[receptacle]), item, space.items, random):
-            space.items.append(placed)
+        if put_down(
+            item, None if receptacle == FLOOR else random.choice(surfaces[receptacle]), space, random
+        ):
             return name
     return None
+
+
+def put_down(item: Item, support: Item | None, space: FloorSpace, random: Random) -> bool:
+    """Add an item to the room, on a support or else on the floor by a wall, if there is space."""
+    if support is None:
+        return stand([item.moved(0, -item.depth_m / 2 - random.uniform(0.05, 0.3))], space, random, [])
+    if placed := place_on(support, item, space.items, random):
+        space.items.append(placed)
+    return placed is not None
 
 
 def place_on(support: Item, item: Item, around: list[Item], random: Random) -> Item | None:

@@ -14,6 +14,7 @@ from sgg_ros.files import reading
 from sgg_ros.graph.vocabulary import Term
 from sgg_ros.graph.words import DIMENSIONS
 from sgg_ros.perception.relations.labels import KnownLabels
+from sgg_ros.search.priors.lagraph import LaGraph
 from sgg_ros.tensor_file import read_tensors, write_tensors
 
 _MAX_LABELS = 10_000
@@ -21,6 +22,7 @@ _MAX_LABELS = 10_000
 
 class _Header(BaseModel):
     format_version: Literal[1]
+    model: str | None = None
     labels: list[Term] = Field(default_factory=list, max_length=_MAX_LABELS)
 
 
@@ -32,6 +34,8 @@ def write_pretrained(path: Path, tensors: Mapping[str, Floats], labels: Sequence
 def start_from(path: Path, network: torch.nn.Module, labels: Sequence[str]) -> str:
     """Load the file into a network that is to learn these `labels`, and return the file's digest."""
     header, tensors = read_tensors(_Header, path)
+    if header.model == "lagraph":
+        tensors = {"embeddings": LaGraph.read(path).embeddings}
     shapes = {name: tuple(tensor.shape) for name, tensor in network.state_dict().items()}
     with reading(path):
         if not tensors or not all(name == "embeddings" or name.startswith("encoder.") for name in tensors):

@@ -1,0 +1,84 @@
+"""A room as labels and edges, without geometry: what the robot's graphs and 3DSSG's have in common."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from sgg_ros.graph.scene_graph import SceneGraph
+from sgg_ros.graph.vocabulary import common_name, kind_of
+
+SUPPORT = ("on", "in", "attached to")
+NEXT_TO = "next to"
+FLOOR, WALL = "floor", "wall"
+CABINET, SHELF = "cabinet", "shelf"  # what a surface is taken for if no detected furniture owns it
+_SHELF_M, _SMALLEST_M2 = 1.1, 0.2
+
+Edge = tuple[int, str, int]
+
+
+@dataclass(frozen=True)
+class RoomGraph:
+    """Edges hold indices of `labels`. A node has one support at most, and `next to` is given once a pair."""
+
+    labels: tuple[str, ...]
+    edges: tuple[Edge, ...]
+
+    @classmethod
+    def of(cls, labels: Mapping[int, str], edges: Iterable[Edge]) -> "RoomGraph":
+        """From nodes by id, in their order. Of several supports the first counts. Other edges are dropped."""
+        index = {key: number for number, key in enumerate(labels)}
+        supports: dict[int, Edge] = {}
+        beside = set()
+        for subject, predicate, target in edges:
+            if subject != target and subject in index and target in index:
+                one, other = index[subject], index[target]
+                if predicate in SUPPORT:
+                    supports.setdefault(one, (one, predicate, other))
+                elif predicate == NEXT_TO:
+                    beside.add((min(one, other), NEXT_TO, max(one, other)))
+        return cls(tuple(labels.values()), tuple(sorted([*supports.values(), *beside])))
+
+    @property
+    def things(self) -> list[int]:
+        return [node for node, label in enumerate(self.labels) if label not in (FLOOR, WALL)]
+
+    def beside(self, node: int) -> list[int]:
+        return [a + b - node for a, predicate, b in self.edges if predicate == NEXT_TO and node in (a, b)]
+
+    @property
+    def supports(self) -> dict[int, tuple[str, int]]:
+        return {node: (predicate, other) for node, predicate, other in self.edges if predicate != NEXT_TO}
+
+
+def room_graphs(graph: SceneGraph) -> list[tuple[RoomGraph, dict[int, int]]]:
+    """Each room that holds something, and the index of the node that stands for each surface, by its id.
+
+    A graph without rooms is one room. A surface is its furniture, or else a cabinet or a shelf.
+    """
+    rooms = {room.id for room in graph.layer("room")}
+    surfaces = {surface.id: surface for surface in graph.layer("surface")}
+    objects = {node.id: common_name(node.label) for node in graph.objects}
+    edges = [(edge.subject, edge.predicate, edge.object) for edge in graph.relations]
+    room_of = {node: room for node, predicate, room in edges if predicate == "in" and room in rooms}
+    owners = {part: whole for part, predicate, whole in edges if predicate == "part of" and whole in objects}
+    laden = {support for _, predicate, support in edges if predicate == "on"}
+    labels = objects | {
+        key: SHELF if surface.position[2] > _SHELF_M else CABINET
+        for key, surface in surfaces.items()
+        if key not in owners and (key in laden or surface.size[0] * surface.size[1] >= _SMALLEST_M2)
+    }
+    floor = min(labels, default=0) - 1
+    edges = [(a, predicate, owners.get(b, b)) for a, predicate, b in edges if b in labels or b in owners]
+    edges += [
+        (key, "on", floor) for key, label in labels.items() if label == CABINET or kind_of(label).on_floor
+    ]
+
+    contents: dict[int | None, dict[int, str]] = {}
+    for key, label in labels.items():
+        if key in room_of or not rooms:
+            contents.setdefault(room_of.get(key), {floor: FLOOR})[key] = label
+    found = []
+    for held in contents.values():
+        index = {key: number for number, key in enumerate(held)}
+        tops = {key: index[owner] for key in surfaces if (owner := owners.get(key, key)) in held}
+        found.append((RoomGraph.of(held, edges), tops))
+    return found
