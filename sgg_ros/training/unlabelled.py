@@ -1,5 +1,6 @@
 """What LaGraph and VarScene learn from: the rooms of 3DSSG, and those of the robot's saved graphs."""
 
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,7 +15,8 @@ from sgg_ros.graph.vocabulary import MAX_TEXT_LENGTH
 from sgg_ros.training.scanned_rooms import CREDIT, INSIDE, RESTING, SCANS, Scan, read_scans
 from sgg_ros.training.tallies import label_of
 
-MAX_GRAPHS, MAX_ROOM_NODES, MAX_NODES, MAX_LABELS = 200, 200, 20_000, 500
+MAX_ROOM_NODES = 200
+LIMITS = {"rooms": 500, "nodes": 5000, "edges": 20_000, "labels": 500}  # of all the graph files together
 # "Same as", "bigger than" and the like give a label away, and left and right depend on the viewer.
 _PREDICATES = {
     **dict.fromkeys(RESTING, "on"),
@@ -69,15 +71,15 @@ def rooms_in(path: Path) -> tuple[list[list[RoomGraph]], str]:
 
 def saved_homes(paths: Sequence[Path]) -> list[list[RoomGraph]]:
     """For each graph file, its rooms."""
-    if len(paths) > MAX_GRAPHS:
-        raise InputError(f"{len(paths)} graphs are too many; the limit is {MAX_GRAPHS}")
-    homes, nodes, labels = [], 0, set[str]()
+    homes, totals, labels = [], Counter[str](), set[str]()
     for path in paths:
         graph = load_graph(path)
-        nodes += len(graph.nodes)
         labels |= {node.label for node in graph.objects}
-        if nodes > MAX_NODES or len(labels) > MAX_LABELS:
-            raise InputError(f"{path}: the graphs may have {MAX_NODES} nodes and {MAX_LABELS} labels in all")
+        totals.update(rooms=len(graph.layer("room")) or 1, nodes=len(graph.nodes), edges=len(graph.relations))
+        totals["labels"] = len(labels)
+        for name, limit in LIMITS.items():
+            if totals[name] > limit:
+                raise InputError(f"{path}: the graphs have more than {limit} {name} in all")
         if any(len(label) > MAX_TEXT_LENGTH for label in labels):
             raise InputError(f"{path}: a label is longer than {MAX_TEXT_LENGTH} characters")
         rooms = [room for room, _ in room_graphs(graph) if room.things]

@@ -9,6 +9,7 @@ keeps the tuned decoder near the data.
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import torch
@@ -55,8 +56,10 @@ def _beside(room: RoomGraph) -> list[Choice]:
 class VarScene(nn.Module):
     """It makes only the choices that its training graphs made, in new combinations and numbers."""
 
-    def __init__(self, scans: Sequence[RoomGraph]) -> None:
+    def __init__(self, scans: Sequence[RoomGraph], beta: float) -> None:
+        """`beta` weighs the priors on codes and weights. Below 1, a sample stays nearer to its source."""
         super().__init__()
+        self.beta = beta
         leaves = dict.fromkeys(choice for scan in scans for _, choice in _stars(scan))
         choices = [*leaves, *dict.fromkeys(choice for scan in scans for choice in _beside(scan))]
         self._column = {choice: column for column, choice in enumerate(choices)}
@@ -98,7 +101,7 @@ class VarScene(nn.Module):
 
     def negative_elbo(self, tally: Tensor) -> Tensor:
         codes, divergence = self.encode(tally)
-        return divergence - _log_likelihood(self.decode(codes), tally)
+        return self.beta * divergence - _log_likelihood(self.decode(codes), tally)
 
     def grow(self, odds: Floats, random: np.random.Generator) -> RoomGraph:
         """A graph from one row of `decode`."""
@@ -131,11 +134,11 @@ def _log_likelihood(odds: Tensor, tally: Tensor) -> Tensor:
     return (choosing + more * log_rates - taken * log_rates.exp()).sum(dim=1)
 
 
-def train_varscene(rooms: Rooms, seed: int) -> VarScene:
+def train_varscene(rooms: Rooms, seed: int, beta: float = 1.0) -> VarScene:
     """By the ELBO. `tune_by_mmd` is the second stage."""
     torch.manual_seed(seed)
     scans, shares = weighed(rooms)
-    model = VarScene(scans)
+    model = VarScene(scans, beta)
     tally, worth = model.tally(scans), torch.tensor(shares).float()
     adam = _adam(model, _LEARNING_RATE, len(rooms))
     for _ in tracked(range(_STEPS), "VarScene", _STEPS):
@@ -167,6 +170,8 @@ def tune_by_mmd(model: VarScene, rooms: Rooms, seed: int) -> None:
 def _adam(model: VarScene, rate: float, rooms: int) -> torch.optim.Optimizer:
     """The decay is a prior on the weights, so it counts for more the fewer rooms there are."""
     decayed = [*model.encoder.parameters(), *model.decoder.parameters()]
-    return torch.optim.Adam(
-        [{"params": decayed, "weight_decay": _DECAY / rooms}, {"params": model.usual}], rate
-    )
+    groups: list[dict[str, Any]] = [
+        {"params": decayed, "weight_decay": model.beta * _DECAY / rooms},
+        {"params": model.usual},
+    ]
+    return torch.optim.Adam(groups, rate)

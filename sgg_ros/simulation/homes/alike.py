@@ -53,8 +53,9 @@ def _furnish(plot: Plot, room: RoomGraph, random: Random) -> tuple[FloorSpace, l
     space, draw, supports = FloorSpace(plot), drawing(plot, random), room.supports
     small = {piece.label for piece in stock().small_things.values()}
     on_floor = {node for node, (_, under) in supports.items() if room.labels[under] == FLOOR}
+    loads = Counter(under for _, under in supports.values())
     pieces = {
-        node: random.choice(names)
+        node: max(names, key=_area_m2) if loads[node] > 1 else random.choice(names)
         for node in room.things
         if (names := _pieces(room.labels[node], plot))
         and (room.labels[node] not in small or node in on_floor or node not in supports)
@@ -74,9 +75,12 @@ def _furnish(plot: Plot, room: RoomGraph, random: Random) -> tuple[FloorSpace, l
         if node in items or node in stands:
             continue
         seats = [other for other in _seats(room, node) if other not in items]
-        for count in dict.fromkeys([len(seats), 0]):
+        smallest = min(_pieces(room.labels[node], plot), key=_area_m2)
+        for piece, count in dict.fromkeys(
+            [(pieces[node], len(seats)), (smallest, len(seats)), (smallest, 0)]
+        ):
             first = len(space.items)
-            if add_group(_group(pieces[node], count), space, draw, random):
+            if add_group(_group(piece, count), space, draw, random):
                 placed = space.items[first:]
                 chairs = [item for item in placed[1:] if item.piece.label == _CHAIR]
                 items |= {node: placed[0], **dict(zip(seats, chairs, strict=False))}

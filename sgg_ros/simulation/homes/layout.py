@@ -13,7 +13,7 @@ _MODULE_M = 0.3  # Sides are multiples of it, so that walls often line up.
 _JAMB_M = 0.25
 _DOOR_WALL_M = 1.45  # The least shared wall that takes a door and its jambs.
 _SECOND_DOOR_CHANCE = 0.6
-_UNUSUAL_RANK = 6  # So far down that a usual way in always wins.
+_UNUSUAL_RANK = 6  # Far behind the usual ways in.
 
 
 class NoSpace(Exception):
