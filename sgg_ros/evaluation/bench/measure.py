@@ -41,12 +41,14 @@ class Row:
         return round(self.peer.median_ms / self.ours.median_ms, 1) if self.ours and self.peer else None
 
 
-def times_of(work: Callable[[Item], object], items: Iterable[Item]) -> list[float]:
+def times_of(
+    work: Callable[[Item], object], items: Iterable[Item], clock: Callable[[], float] = time.perf_counter
+) -> list[float]:
     times_s = []
     for item in items:
-        start = time.perf_counter()
+        start = clock()
         work(item)
-        times_s.append(time.perf_counter() - start)
+        times_s.append(clock() - start)
     return times_s
 
 

@@ -1,5 +1,6 @@
 """Relation models side by side: the same data, recipe, scorer and thread."""
 
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -120,11 +121,11 @@ def _row(model: RelationModel, scores: dict[str, Scores], benchmark: Benchmark) 
 
 
 def _latency_ms(model: RelationModel, benchmark: Benchmark) -> float:
-    """The median for frames of objects drawn from the data set."""
+    """The median CPU time for frames of objects drawn from the data set."""
     labels = [label for image in benchmark.images for label in image.labels]
     boxes = np.concatenate([image.boxes / np.tile(image.size, 2) for image in benchmark.images])
     draws = np.random.default_rng(0).integers(len(labels), size=(_TIMED_FRAMES, _TIMED_OBJECTS))
     frames = [
         Regions([labels[n] for n in draw], boxes[draw] * (640, 480, 640, 480), (640, 480)) for draw in draws
     ]
-    return Timing.of(times_of(model.predict, frames)).median_ms
+    return Timing.of(times_of(model.predict, frames, time.process_time)).median_ms
