@@ -18,7 +18,8 @@ DATA = Path(__file__).parent / "data"
 def cache_folder(name: str) -> Path:
     """A folder for what can be made again, under `$XDG_CACHE_HOME/sgg_ros`."""
     folder = user_cache_path("sgg_ros") / name
-    folder.mkdir(parents=True, exist_ok=True)
+    with reading(folder):
+        folder.mkdir(0o700, parents=True, exist_ok=True)
     return folder
 
 

@@ -20,6 +20,7 @@ from sgg_ros.settings import Settings, read_yaml
 SHIPPED = DATA / "ontology.yaml"
 # YAML 1.1 reads a bare `on` as true.
 _Word = Annotated[Term, BeforeValidator(lambda word: "on" if word is True else word), AfterValidator(plain)]
+_ALSO = {"ride": "on", "park next": "next to", "carry": "hold"}
 
 
 class _Fit(Settings):
@@ -52,6 +53,7 @@ class Ontology:
             one, other = self.meaning(one), other and self.meaning(other)
             self._inverses.pop(self._inverses.get(one), None)
             self._inverses |= {one: other, other: one}
+        self.wordings = {name: name for name in self._inverses if name} | self.wordings
         self._kinds = [(kind, labels) for file in files for kind, labels in file.kinds.items()]
         self._fits = {self.meaning(name): fit for file in files for name, fit in file.fits.items()}
         self._roles = lru_cache(maxsize=4096)(self._roles_of)
@@ -69,6 +71,15 @@ class Ontology:
 
     def inverse(self, predicate: str) -> str | None:
         return self._inverses.get(plain(predicate))
+
+    def readings(self, predicate: str) -> tuple[list[str], list[str]]:
+        """What it says of its subject, and of its object: who sits on a bench is on it; it is under them."""
+        wider = (
+            self.wordings.get(words)
+            for words in (plain(predicate).partition(" ")[2], _ALSO.get(predicate, ""))
+        )
+        names = list(filter(None, (self.meaning(predicate), *wider)))
+        return names, list(filter(None, (self.inverse(name) or "under" * (name == "on") for name in names)))
 
     def roles(self, labels: Sequence[str], predicates: tuple[str, ...]) -> Mask:
         """(2, labels, predicates): whether each can be the subject, and the object."""

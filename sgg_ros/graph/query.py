@@ -16,7 +16,6 @@ from sgg_ros.graph.vocabulary import (
     without_article,
 )
 
-_INVERSES = {"next to": ["next to"], "under": ["above", "on"], "above": ["under"]}
 _COPULA = re.compile("( that| which)? (is|are|do (i|we) have)( there)?$")
 
 
@@ -62,11 +61,16 @@ def query(graph: SceneGraph, text: str) -> list[Node]:
 
 def related_nodes(graph: SceneGraph) -> dict[tuple[int, str], set[int]]:
     related = defaultdict(set)
-    for relation in graph.relations:
-        related[relation.subject, relation.predicate].add(relation.object)
-        for predicate, inverses in _INVERSES.items():
-            if relation.predicate in inverses:
-                related[relation.object, predicate].add(relation.subject)
+    readings = {name: load_ontology().readings(name) for name in {edge.predicate for edge in graph.relations}}
+    owners = {edge.subject: edge.object for edge in graph.relations if edge.predicate == "part of"}
+    for edge in graph.relations:
+        names, inverses = readings[edge.predicate]
+        # What is on a table's top is on the table.
+        for other in {edge.object, owners.get(edge.object, edge.object)} if "on" in names else [edge.object]:
+            for name in (edge.predicate, *names):
+                related[edge.subject, name].add(other)
+            for name in inverses:
+                related[other, name].add(edge.subject)
     buildings = {room.id: related.get((room.id, "in"), ()) for room in graph.layer("room")}
     for (_, predicate), others in related.items():
         if predicate == "in":  # what is in a room is in its building
@@ -120,5 +124,7 @@ def _noun(text: str, vocabulary: Vocabulary) -> Noun:
     words, given = (text if text in vocabulary.names else without_article(text)).split(" "), set()
     while len(words) > 1 and words[0] in adjectives() and not vocabulary.find(" ".join(words)):
         given.add(adjectives()[words.pop(0)])
+    if " ".join(words) in ("thing", "things") and not vocabulary.find(words[0]) and vocabulary.find("object"):
+        words = ["object"]
     label = vocabulary.resolve(" ".join(words))
     return Noun(common_name(label), frozenset(given), label)

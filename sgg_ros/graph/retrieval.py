@@ -1,6 +1,6 @@
 """How well a photo's graph fits a description such as "person on bike"."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from sgg_ros.graph.grammar import forms_of
@@ -8,8 +8,6 @@ from sgg_ros.graph.ontology import Ontology
 from sgg_ros.graph.query import described, without_copulas
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.vocabulary import Vocabulary, plain
-
-_ALSO = {"ride": "on", "park next": "next to", "carry": "hold"}
 
 
 @dataclass(frozen=True, order=True)
@@ -39,7 +37,9 @@ class Retrieval:
         """Of the objects that fit best, or None if one of the nouns is not there."""
         scores: dict[tuple[int, str, int], float] = {}
         for edge in sorted(graph.relations, key=lambda edge: edge.score):
-            scores |= dict.fromkeys(self._readings(edge.subject, edge.predicate, edge.object), edge.score)
+            names, inverses = self._ontology.readings(edge.predicate)
+            scores |= {(edge.subject, name, edge.object): edge.score for name in names}
+            scores |= {(edge.object, name, edge.subject): edge.score for name in inverses}
         fits: list[Fit] = []
         for first in filter(self.description.subject.describes, graph.nodes):
             best = {first.id: Fit(0, first.confidence)}  # by the last noun's node
@@ -55,14 +55,3 @@ class Retrieval:
                             best[node.id] = max(longer, best.get(node.id, longer))
             fits += best.values()
         return max(fits, default=None)
-
-    def _readings(self, subject: int, predicate: str, thing: int) -> Iterator[tuple[int, str, int]]:
-        """Who sits on a bench is on it, and the bench is under them."""
-        wider = (
-            self._wordings.get(words)
-            for words in (plain(predicate).partition(" ")[2], _ALSO.get(predicate, ""))
-        )
-        for name in filter(None, (self._ontology.meaning(predicate), *wider)):
-            yield subject, name, thing
-            if inverse := self._ontology.inverse(name) or ("under" if name == "on" else None):
-                yield thing, inverse, subject

@@ -1,5 +1,6 @@
 """A graph in sentences."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
@@ -64,7 +65,11 @@ class Narrator:
             f" {predicate} {self._names.of(others[:1])}"
             for predicate in _PLACINGS
             for layer in ("object", "surface")
-            if (others := self._around(node, predicate, layer))
+            if (
+                others := [
+                    each for each in self._around(node, predicate, layer) if not self._bears(node, each)
+                ]
+            )
         )
         rooms = (f" in {self._names.of_room(room)}" for room in self._around(node, "in", "room"))
         place = next(supports, "") + next(rooms, "")
@@ -90,6 +95,13 @@ class Narrator:
             )
             for (predicate, other), subjects in groups.items()
         ]
+
+    def _bears(self, node: Node, other: Node) -> bool:
+        """A table is not found by what lies on it or hangs over it."""
+        is_above = node.id in self._related[other.id, "above"] and math.prod(other.size) < math.prod(
+            node.size
+        )
+        return is_above or node.id in self._related[other.id, "on"]
 
     def _around(self, node: Node, predicate: str, layer: str) -> list[Node]:
         others = (self._nodes[other] for other in sorted(self._related[node.id, predicate]))

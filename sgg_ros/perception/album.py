@@ -1,6 +1,7 @@
 """The graphs of photos, each worked out once."""
 
 import hashlib
+import time
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -15,6 +16,7 @@ from sgg_ros.perception.settings import PerceptionSettings
 from sgg_ros.sensing.images import read_photo
 
 _NOWHERE = 0.0, 0.0, 0.0
+_KEPT_S = 30 * 86_400  # since its last use, so that those of deleted photos go too
 
 
 class UnreadablePhotoError(InputError):
@@ -33,14 +35,21 @@ class Album:
             self._settings.model_dump_json(),
             *(_stamp(file) for file in files if file.is_file()),
         ]
+        self._folder = cache_folder("photos")
+        for file in self._folder.glob("*.json"):
+            with suppress(OSError):
+                if file.stat().st_mtime < time.time() - _KEPT_S:
+                    file.unlink()
 
     def graph_of(self, photo: Path) -> SceneGraph:
         """Its nodes have no position or size."""
         try:
             key = hashlib.sha256(repr([_stamp(photo), self._made_by]).encode()).hexdigest()
-            kept = cache_folder("photos") / f"{key}.json"
+            kept = self._folder / f"{key}.json"
             with suppress(InputError):  # not there yet, or damaged
-                return load_graph(kept)
+                graph = load_graph(kept)
+                kept.touch()
+                return graph
             frame = read_photo(photo)
         except InputError as error:
             raise UnreadablePhotoError(str(error)) from error

@@ -1,4 +1,5 @@
 import json
+import os
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -102,3 +103,11 @@ def test_a_saved_graph_is_described_and_questioned(tmp_path):
         "The cup is in Anna's room, at (1.00, 2.00, 0.00) m.\n"
     )
     assert run("query", path, "how many cups", "--json") == run("query", path, "cup", "--json")
+
+
+def test_kept_graphs_are_private_and_do_not_outlive_their_use(detected):
+    run("describe", "p/dog.png")
+    [old] = (folder := Path("cache/sgg_ros/photos")).iterdir()
+    os.utime(old, (0, 0))
+    run("describe", "p/beside.png")
+    assert (old.exists(), len(list(folder.iterdir())), folder.stat().st_mode & 0o077) == (False, 1, 0)

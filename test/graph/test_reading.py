@@ -60,6 +60,17 @@ def test_a_question_gets_its_answer_and_its_nodes(text, answer, ids):
     assert asked(text) == (answer, ids)
 
 
+def test_a_question_reads_relations_as_people_do():
+    sitting = photo(["person", "couch", "cup"], (0, "sit on", 1), (0, "next to", 1), (2, "left of", 0))
+    assert asked("how many people are on the couch", sitting) == ("There is 1.", [0])
+    assert asked("where is the person", sitting)[0].startswith("The person is on the couch")
+    assert asked("what is right of the cup", sitting)[1] == [0]
+    assert asked("how many black things", sitting)[0] == "There are 3."
+    laid = photo(["cup", "surface", "dining table"], (0, "on", 1), (1, "part of", 2))
+    assert asked("how many cups are on the table", laid)[1] == [0]
+    assert asked("where is the table", laid)[0].startswith("The dining table is at")
+
+
 def test_a_label_is_never_taken_for_a_question():
     assert asked("where is wally", photo(["Where is Wally"])) == ("", [0])
 
