@@ -61,7 +61,7 @@ def explore(
     from sgg_ros.progress import progress
     from sgg_ros.search import Step
     from sgg_ros.search.exploration import ANYTHING, ending, exploring
-    from sgg_ros.simulation.oracle import Oracle
+    from sgg_ros.simulation.looking import looking
     from sgg_ros.simulation.simulator import Simulator
     from sgg_ros.simulation.slam import SlamVehicle
     from sgg_ros.simulation.world import load_world
@@ -70,11 +70,7 @@ def explore(
         task = bars.add_task("getting ready", total=None)
         simulator = Simulator(load_world(world), settings.robot, seed)
         model = Perception(settings.perception) if perception is Detector.model else None
-        look = (
-            (lambda: model.perceive(simulator.frame()))
-            if model
-            else Oracle(simulator, seed, settings.perception).local_graph
-        )
+        look = looking(model, simulator, seed, settings.perception)
 
         def show(step: Step) -> None:
             bars.update(task, description=f"exploring: {step.elapsed_s:.0f} s, {simulator.path_m:.1f} m")

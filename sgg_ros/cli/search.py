@@ -100,7 +100,7 @@ def search(
     from sgg_ros.perception import Perception
     from sgg_ros.progress import progress
     from sgg_ros.search import Step
-    from sgg_ros.simulation.oracle import Oracle
+    from sgg_ros.simulation.looking import looking
     from sgg_ros.simulation.simulator import Simulator
     from sgg_ros.simulation.slam import SlamVehicle
     from sgg_ros.simulation.world import load_world
@@ -117,11 +117,7 @@ def search(
         if model:
             model.prompt(wanted.prompts)
             wanted = wanted.with_examples(model.look_for(wanted.shown))
-        look = (
-            (lambda: model.perceive(simulator.frame()))
-            if model
-            else Oracle(simulator, seed, settings.perception).local_graph
-        )
+        look = looking(model, simulator, seed, settings.perception)
         route, commentary = [simulator.pose], Commentary()
 
         def show(step: Step) -> None:

@@ -73,3 +73,8 @@ def test_a_node_answers_while_the_detector_loads_and_ctrl_c_is_clean(system):
     system.until(lambda: "libtorch" in Path(f"/proc/{process.pid}/maps").read_text())
     system.interrupt("sgg_node")
     assert process.returncode == 0
+
+
+def test_the_installed_command_can_start_workers(tmp_path):
+    options = "--planners", "graph", "--seed", "1", "--episodes", "1", "--out", tmp_path
+    assert subprocess.run(**in_new_shell("sgg-ros", "eval", "search", *options)).returncode == 0

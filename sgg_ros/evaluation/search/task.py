@@ -32,7 +32,7 @@ from sgg_ros.sensing.photos import as_photo
 from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.simulation.gazebo.direct import robot_in_gazebo
 from sgg_ros.simulation.gazebo.setting import Setting
-from sgg_ros.simulation.oracle import Oracle
+from sgg_ros.simulation.looking import looking
 from sgg_ros.simulation.slam import SlamVehicle
 
 # A Dask worker may have several threads, but CPU time and pomdp-py's random numbers belong to the process.
@@ -123,11 +123,7 @@ def _episode(trial: Trial, planner: str, job: Job) -> EpisodeRecord:
 
     builtin = SlamVehicle(simulator) if job.no_map else simulator
     with robot_in_gazebo(Setting.of(simulator)) if job.sim == "gazebo" else nullcontext(builtin) as vehicle:
-        look = (
-            (lambda: model.perceive(vehicle.frame()))
-            if model
-            else Oracle(simulator, trial.seed, config.perception).local_graph
-        )
+        look = looking(model, simulator, trial.seed, config.perception, vehicle)
         start_s = time.process_time()
         episode = run_episode(target, simulator, look, config, note, trial.memory, vehicle, the_one)
         cpu_s, result = time.process_time() - start_s, episode.result
