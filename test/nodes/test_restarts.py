@@ -4,7 +4,6 @@ import pytest
 from nodes.samples import CUP_ON_TABLE
 from nodes.test_search import under_way
 from sgg_ros.srv import GraphFile, Query, SimStep
-from std_srvs.srv import Trigger
 
 from sgg_ros.graph.graph_file import save_graph
 
@@ -40,11 +39,13 @@ def test_a_search_outlives_fusion_node_and_waits_for_an_inactive_simulator(sim):
     assert sim.change("planner_node", "activate") == "active"
 
 
-def test_a_restarted_simulator_ends_the_search_and_after_all_have_restarted_the_graph_is_there(sim):
-    sim.call(Trigger, "sgg/reset")
+def test_a_restarted_simulator_ends_the_search_and_after_all_have_restarted_the_graph_is_there(system):
+    # A system of its own: from some poses, a search is sure of the banana before fusion is.
+    sim = system
+    sim.launch(target="none", perception="oracle")
     assert sim.search("banana", 120).result.outcome == "found"
     [banana] = sim.call(Query, "sgg/query", text="banana").nodes
-    sim.until(lambda: any('"banana"' in file.read_text() for file in sim.folder.glob("state/*/*/*.json")))
+    sim.until(lambda: any('"finds"' in file.read_text() for file in sim.folder.glob("state/*/*/*.json")))
 
     goal, _ = under_way(sim)
     sim.kill("sim_node")
