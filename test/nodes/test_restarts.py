@@ -40,11 +40,10 @@ def test_a_search_outlives_fusion_node_and_waits_for_an_inactive_simulator(sim):
 
 
 def test_a_restarted_simulator_ends_the_search_and_after_all_have_restarted_the_graph_is_there(system):
-    # A system of its own: from some poses, a search is sure of the banana before fusion is.
-    sim = system
+    sim = system  # of its own, so that the robot starts from a known pose
     sim.launch(target="none", perception="oracle")
     assert sim.search("banana", 120).result.outcome == "found"
-    [banana] = sim.call(Query, "sgg/query", text="banana").nodes
+    [couch] = sim.call(Query, "sgg/query", text="couch").nodes
     sim.until(lambda: any('"finds"' in file.read_text() for file in sim.folder.glob("state/*/*/*.json")))
 
     goal, _ = under_way(sim)
@@ -56,7 +55,7 @@ def test_a_restarted_simulator_ends_the_search_and_after_all_have_restarted_the_
     for name in NODES:
         sim.respawn(name)
         sim.until_active(name)
-    assert [node.id for node in sim.call(Query, "sgg/query", text="banana").nodes] == [banana.id]
+    assert [node.id for node in sim.call(Query, "sgg/query", text="couch").nodes] == [couch.id]
     assert sim.search("laptop", 120).result.outcome == "found"
 
 

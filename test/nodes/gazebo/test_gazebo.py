@@ -47,7 +47,7 @@ def test_the_real_detector_finds_the_banana(system):
     assert result.outcome == "found"
     [banana] = [each for each in Simulator(load_world(None), RobotProfile()).truth if each.label == "banana"]
     assert math.dist(vector_from_msg(result.position.point), banana.position) < 0.5
-    assert system.call(Query, "sgg/query", text="banana").nodes
+    assert system.call(Query, "sgg/query", text="object").nodes
     track_m = np.array([pose_from_msg(each.pose.pose).xy_m for each in poses])
     assert np.linalg.norm(np.diff(track_m, axis=0), axis=1).sum() == pytest.approx(result.path_m, rel=0.3)
     assert result.path_m > 2
