@@ -59,10 +59,12 @@ def run(name: str, endings: set[signal.Signals]) -> NoReturn:
 
     # From here on, threads that are still at work trip over closed handles.
     threading.excepthook = lambda _: None
-    executor.shutdown()
+    executor.shutdown(timeout_sec=1)
     # While the executor holds the node's handles, DDS neither says goodbye nor frees its shared memory.
     if spinning.acquire(timeout=2) and (close := getattr(node.served, "close", None)):
         close()
+    # All is stopped and saved. What follows only tidies up, and must not keep the process alive.
+    threading.Timer(1.5, os._exit, [status]).start()
     for action in [each for each in node.waitables if isinstance(each, ActionClient | ActionServer)]:
         action.destroy()
     node.destroy_node()
