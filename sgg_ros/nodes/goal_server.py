@@ -1,0 +1,121 @@
+"""The action `sgg/search`: the executor takes goals, and one thread works on each until a newer one comes."""
+
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass
+from queue import SimpleQueue
+
+from rclpy.action import ActionClient, ActionServer, CancelResponse
+from rclpy.action.server import ServerGoalHandle
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.task import Future
+
+import sgg_ros.action as action
+from sgg_ros.errors import InputError
+from sgg_ros.nodes import topics
+from sgg_ros.nodes.endpoints import every
+from sgg_ros.nodes.managed_node import ManagedNode
+from sgg_ros.nodes.process import in_background
+from sgg_ros.nodes.search_messages import GoalMessage, ResultMessage
+
+
+class Stopped(Exception):
+    """Unwinds the search. Its arguments are the outcome and the message."""
+
+
+@dataclass(eq=False)
+class _Goal:
+    handle: ServerGoalHandle
+    result: Future
+    deactivations: int
+
+
+class GoalServer:
+    def __init__(self, node: ManagedNode) -> None:
+        self._node = node
+        self._goals: SimpleQueue[_Goal] = SimpleQueue()
+        self._goal: _Goal
+        self.is_halted, self.deactivations = False, 0
+
+    def open(
+        self,
+        vet: Callable[[GoalMessage], None],
+        work: Callable[[GoalMessage], ResultMessage],
+        finish: Callable[[ResultMessage], None],
+    ) -> None:
+        """A goal that `vet` refuses replaces no other. `finish` follows `work`, however that ends."""
+        self._vet = vet
+        ActionServer(
+            self._node,
+            action.Search,
+            topics.SEARCH,
+            self._execute,
+            cancel_callback=lambda _: CancelResponse.ACCEPT,
+            callback_group=ReentrantCallbackGroup(),
+        )
+        in_background(lambda: self._work_forever(work, finish))
+
+    def send_to_self(self, goal: GoalMessage) -> None:
+        """A real goal, so that it can be watched, cancelled and replaced like any other."""
+        client = ActionClient(self._node, action.Search, topics.SEARCH)
+
+        def send() -> None:
+            if client.server_is_ready():
+                timer.cancel()
+                client.send_goal_async(goal)
+
+        timer = every(self._node, 0.1, send)
+
+    def give_feedback(self, **fields: object) -> None:
+        self._goal.handle.publish_feedback(action.Search.Feedback(**fields))
+
+    def cause_to_stop(self) -> Stopped | None:
+        if self._goal.handle.is_cancel_requested:
+            return Stopped(ResultMessage.CANCELED, "the search was cancelled")
+        if not self._goals.empty():
+            return Stopped(ResultMessage.REPLACED, "a newer goal replaced the search")
+        if self._goal.deactivations != self.deactivations:
+            return Stopped(ResultMessage.FAILED, "planner_node was deactivated")
+        if self.is_halted:
+            return Stopped(ResultMessage.FAILED, "planner_node is shutting down")
+        return None
+
+    async def _execute(self, handle: ServerGoalHandle) -> ResultMessage:
+        try:
+            if self._node.is_paused:
+                raise InputError(self._node.refusal)
+            self._vet(handle.request)
+        except Exception as error:
+            result = _ended_by(error)
+        else:
+            goal = _Goal(handle, Future(), self.deactivations)
+            self._goals.put(goal)
+            result = await goal.result
+        self._node.get_logger().info(result.message)
+        ends: dict[str, Callable[[], None]] = {
+            ResultMessage.FOUND: handle.succeed,
+            ResultMessage.EXPLORED: handle.succeed,
+            ResultMessage.CANCELED: handle.canceled,
+        }
+        ends.get(result.outcome, handle.abort)()
+        return result
+
+    def _work_forever(
+        self, work: Callable[[GoalMessage], ResultMessage], finish: Callable[[ResultMessage], None]
+    ) -> None:
+        while True:
+            self._goal = self._goals.get()
+            try:
+                result = work(self._goal.handle.request)
+            except Exception as error:
+                result = _ended_by(error)
+            finish(result)
+            # As a task, because that wakes the executor, which then resumes `_execute`.
+            self._node.executor.create_task(self._goal.result.set_result, result)
+
+
+def _ended_by(error: Exception) -> ResultMessage:
+    if isinstance(error, Stopped):
+        return ResultMessage(outcome=error.args[0], message=error.args[1])
+    message = str(error) if isinstance(error, InputError) else "".join(traceback.format_exception(error))
+    return ResultMessage(outcome=ResultMessage.FAILED, message=message)

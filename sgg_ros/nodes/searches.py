@@ -1,0 +1,134 @@
+"""From a goal to its result: a new search, the last one resumed after a rejection, or an exploration."""
+
+from collections.abc import Callable
+
+from sgg_ros.errors import InputError
+from sgg_ros.nodes.briefing import Briefing
+from sgg_ros.nodes.find_notes import FindNotes
+from sgg_ros.nodes.inbox import Inbox
+from sgg_ros.nodes.lockstep_robot import LockstepRobot
+from sgg_ros.nodes.map_feed import MapFeed
+from sgg_ros.nodes.nav2_robot import Nav2Robot
+from sgg_ros.nodes.search_displays import SearchDisplays
+from sgg_ros.nodes.search_messages import (
+    GoalMessage,
+    ResultMessage,
+    polygon_from_msg,
+    result_to_msg,
+    settings_from_msg,
+    target_from_msg,
+)
+from sgg_ros.nodes.search_photo import Photographer
+from sgg_ros.search import Result, Search, SearchSettings, Step, Target
+from sgg_ros.search.exploration import ANYTHING, ending, exploring
+from sgg_ros.search.people import People
+from sgg_ros.sensing.messages import nanoseconds
+from sgg_ros.sensing.robot_profile import RobotProfile
+
+_NOTHING_TO_REJECT = "there is no find to reject: the last search must have ended with one"
+_STOP_WITHIN_S = 5.0
+
+
+class Searches:
+    """`give_feedback` takes the fields of the action's feedback."""
+
+    def __init__(
+        self,
+        inbox: Inbox,
+        robot: LockstepRobot | Nav2Robot,
+        people: People,
+        settings: SearchSettings,
+        give_feedback: Callable[..., None],
+    ) -> None:
+        self._node, self._robot, self._people = inbox.node, robot, people
+        self._settings, self._give_feedback = settings, give_feedback
+        self._rejectable: Search | None = None
+        self._photographer, self._notes = Photographer(inbox), FindNotes(inbox.node)
+        self._map = MapFeed(inbox, lambda: robot.stamped_pose)
+        self._briefing = Briefing(inbox)
+        self._displays = SearchDisplays(inbox.node)
+
+    def vet(self, goal: GoalMessage) -> None:
+        """A slip of the keyboard should not end the search that is under way."""
+        settings_from_msg(goal, self._settings)
+        polygon_m = polygon_from_msg(goal)
+        if goal.explore:
+            if goal.target or goal.like or goal.room or polygon_m or goal.reject:
+                raise InputError("a goal to explore takes no target, photos, room, polygon or reject")
+            return
+        if goal.reject and not self._rejectable:
+            raise InputError(_NOTHING_TO_REJECT)
+        # Decoding photos here would keep the executor from stopping the robot.
+        if (goal.reject and not goal.target) or goal.like or goal.enrolled:
+            return
+        labels, graph, occupancy = self._briefing.labels.value, self._robot.latest_graph, self._map.last
+        if labels and occupancy and graph and graph.layer("room"):
+            target_from_msg(goal, labels, graph, occupancy)
+
+    def run(self, goal: GoalMessage) -> ResultMessage:
+        profile, labels, occupancy = self._robot.connect(), self._briefing.labels.wait(), self._map.latest()
+        settings = settings_from_msg(goal, self._settings)
+        if goal.explore:
+            return self._explore(settings, profile)
+        if goal.reject and not goal.target:
+            return self._resume([], profile)
+        target = target_from_msg(goal, labels, self._robot.graph, occupancy)
+        if goal.reject:
+            return self._resume(target.prompts, profile)
+        search = self._new_search(self._briefing.begin(target), profile, settings)
+        self._announce(search, profile)
+        return self._conclude(search, search.run(self._robot, self._report))
+
+    def finish(self, result: ResultMessage) -> None:
+        self._robot.stop(_STOP_WITHIN_S)
+        result.pose = self._robot.stamped_pose
+        self._briefing.end()
+        self._displays.end(result)
+
+    def _resume(self, rejected: list[str], profile: RobotProfile) -> ResultMessage:
+        if (last := self._rejectable) is None:
+            raise InputError(_NOTHING_TO_REJECT)
+        last.reject(rejected)
+        self._notes.update(last)
+        self._rejectable = None
+        self._briefing.begin(last.target)
+        self._announce(last, profile)
+        return self._conclude(last, last.go_on())
+
+    def _explore(self, settings: SearchSettings, profile: RobotProfile) -> ResultMessage:
+        search = self._new_search(ANYTHING, profile, exploring(settings))
+        self._node.get_logger().info("exploring")
+        self._displays.begin(search, profile.radius_m)
+        result = search.run(self._robot, self._report)
+        message = result_to_msg(result, self._robot.stamped_pose.header)
+        (message.outcome, message.message), message.things = ending(result), []
+        message.planner = settings.planner
+        return message
+
+    def _new_search(self, target: Target, profile: RobotProfile, settings: SearchSettings) -> Search:
+        self._rejectable, maps = None, self._map
+        return Search(
+            target, maps.latest(), profile, settings, self._robot.slack_m, self._people, maps.mapper
+        )
+
+    def _announce(self, search: Search, profile: RobotProfile) -> None:
+        self._node.get_logger().info(f"searching for {search.target.title}")
+        self._displays.begin(search, profile.radius_m)
+
+    def _conclude(self, search: Search, result: Result) -> ResultMessage:
+        self._rejectable = search if search.latest_find else None
+        self._notes.update(search)
+        message = result_to_msg(result, self._robot.stamped_pose.header)
+        message.planner = search.settings.planner
+        if result.outcome == "found" and search.latest_find:
+            self._robot.face(search.latest_find.position_m)
+            since_ns = nanoseconds(self._robot.stamped_pose.header.stamp)
+            message.photo = self._photographer.take(since_ns, self._robot.camera)
+        return message
+
+    def _report(self, step: Step) -> None:
+        pose = self._robot.stamped_pose
+        self._give_feedback(
+            elapsed_s=float(step.elapsed_s), pose=pose, absent=float(step.absent), reason=step.reason
+        )
+        self._displays.step(step, pose.header.frame_id)
