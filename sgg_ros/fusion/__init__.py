@@ -8,8 +8,8 @@ from dataclasses import replace
 import numpy as np
 
 from sgg_ros.arrays import Floats
-from sgg_ros.fusion.finds import newest_finds
-from sgg_ros.fusion.keyframes import Correction, Keyframes
+from sgg_ros.fusion.finds import Finds
+from sgg_ros.fusion.keyframes import NO_KEYFRAME, Correction, Keyframes
 from sgg_ros.fusion.objects import Objects
 from sgg_ros.fusion.relations import relate
 from sgg_ros.fusion.rooms import Rooms
@@ -33,7 +33,6 @@ class Fusion:
         self._map: OccupancyMap | None = None
         self._map_has_changed = False
         self._graph: SceneGraph | None
-        self._finds: tuple[PastFind, ...]
         self.restore(SceneGraph(frame_id))
 
     def update(self, view: View) -> None:
@@ -46,7 +45,8 @@ class Fusion:
         self._surfaces.update(view, keyframe)
         if keyframe % _KEYFRAMES_A_SWEEP == 0:
             self._objects.sweep(view.graph.stamp_s)
-            anchors = np.concatenate([self._surfaces.keyframes, *(t.keyframes for t in self._objects.tracks)])
+            anchored = self._surfaces, self._finds, *(track.shape for track in self._objects.tracks)
+            anchors = np.concatenate([each.keyframes for each in anchored])
             self._keyframes.keep(set(np.unique(anchors).tolist()))
         self._graph = None
 
@@ -62,13 +62,14 @@ class Fusion:
         self._correct(self._keyframes.follow(stamps_s, map_from_odom, cameras))
 
     def note_find(self, find: PastFind, rejected: bool = False) -> None:
-        """Keep a search's find with the graph, or take it back."""
+        """Keep a search's find with the graph, where the thing is then an object. Or take it back."""
         if not rejected:
-            self._finds = newest_finds([*self._finds, find])
-        elif find in self._finds:
-            last = len(self._finds) - 1 - self._finds[::-1].index(find)
-            self._finds = self._finds[:last] + self._finds[last + 1 :]
-        self._graph = self._graph and replace(self._graph, finds=self._finds)
+            stamp_s = max((view.graph.stamp_s for view in self._last_views.values()), default=0.0)
+            track = self._objects.confirm(find, self._keyframes.count, stamp_s)
+            self._finds.add(find, int(track.shape.keyframes.max()))
+        elif kept := self._finds.take_back(find):
+            self._objects.retract(kept)
+        self._graph = None
 
     def graph(self) -> SceneGraph:
         if self._graph is None:
@@ -81,7 +82,9 @@ class Fusion:
                 *(s.node for s in surfaces),
             ]
             rooms, in_rooms = self._rooms.layers(contents)
-            points_m = {track.id: track.points_m[:_SAVED_POINTS].copy() for track in tracks if track.shapes}
+            points_m = {
+                track.id: track.points_m[:_SAVED_POINTS].copy() for track in tracks if track.shape.sightings
+            }
             points_m |= {surface.node.id: surface.points_m for surface in surfaces}
             relations = *relate(tracks, surfaces, self._objects.votes, settings.relations), *in_rooms
             gone = self._objects.recognisable()
@@ -90,7 +93,7 @@ class Fusion:
                 (*contents, *rooms),
                 relations,
                 points_m,
-                self._finds,
+                self._finds.all,
                 {t.id: t.appearance.mean for t in (*tracks, *gone) if t.appearance.mean is not None},
                 tuple(track.node(settings.noise_m, settings.has_floor) for track in gone),
                 self._rooms.unplaced_names(),
@@ -107,7 +110,10 @@ class Fusion:
             [Track.from_node(n, graph.points_m.get(n.id), graph.embeddings.get(n.id)) for n in nodes]
             for nodes in (graph.objects, graph.departed)
         )
-        self._objects.restore(present, departed)
+        self._finds = Finds()
+        for find in graph.finds:
+            self._finds.add(find, NO_KEYFRAME)
+        self._objects.restore(present, departed, self._finds.all)
         self._surfaces = Surfaces(self._ids, self._settings.has_floor)
         for node in graph.layer("surface"):
             self._surfaces.restore(node, graph.points_m.get(node.id, np.empty((0, 3))))
@@ -115,13 +121,13 @@ class Fusion:
         self._rooms.restore(graph)
         self._keyframes = Keyframes()
         self._last_views: dict[str, View] = {}
-        self._finds = newest_finds(graph.finds)
-        self._graph = replace(graph, frame_id=self._frame_id, finds=self._finds)
+        self._graph = replace(graph, frame_id=self._frame_id, finds=self._finds.all)
 
     def _correct(self, correction: Correction | None) -> None:
         if correction:
             self._objects.correct(correction)
             self._surfaces.correct(correction)
+            self._finds.correct(correction)
             self._graph = None
 
     def _is_slam(self) -> bool:

@@ -1,6 +1,6 @@
 """Which sighting is which track."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -53,7 +53,7 @@ def associate(
     for (row, column), (seen, held) in zip(pairs, covers.tolist(), strict=True):
         sighting, track = sightings[row], tracks[column]
         is_same = sighting.label == track.label
-        alike = likeness_of(seen, held, 1.0 if is_same else _agreement(sighting.thing.scores, track))
+        alike = likeness_of(seen, held, 1.0 if is_same else track.labels.agreement(sighting.thing.scores))
         if alike > _MATCH:  # of two that fit, the better known has the better claim
             likeness[row, column] = alike * (1 + 0.3 * track.existence.probability)
         if is_same and held > _PART and sighting.score > 0.8:
@@ -69,7 +69,7 @@ def associate_rays(rays: Sequence[Ray], tracks: Sequence[Track]) -> dict[int, Tr
         for column, track in enumerate(tracks):
             if track.label == ray.thing.label:
                 spread_m2 = np.diag((track.box_m[1] - track.box_m[0]) ** 2 / 12)
-                covariance_m2 = track.bearings.covariance_m2 if track.bearings else spread_m2
+                covariance_m2 = track.shape.bearings.covariance_m2 if track.shape.bearings else spread_m2
                 likeness[row, column] = max(
                     0, _MAX_DEVIATIONS - ray.distance(track.box_m.mean(axis=0), covariance_m2)
                 )
@@ -83,9 +83,3 @@ def _one_to_one(likeness: Floats, tracks: Sequence[Track]) -> dict[int, Track]:
 
 def _wander_m(track: Track, stamp_s: float) -> float:
     return _WALKING_M_S * min(abs(stamp_s - track.existence.last_seen_s), 1.5) if track.kind.moves else 0.0
-
-
-def _agreement(scores: Mapping[str, float], track: Track) -> float:
-    """1 if their best labels are the same, 0 if they have none in common."""
-    best, most = max(scores.values()), track.votes[track.label]
-    return max(score / best * track.votes.get(label, 0.0) / most for label, score in scores.items())

@@ -27,7 +27,9 @@ def doubles(changed: Sequence[Track], tracks: Sequence[Track], noise_m: float) -
     """Pairs of tracks that occupy the same space, the likeliest first."""
     if not changed:
         return
-    slack_m = np.maximum([[track.slack_m] for track in changed], [track.slack_m for track in tracks])
+    slack_m = np.maximum(
+        [[track.shape.slack_m] for track in changed], [track.shape.slack_m for track in tracks]
+    )
     touching = np.argwhere(gaps_m(boxes_m(changed), boxes_m(tracks)) <= slack_m).tolist()
     pairs = [(changed[i], tracks[j]) for i, j in touching if _may_be_one(changed[i], tracks[j])]
     if not pairs:
@@ -88,13 +90,13 @@ def are_apart(one: Track, other: Track) -> bool:
 def fit_in_one(one: Track, other: Track) -> bool:
     """A box around a row of chairs does not make them one chair."""
     plan_m = float(np.ptp([*one.box_m[:, :2], *other.box_m[:, :2]], axis=0).max())
-    return one.kind.could_span(plan_m - one.slack_m - other.slack_m) or not other.kind.width_m
+    return one.kind.could_span(plan_m - one.shape.slack_m - other.shape.slack_m) or not other.kind.width_m
 
 
 def _may_be_one(one: Track, other: Track) -> bool:
     if one is other:
         return False
-    if one.slack_m or other.slack_m:  # where it is says little, so the label must agree
+    if one.shape.slack_m or other.shape.slack_m:  # where it is says little, so the label must agree
         return one.label == other.label
     return of_like_size(one.label, other.label)
 
@@ -102,7 +104,7 @@ def _may_be_one(one: Track, other: Track) -> bool:
 def _merging_tolerance_m(one: Track, other: Track) -> float:
     """Two seen side by side must coincide. Other wide things get leeway: a bed's sides share little."""
     if are_apart(one, other):
-        return max(tolerance_m(track) - track.slack_m for track in (one, other))
+        return max(tolerance_m(track) - track.shape.slack_m for track in (one, other))
     leeway = _LEEWAY if _are_wide(one, other) else 0
     return max(tolerance_m(one), tolerance_m(other)) + leeway * (one.kind.size_m or 0)
 

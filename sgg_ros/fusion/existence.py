@@ -53,14 +53,13 @@ class Existence:
     last_seen_s: float = -math.inf
     last_empty_s: float = -math.inf
     _is_restored: bool = False
+    _lent: float = 0.0
     _hit_from: _Spot = field(default_factory=_Spot)
     _missed_from: _Spot = field(default_factory=_Spot)
 
     @classmethod
     def restored(cls, probability: float, last_seen_s: float, hits: int) -> "Existence":
-        probability = min(max(probability, 1 - _MAX_PROBABILITY), _MAX_PROBABILITY)
-        evidence = math.log(probability / (1 - probability)) - _PRIOR_LOG_ODDS
-        return cls(evidence, hits, intact=0.5, last_seen_s=last_seen_s, _is_restored=True)
+        return cls(_evidence_for(probability), hits, intact=0.5, last_seen_s=last_seen_s, _is_restored=True)
 
     @property
     def has_left(self) -> bool:
@@ -117,11 +116,25 @@ class Existence:
     def leave(self) -> None:
         self.doubt = 1.0
 
+    def vouch(self, probability: float) -> None:
+        self._lent, self.doubt = max(_evidence_for(probability) - self.evidence, 0.0), 0.0
+        self.evidence += self._lent
+
+    def retract(self) -> None:
+        self.evidence, self._lent = max(self.evidence - self._lent, _LEAST_EVIDENCE), 0.0
+
     def absorb(self, other: "Existence") -> None:
+        own = max(self.evidence - self._lent, other.evidence - other._lent)
         self.evidence = max(self.evidence, other.evidence)
+        self._lent = self.evidence - own
         self.hits, self.misses = max((self.hits, self.misses), (other.hits, other.misses))
         self.doubt = min(self.doubt, other.doubt)
         self.last_seen_s = max(self.last_seen_s, other.last_seen_s)
+
+
+def _evidence_for(probability: float) -> float:
+    probability = min(max(probability, 1 - _MAX_PROBABILITY), _MAX_PROBABILITY)
+    return math.log(probability / (1 - probability)) - _PRIOR_LOG_ODDS
 
 
 def is_late(stamp_s: float, than_s: float) -> bool:

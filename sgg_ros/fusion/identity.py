@@ -12,7 +12,8 @@ def earlier_self(track: Track, departed: Iterable[Track]) -> Track | None:
     gone = [each for each in departed if each.existence.has_left]
     unknown = (each for each in gone if each.appearance.mean is None or track.appearance.mean is None)
     return _likest(track, gone) or next(
-        (each for each in unknown if (each.label, each.color) == (track.label, track.color)), None
+        (each for each in unknown if (each.label, each.labels.color) == (track.label, track.labels.color)),
+        None,
     )
 
 

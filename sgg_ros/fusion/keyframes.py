@@ -12,6 +12,7 @@ from sgg_ros.fusion.existence import is_late
 from sgg_ros.graph.view import View
 from sgg_ros.sensing.poses import transform
 
+NO_KEYFRAME = -1
 _JUMP_M, _JUMP_RAD = 0.08, math.radians(1.5)
 _SAME_PLACE_M, _MIN_LOOP_M = 1.5, 8.0
 _LOST_FOR_M = 10.0

@@ -3,27 +3,33 @@
 from collections import deque
 from collections.abc import Iterable, Iterator
 
+import numpy as np
+
 from sgg_ros.fusion.association import Pair, associate, associate_rays
-from sgg_ros.fusion.bearings import Bearings, Ray
+from sgg_ros.fusion.bearings import Ray
 from sgg_ros.fusion.doubles import are_apart, doubles, explained_away, fit_in_one, note_look_alikes
 from sgg_ros.fusion.existence import LATE_S
 from sgg_ros.fusion.identity import earlier_self, later_self
 from sgg_ros.fusion.keyframes import Correction
 from sgg_ros.fusion.looks import SEEN_THROUGH_M, weigh_looks
-from sgg_ros.fusion.overlap import boxes_m
+from sgg_ros.fusion.overlap import boxes_m, of_like_size
 from sgg_ros.fusion.relations import RelationVotes
 from sgg_ros.fusion.settings import FusionSettings
 from sgg_ros.fusion.track import Track
 from sgg_ros.fusion.track_table import TrackTable
 from sgg_ros.graph.local_graph import LocalObject
+from sgg_ros.graph.scene_graph import PastFind
 from sgg_ros.graph.sighting import Sighting, sightings
 from sgg_ros.graph.view import View
 from sgg_ros.graph.vocabulary import kind_of
+from sgg_ros.sensing.poses import gap_to_box_m
 
 _SIGHT_M = 4.0  # tracks this close to a point this far ahead of the camera are looked for
 _REMEMBERED_DEPARTURES = 64
 _MOVER_LINGERS_S = 5.0
 _GLIMPSE_LINGERS_S = 300.0
+_AT_THE_FIND_M = 0.2
+_FOUND_CONFIDENCE = 0.9
 
 
 class Objects:
@@ -36,25 +42,24 @@ class Objects:
         self._departed: deque[Track] = deque()
 
     def confident(self) -> list[Track]:
-        tracks = [
-            t
-            for t in self.tracks
-            if t.confidence >= self._settings.min_confidence and not t.existence.has_left
-        ]
+        tracks = [track for track in self.tracks if self._is_sure_of(track)]
         parts = explained_away(tracks, self._settings.noise_m)
-        return sorted((track for track in tracks if track not in parts), key=lambda track: track.id)
+        return sorted((t for t in tracks if t.is_found or t not in parts), key=lambda track: track.id)
 
     def recognisable(self) -> list[Track]:
         """Those that have left, and would be known again by their embeddings."""
         return [t for t in self._departed if t.existence.has_left and t.appearance.mean is not None]
 
-    def restore(self, tracks: Iterable[Track], departed: Iterable[Track] = ()) -> None:
+    def restore(self, tracks: Iterable[Track], departed: Iterable[Track], finds: Iterable[PastFind]) -> None:
         for track in departed:
             track.existence.leave()
             self._departed.append(track)
         for track in tracks:
             self._announced.add(track.id)
             self._put(track)
+        for find in finds:
+            if found := self._track_at(find):
+                found.is_found = True
 
     def update(self, view: View, keyframe: int) -> None:
         seen, noise_m = sightings(view, self._settings.has_floor), self._settings.noise_m
@@ -69,20 +74,44 @@ class Objects:
         ahead = self.tracks.within(_SIGHT_M + 0.5, view.eye_m + 0.85 * _SIGHT_M * view.map_from_camera[:3, 2])
         for track in weigh_looks(ahead, set(track_of.values()), view, noise_m):
             if sighting := next((seen[index] for index in matches if matches[index] is track), None):
-                track.vacate(view.free_behind_m(track.points_m) > SEEN_THROUGH_M, sighting, keyframe)
+                is_empty = view.free_behind_m(track.points_m) > SEEN_THROUGH_M
+                track.shape.vacate(is_empty, sighting, track.kind, keyframe)
                 self._put(track)
         self._merge(pair for pair in spanned if not are_apart(*pair))
         near = [track for track in dict.fromkeys([*near, *track_of.values()]) if track in self.tracks]
         self._merge(doubles([track_of[id] for id in changed], near, noise_m))
         self._review([*ahead, *track_of.values(), *self._movers], view.graph.stamp_s)
 
+    def confirm(self, find: PastFind, keyframe: int, stamp_s: float) -> Track:
+        """A search weighs sightings for one label, and may be sure of a thing before fusion is."""
+        track = self._track_at(find)
+        if track is None:
+            track = Track(next(self._ids), find.label, keyframe)
+            track.shape.place(np.array(find.position), np.full(3, track.kind.rough_size_m / 2), keyframe)
+            track.existence.last_seen_s = stamp_s
+        if track not in self.tracks or track.label != find.label or not self._is_sure_of(track):
+            track.vouch(find.label, max(_FOUND_CONFIDENCE, self._settings.min_confidence))
+        track.is_found = True
+        self._put(track)
+        if track.id not in self._announced:
+            self._announce(track)
+        return track
+
+    def retract(self, find: PastFind) -> None:
+        """Of a rejected find, only what the views have shown is left."""
+        if track := self._track_at(find):
+            track.retract()
+            track.is_found = False
+            if not track.existence.hits:
+                self._end(track)
+
     def correct(self, correction: Correction) -> None:
         """Move each point with its keyframe, then join what the wrong poses had doubled."""
         moved = []
         for track in self.tracks:
-            points_m, slack_m = correction.apply(track.points_m, track.keyframes)
+            points_m, slack_m = correction.apply(track.points_m, track.shape.keyframes)
             if slack_m.any():
-                track.move(points_m, float(slack_m.mean()))
+                track.shape.move(points_m, float(slack_m.mean()), track.kind)
                 self.tracks.put(track)
                 moved.append(track)
         for track in moved:
@@ -104,13 +133,30 @@ class Objects:
         for track in self.tracks:
             track.apart &= alive
 
+    def _is_sure_of(self, track: Track) -> bool:
+        return track.confidence >= self._settings.min_confidence and not track.existence.has_left
+
+    def _track_at(self, find: PastFind) -> Track | None:
+        """Of those there that were ever taken for such a thing: by its label first, and then the nearest."""
+        point_m = np.array(find.position)
+        gaps_m = {
+            track: float(gap_to_box_m(point_m, track.box_m.mean(axis=0), np.ptp(track.box_m, axis=0)))
+            for track in self.tracks.within(_AT_THE_FIND_M + kind_of(find.label).rough_size_m, point_m)
+            if find.label in track.labels.votes and of_like_size(find.label, track.label)
+        }
+        near = (track for track, gap_m in gaps_m.items() if gap_m < _AT_THE_FIND_M)
+        return min(
+            near, key=lambda t: (t.label != find.label, not self._is_sure_of(t), gaps_m[t]), default=None
+        )
+
     def _feed(
         self, matches: dict[int, Track], index: int, sighting: Sighting, view: View, keyframe: int
     ) -> bool:
         """Returns whether the track's shape changed. Staring would wear away its other sides."""
         if (known := matches.get(index)) is not None:
-            known.allow_for_swap(sighting.thing.scores, view.graph.stamp_s)
-            if known.appearance.is_replaced_by(sighting.thing, known.was_unwatched(view.graph.stamp_s)):
+            was_unwatched = known.was_unwatched(view.graph.stamp_s)
+            known.labels.allow_for_swap(sighting.thing.scores, was_unwatched)
+            if known.appearance.is_replaced_by(sighting.thing, was_unwatched):
                 self._displace(known)
                 known = None
         track = matches[index] = self._hit(known, sighting.thing, keyframe, sighting.longest_m)
@@ -120,8 +166,10 @@ class Objects:
             tuple(view.eye_m.tolist()),
             view.graph.stamp_s,
         )
-        if is_changed := bool(is_new_spot or track.shapes < 4 or track.kind.moves or track.slack_m):
-            track.blend(sighting.points_m, sighting.longest_m, keyframe)
+        if is_changed := bool(
+            is_new_spot or track.shape.sightings < 4 or track.kind.moves or track.shape.slack_m
+        ):
+            track.blend(sighting, keyframe)
             self._put(track)
         return is_changed
 
@@ -136,12 +184,8 @@ class Objects:
             if index in matches or (view.graph.depth_m is None and ray.range_m < 2 * _SIGHT_M):
                 track = track_of[ray.thing.id] = self._hit(matches.get(index), ray.thing, keyframe)
                 track.existence.hit(ray.thing.score, 1.0, tuple(view.eye_m.tolist()), view.graph.stamp_s)
-                if not track.shapes:
-                    track.bearings = (
-                        Bearings(ray) if not track.bearings or track.kind.moves else track.bearings
-                    )
-                    track.bearings.add(ray)
-                    track.place(track.bearings.centre_m, track.bearings.size_m(ray), keyframe)
+                if not track.shape.sightings:
+                    track.shape.aim(ray, track.kind, keyframe)
                     self._put(track)
         return track_of
 
@@ -151,7 +195,7 @@ class Objects:
         track = track or Track(next(self._ids), thing.label, keyframe)
         if track.appearance.see(thing):
             track.last_keyframe = keyframe
-        track.vote(thing.scores, thing.attributes.get("color"), longest_m)
+        track.labels.vote(thing.scores, thing.attributes.get("color"), longest_m)
         return track
 
     def _put(self, track: Track) -> None:

@@ -21,7 +21,8 @@ def stacked_m(things: Sequence[Sighting] | Sequence[Track]) -> Floats:
 
 
 def tolerance_m(track: Track) -> float:
-    return 0.05 * track.kind.rough_size_m + track.slack_m + (track.bearings.sigma_m if track.bearings else 0)
+    shape = track.shape
+    return 0.05 * track.kind.rough_size_m + shape.slack_m + (shape.bearings.sigma_m if shape.bearings else 0)
 
 
 @lru_cache(maxsize=10_000)

@@ -12,8 +12,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from sgg_ros.arrays import Floats, Ints
-from sgg_ros.fusion.keyframes import Correction
-from sgg_ros.fusion.track import NO_KEYFRAME
+from sgg_ros.fusion.keyframes import NO_KEYFRAME, Correction
 from sgg_ros.graph.scene_graph import Node
 from sgg_ros.graph.view import View
 

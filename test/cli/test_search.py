@@ -107,6 +107,14 @@ def test_bad_input_is_refused_before_the_world_is_read(search, arguments, cause)
         search(*arguments, world="unread.yaml")
 
 
+def test_the_saved_graph_lists_what_was_found(tmp_path):
+    """In the demo, the search is sure of the banana before fusion is."""
+    arguments = ["search", "banana", "--perception", "oracle", "--out", str(tmp_path), "--json"]
+    result = json.loads(CliRunner().invoke(app, arguments, catch_exceptions=False).stdout)
+    [banana] = query(load_graph(tmp_path / "graph.json"), "banana")
+    assert banana.position == pytest.approx(result["position"], abs=0.1)
+
+
 def test_a_polygon_off_the_map_is_refused(search):
     with pytest.raises(InputError, match="the polygon is off the map"):
         search("cup", "--within", "-50,0 -40,0 -40,9")
