@@ -111,7 +111,7 @@ def search(
         task = bars.add_task("furnishing the world", total=None)
         simulator = Simulator(load_world(world), settings.robot, seed)
         vehicle = SlamVehicle(simulator) if no_map else simulator
-        wanted.check_polygon_on(vehicle.map)
+        wanted.check_polygon_on(vehicle.map, may_grow=no_map)
         bars.update(task, description="loading the detector")
         model = Perception(settings.perception) if perception is Detector.model else None
         if model:

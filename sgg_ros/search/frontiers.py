@@ -12,6 +12,7 @@ from sgg_ros.sensing.occupancy import OCCUPIED, UNKNOWN, OccupancyMap
 _DEEPEST_M, _FADE_M = 3.0, 2.0
 _DEPTH_M = 2.0  # of floor behind each metre of frontier, at most: the rest may well be outdoors
 _SMALLEST_M2 = 0.3
+_OPEN_M = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +60,13 @@ class Frontiers:
         return Frontiers(
             self.points_m[wanted], self.areas_m2[wanted], self.positions[wanted], self.stretches[wanted]
         )
+
+
+def has_open_edge(occupancy: OccupancyMap) -> bool:
+    """Whether floor meets the unknown anywhere, clear of all obstacles."""
+    cells = np.pad(occupancy.cells, 1, constant_values=UNKNOWN)
+    by_floor = cv2.dilate(np.pad(occupancy.free, 1).astype(np.uint8), np.ones((3, 3), np.uint8)) > 0
+    return bool((by_floor & (cells == UNKNOWN) & (occupancy.distances_m(cells == OCCUPIED) > _OPEN_M)).any())
 
 
 @compiled

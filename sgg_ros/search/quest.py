@@ -16,7 +16,8 @@ from sgg_ros.search.exposure import Exposure
 from sgg_ros.search.frontiers import Frontiers
 from sgg_ros.search.priors import Prior
 from sgg_ros.search.settings import SearchSettings
-from sgg_ros.search.target import Target, Wanted
+from sgg_ros.search.target import Target
+from sgg_ros.search.wanted import Wanted
 
 _LOOKS_AT_A_MISFIT = 6
 _NEARLY_EVERYWHERE = 0.9

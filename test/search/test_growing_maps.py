@@ -115,6 +115,19 @@ def test_a_polygon_that_is_not_on_the_map_yet_is_reached():
     assert (done.result.outcome, done.correct) == ("found", True)
 
 
+def test_a_polygon_beyond_slams_first_map_is_reached_and_one_beyond_a_closed_map_is_refused():
+    target, sim = Target.parse("cup", polygon_m=[(9.5, 2), (12, 2), (12, 4), (9.5, 4)]), zigzag(cup(*FAR_M))
+    vehicle = SlamVehicle(sim)
+    target.check_polygon_on(first := replace(vehicle.map, is_growing=False))
+    with pytest.raises(InputError, match="off the map"):
+        target.check_polygon_on(first, may_grow=False)
+    with pytest.raises(InputError, match="off the map"):
+        replace(target, polygon_m=((20, 0), (22, 0), (22, 2))).check_polygon_on(sim.map)
+
+    result, _ = search_by(Mapper(lambda: replace(vehicle.map, is_growing=False)), sim, vehicle, target)
+    assert result.position[:2] == pytest.approx(FAR_M, abs=0.15)
+
+
 def test_a_polygon_that_is_all_mapped_needs_no_exploring():
     done, steps, _ = without_a_map(
         zigzag(), Target.parse("couch", polygon_m=[(0, 0), (3, 0), (3, 3), (0, 3)])

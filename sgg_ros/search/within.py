@@ -1,0 +1,42 @@
+"""What a search is confined to: a room or a polygon."""
+
+import re
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from sgg_ros.errors import InputError
+from sgg_ros.graph.vocabulary import Vocabulary
+
+_FURTHEST_CORNER_M = 1e5
+
+Corners = tuple[tuple[float, float], ...]
+
+
+def confinement(text: str) -> tuple[str, Corners]:
+    """The room's name or the polygon that `text` is: "kitchen", or "0,0 4,0 4,3"."""
+    words = re.findall(r"[^\s,;()\[\]]+", text)
+    if len(words) < 2 or not re.match(r"[-+.\d]+$", words[0]) or ("," not in text and len(words) < 6):
+        return text.strip(), ()
+    try:
+        corners_m = tuple(zip(map(float, words[::2]), map(float, words[1::2]), strict=True))
+    except ValueError as error:
+        raise InputError(f"{text!r} is not a polygon; give its corners as in '0,0 4,0 4,3'") from error
+    check_polygon(corners_m)
+    return "", corners_m
+
+
+def check_polygon(corners_m: Corners) -> None:
+    if not (np.abs(corners_m) <= _FURTHEST_CORNER_M).all():
+        raise InputError(
+            f"a polygon's corners must be numbers within {_FURTHEST_CORNER_M:.0f} m of the origin"
+        )
+    if corners_m and cv2.contourArea(np.array(corners_m, np.float32)) <= 0.01:
+        raise InputError("a polygon needs three or more corners, in order, around some area")
+
+
+def room_named(name: str, known: Sequence[str]) -> str:
+    if (label := Vocabulary(known).find(name)) is None:
+        raise InputError(f"unknown room {name!r}; the known ones are {', '.join(known)}")
+    return label

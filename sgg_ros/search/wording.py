@@ -1,0 +1,79 @@
+"""From what a user types to the things wanted."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from sgg_ros.errors import InputError
+from sgg_ros.graph.appearance import Shown
+from sgg_ros.graph.query import Description, Noun, parse, phrases, words_of
+from sgg_ros.graph.scene_graph import SceneGraph
+from sgg_ros.graph.vocabulary import Vocabulary, common_name, plain, without_article
+from sgg_ros.search.wanted import NAMELESS, Wanted
+from sgg_ros.sensing.photos import check_count
+
+MAX_THINGS = 10
+_FROM_ONE_SIDE = ("left of", "right of", "in front of")
+
+
+def things_named(
+    text: str,
+    known: Vocabulary,
+    graph: SceneGraph,
+    rooms: Sequence[str],
+    room: str,
+    photos: Sequence[bytes],
+    enrolled: Iterable[Shown],
+    any_words: bool,
+) -> tuple[Wanted, ...]:
+    """See `Target.parse`. `room` is the one of `rooms` that they must be in, or empty."""
+    named = {thing.name: thing for thing in reversed(list(enrolled))}  # the first of a name stands
+    vocabulary = Vocabulary([*reversed(named), *known.labels])
+    confined = (("in", Noun(common_name(room))),) if room else ()
+    things: dict[tuple[str, Description], Wanted] = {}
+    parts = _parts(text if plain(text) or not photos else NAMELESS, vocabulary)
+    if photos and len(parts) > 1:
+        raise InputError("photos show one thing; enrol each of several under a name, and ask for the names")
+    for part in parts:
+        asked = _asked(part, graph, vocabulary, rooms, any_words or bool(photos))
+        for predicate, _ in asked.clauses:
+            if predicate in _FROM_ONE_SIDE:
+                raise InputError(f"{predicate!r} depends on where one stands; say 'next to'")
+        label, description = asked.subject.own_label, Description(asked.subject, asked.clauses + confined)
+        called = without_article(part) if asked.clauses or asked.subject.adjectives else label
+        shown = _shown(label, named.get(label), photos, known)
+        things.setdefault((label, description), Wanted(called, label, description, shown))
+    return tuple(things.values())
+
+
+def _asked(
+    text: str, graph: SceneGraph, subjects: Vocabulary, rooms: Sequence[str], any_words: bool
+) -> Description:
+    """With `any_words`, what is not understood becomes a label: the first noun, or else all of it."""
+    new = [phrases(text, words_of(graph)[1])[0], plain(text)] if any_words and plain(text) else []
+    for vocabulary in (subjects, *(Vocabulary([*subjects.labels, without_article(each)]) for each in new)):
+        try:
+            return parse(text, graph, vocabulary, rooms)
+        except InputError as error:
+            refusal = error
+    raise refusal
+
+
+def _shown(label: str, enrolled: Shown | None, photos: Sequence[bytes], known: Vocabulary) -> Shown | None:
+    if enrolled:
+        check_count(len(enrolled.photos) + len(photos))
+        return Shown(label, (*enrolled.photos, *photos), known.find(enrolled.kind) or enrolled.kind)
+    return Shown(label, tuple(photos), "" if label == NAMELESS else label) if photos else None
+
+
+def _parts(text: str, vocabulary: Vocabulary) -> list[str]:
+    """A label may have a comma or an "and" of its own, but "tv, remote" is not a tv remote."""
+    is_label = (label := vocabulary.find(text)) and re.search("[,;&]", label)
+    parts = [
+        plain(part)
+        for piece in ([text] if is_label else re.split("[,;&]", text))
+        for part in ([piece] if vocabulary.find(piece) else re.split(r"(?i)\band\b", piece))
+        if plain(part)
+    ]
+    if len(parts) > MAX_THINGS:
+        raise InputError(f"a search takes at most {MAX_THINGS} things, not {len(parts)}")
+    return parts or [text]
