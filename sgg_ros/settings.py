@@ -1,5 +1,7 @@
 """The base of every typed setting and user-written YAML file."""
 
+import os
+import re
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -10,6 +12,14 @@ from sgg_ros.errors import InputError, nearest
 from sgg_ros.files import reading
 
 Model = TypeVar("Model", bound=BaseModel)
+
+MAX_YAML_MB, MAX_YAML_VALUES, MAX_YAML_DEPTH = 16, 1_000_000, 32
+MAX_ALIASED_CHARACTERS = 1_000_000
+_TAG = "tag:yaml.org,2002:"
+# YAML 1.1 would also read `on` and `no` as booleans, 045 as 37, 1:30 as 90 and 2024-05-01 as a date.
+_NOT_TEXT = re.compile(
+    r"(?i)|~|null|<<|true|false|[-+]?(0|[1-9]\d*|\d*\.\d*(e[-+]\d+)?|\.inf|\.nan)", re.ASCII
+)
 
 
 class Settings(BaseModel):
@@ -32,31 +42,80 @@ def validate(model: type[Model], values: object, source: object) -> Model:
     try:
         return model.model_validate(values)
     except ValidationError as error:
-        first = error.errors()[0]
+        first = error.errors(include_url=False, include_context=False, include_input=False)[0]
         key = ".".join(map(str, first["loc"]))
         cause = first["msg"].removeprefix("Value error, ")
         raise InputError(": ".join(filter(None, [str(source), key, cause]))) from error
 
 
-class _Loader(yaml.SafeLoader):
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        # PyYAML would silently drop all but the last of a repeated key.
-        seen = set()
-        for key, _ in node.value:
-            if isinstance(key, yaml.ScalarNode):
-                if key.value in seen:
-                    raise yaml.MarkedYAMLError(None, None, f"{key.value!r} is given twice", key.start_mark)
-                seen.add(key.value)
-        return super().construct_mapping(node, deep)
+def written_path(text: str) -> Path:
+    """A path that a file names. It means its UTF-8 bytes in any locale, as it does to ROS."""
+    return Path(os.path.expanduser(os.fsdecode(text.encode())))  # noqa: PTH111 (never raises)
 
 
 def read_yaml(model: type[Model], path: Path) -> Model:
-    with reading(path):
+    with reading(path), path.open("rb") as file:
+        text = file.read(MAX_YAML_MB * 10**6 + 1)
+        if len(text) > MAX_YAML_MB * 10**6:
+            raise ValueError(f"larger than the limit of {MAX_YAML_MB} MB for YAML")
         try:
-            values = yaml.load(path.read_bytes(), _Loader)
+            _check_limits(text)
+            values = yaml.load(text, _Loader)
         except yaml.MarkedYAMLError as error:
             line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-            raise ValueError(f"{line}{error.problem}") from error
-        except yaml.YAMLError as error:
-            raise ValueError("not UTF-8 or UTF-16 text") from error
+            within = (
+                f", {error.context} from line {error.context_mark.line + 1}" if error.context_mark else ""
+            )
+            raise ValueError(f"{line}{error.problem}{within}") from error
+        except yaml.reader.ReaderError as error:
+            raise ValueError(f"not UTF-8 or UTF-16 text, at byte {error.position}") from error
     return validate(model, {} if values is None else values, path)
+
+
+class _Loader(yaml.CSafeLoader):
+    """What is in doubt stays text, which the model then reads as the type that it wants."""
+
+    def resolve(self, kind: type[yaml.Node], value: str, implicit: tuple[bool, bool]) -> Any:
+        if kind is yaml.ScalarNode and not _NOT_TEXT.fullmatch(value):
+            return _TAG + "str"
+        return super().resolve(kind, value, implicit)  # type: ignore[no-untyped-call]
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode) and key.value != "<<":
+                if key.value in seen:  # PyYAML would silently keep only the last
+                    raise _mistake(key, f"{key.value!r} is given twice")
+                seen.add(key.value)
+                key.tag = _TAG + "str"  # a room may be called 101
+        return super().construct_mapping(node, deep)
+
+
+def _check_limits(text: bytes) -> None:
+    """From the parser's events, which take no memory."""
+    opened: list[tuple[str | None, int]] = []
+    lengths: dict[str | None, int] = {}  # of each anchor's text, with its own aliases written out
+    values = aliased = 0
+    for event in yaml.parse(text, _Loader):
+        if isinstance(event, yaml.AliasEvent):
+            if event.anchor not in lengths:
+                raise _mistake(event, f"*{event.anchor} comes before the end of any &{event.anchor}")
+            aliased += lengths[event.anchor]
+        elif isinstance(event, yaml.NodeEvent):
+            opened.append((event.anchor, event.start_mark.index + aliased))
+        if isinstance(event, yaml.ScalarEvent | yaml.CollectionEndEvent):
+            anchor, start = opened.pop()
+            lengths[anchor] = event.end_mark.index + aliased - start
+        values += isinstance(event, yaml.NodeEvent)
+        if len(opened) > MAX_YAML_DEPTH:
+            raise _mistake(event, f"nested deeper than the limit of {MAX_YAML_DEPTH}")
+        if values > MAX_YAML_VALUES:
+            raise _mistake(event, f"more than the limit of {MAX_YAML_VALUES:,} values")
+        if aliased > MAX_ALIASED_CHARACTERS:
+            raise _mistake(
+                event, f"aliases repeat more than the limit of {MAX_ALIASED_CHARACTERS:,} characters"
+            )
+
+
+def _mistake(at: Any, cause: str) -> yaml.MarkedYAMLError:
+    return yaml.MarkedYAMLError(problem=cause, problem_mark=at.start_mark)

@@ -1,9 +1,11 @@
 from pathlib import Path
 
 import pytest
+from pydantic import RootModel
 
 from sgg_ros.config import Config, load_config, reference
 from sgg_ros.errors import InputError
+from sgg_ros.settings import read_yaml
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -19,13 +21,30 @@ def test_a_file_as_windows_saves_it_sets_what_it_names(tmp_path, encoding):
         ("robot: {radius_m: -1}", "robot.radius_m: .*greater"),
         ("robot: {radius_m: .nan}", "robot.radius_m"),
         ("robot: {}\nrobot: {}", "line 2: 'robot' is given twice"),
-        ("robot: [", "line 1"),
+        ("robot: [1\nsearch: {}", "line 2: .* from line 1"),
+        ("robot: {radius_m: yes}", "robot.radius_m: .*valid number"),
+        ("search: {time_limit_s: 1:30}", "search.time_limit_s: .*valid number"),
+        ("robot: {radius_m: 0,3}", "robot: unknown key '3'"),
+        ("robot: &own {radius_m: *own}", r"line 1: \*own comes before"),
     ],
 )
 def test_a_mistake_names_file_key_and_cause(tmp_path, text, cause):
     (tmp_path / "c.yaml").write_text(text)
     with pytest.raises(InputError, match=f"c.yaml: {cause}"):
         load_config(tmp_path / "c.yaml")
+
+
+def test_what_yaml_1_1_would_misread_means_what_it_says(tmp_path):
+    text = "perception: {embed: on, optimize: No, model: 2024-05-01, ontology: no}"
+    (tmp_path / "c.yaml").write_text("robot: {camera_tilt_deg: 045}\n" + text)
+    own = {"embed": True, "optimize": False, "model": "2024-05-01", "ontology": "no"}
+    assert load_config(tmp_path / "c.yaml") == Config(robot={"camera_tilt_deg": 45}, perception=own)
+
+
+def test_keys_are_text_and_aliases_are_written_out(tmp_path):
+    (tmp_path / "c.yaml").write_text("101: &one {x: 1, y: 2}\n1.10: {<<: *one, y: 3}")
+    rooms = read_yaml(RootModel[dict[str, dict[str, int]]], tmp_path / "c.yaml").root
+    assert rooms == {"101": {"x": 1, "y": 2}, "1.10": {"x": 1, "y": 3}}
 
 
 def test_the_settings_page_is_current():
