@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
-from sgg_ros.errors import InputError
+from sgg_ros.errors import InputError, naming
 from sgg_ros.sensing.camera import Camera
 from sgg_ros.sensing.lens import Lens
 from sgg_ros.settings import read_yaml
@@ -38,10 +38,8 @@ def read_calibration(path: Path | str) -> Lens:
     """Of the camera's raw images."""
     file = read_yaml(_CalibrationFile, Path(path))
     k = file.camera_matrix.data
-    try:
+    with naming(path):
         if k[6:] != [0, 0, 1]:
             raise InputError("camera_matrix: its data must be fx, 0, cx, 0, fy, cy, 0, 0, 1")
         camera = Camera(file.image_width, file.image_height, k[0], k[4], k[2], k[5])
         return Lens.of(camera, file.distortion_model, file.distortion_coefficients.data)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error

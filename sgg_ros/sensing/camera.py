@@ -9,6 +9,14 @@ import numpy as np
 from sgg_ros.arrays import Floats
 from sgg_ros.errors import InputError
 
+MAX_PIXELS, MAX_SIDE_PX = 80_000_000, 32_000
+TOO_LARGE = f"larger than the limit of {MAX_PIXELS:,} pixels, and {MAX_SIDE_PX:,} a side"
+GUESSED_FOV_RAD = 1.2  # of a camera without a calibration
+
+
+def is_too_large(width: int, height: int) -> bool:
+    return width * height > MAX_PIXELS or max(width, height) > MAX_SIDE_PX
+
 
 @dataclass(frozen=True)
 class Camera:
@@ -25,6 +33,8 @@ class Camera:
         finite = math.isfinite(self.fx + self.fy + self.cx + self.cy)
         if not finite or min(self.width, self.height, self.fx, self.fy) <= 0:
             raise InputError(f"the camera needs a positive size and focal length: {self}")
+        if is_too_large(self.width, self.height):
+            raise InputError(f"the camera's image of {self.width}x{self.height} is {TOO_LARGE}")
 
     @classmethod
     def from_fov(cls, width: int, height: int, horizontal_fov_rad: float) -> "Camera":

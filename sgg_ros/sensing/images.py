@@ -11,28 +11,39 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 
 from sgg_ros.arrays import Floats, Ints, Pixels
 from sgg_ros.files import reading, replacing
-from sgg_ros.sensing.camera import Camera
+from sgg_ros.sensing.camera import GUESSED_FOV_RAD, TOO_LARGE, Camera, is_too_large
 from sgg_ros.sensing.frame import Frame
 
 # Not all of Pillow's: for EPS it would run the file as a PostScript program.
 _FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "PPM", "GIF")
 
 
-def read_color(path: Path) -> Pixels:
-    """(H, W, 3) RGB, upright as a photo viewer shows it."""
+def read_color(path: Path, upright: bool = True) -> Pixels:
+    """(H, W, 3) RGB, as a photo viewer shows it; or, unless `upright`, in the sensor's own rows."""
     with opened(path) as image:
-        return np.array(eight_bit(ImageOps.exif_transpose(image)).convert("RGB"))
+        if upright:
+            ImageOps.exif_transpose(image, in_place=True)
+        return np.array(on_grey(eight_bit(image)))
+
+
+def on_grey(image: Image.Image) -> Image.Image:
+    """As RGB. A transparent pixel may still hold the colour of the background that was cut away."""
+    if image.has_transparency_data:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "grey"), image.convert("RGBA"))
+    return image if image.mode == "RGB" else image.convert("RGB")
 
 
 def eight_bit(image: Image.Image) -> Image.Image:
     """Pillow would clip 16-bit grey, not scale it."""
+    if image.mode == "F":
+        raise ValueError("its pixels are floating-point numbers of unknown range; save it with 8 or 16 bits")
     return Image.fromarray((np.asarray(image) >> 8).astype(np.uint8)) if image.mode.startswith("I") else image
 
 
 def read_photo(path: Path | str) -> Frame:
     """A frame without depth. Its camera is a guess, which perception does not use."""
     color = read_color(Path(path))
-    return Frame(0.0, "photo", Camera.from_fov(color.shape[1], color.shape[0], 1.2), color)
+    return Frame(0.0, "photo", Camera.from_fov(color.shape[1], color.shape[0], GUESSED_FOV_RAD), color)
 
 
 def check_image(path: Path) -> None:
@@ -63,19 +74,22 @@ def write_color(color: Pixels, path: Path) -> None:
 
 @contextmanager
 def opened(path: Path) -> Iterator[Image.Image]:
-    with reading(path), decoding(path) as image:
+    # Given the path, Pillow would map the file into memory, and then scramble a turned grey TIFF.
+    with reading(path), path.open("rb") as file, decoding(file) as image:
         yield image
 
 
 @contextmanager
-def decoding(source: Path | BinaryIO) -> Iterator[Image.Image]:
+def decoding(source: BinaryIO) -> Iterator[Image.Image]:
     """Raises OSError or ValueError for a damaged or oversized image."""
     with warnings.catch_warnings():
         warnings.simplefilter("error", Image.DecompressionBombWarning)
         try:
             with Image.open(source, formats=_FORMATS) as image:
+                if is_too_large(*image.size):
+                    raise ValueError(TOO_LARGE)
                 yield image
         except (UnidentifiedImageError, SyntaxError) as error:
-            raise ValueError("not a readable image") from error
+            raise ValueError(f"not a readable image of a kind such as {', '.join(_FORMATS[:4])}") from error
         except (Image.DecompressionBombWarning, Image.DecompressionBombError) as error:
-            raise ValueError(f"larger than the limit of {Image.MAX_IMAGE_PIXELS} pixels") from error
+            raise ValueError(TOO_LARGE) from error

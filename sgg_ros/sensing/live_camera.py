@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sgg_ros.arrays import Floats
-from sgg_ros.errors import InputError
+from sgg_ros.errors import InputError, naming
 from sgg_ros.sensing.frame import Frame
 from sgg_ros.sensing.lens import Lens, is_rectified
 from sgg_ros.sensing.messages import nanoseconds
@@ -122,7 +122,5 @@ def _have_one_size(*messages: Any) -> bool:
 
 
 def _lens(info: Any, info_topic: str, image_topic: str) -> Lens:
-    try:
+    with naming(info_topic):
         return Lens.from_msg(info, is_rectified(image_topic))
-    except InputError as error:
-        raise InputError(f"{info_topic}: {error}") from error

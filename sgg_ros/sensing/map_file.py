@@ -1,5 +1,6 @@
 """A map as Nav2's map_server reads it: a YAML file that names an image."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -9,14 +10,21 @@ from PIL import Image
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from sgg_ros.arrays import Floats, Ints, Mask
-from sgg_ros.errors import InputError
+from sgg_ros.errors import naming
 from sgg_ros.files import replacing
 from sgg_ros.sensing.images import opened
-from sgg_ros.sensing.occupancy import FREE, OCCUPIED, UNKNOWN, OccupancyMap
+from sgg_ros.sensing.occupancy import (
+    FREE,
+    MAX_RESOLUTION_M,
+    MIN_RESOLUTION_M,
+    OCCUPIED,
+    UNKNOWN,
+    OccupancyMap,
+    check_cell_count,
+)
 from sgg_ros.sensing.poses import Pose2D
-from sgg_ros.settings import read_yaml
+from sgg_ros.settings import read_yaml, written_path
 
-MAX_CELLS = 25_000_000  # 250 m square at 0.05 m.
 SAVED_UNKNOWN = 205
 
 _Share = Annotated[float, Field(ge=0, le=1)]
@@ -28,7 +36,7 @@ class _MapFile(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
     image: str = Field(min_length=1)
-    resolution: float = Field(ge=0.001, le=10)
+    resolution: float = Field(ge=MIN_RESOLUTION_M, le=MAX_RESOLUTION_M)
     origin: list[float] = Field(min_length=3, max_length=3)
     negate: bool
     occupied_thresh: _Share
@@ -51,13 +59,12 @@ class _MapFile(BaseModel):
 def read_map(path: Path) -> OccupancyMap:
     """Cells that Nav2 would grade between the thresholds, in the scale and raw modes, are OCCUPIED."""
     file = read_yaml(_MapFile, path)
-    try:
-        grey, opaque = _read_grey(path.parent / Path(file.image).expanduser())
-    except (InputError, RuntimeError) as error:  # RuntimeError: the home of an unknown `~user`.
-        raise InputError(f"{path}: image: {error}") from error
+    with naming(f"{path}: image"):
+        grey, opaque = _read_grey(path.parent / written_path(file.image))
     # An image's first row is its top; a map's is its bottom.
     cells = np.ascontiguousarray(_classify(grey, opaque, file)[::-1])
-    return OccupancyMap(cells, file.resolution, Pose2D(*file.origin))
+    with naming(path):
+        return OccupancyMap(cells, file.resolution, Pose2D(*file.origin)).checked()
 
 
 def write_map(occupancy: OccupancyMap, path: Path) -> None:
@@ -67,7 +74,7 @@ def write_map(occupancy: OccupancyMap, path: Path) -> None:
         Image.fromarray(grey[::-1]).save(draft)
     origin = occupancy.origin
     file = _MapFile(
-        image=image.name,
+        image=os.fsencode(image.name).decode(errors="replace"),
         resolution=occupancy.resolution_m,
         origin=[origin.x_m, origin.y_m, origin.yaw_rad],
         negate=False,
@@ -81,8 +88,7 @@ def write_map(occupancy: OccupancyMap, path: Path) -> None:
 def _read_grey(path: Path) -> tuple[Floats, Mask]:
     """(H, W) means of the colours, from 0 to 255, and where the image is opaque."""
     with opened(path) as image:
-        if image.width * image.height > MAX_CELLS:
-            raise ValueError(f"{image.width}x{image.height} is over the limit of {MAX_CELLS:,} cells")
+        check_cell_count(*image.size)
         if image.mode.startswith("I"):  # Pillow would clip 16-bit grey, not scale it
             return np.asarray(image, np.float32) / 257, np.ones((image.height, image.width), bool)
         rgba = np.asarray(image.convert("RGBA"))
@@ -95,8 +101,8 @@ def _classify(grey: Floats, opaque: Mask, file: _MapFile) -> Ints:
         unknown, free = percent > 100, percent <= 100 * file.free_thresh
     else:
         occupancy = (grey if file.negate else 255 - grey) / 255
-        occupied = occupancy > file.occupied_thresh
-        free = (occupancy < file.free_thresh) & ~occupied
+        occupied = occupancy >= file.occupied_thresh
+        free = (occupancy <= file.free_thresh) & ~occupied
         # Nav2 reads its own saver's unknown as free at the `free_thresh: 0.25` that the saver writes.
         saved_unknown = np.rint(255 - grey if file.negate else grey) == SAVED_UNKNOWN
         unknown = ~opaque

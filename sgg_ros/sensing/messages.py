@@ -7,7 +7,15 @@ import numpy as np
 
 from sgg_ros.arrays import Floats
 from sgg_ros.errors import InputError
-from sgg_ros.sensing.occupancy import FREE, OCCUPIED, UNKNOWN, OccupancyMap
+from sgg_ros.sensing.occupancy import (
+    FREE,
+    MAX_RESOLUTION_M,
+    MIN_RESOLUTION_M,
+    OCCUPIED,
+    UNKNOWN,
+    OccupancyMap,
+    check_cell_count,
+)
 from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.sensing.transforms import rigid
 
@@ -30,12 +38,16 @@ def pose_from_msg(pose: Any) -> Pose2D:
 
 def map_from_msg(grid: Any) -> OccupancyMap:
     info = grid.info
-    if not (0 < len(grid.data) == info.width * info.height and 0 < info.resolution < math.inf):
+    check_cell_count(info.width, info.height)
+    is_whole = 0 < len(grid.data) == info.width * info.height
+    if not (is_whole and MIN_RESOLUTION_M <= info.resolution <= MAX_RESOLUTION_M):
         raise InputError(
             f"not a map: {len(grid.data)} cells of {info.resolution} m, {info.width}x{info.height}"
         )
     percent = np.asarray(grid.data).reshape(info.height, info.width)
     is_free = (percent >= 0) & (percent <= _FREE_UP_TO)
-    cells = np.select([is_free, percent >= _OCCUPIED_FROM], [FREE, OCCUPIED], UNKNOWN).astype(np.int8)
+    cells = np.select(
+        [is_free, percent >= _OCCUPIED_FROM], [np.int8(FREE), np.int8(OCCUPIED)], np.int8(UNKNOWN)
+    )
     # The field is float32; its shortest decimal form gives back 0.05 and not 0.0500000007.
-    return OccupancyMap(cells, float(str(np.float32(info.resolution))), pose_from_msg(info.origin))
+    return OccupancyMap(cells, float(str(np.float32(info.resolution))), pose_from_msg(info.origin)).checked()

@@ -8,9 +8,18 @@ import cv2
 import numpy as np
 
 from sgg_ros.arrays import Floats, Ints, Mask
+from sgg_ros.errors import InputError
 from sgg_ros.sensing.poses import Pose2D
 
 FREE, OCCUPIED, UNKNOWN = 0, 100, -1
+MAX_CELLS = 25_000_000  # 250 m square at 0.05 m
+MIN_RESOLUTION_M, MAX_RESOLUTION_M = 0.001, 10
+MAX_FREE_SPAN_M = 500  # what is planned on a map grows with its area, however coarse its cells
+
+
+def check_cell_count(width: int, height: int) -> None:
+    if width * height > MAX_CELLS:
+        raise InputError(f"a map of {width}x{height} is over the limit of {MAX_CELLS:,} cells")
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +37,13 @@ class OccupancyMap:
     @property
     def free(self) -> Mask:
         return np.asarray(self.cells == FREE)
+
+    def checked(self) -> "OccupancyMap":
+        """Itself, if its free space is within the limit."""
+        span_m = max(self.cropped(0).cells.shape) * self.resolution_m
+        if span_m > MAX_FREE_SPAN_M and self.free.any():
+            raise InputError(f"its free cells span {span_m:.0f} m, over the limit of {MAX_FREE_SPAN_M} m")
+        return self
 
     def cell_of(self, xy_m: Floats) -> Ints:
         """(..., 2) positions to (..., 2) row and column, which may lie outside the map."""

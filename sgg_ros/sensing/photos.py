@@ -9,7 +9,7 @@ from PIL import Image, ImageOps
 
 from sgg_ros.arrays import Mask, Pixels
 from sgg_ros.errors import InputError
-from sgg_ros.sensing.images import decoding, eight_bit, opened
+from sgg_ros.sensing.images import decoding, eight_bit, on_grey, opened
 
 MAX_PHOTOS = 8
 _MOST_MB = 20
@@ -67,10 +67,7 @@ def as_photo(image: Image.Image) -> bytes:
 def pixels_of(photo: bytes) -> tuple[Pixels, Mask | None]:
     """Of any image file's contents: its colours and, if it has been cut out, which are the thing."""
     with Image.open(BytesIO(received_photos([photo])[0])) as image:
-        if image.mode != "RGBA":
-            return np.array(image), None
-        on_grey = Image.alpha_composite(Image.new("RGBA", image.size, "grey"), image)
-        return np.array(on_grey.convert("RGB")), _opaque(image)
+        return np.array(on_grey(image)), _opaque(image) if image.mode == "RGBA" else None
 
 
 def _opaque(image: Image.Image) -> Mask:

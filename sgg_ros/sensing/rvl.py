@@ -7,16 +7,18 @@ from numpy.typing import NDArray
 
 from sgg_ros.arrays import Ints
 from sgg_ros.errors import InputError
+from sgg_ros.sensing.camera import TOO_LARGE, is_too_large
 
 _SIZE = struct.Struct("<II")
-_MAX_PIXELS = 50_000_000
 
 
 def decode_rvl(data: bytes) -> NDArray[np.uint16]:
     """(H, W). After the size come runs: a count of zeros, a count of others, and each other's change."""
     try:
         width, height = _SIZE.unpack_from(data)
-        if not 0 < width * height <= _MAX_PIXELS:
+        if is_too_large(width, height):
+            raise InputError(f"compressedDepth in RVL is {TOO_LARGE}")
+        if not width * height:
             raise ValueError
         numbers = _numbers(data[_SIZE.size :])
         is_change, runs, at, left = np.ones(len(numbers), bool), [], 0, width * height

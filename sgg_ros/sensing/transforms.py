@@ -10,6 +10,8 @@ from scipy.spatial.transform import Rotation
 from sgg_ros.arrays import Floats
 from sgg_ros.errors import InputError
 
+LOST: Floats = np.full((4, 4), np.nan)  # a sample that says that the pose is not known
+
 
 class NoTransform(Exception):
     """The buffer cannot relate two frames at that time. The message says why."""
@@ -112,15 +114,21 @@ class TransformBuffer:
     def _parent_from(self, frame: str, stamp_ns: int | None) -> Floats:
         stamps_ns, poses = self._links[frame].stamps_ns, self._links[frame].poses
         if not stamps_ns or stamp_ns is None:
-            return poses[-1]
+            return _known(poses[-1], frame)
         if not stamps_ns[0] <= stamp_ns <= stamps_ns[-1]:
             known = f"from {stamps_ns[0] / 1e9:.3f} to {stamps_ns[-1] / 1e9:.3f} s"
             raise NoTransform(f"tf has {frame!r} {known}, not at {stamp_ns / 1e9:.3f} s")
         at = bisect_left(stamps_ns, stamp_ns)
         if stamps_ns[at] == stamp_ns:
-            return poses[at]
+            return _known(poses[at], frame)
         share = (stamp_ns - stamps_ns[at - 1]) / (stamps_ns[at] - stamps_ns[at - 1])
-        return _between(poses[at - 1], poses[at], share)
+        return _between(_known(poses[at - 1], frame), _known(poses[at], frame), share)
+
+
+def _known(pose: Floats, frame: str) -> Floats:
+    if pose is LOST:
+        raise NoTransform(f"tf has NaN or no rotation for {frame!r}")
+    return pose
 
 
 def _between(before: Floats, after: Floats, share: float) -> Floats:

@@ -5,13 +5,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from sgg_ros.errors import InputError
+from sgg_ros.errors import InputError, naming
 from sgg_ros.files import reading
-from sgg_ros.sensing.camera import Camera
+from sgg_ros.sensing.camera import GUESSED_FOV_RAD, Camera
 from sgg_ros.sensing.frame import Frame
 from sgg_ros.sensing.lens import Lens
-
-GUESSED_FOV_RAD = 1.2
 
 
 class Video:
@@ -20,10 +18,12 @@ class Video:
     def __init__(self, path: Path, lens: Lens | None, rate_hz: float, frame_id: str) -> None:
         self._path, self._lens, self._frame_id = path, lens, frame_id
         with reading(path):
-            path.stat()
-        self._is_live = path.is_char_device()
+            self._is_live = path.is_char_device()
         self._capture = cv2.VideoCapture()
-        self._open()
+        if self._is_live:
+            self._open_camera()
+        else:
+            self._open_file()
         self._step = max(1.0, self._capture.get(cv2.CAP_PROP_FPS) / rate_hz)
         self._reads = self._grabs = 0
         # Now, so that a calibration of another camera is refused at the start.
@@ -36,21 +36,24 @@ class Video:
         first, self._first = self._first, None
         return first if first and not self._is_live else self._next()
 
-    def _open(self) -> None:
-        if not self._capture.open(
-            str(self._path.resolve()), cv2.CAP_V4L2 if self._is_live else cv2.CAP_FFMPEG
-        ):
+    def _open_file(self) -> None:
+        # By its descriptor, since OpenCV crashes on a name that is not UTF-8.
+        with reading(self._path), self._path.open("rb") as file:
+            if not self._capture.open(f"/dev/fd/{file.fileno()}", cv2.CAP_FFMPEG):
+                raise ValueError("not a readable video")
+
+    def _open_camera(self) -> None:
+        if not self._capture.open(str(self._path.resolve()), cv2.CAP_V4L2):
             cause = "cannot open the camera: is it plugged in, free, and are you in the group video?"
-            raise InputError(f"{self._path}: {cause if self._is_live else 'not a readable video'}")
-        if self._is_live:
-            self._capture.set(cv2.CAP_PROP_BUFFERSIZE, 1)
-            if self._lens:
-                self._capture.set(cv2.CAP_PROP_FRAME_WIDTH, self._lens.camera.width)
-                self._capture.set(cv2.CAP_PROP_FRAME_HEIGHT, self._lens.camera.height)
+            raise InputError(f"{self._path}: {cause}")
+        self._capture.set(cv2.CAP_PROP_BUFFERSIZE, 1)
+        if self._lens:
+            self._capture.set(cv2.CAP_PROP_FRAME_WIDTH, self._lens.camera.width)
+            self._capture.set(cv2.CAP_PROP_FRAME_HEIGHT, self._lens.camera.height)
 
     def _next(self) -> Frame | None:
         if self._is_live and not self._capture.isOpened():
-            self._open()
+            self._open_camera()
         # A camera's buffer holds a frame from just after the last read, which is stale by now.
         skipped = 1 if self._is_live else round(self._reads * self._step) - self._grabs
         self._reads, self._grabs = self._reads + 1, self._grabs + skipped + 1
@@ -62,9 +65,7 @@ class Video:
             if self._is_live:
                 raise InputError(f"{self._path}: the camera gives no image")
             return None
-        lens = self._lens or Lens(Camera.from_fov(bgr.shape[1], bgr.shape[0], GUESSED_FOV_RAD))
-        try:
+        with naming(self._path):
+            lens = self._lens or Lens(Camera.from_fov(bgr.shape[1], bgr.shape[0], GUESSED_FOV_RAD))
             camera, color = lens.straighten_color(np.asarray(cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB), np.uint8))
-        except InputError as error:
-            raise InputError(f"{self._path}: {error}") from error
         return Frame(0.0, self._frame_id, camera, color)

@@ -37,7 +37,7 @@ class _Triplet(BaseModel):
 
 def tally_triplets(folder: Path) -> Tally:
     path, tally = folder / "triplet_counts_train.csv", Tally()
-    with reading(path), path.open(newline="") as file:
+    with reading(path), path.open(encoding="utf-8-sig", newline="") as file:
         try:
             rows = list(csv.DictReader(file))
         except csv.Error as error:

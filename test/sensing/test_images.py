@@ -19,11 +19,31 @@ def test_every_kind_of_png_gives_the_same_colours(tmp_path, mode):
     assert (read_color(tmp_path / "é 1.png") == GREY[..., None]).all()
 
 
-def test_a_photo_is_turned_upright(tmp_path):
+@pytest.mark.parametrize("kind", ["png", "jpg", "tif", "webp"])
+@pytest.mark.parametrize(
+    ("orientation", "upright"),
+    [(0, GREY), (2, GREY[:, ::-1]), (3, GREY[::-1, ::-1]), (6, np.rot90(GREY, -1)), (8, np.rot90(GREY))],
+)
+def test_a_photo_is_turned_upright(tmp_path, kind, orientation, upright):
     exif = Image.Exif()
-    exif[0x0112] = 6
-    Image.fromarray(GREY).save(tmp_path / "a.png", exif=exif)
-    assert read_color(tmp_path / "a.png")[..., 0].tolist() == np.rot90(GREY, -1).tolist()
+    exif[0x0112] = orientation
+    options = {"jpg": {"quality": 100}, "webp": {"lossless": True}}.get(kind, {})
+    Image.fromarray(GREY).save(tmp_path / f"a.{kind}", exif=exif, **options)
+    np.testing.assert_allclose(read_color(tmp_path / f"a.{kind}")[..., 0].astype(int), upright, atol=3)
+
+
+@pytest.mark.parametrize("mode", ["RGBA", "LA", "P"])
+def test_what_was_cut_away_from_a_photo_is_not_seen(tmp_path, mode):
+    Image.fromarray(np.uint8([[[255, 255, 255, 255], [255, 255, 255, 0]]])).convert(mode).save(
+        tmp_path / "a.png"
+    )
+    assert read_color(tmp_path / "a.png").tolist() == [[[255] * 3, [128] * 3]]
+
+
+def test_floating_point_pixels_are_refused_and_not_read_as_black(tmp_path):
+    Image.fromarray(np.float32(GREY / 255)).save(tmp_path / "a.tif")
+    with pytest.raises(InputError, match=r"a\.tif: .*floating-point"):
+        read_color(tmp_path / "a.tif")
 
 
 def test_depth_is_in_metres_with_gaps(tmp_path):

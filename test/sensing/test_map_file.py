@@ -1,4 +1,5 @@
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -43,6 +44,18 @@ def test_negate_is_a_number_or_a_boolean(tmp_path, negate):
 def test_colours_are_averaged_without_weights(tmp_path):
     green = np.array([[[0, 255, 0]]], np.uint8)  # 67% dark by the mean; 41% by luminance.
     assert read_map(save(tmp_path, green, "map.png")).cells.tolist() == [[OCCUPIED]]
+
+
+def test_a_grey_at_a_threshold_is_past_it(tmp_path):
+    path = save(tmp_path, np.uint8([[0, 1, 203, 204]]), occupied_thresh=1, free_thresh=0.2)
+    assert read_map(path).cells.tolist() == [[OCCUPIED, UNKNOWN, UNKNOWN, FREE]]
+
+
+def test_the_image_is_found_from_the_yaml_and_not_from_here(tmp_path, monkeypatch):
+    (tmp_path / "my maps").mkdir()
+    save(tmp_path, image="../map.pgm").rename(tmp_path / "my maps/map.yaml")
+    monkeypatch.chdir(tmp_path)
+    assert read_map(Path("my maps/map.yaml")).cells.tolist() == CELLS
 
 
 def test_a_scale_map_says_unknown_by_transparency(tmp_path):

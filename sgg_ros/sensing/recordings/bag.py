@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 
 from sgg_ros.arrays import Floats
-from sgg_ros.errors import InputError
+from sgg_ros.errors import InputError, naming
 from sgg_ros.sensing.frame import Frame
 from sgg_ros.sensing.lens import Lens
 from sgg_ros.sensing.messages import nanoseconds
 from sgg_ros.sensing.recordings.bag_contents import IMAGES, BagContents, Stream
-from sgg_ros.sensing.recordings.bag_messages import read_messages
+from sgg_ros.sensing.recordings.bag_messages import STORAGE_SUFFIXES, read_messages
 from sgg_ros.sensing.recordings.level import Level
 from sgg_ros.sensing.recordings.recording import Recording, Shot, pair_stamps
 from sgg_ros.sensing.recordings.settings import RecordingSettings
@@ -54,7 +54,8 @@ class Bag(Recording):
                     " record that, or use --depth-topic none"
                 )
             self._depth_at = pair_stamps(color.stamps_ns, depth.stamps_ns, settings.pairing_tolerance_s, path)
-        self._tf = contents.tf.buffer(self.frame_id, color.frame_id, (depth or color).frame_id)
+        with naming(path):
+            self._tf = contents.tf.buffer(self.frame_id, color.frame_id, (depth or color).frame_id)
         pose_at = partial(self._tf.lookup, self.frame_id, color.frame_id)
         super().__init__(path, self._depth_at or set(color.stamps_ns), pose_at)
         try:
@@ -66,8 +67,9 @@ class Bag(Recording):
 
     def files(self) -> list[Path]:
         if self.path.is_file():
-            return [self.path]
-        return [file for file in self.path.iterdir() if file.suffix in (".mcap", ".db3", ".zstd", ".yaml")]
+            return [self.path, Path(f"{self.path}-wal")]
+        endings = (*STORAGE_SUFFIXES, "-wal", ".yaml")
+        return [file for file in self.path.iterdir() if file.name.endswith(endings)]
 
     def map_from_odom(self, frame: Frame) -> Floats | None:
         world_from_odom = self._tf.map_from_odom(self._world, frame.frame_id, round(frame.stamp_s * 1e9))
@@ -122,7 +124,5 @@ class Bag(Recording):
             raise InputError(f"{self.path}: {moment}: {error}") from error
 
     def _lens(self, info: Any, stream: Stream) -> Lens:
-        try:
+        with naming(f"{self.path}: the CameraInfo of {stream.topic}"):
             return Lens.from_msg(info, stream.is_rectified)
-        except InputError as error:
-            raise InputError(f"{self.path}: the CameraInfo of {stream.topic}: {error}") from error

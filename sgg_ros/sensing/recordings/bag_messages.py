@@ -2,7 +2,8 @@
 
 import logging
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -13,47 +14,77 @@ from rosbags.typesys import Stores, get_typestore
 from rosbags.typesys.store import Typestore
 
 from sgg_ros.errors import InputError
+from sgg_ros.sensing.recordings.bag_salvage import Serialised, has_log, salvage, unpacked
 
-STORAGE_SUFFIXES = (".mcap", ".db3")
+STORAGE_SUFFIXES = (".mcap", ".db3", ".mcap.zstd", ".db3.zstd")
+_Wanted = Callable[[str, str], bool]
+_Faults = list[tuple[Path, Exception]]
 _log = logging.getLogger(__name__)
 
 
-def read_messages(
-    path: Path, wanted: Callable[[str, str], bool], warn: bool = True
-) -> Iterator[tuple[str, str, Any]]:
+def read_messages(path: Path, wanted: _Wanted, warn: bool = True) -> Iterator[tuple[str, str, Any]]:
     """Topic, type and message, for the topics and types that are `wanted`. Damage ends its file early."""
-    for part in _parts(path):
-        count = 0
+    has_messages, faults = False, _Faults()
+    for part, messages in _parts(path, wanted, faults):
         try:
-            with Reader(part) as reader:
-                connections = [c for c in reader.connections if wanted(c.topic, c.msgtype)]
-                # To rosbags, no connections means all.
-                for connection, _, data in reader.messages(connections) if connections else ():
-                    count += 1
-                    try:
-                        message = _types().deserialize_cdr(data, connection.msgtype)
-                    except SerdeError:
-                        if warn:
-                            _log.warning("left out a damaged message on %s", connection.topic)
-                    else:
-                        yield connection.topic, connection.msgtype, message
+            for topic, kind, data in messages:
+                has_messages = True
+                try:
+                    message = _types().deserialize_cdr(unpacked(data), kind)
+                except SerdeError:
+                    if warn:
+                        _log.warning("left out a damaged message on %s", topic)
+                else:
+                    yield topic, kind, message
         except Exception as error:  # SQLite, zstd, lz4 and struct each have their own
-            cause = " ".join(str(error).split())
-            if not count:
-                hint = "; if it was cut short, run `mcap recover`" if "end magic" in cause else ""
-                raise InputError(f"{part}: not a readable ROS 2 bag: {cause.rstrip('.')}{hint}") from error
-            if warn:
-                _log.warning("%s: left out all after message %d: %s", part, count, cause)
+            faults.append((part, error))
+    for part, fault in faults[::-1]:
+        cause = " ".join(str(fault).split()).rstrip(".")
+        if not has_messages:
+            raise InputError(f"{part}: not a readable ROS 2 bag: {cause}")
+        if warn:
+            _log.warning("%s: %s; used what is whole", part, cause)
 
 
-def _parts(path: Path) -> list[Path]:
-    """A recorder that was killed leaves no metadata.yaml, but its files can be read one by one."""
-    if path.is_file() or (path / "metadata.yaml").exists():
-        return [path]
-    files = [file for file in path.iterdir() if file.suffix in STORAGE_SUFFIXES and file.name[0] != "."]
-    if len({re.sub(r"_\d+$", "", file.stem) for file in files}) > 1:
-        raise InputError(f"{path}: several bags; name one of {', '.join(sorted(f.name for f in files))}")
-    return sorted(files, key=lambda file: (len(file.name), file.name))
+def _parts(path: Path, wanted: _Wanted, faults: _Faults) -> Iterable[tuple[Path, Iterator[Serialised]]]:
+    """A bag that was not closed has no metadata.yaml, or an empty one, but its files can be read."""
+    files = [path] if path.is_file() else _storage_files(path)
+    if (path / "metadata.yaml").exists() and not any(map(has_log, files)):
+        try:
+            return [(path, _indexed(_opened(path), wanted))]
+        except Exception as error:
+            faults.append((path, error))
+    if len({re.sub(r"(_\d+)?\.\w+(\.zstd)?$", "", file.name) for file in files}) > 1:
+        raise InputError(f"{path}: several bags; name one of {', '.join(file.name for file in files)}")
+    return ((file, _of_file(file, wanted)) for file in files)
+
+
+def _of_file(path: Path, wanted: _Wanted) -> Iterator[Serialised]:
+    if not has_log(path):
+        with suppress(Exception):  # `salvage` will meet the cause
+            return _indexed(_opened(path), wanted)
+    return (message for message in salvage(path) if wanted(*message[:2]))
+
+
+def _storage_files(folder: Path) -> list[Path]:
+    """In the order of their numbers. A compressed copy beside its original may be unfinished."""
+    names = {file.name for file in folder.glob("[!.]*") if file.name.endswith(STORAGE_SUFFIXES)}
+    names -= {f"{name}.zstd" for name in names}
+    return [folder / name for name in sorted(names, key=lambda name: (len(name.removesuffix(".zstd")), name))]
+
+
+def _opened(path: Path) -> Reader:
+    reader = Reader(path)
+    reader.open()
+    return reader
+
+
+def _indexed(reader: Reader, wanted: _Wanted) -> Iterator[Serialised]:
+    with closing(reader):
+        # To rosbags, no connections means all.
+        if connections := [each for each in reader.connections if wanted(each.topic, each.msgtype)]:
+            for connection, _, data in reader.messages(connections):
+                yield connection.topic, connection.msgtype, data
 
 
 @cache

@@ -1,16 +1,16 @@
 """A bag's tf."""
 
-import logging
 from array import array
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any
 
+from sgg_ros.arrays import Floats
 from sgg_ros.errors import InputError
 from sgg_ros.sensing.messages import nanoseconds
-from sgg_ros.sensing.transforms import TransformBuffer, frame_named, rigid
+from sgg_ros.sensing.transforms import LOST, TransformBuffer, frame_named, rigid
 
 _FOREVER_S = 1e10
-_log = logging.getLogger(__name__)
 
 
 def frame_of(header: Any) -> str:
@@ -57,16 +57,17 @@ class BagTf:
         for child in children:
             parent = self._parents[child]
             if (parent, child) not in self._moving:
-                numbers = self._static[parent, child]
-                transforms.add_static(parent, child, rigid(numbers[:3], numbers[3:]))
+                transforms.add_static(parent, child, _pose(self._static[parent, child]))
                 continue
-            (stamps_ns, samples), damaged = self._moving[parent, child], 0
+            stamps_ns, samples = self._moving[parent, child]
             for index, stamp_ns in enumerate(stamps_ns):
-                numbers = samples[7 * index : 7 * index + 7]
-                try:
-                    transforms.add(parent, child, rigid(numbers[:3], numbers[3:]), stamp_ns)
-                except InputError:
-                    damaged += 1
-            if damaged:
-                _log.warning("left out %d transforms of %r that are not poses", damaged, child)
+                transforms.add(parent, child, _pose(samples[7 * index : 7 * index + 7]), stamp_ns)
         return transforms
+
+
+def _pose(numbers: Sequence[float]) -> Floats:
+    """Odometry that has lost track sends NaN or zeros, and a straight line across that time is no pose."""
+    try:
+        return rigid(numbers[:3], numbers[3:])
+    except InputError:
+        return LOST

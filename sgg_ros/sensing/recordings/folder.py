@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from sgg_ros.arrays import Floats
-from sgg_ros.errors import InputError
+from sgg_ros.errors import InputError, naming
 from sgg_ros.files import reading
 from sgg_ros.sensing.camera import Camera
 from sgg_ros.sensing.frame import Frame
@@ -42,14 +42,15 @@ class Folder(Recording):
 
     def _read(self, stamp_ns: int) -> Frame:
         color_path, depth_path = self._images[stamp_ns]
-        color = read_color(color_path)
+        color = read_color(color_path, upright=False)  # as depth, intrinsics and pose have it
         depth_m: Floats | None = read_depth(depth_path) / self._DEPTH_UNITS_PER_MM if depth_path else None
         if depth_m is not None and color.shape[:2] != depth_m.shape:
             raise InputError(f"{color_path}: its size differs from its depth image's")
         lens = self._intrinsics
         if not isinstance(lens, Lens):
             lens = Lens(Camera(color.shape[1], color.shape[0], *lens))
-        camera, color = lens.straighten_color(color)
+        with naming(color_path):
+            camera, color = lens.straighten_color(color)
         depth_m = None if depth_m is None else lens.straighten_depth(depth_m)[1]
         return Frame(stamp_ns / 1e9, "camera_optical", camera, color, depth_m)
 

@@ -15,6 +15,7 @@ from sgg_ros.sensing.recordings.folder import INTRINSICS_FILE, Folder, read_intr
 from sgg_ros.sensing.recordings.recording import nearest_stamps, pair_stamps
 from sgg_ros.sensing.recordings.settings import RecordingSettings
 from sgg_ros.sensing.transforms import TransformBuffer, rigid
+from sgg_ros.settings import written_path
 
 Entry = TypeVar("Entry")
 
@@ -34,10 +35,10 @@ class TumFolder(Folder):
     def __init__(self, folder: Path, settings: RecordingSettings) -> None:
         self.frame_id = settings.map_frame or "map"
         intrinsics = settings.lens() or _intrinsics(folder)
-        colors = _read_list(folder / "rgb.txt", folder.joinpath)
+        colors = _read_images(folder / "rgb.txt")
         images: dict[int, tuple[Path, Path | None]] = {at: (path, None) for at, path in colors.items()}
         if (folder / "depth.txt").exists():
-            depths = _read_list(folder / "depth.txt", folder.joinpath)
+            depths = _read_images(folder / "depth.txt")
             pairs = pair_stamps(colors, depths, settings.pairing_tolerance_s, folder)
             images = {color: (colors[color], depths[depth]) for color, depth in pairs.items()}
         super().__init__(folder, images, intrinsics, _trajectory(folder / "groundtruth.txt"))
@@ -76,6 +77,10 @@ def _pose(text: str) -> Floats:
     if len(numbers) != 7:
         raise ValueError("expected timestamp tx ty tz qx qy qz qw")
     return rigid(numbers[:3], numbers[3:])
+
+
+def _read_images(path: Path) -> dict[int, Path]:
+    return _read_list(path, lambda name: path.parent / written_path(name.replace("\\", "/")))
 
 
 def _read_list(path: Path, parse: Callable[[str], Entry]) -> dict[int, Entry]:

@@ -11,7 +11,7 @@ from sgg_ros.arrays import Floats
 from sgg_ros.errors import InputError
 from sgg_ros.files import read_json
 from sgg_ros.graph.vocabulary import Term
-from sgg_ros.settings import validate
+from sgg_ros.settings import validate, written_path
 from sgg_ros.training.relations.annotated import AnnotatedImage, Side, size_of
 
 _Pixel = Annotated[float, Field(ge=-1e6, le=1e6)]
@@ -83,7 +83,7 @@ def read_graphs(path: Path) -> list[ImageGraph]:
 def read_own(folder: Path, split: str) -> list[AnnotatedImage]:
     images = []
     for graph in read_graphs(folder / f"{split}.json"):
-        path = folder / graph.image.replace("\\", "/")
+        path = folder / written_path(graph.image.replace("\\", "/"))
         size = (graph.width, graph.height) if graph.width and graph.height else size_of(path)
         images.append(AnnotatedImage(graph.image, path, size, graph.labels, graph.boxes, graph.indexed))
     return images

@@ -6,7 +6,7 @@ from io import BytesIO
 import cv2
 import numpy as np
 from PIL import Image
-from rosbags.rosbag2 import StoragePlugin, Writer
+from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
 from rosbags.typesys import Stores, get_typestore
 from scipy.spatial.transform import Rotation
 
@@ -133,8 +133,11 @@ def robot_messages(depth="16UC1", root="map", times_s=(1, 2, 3)):
     return [*messages, ("/tf_static", tf(0, "base_link", "eye", BASE_FROM_CAMERA))]
 
 
-def write_bag(path, messages, storage="MCAP"):
-    with Writer(path, version=9, storage_plugin=StoragePlugin[storage]) as writer:
+def write_bag(path, messages, storage="MCAP", compression=None):
+    writer = Writer(path, version=9, storage_plugin=StoragePlugin[storage])
+    if compression:
+        writer.set_compression(CompressionMode[compression], CompressionFormat.ZSTD)
+    with writer:
         kinds = {topic: message.__msgtype__ for topic, message in messages}
         connections = {t: writer.add_connection(t, kind, typestore=TYPES) for t, kind in kinds.items()}
         for order, (topic, message) in enumerate(messages):

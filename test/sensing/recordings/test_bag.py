@@ -139,11 +139,15 @@ def test_a_clock_that_jumps_back_is_refused(opened):
         opened(robot_messages(times_s=(5, 6, 1)))
 
 
-def test_a_bag_cut_short_is_named(tmp_path):
-    file = next(write_bag(tmp_path / "bag", robot_messages()).glob("*.mcap"))
-    file.write_bytes(file.read_bytes()[:9000])
-    with pytest.raises(InputError, match="mcap recover"):
-        open_recording(file)
+@pytest.mark.parametrize("lost", [np.nan, 0])
+def test_no_pose_is_made_up_for_the_time_that_odometry_was_lost(opened, caplog, lost):
+    messages = robot_messages(times_s=(1, 2, 3, 4, 11))
+    messages += [
+        ("/tf", scene.tf(time_s, "map", "base_link", shifted(0.1 * time_s))) for time_s in (3.5, 5, 10)
+    ]
+    messages[-2][1].transforms[0].transform.rotation.w = lost
+    assert [frame.stamp_s for frame, _ in opened(messages)] == [1, 2, 3, 11]
+    assert "left out 1 frames without a pose" in caplog.text
 
 
 def test_a_real_bag_without_poses_says_so(public_data):

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from PIL import Image
 from scipy.spatial.transform import Rotation
 from sensing.recordings.scene import COLOR, depth_m, encoded, pose_at, shifted, write_folder
 
@@ -39,6 +40,14 @@ def test_damaged_frames_are_left_out_with_a_warning(tmp_path, caplog):
     (tmp_path / "frame-000002.depth.png").unlink()
     assert [round(frame.stamp_s * 30) for frame, _ in open_recording(tmp_path)] == [3]
     assert all(name in caplog.text for name in ("000000.pose", "000001.color", "000002.depth"))
+
+
+def test_a_frame_is_not_turned_away_from_its_depth_and_pose(tmp_path):
+    exif, color = Image.Exif(), COLOR.copy()
+    exif[0x0112], color[0] = 3, 0
+    Image.fromarray(color).save(write_folder(tmp_path, 1) / "frame-000000.color.png", exif=exif)
+    ((frame, _),) = open_recording(tmp_path)
+    np.testing.assert_array_equal(frame.color, color)
 
 
 @pytest.mark.parametrize(("count", "kept"), [(30, 30), (180, 30)])
