@@ -1,9 +1,12 @@
 """Where the package keeps files, and how it writes them."""
 
+import fcntl
 import json
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+import shutil
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -13,6 +16,7 @@ from platformdirs import user_cache_path
 from sgg_ros.errors import InputError
 
 DATA = Path(__file__).parent / "data"
+_DRAFTS, _LOCK = ".sgg-ros-", "lock"
 
 
 def cache_folder(name: str) -> Path:
@@ -34,24 +38,37 @@ def reading(path: Path) -> Iterator[None]:
         raise InputError(f"{path}: {error}") from error
 
 
-def read_json(path: Path) -> Any:
+def read_json(path: Path, object_hook: Callable[[dict[str, Any]], Any] | None = None) -> Any:
     with reading(path):
         try:
-            return json.loads(path.read_bytes())
+            return json.loads(path.read_bytes(), object_hook=object_hook)
         except ValueError as error:
             raise ValueError(f"not JSON: {error}") from error
 
 
+def refuse_newer(contents: Any, newest: int = 1) -> Any:
+    """Call it before any other check, since a newer file may have other keys. Returns `contents`."""
+    version = contents.get("format_version") if isinstance(contents, dict) else None
+    if str(version).replace(".", "", 1).isdecimal() and float(str(version)) > newest:
+        raise ValueError(f"format_version {version} needs a newer sgg_ros; this reads {newest}")
+    return contents
+
+
 def check_output(path: Path, inputs: Iterable[Path | None]) -> None:
     """Refuse, before the work is done, an output that cannot be written or that is one of the inputs."""
-    path = path.resolve()
-    if any(path == source.resolve() for source in inputs if source):
-        raise InputError(f"{path}: this is an input; choose another output")
-    folder = next(parent for parent in path.parents if os.path.exists(parent))  # noqa: PTH110 (never raises)
-    if not folder.is_dir() or not os.access(folder, os.W_OK | os.X_OK):
-        raise InputError(f"{path}: cannot write in {folder}")
-    if path.exists() and not path.is_file():
-        raise InputError(f"{path}: it exists and is not a plain file")
+    with reading(path):
+        path = _real(path)
+        with suppress(FileNotFoundError, NotADirectoryError):
+            path.stat()  # it says why a name is unusable: too long, or a loop of links
+        if any(_is_same(path, source) for source in inputs if source):
+            raise ValueError("this is an input; choose another output")
+        if path.exists() and not path.is_file():
+            raise ValueError("it exists and is not a plain file")
+        if path.exists() and not os.access(path, os.W_OK):
+            raise ValueError("it is write-protected")
+        folder = next(parent for parent in path.parents if parent.exists())
+        if not folder.is_dir() or not os.access(folder, os.W_OK | os.X_OK):
+            raise ValueError(f"cannot write in {folder}")
 
 
 def write_json(contents: object, path: Path) -> None:
@@ -62,14 +79,77 @@ def write_json(contents: object, path: Path) -> None:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a draft that takes the place of `path` once it is whole, so a crash keeps the old file."""
-    path = path.resolve()
+    path = _real(path)
+    with _drafts_in(path.parent, path) as drafts:
+        yield drafts / path.name
+        _finish(drafts / path.name, path)
+        (drafts / path.name).replace(path)
+
+
+@contextmanager
+def replacing_together(folder: Path) -> Iterator[Path]:
+    """Yield a folder for drafts of files that belong together. None moves to `folder` until all are whole."""
+    with _drafts_in(folder, folder) as drafts:
+        yield drafts
+        moves = {draft: folder / draft.name for draft in sorted(drafts.iterdir())}
+        for draft, path in moves.items():
+            if draft.is_file():
+                _finish(draft, path)
+        for draft, path in moves.items():
+            if path.is_symlink():  # perhaps to another disk
+                with replacing(path) as there:
+                    shutil.copyfile(draft, there)
+            else:
+                draft.replace(path)
+
+
+@contextmanager
+def _drafts_in(folder: Path, output: Path) -> Iterator[Path]:
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=path.parent, prefix=".sgg-ros-") as folder:
-            draft = Path(folder) / path.name
-            yield draft
-            with draft.open("rb") as written:
-                os.fsync(written.fileno())
-            draft.replace(path)
+        folder.mkdir(parents=True, exist_ok=True)
+        _clear_dead_drafts(folder)
+        with TemporaryDirectory(dir=folder, prefix=_DRAFTS) as own, Path(own, "unlocked").open("w") as lock:
+            with suppress(OSError):  # where there are no locks, drafts are never cleared
+                fcntl.flock(lock, fcntl.LOCK_EX)
+                Path(lock.name).rename(Path(own, _LOCK))
+            (drafts := Path(own, "drafts")).mkdir()
+            try:
+                yield drafts
+            except InputError as error:  # from a save among the drafts, whose path means nothing to users
+                raise InputError(str(error).replace(str(_real(drafts)), str(folder))) from error
     except OSError as error:
-        raise InputError(f"{path}: cannot write: {error.strerror or error}") from error
+        raise InputError(f"{output}: cannot write: {error.strerror or error}") from error
+
+
+@lru_cache(maxsize=256)  # once a folder, or writing many files would take quadratic time
+def _clear_dead_drafts(folder: Path) -> None:
+    """A killed process leaves its drafts, but loses its lock on them."""
+    for drafts in folder.glob(f"{_DRAFTS}*"):
+        with suppress(OSError), (drafts / _LOCK).open("r+") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            shutil.rmtree(drafts)
+
+
+def _finish(draft: Path, path: Path) -> None:
+    with draft.open("r+b", buffering=0) as file:
+        # Pillow does not notice a write that a full disk cut short. One more byte does.
+        size = file.seek(0, os.SEEK_END)
+        file.write(b"\n")
+        file.truncate(size)
+        os.fsync(file.fileno())
+    with suppress(OSError):  # there may be no old file, and only root can give one away
+        shutil.copymode(path, draft)
+        os.chown(draft, -1, path.stat().st_gid)
+        os.chown(draft, path.stat().st_uid, -1)
+
+
+def _is_same(path: Path, other: Path) -> bool:
+    try:
+        return path.samefile(other)  # through mounts too, and where the case of a name does not matter
+    except OSError:
+        return path == _real(other)
+
+
+def _real(path: Path) -> Path:
+    """Unlike `Path.resolve`, it leaves a loop of links for the next system call to report."""
+    return Path(os.path.realpath(path))

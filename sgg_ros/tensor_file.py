@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from sgg_ros.files import reading, replacing
+from sgg_ros.files import reading, refuse_newer, replacing
 from sgg_ros.settings import Model, validate
 
 _KEY = "sgg_ros"
@@ -21,7 +21,7 @@ def read_tensors(model: type[Model], path: Path) -> tuple[Model, dict[str, Any]]
         path.open("rb").close()  # safetensors would not say plainly why a file cannot be opened
         try:
             with safe_open(path, "numpy") as file:
-                header = validate(model, json.loads((file.metadata() or {})[_KEY]), path)
+                header = validate(model, refuse_newer(json.loads((file.metadata() or {})[_KEY])), path)
                 tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (no mapping)
         except (SafetensorError, KeyError, TypeError) as error:
             raise ValueError("not a file from `sgg-ros train`") from error

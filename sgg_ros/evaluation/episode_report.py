@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from sgg_ros.evaluation.episode import Episode
-from sgg_ros.files import check_output, write_json
+from sgg_ros.files import check_output, replacing_together, write_json
 from sgg_ros.graph.graph_file import save_graph
 from sgg_ros.sensing.images import write_color
 from sgg_ros.sensing.poses import Pose2D
@@ -64,8 +64,6 @@ def write_report(
     episode: Episode, simulator: Simulator, route: Sequence[Pose2D], out: Path, graph: Path
 ) -> None:
     result, search = episode.result, episode.search
-    write_json(summary(episode, graph), out / _RESULT)
-    save_graph(episode.graph, graph)
     picture = draw_search(
         headline(episode),
         episode.robot.map,
@@ -75,11 +73,15 @@ def write_report(
         result,
         search.target.polygon_m,
     )
-    write_color(picture, out / _PICTURE)
-    if find := next((answer.find for answer in result.answers if answer.find), None):
-        # Images stop at perception, but the renderer draws the same frame again.
-        view = find.best_view
-        color, _ = Renderer(simulator.scene).render(view.graph.camera, view.map_from_camera)
-        write_color(draw_local_graph(color, view.graph), out / _FIND)
-    else:
+    find = next((answer.find for answer in result.answers if answer.find), None)
+    with replacing_together(out) as drafts:
+        write_json(summary(episode, graph), drafts / _RESULT)
+        save_graph(episode.graph, drafts / graph.name)
+        write_color(picture, drafts / _PICTURE)
+        if find:
+            # Images stop at perception, but the renderer draws the same frame again.
+            view = find.best_view
+            color, _ = Renderer(simulator.scene).render(view.graph.camera, view.map_from_camera)
+            write_color(draw_local_graph(color, view.graph), drafts / _FIND)
+    if not find:
         (out / _FIND).unlink(missing_ok=True)  # an earlier search's

@@ -14,18 +14,16 @@ from platformdirs import user_data_path
 from pydantic import BaseModel, Field
 
 from sgg_ros.errors import InputError, nearest
-from sgg_ros.files import read_json, reading, write_json
+from sgg_ros.files import read_json, reading, refuse_newer, write_json
 from sgg_ros.graph.appearance import Shown
-from sgg_ros.graph.vocabulary import Term, Vocabulary, place_names, plain
+from sgg_ros.graph.query import phrases, words_of
+from sgg_ros.graph.scene_graph import SceneGraph
+from sgg_ros.graph.vocabulary import Term, Vocabulary, plain
 from sgg_ros.sensing.photos import MAX_PHOTOS, check_count
 from sgg_ros.settings import validate
 
 FORMAT_VERSION = 1
 MAX_ENROLLED = 200
-
-
-class _Versioned(BaseModel):
-    format_version: int
 
 
 class _Entry(BaseModel):
@@ -34,7 +32,8 @@ class _Entry(BaseModel):
     photos: list[str] = Field(min_length=1, max_length=MAX_PHOTOS)
 
 
-class _File(_Versioned):
+class _File(BaseModel):
+    format_version: int
     things: list[_Entry]
 
 
@@ -42,19 +41,21 @@ def things_file() -> Path:
     return user_data_path("sgg_ros") / "things.json"
 
 
-def enrolled_things() -> list[Shown]:
-    if not (path := things_file()).exists():
-        return []
-    contents = read_json(path)
-    if (version := validate(_Versioned, contents, path).format_version) > FORMAT_VERSION:
-        raise InputError(f"{path}: format version {version} is newer than {FORMAT_VERSION}; upgrade sgg_ros")
-    entries = validate(_File, contents, path).things
-    with reading(path):
-        return [Shown(each.name, tuple(map(b64decode, each.photos)), each.kind) for each in entries]
+def enrolled_things(text: str | None = None) -> list[Shown]:
+    """All of them. A store that cannot be read does not hold up a `text` that can name none of them."""
+    try:
+        return _stored()
+    except InputError as error:
+        if text is None:
+            raise
+        if _is_generic(text):
+            return []
+        # To go on would turn "my mug" into any cup.
+        raise InputError(f"{error} ({text!r} may be enrolled there: mend the file, or move it)") from error
 
 
 def enrolled_as(text: str) -> Shown | None:
-    things = {thing.name: thing for thing in enrolled_things()}
+    things = {thing.name: thing for thing in enrolled_things(text)}
     return things.get(Vocabulary([*things, *Vocabulary().labels]).find(text) or "")
 
 
@@ -69,7 +70,7 @@ def enrol(thing: Shown) -> Shown:
     name, kind = (" ".join(text.split()) for text in (thing.name, thing.kind))
     if not (plain(name) and (name + kind).encode(errors="ignore").decode() == name + kind):
         raise InputError(f"{thing.name!r} will not do as a name: it needs a letter or digit, in valid text")
-    if re.sub("^(a|an|the) ", "", plain(name)) in Vocabulary([*Vocabulary().labels, *place_names()]).names:
+    if _is_generic(name):
         raise InputError(f"{name!r} already means any such thing; try a name such as 'my {name}'")
     with _editing() as things:
         before = things.get(plain(name), Shown(name, ()))
@@ -91,12 +92,33 @@ def remove(name: str) -> Shown:
         return things.pop(plain(name))
 
 
+def _stored() -> list[Shown]:
+    with reading(path := things_file()):
+        if not path.exists():
+            return []
+        entries = validate(_File, refuse_newer(read_json(path), FORMAT_VERSION), path).things
+        if len({plain(each.name) for each in entries}) < len(entries):
+            raise ValueError("two things have the same name")
+        return [
+            Shown(each.name, tuple(b64decode(photo, validate=True) for photo in each.photos), each.kind)
+            for each in entries
+        ]
+
+
+def _is_generic(text: str) -> bool:
+    """Whether it has only plain labels, as "a cup on the table, and books" has. No thing gets such a name."""
+    vocabulary, wordings = words_of(SceneGraph())
+    parts = filter(None, map(plain, re.split(r"(?i)[,;&]|\band\b", text)))
+    nouns = (noun for part in parts for noun in phrases(part, wordings)[::2])
+    return all(re.sub("^(a|an|the) ", "", noun) in vocabulary.names for noun in nouns)
+
+
 @contextmanager
 def _editing() -> Iterator[dict[str, Shown]]:
     """By plain name. Locked, so that two commands at once lose nothing."""
     path = things_file()
     with reading(path), FileLock(path.with_suffix(".lock")):
-        things = {plain(thing.name): thing for thing in enrolled_things()}
+        things = {plain(thing.name): thing for thing in _stored()}
         yield things
         entries = [
             {"name": each.name, "kind": each.kind, "photos": [b64encode(p).decode() for p in each.photos]}

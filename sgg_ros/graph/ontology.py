@@ -6,14 +6,14 @@ Unlike there, it is a YAML file, and it filters only a model's output, never its
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import AfterValidator, BeforeValidator
+from pydantic import AfterValidator, BeforeValidator, model_validator
 
 from sgg_ros.arrays import Mask
 from sgg_ros.errors import InputError, nearest
-from sgg_ros.files import DATA
+from sgg_ros.files import DATA, refuse_newer
 from sgg_ros.graph.vocabulary import Term, common_name, plain
 from sgg_ros.settings import Settings, read_yaml
 
@@ -34,6 +34,11 @@ class _File(Settings):
     inverses: dict[_Word, _Word | None] = {}  # noqa: RUF012
     kinds: dict[_Word, list[_Word]] = {}  # noqa: RUF012
     fits: dict[_Word, _Fit] = {}  # noqa: RUF012
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_newer_formats(cls, values: Any) -> Any:
+        return refuse_newer(values)
 
 
 class Ontology:

@@ -47,11 +47,12 @@ def test_a_name_that_is_there_gains_photos_and_keeps_its_kind():
     [
         ("Mugs", "already means any"),
         ("the cup", "already means any"),
+        ("cup on a table", "already means any"),
         ("?!", "a letter"),
         ("a\udcff", "valid text"),
         ("a" * 201, "longer"),
     ],
-    ids=["label", "article", "signs", "bytes", "long"],
+    ids=["label", "article", "query", "signs", "bytes", "long"],
 )
 def test_a_name_that_could_not_be_searched_for_is_refused(name, cause):
     with pytest.raises(InputError, match=cause):
@@ -72,3 +73,31 @@ def test_a_store_that_cannot_be_read_is_not_replaced(text, cause):
     with pytest.raises(InputError, match=cause):
         enrol(Shown("keys", (b"photo",)))
     assert things_file().read_text() == text
+
+
+_ENTRY = {"name": "my mug", "photos": ["cGhvdG8="]}
+
+
+@pytest.mark.parametrize(
+    "contents",
+    [
+        "",
+        '{"format_version": 1, "things": [{"na',
+        '{"format_version": 2}',
+        json.dumps({"format_version": 1, "things": [_ENTRY | {"photos": ["cGhv?dG8="]}]}),
+        json.dumps({"format_version": 1, "things": [_ENTRY, _ENTRY | {"name": "My mug"}]}),
+    ],
+    ids=["empty", "cut short", "newer", "photo", "doubled"],
+)
+def test_a_damaged_store_holds_up_only_what_may_be_in_it(contents):
+    things_file().parent.mkdir(parents=True)
+    things_file().write_text(contents)
+    for text in "Bananas", "the TV remote", "a cup on the table in the kitchen", "cup, book and vase", "":
+        assert enrolled_things(text) == []
+        assert enrolled_as(text) is None
+    for text in "my mug", "red cup", "keys", "book and my mug", None:
+        with pytest.raises(InputError, match=r"things\.json"):
+            enrolled_things(text)
+    with pytest.raises(InputError, match=r"things\.json"):
+        remove("my mug")
+    assert things_file().read_text() == contents

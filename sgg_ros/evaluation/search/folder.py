@@ -1,7 +1,6 @@
 """A run's folder: `run.json`, and a file a trial, each replaced whole so that a kill damages nothing."""
 
 import json
-import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -61,8 +60,6 @@ def opened(path: Path, run: RunRecord) -> Iterator[RunFolder]:
         trials = _resumed(path, run)
         write_json(run.model_dump(), path / _RUN)
         (path / FAILURE).unlink(missing_ok=True)
-        for draft in (path / _TRIALS).glob(".sgg-ros-*"):  # what a kill left half written
-            shutil.rmtree(draft, ignore_errors=True)
         yield RunFolder(path, run, trials)
 
 

@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, model_validator
 
+from sgg_ros.files import refuse_newer
 from sgg_ros.graph.scene_graph import Vector
 
 FORMAT_VERSION = 1
@@ -19,10 +20,7 @@ class _File(_Record):
     @model_validator(mode="before")
     @classmethod
     def _refuse_newer_formats(cls, values: Any) -> Any:
-        version = values.get("format_version") if isinstance(values, dict) else None
-        if isinstance(version, int) and version > FORMAT_VERSION:
-            raise ValueError(f"format_version {version} needs a newer sgg_ros; this reads {FORMAT_VERSION}")
-        return values
+        return refuse_newer(values, FORMAT_VERSION)
 
 
 class RunRecord(_File):
@@ -68,13 +66,17 @@ class MapPicture(_Record):
 
 
 class TrialRecord(_File):
-    """`instances` are the true targets and `things` all else. `episodes` are by planner."""
+    """`instances` are the true targets and `things` all else. `episodes` are by planner.
+
+    `moved` says whether the target was moved after it was placed, and is None in runs that did not note it.
+    """
 
     seed: int
     world: str
     target: str
     shortest_m: float | None
     in_sight: bool
+    moved: bool | None = None
     map: MapPicture
     instances: list[Box]
     things: list[Box]

@@ -9,7 +9,7 @@ from sgg_ros.evaluation.search.folder import PAGE, SUMMARY, TABLE, RunFolder
 from sgg_ros.evaluation.search.records import FORMAT_VERSION, Box, EpisodeRecord, TrialRecord
 from sgg_ros.evaluation.search.scores import scores
 from sgg_ros.evaluation.search.tables import score_rows, write_episodes
-from sgg_ros.files import write_json
+from sgg_ros.files import replacing_together, write_json
 from sgg_ros.views.page import write_page
 
 # Of time, x, y and yaw in the page, where small whole numbers keep a thousand routes to a few megabytes.
@@ -21,8 +21,6 @@ def write_reports(folder: RunFolder, leading: Sequence[str] = ()) -> None:
     trials = [folder.trials[seed] for seed in sorted(folder.trials)]
     held = sorted({name for trial in trials for name in trial.episodes})
     results = scores(trials, [name for name in dict.fromkeys([*leading, *held]) if name in held])
-    write_json({"format_version": FORMAT_VERSION, "planners": results}, folder.path / SUMMARY)
-    write_episodes(trials, folder.path / TABLE)
     reasons: dict[str, int] = {}
     data = {
         "run": folder.run.model_dump(),
@@ -32,7 +30,10 @@ def write_reports(folder: RunFolder, leading: Sequence[str] = ()) -> None:
         "trials": [_trial(trial, list(results), reasons) for trial in trials],
     }
     scripts = "curves.js", "replay.js", "page.js"
-    write_page("search_report", scripts, data | {"reasons": list(reasons)}, folder.path / PAGE)
+    with replacing_together(folder.path) as drafts:
+        write_json({"format_version": FORMAT_VERSION, "planners": results}, drafts / SUMMARY)
+        write_episodes(trials, drafts / TABLE)
+        write_page("search_report", scripts, data | {"reasons": list(reasons)}, drafts / PAGE)
 
 
 def _trial(trial: TrialRecord, planners: Sequence[str], reasons: dict[str, int]) -> dict[str, Any]:

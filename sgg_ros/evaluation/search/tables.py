@@ -28,7 +28,7 @@ _SCORES = {
 _COLUMNS = (
     *("seed", "planner", "world", "target", "in_sight", "outcome", "correct", "cost_s", "elapsed_s"),
     *("limit_s", "path_m", "shortest_m", "spl", "confidence", "x_m", "y_m", "z_m"),
-    *("decisions", "decision_ms", "cpu_s", "code", "format_version"),
+    *("decisions", "decision_ms", "cpu_s", "code", "format_version", "moved"),
 )
 
 

@@ -172,6 +172,7 @@ def _without_episodes(trial: Trial, config: Config) -> TrialRecord:
         target=trial.target,
         shortest_m=trial.shortest_m if instances else None,
         in_sight=trial.in_sight,
+        moved=trial.moved,
         map=_picture(simulator.map),
         instances=instances,
         things=[box for box in boxes if box not in instances],

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from sgg_ros.graph.exports.text import printable
 from sgg_ros.graph.scene_graph import SceneGraph
+from sgg_ros.text import printable
 
 _SHAPES = {"building": "house", "room": "box", "surface": "parallelogram"}
 # Graphviz reads both backslash escapes and HTML entities in a label.

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import networkx as nx
 
-from sgg_ros.graph.exports.text import printable
 from sgg_ros.graph.scene_graph import Node, SceneGraph
+from sgg_ros.text import printable
 
 
 def write_graphml(graph: SceneGraph, path: Path) -> None:

@@ -67,14 +67,6 @@ def test_a_users_own_files_are_not_overwritten(tmp_path):
         add(tmp_path / "report.html")
 
 
-def test_a_draft_left_by_a_kill_is_cleared_away(tmp_path):
-    add(tmp_path, trial(7, {"a": episode()}))
-    (draft := tmp_path / "trials/.sgg-ros-x").mkdir()
-    (draft / "8.json").write_text('{"format_v')
-    add(tmp_path)
-    assert [path.name for path in (tmp_path / "trials").iterdir()] == ["7.json"]
-
-
 @pytest.mark.parametrize(
     ("name", "contents", "cause"),
     [
