@@ -62,11 +62,7 @@ def read_yaml(model: type[Model], path: Path) -> Model:
             _check_limits(text)
             values = yaml.load(text, _Loader)
         except yaml.MarkedYAMLError as error:
-            line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-            within = (
-                f", {error.context} from line {error.context_mark.line + 1}" if error.context_mark else ""
-            )
-            raise ValueError(f"{line}{error.problem}{within}") from error
+            raise ValueError(_explained(error, text)) from error
         except yaml.reader.ReaderError as error:
             raise ValueError(f"not UTF-8 or UTF-16 text, at byte {error.position}") from error
     return validate(model, {} if values is None else values, path)
@@ -119,3 +115,16 @@ def _check_limits(text: bytes) -> None:
 
 def _mistake(at: Any, cause: str) -> yaml.MarkedYAMLError:
     return yaml.MarkedYAMLError(problem=cause, problem_mark=at.start_mark)
+
+
+def _explained(error: Any, text: bytes) -> str:
+    line = error.problem_mark.line + 1
+    cause = f"line {line}: {error.problem}"
+    if error.context_mark and (start := error.context_mark.line + 1) != line:
+        cause += f", {error.context} from line {start}"
+    # Neither shows in an editor.
+    unseen = re.search(rb"(?m)^ *\t|\xc2\xa0", text)
+    if unseen and isinstance(error, yaml.scanner.ScannerError | yaml.parser.ParserError):
+        at = text.count(b"\n", 0, unseen.start()) + 1
+        cause += f"; line {at} has a tab or a no-break space, and YAML wants plain spaces"
+    return cause

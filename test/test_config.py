@@ -22,6 +22,8 @@ def test_a_file_as_windows_saves_it_sets_what_it_names(tmp_path, encoding):
         ("robot: {radius_m: .nan}", "robot.radius_m"),
         ("robot: {}\nrobot: {}", "line 2: 'robot' is given twice"),
         ("robot: [1\nsearch: {}", "line 2: .* from line 1"),
+        ("robot:\n\tradius_m: 1", "line 2: .*line 2 has a tab"),
+        ("robot:\xa0\n  radius_m: 1", "line 2: .*line 1 has a tab or a no-break space"),
         ("robot: {radius_m: yes}", "robot.radius_m: .*valid number"),
         ("search: {time_limit_s: 1:30}", "search.time_limit_s: .*valid number"),
         ("robot: {radius_m: 0,3}", "robot: unknown key '3'"),
@@ -29,7 +31,7 @@ def test_a_file_as_windows_saves_it_sets_what_it_names(tmp_path, encoding):
     ],
 )
 def test_a_mistake_names_file_key_and_cause(tmp_path, text, cause):
-    (tmp_path / "c.yaml").write_text(text)
+    (tmp_path / "c.yaml").write_text(text, "utf-8")
     with pytest.raises(InputError, match=f"c.yaml: {cause}"):
         load_config(tmp_path / "c.yaml")
 
