@@ -1,6 +1,5 @@
 """`sgg-ros bench`."""
 
-import itertools
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
@@ -11,17 +10,20 @@ import typer
 from sgg_ros.cli.terminal import AsJson, ConfigFile, report
 from sgg_ros.errors import InputError
 
-_MAX_FRAMES = 200
-
 
 def bench(
     parts: Annotated[
         list[str] | None,
         typer.Argument(
-            help="perception, agreement, relations, cli, ros, startup, fusion, memory, search. All if none."
+            help="perception, agreement, relations, cli, ros, commands, startup, fusion, memory, search, "
+            "simulator. All if none."
         ),
     ] = None,
     recording: Annotated[Path | None, typer.Option(help="Real frames, in place of rendered ones.")] = None,
+    only: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COMMAND", help="Of the commands, only those that start so."),
+    ] = None,
     config: ConfigFile = None,
     as_json: AsJson = False,
 ) -> None:
@@ -29,25 +31,25 @@ def bench(
     from tempfile import TemporaryDirectory
 
     from sgg_ros.config import load_config
-    from sgg_ros.evaluation.bench.parts import PARTS, hardware, rendered_frames
-    from sgg_ros.evaluation.bench.perception import Rig
+    from sgg_ros.evaluation.bench.parts import PARTS, hardware
+    from sgg_ros.evaluation.bench.rig import Rig
     from sgg_ros.evaluation.bench.ros import install_prefix
     from sgg_ros.progress import console, tracked
     from sgg_ros.sensing.recordings import open_recording
 
     if unknown := set(parts or ()) - set(PARTS):
         raise InputError(f"unknown part {min(unknown)!r}; the parts are {', '.join(PARTS)}")
+    if only and "commands" not in (parts or ()):
+        raise InputError("--only needs the part commands")
     if not parts:
-        parts = [part for part in PARTS if part != "ros" or install_prefix()]
+        # The rows of `startup` are among those of `commands`.
+        parts = [part for part in PARTS if part != "startup" and (part != "ros" or install_prefix())]
         if "ros" not in parts:
             console().print("Leaving out the ros part: install/setup.bash is not sourced.")
     settings = load_config(config).perception
-    if recording:
-        frames = [frame for frame, _ in itertools.islice(open_recording(recording), _MAX_FRAMES)]
-    else:
-        frames = rendered_frames()
+    frames = open_recording(recording) if recording else None
     with TemporaryDirectory() as scratch:
-        rig = Rig(frames, settings, Path(scratch))
+        rig = Rig(settings, Path(scratch), frames, tuple(only or ()))
         results = {
             part: [asdict(row) | {"speedup": row.speedup} for row in PARTS[part](rig)]
             for part in tracked(parts, "timing", len(parts))
@@ -58,11 +60,13 @@ def bench(
 
 def _lines(results: dict[str, list[dict[str, Any]]]) -> Iterator[str]:
     for part, rows in results.items():
-        yield f"\n{part:36}{'ours: median, p95, peak':>32}{'peer':>32}"
+        width = max(len(name) for name in (part, *(row["case"] for row in rows)))
+        has_peer = any(row["peer"] for row in rows)
+        yield f"\n{part:{width + 2}}{'ours: median, p95, peak':>32}" + f"{'peer':>32}" * has_peer
         for row in rows:
             speedup = f"{row['speedup']}x " if row["speedup"] else ""
-            timings = _timing(row["ours"]) + _timing(row["peer"])
-            yield f"  {row['case']:34}{timings}  {speedup}{_listed(row['notes'])}"
+            timings = _timing(row["ours"]) + _timing(row["peer"]) * has_peer
+            yield f"  {row['case']:{width}}{timings}  {speedup}{_listed(row['notes'])}"
 
 
 def _timing(timing: dict[str, float] | None) -> str:

@@ -1,10 +1,17 @@
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
+from typer.main import get_command
 
+from sgg_ros.cli import app
+from sgg_ros.errors import InputError
 from sgg_ros.evaluation.bench.clip import read_clip, write_clip
-from sgg_ros.evaluation.bench.measure import Row, Timing, time_command
+from sgg_ros.evaluation.bench.commands import COMMANDS, commands
+from sgg_ros.evaluation.bench.measure import Row, Timing, run_command, time_command
+from sgg_ros.evaluation.bench.rig import Rig
+from sgg_ros.perception.settings import PerceptionSettings
 from sgg_ros.sensing.camera import Camera
 from sgg_ros.sensing.frame import Frame
 
@@ -32,3 +39,29 @@ def test_a_clip_of_another_shape_keeps_its_geometry(tmp_path):
     assert wide.camera.rays()[wide.depth_m == 1].mean(axis=0) == pytest.approx(
         camera.rays()[200, 100], abs=1e-4
     )
+
+
+def test_a_commands_cpu_time_takes_in_its_workers_and_leaves_out_waiting():
+    worker = "import time\nwhile time.process_time() < 0.3: pass"
+    usage = run_command(["sh", "-c", '"$0" -c "$1"; sleep 0.3', sys.executable, worker])
+    assert 0.3 <= usage.cpu_s < usage.wall_s
+
+
+def test_every_command_that_works_offline_is_timed():
+    groups = get_command(app).commands
+    lines = {f"{name} {each}".strip() for name in groups for each in getattr(groups[name], "commands", [""])}
+    untimed = {line for line in lines if not any(command.line.startswith(line) for command in COMMANDS)}
+    assert untimed == {"bench", "data fetch", "things list", "things remove"}
+
+
+def test_only_the_chosen_command_is_timed_at_both_sizes_and_no_frame_is_rendered(tmp_path):
+    rig = Rig(PerceptionSettings(), tmp_path, only=("export --out g.dot",))
+    usual, tenfold = commands(rig)
+    assert (usual.case, tenfold.case) == (
+        "export --out g.dot, 1,000 objects",
+        "export --out g.dot, 10,000 objects",
+    )
+    assert tenfold.notes["memory_ratio"] == pytest.approx(tenfold.ours.peak_mb / usual.ours.peak_mb, abs=0.1)
+    assert "frames" not in vars(rig)
+    with pytest.raises(InputError, match="--only exprot"):
+        next(commands(replace(rig, only=("exprot",))))

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from sgg_ros.evaluation.bench.measure import Row, Timing, times_of
-from sgg_ros.evaluation.bench.perception import Rig
+from sgg_ros.evaluation.bench.rig import Rig
 from sgg_ros.evaluation.bench.warehouse import warehouse
 from sgg_ros.evaluation.fusion.baseline import Baseline
 from sgg_ros.evaluation.fusion.walk import record_walk

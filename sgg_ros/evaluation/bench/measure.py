@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -27,6 +27,14 @@ class Timing:
     def of(cls, times_s: Sequence[float], peak_mb: float | None = None) -> "Timing":
         median_ms, p95_ms = np.percentile(np.multiply(times_s, 1000), [50, 95]).round(2).tolist()
         return cls(median_ms, p95_ms, peak_mb and round(peak_mb))
+
+
+class Usage(NamedTuple):
+    """CPU time is that of a command and its workers together; the peak is that of the largest of them."""
+
+    wall_s: float
+    cpu_s: float
+    peak_mb: float
 
 
 @dataclass(frozen=True)
@@ -72,20 +80,22 @@ def running(command: Sequence[object], **options: Any) -> Iterator[subprocess.Po
             process.wait()
             if status:
                 log.seek(0)
-                raise RuntimeError(f"{command} failed:\n{log.read().decode(errors='replace')[-3000:]}")
+                raise _failure(command, log.read())
+
+
+def run_command(command: Sequence[object], **options: Any) -> Usage:
+    """From start to exit. Finding nothing is no failure."""
+    stopwatch = sys.executable, "-I", "-S", Path(__file__).with_name("stopwatch.py")
+    done = subprocess.run(list(map(str, [*stopwatch, *command])), capture_output=True, check=True, **options)
+    status, *usage = json.loads(done.stdout)
+    if status not in (0, 1) or b"Traceback" in done.stderr:
+        raise _failure(command, done.stderr)
+    return Usage(*usage)
 
 
 def time_command(command: Sequence[object], runs: int) -> Timing:
-    """From start to exit."""
-    peaks_mb = [0.0]
-
-    def run(_: int) -> None:
-        with running(command) as process:
-            while process.poll() is None:
-                peaks_mb.append(peak_mb(process.pid))
-                time.sleep(0.005)
-
-    return Timing.of(times_of(run, range(runs)), max(peaks_mb))
+    usages = [run_command(command) for _ in range(runs)]
+    return Timing.of([usage.wall_s for usage in usages], max(usage.peak_mb for usage in usages))
 
 
 def json_from(module: str, *arguments: object, **options: Any) -> Any:
@@ -93,3 +103,7 @@ def json_from(module: str, *arguments: object, **options: Any) -> Any:
     with running([sys.executable, "-m", module, *arguments], stdout=subprocess.PIPE, **options) as process:
         output, _ = process.communicate()
     return json.loads(output)
+
+
+def _failure(command: Sequence[object], printed: bytes) -> RuntimeError:
+    return RuntimeError(f"{command} failed:\n{printed.decode(errors='replace')[-3000:]}")

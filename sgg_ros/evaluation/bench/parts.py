@@ -4,19 +4,15 @@ import os
 from collections.abc import Callable, Iterator
 from importlib.metadata import version
 
-import numpy as np
-
+from sgg_ros.evaluation.bench.commands import commands, startup
 from sgg_ros.evaluation.bench.fusion import fusion, memory
 from sgg_ros.evaluation.bench.measure import Row
-from sgg_ros.evaluation.bench.perception import Rig, agreement, through_cli, through_python
+from sgg_ros.evaluation.bench.perception import agreement, through_cli, through_python
 from sgg_ros.evaluation.bench.relations import relations
+from sgg_ros.evaluation.bench.rig import Rig
 from sgg_ros.evaluation.bench.ros import through_ros
 from sgg_ros.evaluation.bench.search import search
-from sgg_ros.evaluation.bench.startup import startup
-from sgg_ros.sensing.frame import Frame
-from sgg_ros.sensing.robot_profile import RobotProfile
-from sgg_ros.simulation.simulator import Simulator
-from sgg_ros.simulation.world import load_world
+from sgg_ros.evaluation.bench.simulator import simulator
 
 PARTS: dict[str, Callable[[Rig], Iterator[Row]]] = {
     "perception": through_python,
@@ -24,20 +20,13 @@ PARTS: dict[str, Callable[[Rig], Iterator[Row]]] = {
     "relations": relations,
     "cli": through_cli,
     "ros": through_ros,
+    "commands": commands,
     "startup": startup,
     "fusion": fusion,
     "memory": memory,
     "search": search,
+    "simulator": simulator,
 }
-
-
-def rendered_frames(count: int = 40) -> list[Frame]:
-    simulator, random = Simulator(load_world(None), RobotProfile()), np.random.default_rng(1000)
-    frames = []
-    for _ in range(count):
-        simulator.pose = simulator.random_pose(random)
-        frames.append(simulator.frame())
-    return frames
 
 
 def hardware() -> dict[str, object]:

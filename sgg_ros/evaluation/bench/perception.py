@@ -1,55 +1,19 @@
 """Frame to local graph, against the stock detector alone."""
 
 import sys
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from pathlib import Path
+from collections.abc import Iterator
 
 import numpy as np
 
 from sgg_ros.arrays import Floats
-from sgg_ros.errors import InputError
-from sgg_ros.evaluation.bench.clip import SIZES, write_clip
 from sgg_ros.evaluation.bench.measure import SGG_ROS, Row, Timing, json_from, time_command, times_of
-from sgg_ros.files import write_json
+from sgg_ros.evaluation.bench.rig import Rig
 from sgg_ros.perception import Perception, describe
 from sgg_ros.perception.detections import Detections
 from sgg_ros.perception.detectors.agreement import kept
-from sgg_ros.perception.detectors.model_card import ModelCard
-from sgg_ros.perception.settings import PerceptionSettings
 from sgg_ros.sensing.frame import Frame
 
-_TIMED_FRAMES = 20
 _ROUNDS = 2
-
-
-@dataclass(frozen=True)
-class Rig:
-    """What the parts of one run share. `frames` are all checked for agreement; some of them are timed."""
-
-    frames: Sequence[Frame]
-    settings: PerceptionSettings
-    scratch: Path
-
-    @cached_property
-    def perception(self) -> Perception:
-        return Perception(self.settings)
-
-    @property
-    def always_detecting(self) -> PerceptionSettings:
-        return self.settings.model_copy(update={"skip_still": False})
-
-    @cached_property
-    def clips(self) -> dict[tuple[int, int], Path]:
-        timed = self.frames[:: max(1, len(self.frames) // _TIMED_FRAMES)][:_TIMED_FRAMES]
-        return {size: write_clip(timed, *size, self.scratch / str(size[0])) for size in SIZES}
-
-    def stock_arguments(self, width: int, height: int) -> tuple[Path, int, int]:
-        card = ModelCard.of(self.settings.model)
-        if card.is_faster_rcnn:
-            raise InputError(f"{card.name}: the peer is the transformers loop, which cannot run this model")
-        return card.path, *self.perception.detector.canvas.size(height, width)
 
 
 def through_python(rig: Rig) -> Iterator[Row]:
@@ -71,11 +35,9 @@ def through_python(rig: Rig) -> Iterator[Row]:
 
 
 def through_cli(rig: Rig) -> Iterator[Row]:
-    config = rig.scratch / "config.yaml"
-    write_json({"perception": rig.settings.model_dump()}, config)
     for (width, height), clip in rig.clips.items():
         stock = sys.executable, "-m", f"{__package__}.stock", *rig.stock_arguments(width, height)
-        ours = *SGG_ROS, "detect", "--config", config, "--out", rig.scratch / "drawn"
+        ours = *SGG_ROS, "detect", "--config", rig.config_file, "--out", rig.scratch / "drawn"
         photos = sorted(clip.glob("*.jpg"))
         for some in photos[:1], photos:
             timing, peer = (time_command([*command, *some], _ROUNDS) for command in (ours, stock))

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from sgg_ros.evaluation.bench.measure import Row, Timing, times_of
-from sgg_ros.evaluation.bench.perception import Rig, crowded_outputs
+from sgg_ros.evaluation.bench.perception import crowded_outputs
+from sgg_ros.evaluation.bench.rig import Rig
 from sgg_ros.graph.local_graph import LocalObject
 from sgg_ros.graph.vocabulary import Vocabulary
 from sgg_ros.perception.detections import Detections

@@ -10,7 +10,7 @@ import numpy as np
 
 from sgg_ros.errors import InputError
 from sgg_ros.evaluation.bench.measure import Row, Timing, json_from, peak_mb, running
-from sgg_ros.evaluation.bench.perception import Rig
+from sgg_ros.evaluation.bench.rig import Rig
 
 _STREAM_S = 15
 

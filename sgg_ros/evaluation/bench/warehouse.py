@@ -1,6 +1,8 @@
 """A graph of any size: rows of tables, each with a cup, a bowl and a book on it."""
 
 import math
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -24,3 +26,21 @@ def warehouse(objects: int) -> SceneGraph:
         points_m[number] = node.position + random.uniform(-0.5, 0.5, (POINTS_PER_OBJECT, 3)) * size
         relations += [Relation(number, "on", number - item, 1.0)] if item else []
     return SceneGraph("map", tuple(nodes), tuple(relations), points_m)
+
+
+def in_rooms(graph: SceneGraph, objects_a_room: int) -> SceneGraph:
+    """The same objects, dealt out in their order to the rooms of one building."""
+    building, rooms, relations = len(graph.nodes), list[Node](), list(graph.relations)
+    for first in range(0, building, objects_a_room):
+        held, id = graph.nodes[first : first + objects_a_room], building + 1 + len(rooms)
+        rooms.append(_around(id, "room", held))
+        relations += [Relation(id, "in", building, 1.0), *(Relation(n.id, "in", id, 1.0) for n in held)]
+    nodes = *graph.nodes, *rooms, _around(building, "building", rooms)
+    return replace(graph, nodes=nodes, relations=tuple(relations))
+
+
+def _around(id: int, layer: str, held: Sequence[Node]) -> Node:
+    places_m = np.array([node.position for node in held])
+    box_m = np.array([places_m.min(axis=0) - 0.7, places_m.max(axis=0) + 0.7])
+    (x0, y0, _), (x1, y1, _) = box_m.tolist()
+    return Node.around(id, layer, layer, box_m, 1.0, outline=((x0, y0), (x1, y0), (x1, y1), (x0, y1)))

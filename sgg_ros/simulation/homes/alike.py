@@ -1,5 +1,6 @@
 """Rooms furnished after room graphs, with the nearest pieces that generated homes have."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from random import Random
@@ -110,8 +111,7 @@ def _label_of(piece: Piece) -> str | None:
 
 
 def _area_m2(piece: str) -> float:
-    width_m, depth_m, _ = stock().furniture[piece].models[0]["size_m"]
-    return float(width_m * depth_m)
+    return math.prod(map(float, stock().furniture[piece].models[0]["size_m"][:2]))
 
 
 def _seats(room: RoomGraph, node: int) -> list[int]:

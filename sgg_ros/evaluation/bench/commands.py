@@ -1,0 +1,122 @@
+"""Every command as a user runs it, from start to exit, on a usual input and on one ten times as large."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from sgg_ros.errors import InputError
+from sgg_ros.evaluation.bench import samples
+from sgg_ros.evaluation.bench.measure import SGG_ROS, Row, Timing, Usage, run_command
+from sgg_ros.evaluation.bench.rig import Rig
+
+Arguments = Callable[[Path, int], Sequence[object]]
+
+
+@dataclass(frozen=True)
+class Command:
+    """`more` makes an input of some size in a folder, and gives the words that follow those of the `line`.
+
+    `usual` is that size, in `unit`s. Without a unit, the command has no input that could grow.
+    """
+
+    line: str
+    usual: int = 0
+    unit: str = ""
+    more: Arguments = lambda folder, size: ()
+    detects: bool = False
+
+
+def _input(write: Callable[[Path, int], Path], *after: str) -> Arguments:
+    return lambda folder, size: (write(folder, size), *after)
+
+
+def _size(*after: str) -> Arguments:
+    return lambda folder, size: (size, *after)
+
+
+_USED = "time", "cpu", "memory"
+_OWN = "--dataset", "own"
+COMMANDS = (
+    Command("--help"),
+    Command("doctor"),
+    Command("search banana", detects=True),
+    Command("search scissors --perception oracle --world", 4, "rooms", _input(samples.world)),
+    Command("explore --perception oracle --world", 4, "rooms", _input(samples.world, "--out", "g.json")),
+    Command("detect", 1, "photos", samples.photos, detects=True),
+    Command("detect", 2, "megapixels", lambda folder, size: samples.photos(folder, 1, size), detects=True),
+    Command("map --all-frames", 12, "frames", _input(samples.recording, "--out", "g.json"), detects=True),
+    Command("query", 1000, "objects", _input(samples.graph, "cup on table")),
+    Command("describe", 1000, "objects", _input(samples.graph)),
+    Command("retrieve chair", 5, "photos", lambda to, size: [samples.photos(to, size)[0].parent], True),
+    Command("show", 1000, "objects", _input(samples.graph)),
+    *(
+        Command(f"export --out g.{extension}", 1000, "objects", _input(samples.graph))
+        for extension in ("graphml", "dot", "ply", "json")
+    ),
+    Command("things add mine", 2, "megapixels", lambda folder, size: samples.photos(folder, 4, size)),
+    Command("world generate", more=lambda folder, size: ("--out", "w.yaml")),
+    Command(
+        "world generate --like",
+        60,
+        "objects",
+        _input(lambda folder, size: samples.graph(folder, size, size // 3), "--out", "w.yaml"),
+    ),
+    Command("world import", 4, "rooms of a map", _input(samples.ros_map, "--out", "w.yaml")),
+    Command("world import", 4, "rooms of VirtualHome", _input(samples.virtualhome, "--out", "w.yaml")),
+    Command("world export", 4, "rooms", _input(samples.world, "--out", "gazebo")),
+    Command(
+        "train --model default --epochs 1 --data",
+        200,
+        "images",
+        _input(samples.annotations, *_OWN, "--out", "m.safetensors"),
+    ),
+    Command("train --model lagraph --data", 100, "objects", _input(samples.graph, "--out", "m.safetensors")),
+    Command("eval relations --data", 200, "images", _input(samples.annotations, *_OWN)),
+    Command("eval models --models freq --data", 200, "images", _input(samples.annotations, *_OWN)),
+    Command("eval graphs --data", 10, "rooms", _input(samples.scans)),
+    Command("eval search --planners graph --episodes", 1, "episodes", _size("--workers", "1")),
+    Command("eval fusion --homes 1"),
+    Command("eval learning --homes 1"),
+)
+
+
+def commands(rig: Rig) -> Iterator[Row]:
+    """Each runs once. The second row of a pair holds its ratios to the first."""
+    for start in rig.only:
+        if not any(command.line.startswith(start) for command in COMMANDS):
+            raise InputError(f"--only {start}: no timed command starts like that")
+    for command in COMMANDS:
+        if rig.only and not command.line.startswith(rig.only):
+            continue
+        usual = _usage(command, command.usual, rig)
+        yield _row(command, command.usual, usual)
+        if command.unit:
+            tenfold = _usage(command, 10 * command.usual, rig)
+            ratios = {
+                f"{name}_ratio": round(b / a, 1) for name, a, b in zip(_USED, usual, tenfold, strict=True)
+            }
+            yield _row(command, 10 * command.usual, tenfold, **ratios)
+
+
+def startup(rig: Rig) -> Iterator[Row]:
+    """Those that must answer at once."""
+    return commands(replace(rig, only=("--help", "query")))
+
+
+def _usage(command: Command, size: int, rig: Rig) -> Usage:
+    with TemporaryDirectory(dir=rig.scratch) as folder:
+        words = [*SGG_ROS, *command.line.split(), *command.more(Path(folder), size)]
+        if command.detects:
+            _ = rig.perception  # prepares the detector, which only the very first use has to do
+            words += ["--config", rig.config_file]
+        # The user's enrolled things are neither read nor added to.
+        return run_command(words, cwd=folder, env=os.environ | {"XDG_DATA_HOME": folder})
+
+
+def _row(command: Command, size: int, usage: Usage, **ratios: float) -> Row:
+    case = f"{command.line}, {size:,} {command.unit}" if command.unit else command.line
+    return Row(
+        case, Timing.of([usage.wall_s], usage.peak_mb), notes={"cpu_s": round(usage.cpu_s, 2), **ratios}
+    )
