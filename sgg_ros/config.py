@@ -1,6 +1,7 @@
 """Every setting of the stages, as a `--config` file gives them."""
 
 import json
+import os
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ from sgg_ros.fusion import FusionSettings
 from sgg_ros.perception.settings import PerceptionSettings
 from sgg_ros.search.settings import SearchSettings
 from sgg_ros.sensing.robot_profile import RobotProfile
-from sgg_ros.settings import Settings, read_yaml
+from sgg_ros.settings import Settings, read_yaml, written_path
 
 
 class Config(Settings):
@@ -23,6 +24,13 @@ class Config(Settings):
     @classmethod
     def _allow_empty_sections(cls, section: Any) -> Any:
         return {} if section is None else section
+
+    def files(self) -> list[Path]:
+        """Those that the settings name, which a command must not overwrite."""
+        own = self.perception
+        names = own.model, own.embedding_model, own.relation_model, own.ontology, self.fusion.room_names
+        paths = [written_path(name) for name in names if name]
+        return [*paths, *(file for path in paths if os.path.isdir(path) for file in path.glob("*"))]  # noqa: PTH112
 
 
 def load_config(path: Path | None) -> Config:

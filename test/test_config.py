@@ -49,5 +49,12 @@ def test_keys_are_text_and_aliases_are_written_out(tmp_path):
     assert rooms == {"101": {"x": 1, "y": 2}, "1.10": {"x": 1, "y": 3}}
 
 
+def test_the_files_that_settings_name_are_known(tmp_path):
+    (tmp_path / "config.json").touch()
+    files = Config(perception={"model": str(tmp_path)}, fusion={"room_names": "~/rooms.yaml"}).files()
+    assert {tmp_path / "config.json", Path.home() / "rooms.yaml"} <= set(files)
+    assert Path() not in files
+
+
 def test_the_settings_page_is_current():
     assert (Path(__file__).parents[1] / "docs/settings.md").read_text() == reference()

@@ -18,6 +18,9 @@ def map_recording(
     color_topic: Annotated[str | None, typer.Option(help="A bag's colour images.")] = None,
     depth_topic: Annotated[str | None, typer.Option(help="A bag's depth images, or none.")] = None,
     camera_info_topic: Annotated[str | None, typer.Option(help="A bag's colour calibration.")] = None,
+    calibration: Annotated[
+        Path | None, typer.Option(help="A camera_calibration YAML file, in place of the recording's own.")
+    ] = None,
     map_frame: Annotated[str | None, typer.Option(help="The fixed frame of the poses.")] = None,
     pairing_tolerance_s: Annotated[
         float | None, typer.Option(help="Largest gap between colour and depth stamps.")
@@ -45,13 +48,14 @@ def map_recording(
         "color_topic": color_topic,
         "depth_topic": depth_topic,
         "camera_info_topic": camera_info_topic,
+        "calibration": calibration and str(calibration),
         "map_frame": map_frame,
         "pairing_tolerance_s": pairing_tolerance_s,
     }
     given = {name: value for name, value in options.items() if value is not None}
     earlier = load_graph(graph) if graph else None
     frames = open_recording(recording, validate(RecordingSettings, given, "options"))
-    check_output(out, [*frames.files(), config, graph])
+    check_output(out, [*frames.files(), *settings.files(), config, graph, calibration])
     if earlier and earlier.frame_id != frames.frame_id:
         raise InputError(
             f"{graph}: its frame is {earlier.frame_id!r}, the recording's is {frames.frame_id!r}"

@@ -1,5 +1,6 @@
 """`sgg-ros train`."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -58,6 +59,7 @@ def train(
     as_json: AsJson = False,
 ) -> None:
     """Make a model from data, as the shipped ones were made. Run it again to resume a network."""
+    from sgg_ros.config import load_config
     from sgg_ros.files import check_output, write_json
 
     given = {
@@ -80,7 +82,10 @@ def train(
         raise InputError(
             f"--model {model} is no relation network, and takes no {next(iter(recipe), 'config')}"
         )
-    check_output(out, [config, pretrained, data, *([*data.glob("*"), *data.glob("*/*")] if data else ())])
+    settings = load_config(config)
+    # `rglob` does not enter a link to a folder.
+    in_data = [*data.rglob("*"), *data.glob("*/*")] if data and os.path.exists(out) else []  # noqa: PTH110
+    check_output(out, [config, *settings.files(), pretrained, data, *in_data])
     fits: dict[str, dict[str, float]] = {}
     if model == "oracle":
         _fit_oracle(data, views, seed, out)
@@ -108,13 +113,11 @@ def train(
         source = _relations(dataset, data, views)
         write_json(count_relations(source.read(data, "train"), source.credit).model_dump(), out)
     else:
-        from sgg_ros.config import load_config
         from sgg_ros.settings import validate
         from sgg_ros.training.relations.trainer import Recipe, train_relations
 
         checked = validate(Recipe, recipe | {"model": model, "seed": seed}, "options")
-        detector = load_config(config).perception
-        scores = train_relations(checked, _relations(dataset, data, views), data, out, detector)
+        scores = train_relations(checked, _relations(dataset, data, views), data, out, settings.perception)
         fits = {"last_epoch": scores[-1]}
     lines = [f"{table}: " + ", ".join(f"{key} {fit[key]}" for key in fit) for table, fit in fits.items()]
     report(as_json, {"model": model, "out": str(out), **fits}, [*lines, f"wrote {out}"])

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator, model_valida
 
 from sgg_ros.arrays import Floats, Ints, Mask
 from sgg_ros.errors import naming
-from sgg_ros.files import replacing
+from sgg_ros.files import replacing_together
 from sgg_ros.sensing.images import opened
 from sgg_ros.sensing.occupancy import (
     FREE,
@@ -67,12 +67,15 @@ def read_map(path: Path) -> OccupancyMap:
         return OccupancyMap(cells, file.resolution, Pose2D(*file.origin)).checked()
 
 
+def map_image(path: Path) -> Path:
+    """The image that a map's YAML file names."""
+    return path.parent / written_path(read_yaml(_MapFile, path).image)
+
+
 def write_map(occupancy: OccupancyMap, path: Path) -> None:
     """With its image beside it, in the greys of Nav2's saver and with thresholds that keep unknown so."""
     grey = np.select([occupancy.free, occupancy.cells == OCCUPIED], [254, 0], SAVED_UNKNOWN).astype(np.uint8)
-    with replacing(image := path.with_suffix(".pgm")) as draft:
-        Image.fromarray(grey[::-1]).save(draft)
-    origin = occupancy.origin
+    image, origin = path.with_suffix(".pgm"), occupancy.origin
     file = _MapFile(
         image=os.fsencode(image.name).decode(errors="replace"),
         resolution=occupancy.resolution_m,
@@ -81,8 +84,11 @@ def write_map(occupancy: OccupancyMap, path: Path) -> None:
         occupied_thresh=0.65,
         free_thresh=0.196,
     )
-    with replacing(path) as draft:
-        draft.write_text(yaml.safe_dump(file.model_dump() | {"negate": 0}, default_flow_style=None))
+    with replacing_together(path.parent) as drafts:
+        Image.fromarray(grey[::-1]).save(drafts / image.name)
+        (drafts / path.name).write_text(
+            yaml.safe_dump(file.model_dump() | {"negate": 0}, default_flow_style=None)
+        )
 
 
 def _read_grey(path: Path) -> tuple[Floats, Mask]:

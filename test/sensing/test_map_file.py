@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from sgg_ros.errors import InputError
-from sgg_ros.sensing.map_file import read_map
+from sgg_ros.sensing.map_file import map_image, read_map
 from sgg_ros.sensing.occupancy import FREE, OCCUPIED, UNKNOWN
 
 GREYS = np.array([[0, 128, 205, 254]], np.uint8)
@@ -55,6 +55,7 @@ def test_the_image_is_found_from_the_yaml_and_not_from_here(tmp_path, monkeypatc
     (tmp_path / "my maps").mkdir()
     save(tmp_path, image="../map.pgm").rename(tmp_path / "my maps/map.yaml")
     monkeypatch.chdir(tmp_path)
+    assert map_image(Path("my maps/map.yaml")).samefile("map.pgm")
     assert read_map(Path("my maps/map.yaml")).cells.tolist() == CELLS
 
 
