@@ -16,6 +16,7 @@ from platformdirs import user_cache_path
 from sgg_ros.errors import InputError
 
 DATA = Path(__file__).parent / "data"
+MAX_JSON_BYTES = 500_000_000
 _DRAFTS, _LOCK = ".sgg-ros-", "lock"
 
 
@@ -40,6 +41,10 @@ def reading(path: Path) -> Iterator[None]:
 
 def read_json(path: Path, object_hook: Callable[[dict[str, Any]], Any] | None = None) -> Any:
     with reading(path):
+        if path.stat().st_size > MAX_JSON_BYTES:
+            raise ValueError(f"it is over the limit of {MAX_JSON_BYTES // 10**6} MB")
+        if path.is_char_device():  # it may never end
+            raise ValueError("not a plain file")
         try:
             return json.loads(path.read_bytes(), object_hook=object_hook)
         except ValueError as error:
@@ -72,8 +77,11 @@ def check_output(path: Path, inputs: Iterable[Path | None]) -> None:
 
 
 def write_json(contents: object, path: Path) -> None:
+    text = json.dumps(contents, allow_nan=False) + "\n"
+    if len(text) > MAX_JSON_BYTES:  # the last file that can be opened stays
+        raise InputError(f"{path}: it would be over the limit of {MAX_JSON_BYTES // 10**6} MB")
     with replacing(path) as draft:
-        draft.write_text(json.dumps(contents, allow_nan=False) + "\n")
+        draft.write_text(text)
 
 
 @contextmanager

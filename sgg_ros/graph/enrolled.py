@@ -1,4 +1,4 @@
-"""Things that the user has enrolled under a name, and the file that keeps them (docs/examples.md).
+"""Things that the user has enrolled under a name, and the file that keeps them (docs/formats.md).
 
 It holds photos, not embeddings, so that it outlives any change of model.
 """

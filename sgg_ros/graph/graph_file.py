@@ -1,4 +1,4 @@
-"""The graph file: networkx node-link JSON, described in docs/graphs.md."""
+"""The graph file: networkx node-link JSON, described in docs/formats.md."""
 
 from pathlib import Path
 from typing import Any
@@ -7,18 +7,14 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, FiniteFloat
 
 from sgg_ros.errors import InputError
-from sgg_ros.files import read_json, write_json
+from sgg_ros.files import read_json, reading, refuse_newer, write_json
 from sgg_ros.graph.appearance import embeddings_from
 from sgg_ros.graph.local_graph import Relation
 from sgg_ros.graph.scene_graph import Node, PastFind, RoomName, SceneGraph
 from sgg_ros.settings import validate
 
 FORMAT_VERSION = 1
-
-
-class _Header(BaseModel):
-    format_version: int
-    frame_id: str
+MAX_NODES, MAX_EDGES = 100_000, 1_000_000
 
 
 class _Edge(BaseModel):
@@ -38,13 +34,11 @@ class _Shapes(BaseModel):
     nodes: list[_Points]
 
 
-class _Versioned(BaseModel):
-    graph: _Header
-
-
-class _FullHeader(_Header):
+class _Header(BaseModel):
     model_config = ConfigDict(allow_inf_nan=False)
 
+    format_version: int
+    frame_id: str
     finds: list[PastFind] = []
     departed: list[Node] = []
     unplaced_names: list[RoomName] = []
@@ -53,7 +47,7 @@ class _FullHeader(_Header):
 class _File(BaseModel):
     model_config = ConfigDict(allow_inf_nan=False)
 
-    graph: _FullHeader
+    graph: _Header
     nodes: list[Node]
     edges: list[_Edge]
 
@@ -95,14 +89,12 @@ def _entry(graph: SceneGraph, node: Node) -> dict[str, Any]:
 
 
 def save_graph(graph: SceneGraph, path: Path | str) -> None:
+    _check_size(len(graph.nodes) + len(graph.departed), len(graph.relations), path)
     write_json(node_link(graph), Path(path))
 
 
 def load_graph(path: Path | str) -> SceneGraph:
-    contents = read_json(Path(path))
-    version = validate(_Versioned, contents, f"{path}: not a scene graph").graph.format_version
-    if version > FORMAT_VERSION:
-        raise InputError(f"{path}: format version {version} is newer than {FORMAT_VERSION}; upgrade sgg_ros")
+    contents = _read(Path(path))
     file = validate(_File, contents, path)
     ids = {node.id for node in file.nodes}
     departed = tuple(file.graph.departed)
@@ -125,3 +117,27 @@ def load_graph(path: Path | str) -> SceneGraph:
     return SceneGraph(
         file.graph.frame_id, tuple(file.nodes), relations, points_m, finds, embeddings, departed, names
     )
+
+
+def _read(path: Path) -> Any:
+    nodes = edges = 0
+
+    def counted(entry: dict[str, Any]) -> dict[str, Any]:
+        """While it is parsed, so that the refusal comes before the memory is taken."""
+        nonlocal nodes, edges
+        nodes, edges = nodes + ("id" in entry and "layer" in entry), edges + ("predicate" in entry)
+        _check_size(nodes, edges, path)
+        return entry
+
+    contents = read_json(path, counted)
+    with reading(path):
+        header = contents.get("graph") if isinstance(contents, dict) else None
+        if not isinstance(header, dict) or "format_version" not in header:
+            raise ValueError("not a scene graph: it has no graph.format_version")
+        refuse_newer(header, FORMAT_VERSION)
+    return contents
+
+
+def _check_size(nodes: int, edges: int, path: Path | str) -> None:
+    if nodes > MAX_NODES or edges > MAX_EDGES:
+        raise InputError(f"{path}: the graph is over the limit of {MAX_NODES:,} nodes or {MAX_EDGES:,} edges")

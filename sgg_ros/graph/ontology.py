@@ -14,7 +14,7 @@ from pydantic import AfterValidator, BeforeValidator, model_validator
 from sgg_ros.arrays import Mask
 from sgg_ros.errors import InputError, nearest
 from sgg_ros.files import DATA, refuse_newer
-from sgg_ros.graph.vocabulary import Term, common_name, plain
+from sgg_ros.graph.vocabulary import Term, common_name, plain, plain_words
 from sgg_ros.settings import Settings, read_yaml
 
 SHIPPED = DATA / "ontology.yaml"
@@ -72,16 +72,16 @@ class Ontology:
 
     def meaning(self, predicate: str) -> str:
         """The first of its synonyms."""
-        return self.wordings.get(plain(predicate), predicate)
+        return self.wordings.get(plain_words(predicate), predicate)
 
     def inverse(self, predicate: str) -> str | None:
-        return self._inverses.get(plain(predicate))
+        return self._inverses.get(plain_words(predicate))
 
     def readings(self, predicate: str) -> tuple[list[str], list[str]]:
         """What it says of its subject, and of its object: who sits on a bench is on it; it is under them."""
         wider = (
             self.wordings.get(words)
-            for words in (plain(predicate).partition(" ")[2], _ALSO.get(predicate, ""))
+            for words in (plain_words(predicate).partition(" ")[2], _ALSO.get(predicate, ""))
         )
         names = list(filter(None, (self.meaning(predicate), *wider)))
         return names, list(filter(None, (self.inverse(name) or "under" * (name == "on") for name in names)))

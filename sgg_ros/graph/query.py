@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cache
 
 from sgg_ros.graph.ontology import load_ontology
 from sgg_ros.graph.scene_graph import Node, SceneGraph
@@ -16,6 +17,7 @@ from sgg_ros.graph.vocabulary import (
     without_article,
 )
 
+ANY_OBJECT = {"thing": "object", "things": "object"}
 _COPULA = re.compile("( that| which)? (is|are|do (i|we) have)( there)?$")
 
 
@@ -40,17 +42,23 @@ class Description:
 
     def nodes(self, graph: SceneGraph) -> list[Node]:
         """Those that it stands for, most confident first."""
-        matches = [{node.id for node in graph.nodes if noun.describes(node)} for _, noun in self.clauses]
-        related = related_nodes(graph)
-        found = []
-        for node in filter(self.subject.describes, graph.nodes):
-            previous = {node.id}
-            for (predicate, _), objects in zip(self.clauses, matches, strict=True):
-                previous = objects & {to for one in previous | {node.id} for to in related[one, predicate]}
-                if not previous:
-                    break
-            else:
-                found.append(node)
+        nouns = {noun for _, noun in self.clauses}
+        matches = {noun: frozenset(node.id for node in graph.nodes if noun.describes(node)) for noun in nouns}
+        related = related_nodes(graph) if self.clauses else {}
+
+        @cache  # all that is on one table shares the way on from there
+        def reached(ids: frozenset[int], clause: int) -> frozenset[int]:
+            predicate, noun = self.clauses[clause]
+            return matches[noun] & {other for one in ids for other in related.get((one, predicate), ())}
+
+        def fits(node: Node) -> bool:
+            own, groups = frozenset([node.id]), set[frozenset[int]]()
+            for clause in range(len(self.clauses)):
+                if not (groups := {found for ids in (own, *groups) if (found := reached(ids, clause))}):
+                    return False
+            return True
+
+        found = filter(fits, filter(self.subject.describes, graph.nodes))
         return sorted(found, key=lambda node: -node.confidence)
 
 
@@ -85,7 +93,7 @@ def nouns_of(node: Node) -> tuple[str, str]:
 def words_of(graph: SceneGraph, more: Iterable[str] = ()) -> tuple[Vocabulary, dict[str, str]]:
     """The nouns that a query of this graph may use, and the predicate of each wording."""
     labels = sorted({*Vocabulary().labels, *more, *place_names(), *(node.label for node in graph.nodes)})
-    return Vocabulary(labels), {
+    return Vocabulary(labels, ANY_OBJECT), {
         edge.predicate: edge.predicate for edge in graph.relations
     } | load_ontology().wordings
 
@@ -124,7 +132,5 @@ def _noun(text: str, vocabulary: Vocabulary) -> Noun:
     words, given = (text if text in vocabulary.names else without_article(text)).split(" "), set()
     while len(words) > 1 and words[0] in adjectives() and not vocabulary.find(" ".join(words)):
         given.add(adjectives()[words.pop(0)])
-    if " ".join(words) in ("thing", "things") and not vocabulary.find(words[0]) and vocabulary.find("object"):
-        words = ["object"]
     label = vocabulary.resolve(" ".join(words))
     return Noun(common_name(label), frozenset(given), label)

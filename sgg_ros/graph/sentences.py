@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from sgg_ros.graph.grammar import counted, listed, metres, sentence, verb_phrase
+from sgg_ros.graph.local_graph import Relation
 from sgg_ros.graph.query import related_nodes
 from sgg_ros.graph.scene_graph import Node, SceneGraph
 from sgg_ros.graph.vocabulary import common_name
@@ -41,6 +42,25 @@ class Narrator:
     def __init__(self, graph: SceneGraph) -> None:
         self._graph, self._related = graph, related_nodes(graph)
         self._nodes, self._names = {node.id: node for node in graph.nodes}, Names(graph.nodes)
+        self._order = {node.id: index for index, node in enumerate(graph.nodes)}
+        # Indexed once, so that a room takes time only for what is in it.
+        self._things_in = defaultdict[int, list[Node]](list)
+        for thing in graph.objects:
+            for place in self._related[thing.id, "in"]:
+                self._things_in[place].append(thing)
+        self._doors = defaultdict[int, set[int]](set)
+        for room in graph.layer("room"):
+            for other in self._around(room, "door to", "room"):
+                self._doors[room.id].add(other.id)
+                self._doors[other.id].add(room.id)
+        self._ranked_from = defaultdict[int, list[tuple[int, Relation]]](list)
+        for rank, relation in enumerate(sorted(graph.relations, key=lambda relation: -relation.score)):
+            self._ranked_from[relation.subject].append((rank, relation))
+        # Two of a kind are enough to make it "a surface" and not "the surface".
+        alike = defaultdict[tuple[str, str | None], list[Node]](list)
+        for surface in graph.layer("surface"):
+            alike[surface.label, surface.attributes.get("color")].append(surface)
+        self._surfaces = [surface for surfaces in alike.values() for surface in surfaces[:2]]
 
     def everything(self) -> list[tuple[str, list[str]]]:
         """Each room's name and sentences, and then those of what is in no room."""
@@ -51,13 +71,9 @@ class Narrator:
 
     def room(self, room: Node) -> tuple[str, list[str]]:
         name = self._names.of_room(room)
-        things = [thing for thing in self._graph.objects if room.id in self._related[thing.id, "in"]]
-        doors = [
-            self._names.of_room(other)
-            for other in self._graph.layer("room")
-            if other.id in self._related[room.id, "door to"] or room.id in self._related[other.id, "door to"]
-        ]
-        first, *rest = self._contents(name, things)
+        others = sorted(self._doors[room.id], key=self._order.__getitem__)
+        doors = [self._names.of_room(self._nodes[other]) for other in others]
+        first, *rest = self._contents(name, self._things_in[room.id])
         return name, [first, *([sentence(f"it opens onto {listed(doors)}")] if doors else []), *rest]
 
     def whereabouts(self, node: Node) -> str:
@@ -79,15 +95,15 @@ class Narrator:
     def _contents(self, place: str, things: Sequence[Node]) -> list[str]:
         if not things:
             return [sentence(f"nothing was seen in {place}")]
-        ids, groups = {thing.id for thing in things}, defaultdict[tuple[str, int], dict[int, Node]](dict)
-        for relation in sorted(self._graph.relations, key=lambda relation: -relation.score):
+        groups = defaultdict[tuple[str, int], dict[int, Node]](dict)
+        for _, relation in sorted(ranked for thing in things for ranked in self._ranked_from[thing.id]):
             subject, layer = self._nodes[relation.subject], self._nodes[relation.object].layer
             # A table's top is a surface too, which need not be said.
             is_bare = layer == "surface" and not self._around(subject, relation.predicate, "object")
-            if subject.id in ids and (layer == "object" or is_bare):
+            if layer == "object" or is_bare:
                 groups[relation.predicate, relation.object][subject.id] = subject
         others = [self._nodes[other] for _, other in groups]
-        names = Names([*things, *others, *self._graph.layer("surface")])
+        names = Names([*things, *others, *self._surfaces])
         return [sentence(f"{place} has {inventory(things)}")] + [
             sentence(
                 f"{names.of(list(subjects.values()))} {verb_phrase(predicate, len(subjects) > 1)} "

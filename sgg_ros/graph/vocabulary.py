@@ -86,9 +86,12 @@ class Kind:
 
 
 class Vocabulary:
-    """Maps what users type onto a detector's labels, by default COCO's."""
+    """Maps what users type onto a detector's labels, by default COCO's.
 
-    def __init__(self, labels: Iterable[str] | None = None) -> None:
+    `also` gives the label of further names, which yield to all others.
+    """
+
+    def __init__(self, labels: Iterable[str] | None = None, also: Mapping[str, str] | None = None) -> None:
         self.labels: tuple[str, ...] = tuple(_shipped()["labels"] if labels is None else labels)
         self._label_of: dict[str, str] = {}
         # A label's own name beats another label's synonym or plural.
@@ -96,6 +99,8 @@ class Vocabulary:
             for label in self.labels:
                 for name in names(label):
                     self._label_of.setdefault(name, label)
+        for name, label in (also or {}).items():
+            self._label_of.setdefault(name, label)
 
     @property
     def names(self) -> Mapping[str, str]:
@@ -116,9 +121,14 @@ class Vocabulary:
 
 
 def plain(text: str) -> str:
-    """Lower-case words with one space between them."""
+    """The `plain_words` of what a user has typed."""
     if len(text) > MAX_TEXT_LENGTH:
         raise InputError(f"{text[:20]!r}... is longer than {MAX_TEXT_LENGTH} characters")
+    return plain_words(text)
+
+
+def plain_words(text: str) -> str:
+    """In lower case, with one space between them."""
     return " ".join(re.findall(r"[^\W_]+", text.casefold()))
 
 
@@ -129,7 +139,7 @@ def without_article(name: str) -> str:
 @cache
 def common_name(label: str) -> str:
     """The shipped label that means the same as another detector's or a data set's, else the label itself."""
-    return _shipped_vocabulary().find(label) or label
+    return _shipped_vocabulary().find(plain_words(label)[:MAX_TEXT_LENGTH]) or label
 
 
 @cache
@@ -153,11 +163,11 @@ def place_names() -> list[str]:
 
 
 def _own_name(label: str) -> list[str]:
-    return [plain(label)]
+    return [plain_words(label)]
 
 
 def _other_names(label: str) -> list[str]:
-    names = [plain(label)]
+    names = [plain_words(label)]
     for own, entry in _shipped()["labels"].items():
         synonyms = [own, *entry.get("also", [])]
         if names[0] in synonyms:

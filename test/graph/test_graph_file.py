@@ -33,7 +33,7 @@ def test_a_file_saved_by_a_windows_editor_is_the_same(tmp_path, encoding):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ('"format_version": 1', '"format_version": 2', "format version 2 is newer"),
+        ('"format_version": 1', '"format_version": 2', "format_version 2 needs a newer sgg_ros"),
         ('"target": 7', '"target": 8', "node 8"),
         ('"score": 1.0', '"score": NaN', "edges.0.score"),
         ('"id": 7', '"id": 3', "same id"),

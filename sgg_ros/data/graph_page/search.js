@@ -10,7 +10,7 @@ function makeSearch(data) {
   const find = (name) => nouns.get(name) ?? nouns.get(name.replace(article, ""));
 
   function describedBy(phrase) {
-    const words = phrase.replace(article, "").split(" "), given = [];
+    const words = (nouns.has(phrase) ? phrase : phrase.replace(article, "")).split(" "), given = [];
     while (words.length > 1 && adjectives.has(words[0]) && !find(words.join(" "))) given.push(adjectives.get(words.shift()));
     const noun = find(words.join(" "));
     if (!noun) throw new RangeError(`unknown label "${phrase}"`);

@@ -1,1 +1,1 @@
-"""Planners compared on paired, seeded episodes (docs/evaluating.md)."""
+"""Planners compared on paired, seeded episodes (docs/suites.md)."""

@@ -1,4 +1,4 @@
-"""Planners' scores, with 95% intervals. docs/evaluating.md defines each."""
+"""Planners' scores, with 95% intervals. docs/suites.md defines each."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any

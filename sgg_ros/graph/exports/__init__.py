@@ -1,4 +1,4 @@
-"""A scene graph in other programs' formats (docs/exports.md)."""
+"""A scene graph in other programs' formats (docs/formats.md)."""
 
 from pathlib import Path
 
