@@ -8,7 +8,7 @@ keeps the tuned decoder near the data.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from sgg_ros.arrays import Floats
+from sgg_ros.arrays import Floats, Ints
 from sgg_ros.graph.room_graph import NEXT_TO, Edge, RoomGraph
 from sgg_ros.progress import tracked
 from sgg_ros.training import graph_kernels
@@ -28,17 +28,10 @@ _TUNING_STEPS, _TUNING_RATE, _SAMPLES, _MMD_WEIGHT = 40, 0.002, 48, 1000.0
 TUNED_ON = (graph_kernels.labels, graph_kernels.triplets, graph_kernels.stars)
 _DEPTH = 4  # of stars: the room, the floor, a table, a tray
 _PIVOT = None
+_STANCES = "apart", "on one support"
 
 # A leaf of a star, as (root, predicate, leaf); or two labels that may be side by side, and how they stand.
 Choice = tuple[str | None, str, str]
-
-
-def _pairs(room: RoomGraph) -> Iterator[tuple[Choice, Edge]]:
-    supports = room.supports
-    for one, other in combinations(room.things, 2):
-        first, second = sorted([room.labels[one], room.labels[other]])
-        stance = "on one support" if supports.get(one) == supports.get(other) else "apart"
-        yield (first, stance, second), (one, NEXT_TO, other)
 
 
 def _stars(room: RoomGraph) -> Counter[tuple[int, Choice]]:
@@ -48,9 +41,12 @@ def _stars(room: RoomGraph) -> Counter[tuple[int, Choice]]:
     return Counter((root, (labels[root], how, room.labels[node])) for node, (how, root) in enumerate(ends))
 
 
-def _beside(room: RoomGraph) -> list[Choice]:
-    edges = set(room.edges)
-    return [choice for choice, edge in _pairs(room) if edge in edges]
+def _beside(room: RoomGraph) -> Iterator[Choice]:
+    supports, things = room.supports, set(room.things)
+    for one, predicate, other in room.edges:
+        if predicate == NEXT_TO and one in things and other in things:
+            first, second = sorted([room.labels[one], room.labels[other]])
+            yield first, _STANCES[supports.get(one) == supports.get(other)], second
 
 
 class VarScene(nn.Module):
@@ -61,11 +57,18 @@ class VarScene(nn.Module):
         super().__init__()
         self.beta = beta
         leaves = dict.fromkeys(choice for scan in scans for _, choice in _stars(scan))
-        choices = [*leaves, *dict.fromkeys(choice for scan in scans for choice in _beside(scan))]
+        beside = dict.fromkeys(choice for scan in scans for choice in _beside(scan))
+        choices = [*leaves, *beside]
         self._column = {choice: column for column, choice in enumerate(choices)}
         self._leaves = defaultdict[str | None, list[Choice]](list)
         for choice in leaves:
             self._leaves[choice[0]].append(choice)
+        # The columns of pairs as a table, since a room has very many. Any other label has the last row.
+        self._row = {label: row for row, label in enumerate({end for each in beside for end in each[::2]})}
+        self._pair_column = np.full((len(_STANCES), len(self._row) + 1, len(self._row) + 1), -1)
+        for first, stance, second in beside:
+            ends = [self._row[first], self._row[second]]
+            self._pair_column[_STANCES.index(stance), ends, ends[::-1]] = self._column[first, stance, second]
         self.encoder = nn.Sequential(nn.Linear(len(choices), _WIDTH), nn.Tanh(), nn.Linear(_WIDTH, 2 * _CODE))
         self.decoder = nn.Sequential(
             nn.Linear(_CODE, _WIDTH), nn.Tanh(), nn.Linear(_WIDTH, 2 * len(choices), bias=False)
@@ -76,17 +79,17 @@ class VarScene(nn.Module):
 
     def tally(self, rooms: Sequence[RoomGraph]) -> Tensor:
         """(N, 3, choices): how often each was open, how often taken, and the leaves beyond the first."""
-        counts = np.zeros((len(rooms), 3, len(self._column) + 1), np.float32)
+        counts = np.zeros((len(rooms), 3, len(self._column)), np.float32)
         for room, (tried, taken, more) in zip(rooms, counts, strict=True):
-            leaves = [choice for root in (_PIVOT, *room.labels) for choice in self._leaves.get(root, ())]
-            for choice in [*leaves, *(choice for choice, _ in _pairs(room))]:
-                tried[self._column.get(choice, -1)] += 1
+            tried += np.bincount(self._pairs(room)[2], minlength=len(tried))
+            for root, count in Counter((_PIVOT, *room.labels)).items():
+                tried[[self._column[choice] for choice in self._leaves.get(root, ())]] += count
             for choice in _beside(room):
                 taken[self._column[choice]] += 1
             for (_, choice), count in _stars(room).items():
                 taken[self._column[choice]] += 1
                 more[self._column[choice]] += count - 1
-        return torch.from_numpy(counts[..., :-1])
+        return torch.from_numpy(counts)
 
     def encode(self, tally: Tensor) -> tuple[Tensor, Tensor]:
         """A draw of each room's code, and the KL divergence of its distribution from the prior."""
@@ -116,9 +119,9 @@ class VarScene(nn.Module):
                         edges += [(len(labels) + leaf, choice[1], root) for leaf in range(count)]
                         labels += [choice[2]] * count
             roots = list(range(first, len(labels)))
-        for choice, edge in _pairs(RoomGraph.of(dict(enumerate(labels)), edges)):
-            if choice in self._column and random.random() < chances[self._column[choice]]:
-                edges.append(edge)
+        ones, others, columns = self._pairs(RoomGraph.of(dict(enumerate(labels)), edges))
+        is_taken = random.random(len(columns)).astype(chances.dtype) < chances[columns]
+        edges += zip(ones[is_taken].tolist(), repeat(NEXT_TO), others[is_taken].tolist())
         return RoomGraph.of(dict(enumerate(labels)), edges)
 
     @torch.no_grad()
@@ -126,6 +129,15 @@ class VarScene(nn.Module):
         """A new graph from the code of each of these training graphs."""
         torch.manual_seed(int(random.integers(2**62)))
         return [self.grow(odds, random) for odds in self.decode(self.encode(self.tally(scans))[0]).numpy()]
+
+    def _pairs(self, room: RoomGraph) -> tuple[Ints, Ints, Ints]:
+        """Each two things that may be side by side, and the column of that choice."""
+        things, supports, codes = room.things, room.supports, dict[object, int]()
+        rows = np.array([self._row.get(room.labels[node], -1) for node in things], int)
+        under = np.array([codes.setdefault(supports.get(node), len(codes)) for node in things], int)
+        columns = self._pair_column[(under[:, None] == under).astype(int), rows[:, None], rows]
+        ones, others = np.nonzero(np.triu(columns >= 0, 1))
+        return np.take(things, ones), np.take(things, others), columns[ones, others]
 
 
 def _log_likelihood(odds: Tensor, tally: Tensor) -> Tensor:
