@@ -16,10 +16,8 @@ Model = TypeVar("Model", bound=BaseModel)
 MAX_YAML_MB, MAX_YAML_VALUES, MAX_YAML_DEPTH = 16, 1_000_000, 32
 MAX_ALIASED_CHARACTERS = 1_000_000
 _TAG = "tag:yaml.org,2002:"
-# YAML 1.1 would also read `on` and `no` as booleans, 045 as 37, 1:30 as 90 and 2024-05-01 as a date.
-_NOT_TEXT = re.compile(
-    r"(?i)|~|null|<<|true|false|[-+]?(0|[1-9]\d*|\d*\.\d*(e[-+]\d+)?|\.inf|\.nan)", re.ASCII
-)
+# YAML 1.1 would also read `on` and `no` as booleans, 045 as 37, 1:30 as 90, and room 2.10 as 2.1.
+_NOT_TEXT = re.compile(r"|~|null|<<|true|false|-?(0|[1-9]\d*)(\.0|\.\d*[1-9])?", re.IGNORECASE)
 
 
 class Settings(BaseModel):

@@ -37,10 +37,22 @@ def test_a_mistake_names_file_key_and_cause(tmp_path, text, cause):
 
 
 def test_what_yaml_1_1_would_misread_means_what_it_says(tmp_path):
-    text = "perception: {embed: on, optimize: No, model: 2024-05-01, ontology: no}"
+    text = "perception: {embed: on, optimize: No, model: 2024-05-01, embedding_model: 2.10, ontology: no}"
     (tmp_path / "c.yaml").write_text("robot: {camera_tilt_deg: 045}\n" + text)
-    own = {"embed": True, "optimize": False, "model": "2024-05-01", "ontology": "no"}
+    own = {
+        "embed": True,
+        "optimize": False,
+        "model": "2024-05-01",
+        "embedding_model": "2.10",
+        "ontology": "no",
+    }
     assert load_config(tmp_path / "c.yaml") == Config(robot={"camera_tilt_deg": 45}, perception=own)
+
+
+@pytest.mark.parametrize("number", ["5e-2", "5.0E-02", "0.050000", ".05", "+0.05", "'0.05'"])
+def test_a_number_is_read_however_it_is_typed(tmp_path, number):
+    (tmp_path / "c.yaml").write_text(f"fusion: {{noise_m: {number}}}")
+    assert load_config(tmp_path / "c.yaml").fusion.noise_m == 0.05
 
 
 def test_keys_are_text_and_aliases_are_written_out(tmp_path):

@@ -16,7 +16,9 @@ _FRAME_RATE_HZ = 30
 class RgbdFolder(Folder):
     def __init__(self, folder: Path, settings: RecordingSettings) -> None:
         self.frame_id = settings.map_frame or "map"
-        names = [re.fullmatch(r"([^.].*?(\d+))\.color\.(jpe?g|png)", f.name, re.I) for f in folder.iterdir()]
+        names = [
+            re.fullmatch(r"(?!\.)(.*?(\d+))\.color\.(jpe?g|png)", f.name, re.I) for f in folder.iterdir()
+        ]
         colors = {int(name[2]) * 10**9 // _FRAME_RATE_HZ: name for name in names if name}
         if not colors:
             raise InputError(f"{folder}: no frames named like frame-000000.color.jpg, no rgb.txt and no bag")

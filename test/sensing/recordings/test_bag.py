@@ -186,7 +186,7 @@ def test_map_counts_the_frames_it_used_and_resumes_in_the_same_frame(tmp_path, m
     assert run(bag, "b.json", "--graph", first).exit_code == 0
     assert load_graph(tmp_path / "b.json").frame_id == "odom"
     assert "this is an input" in str(run(bag, "a.json", "--graph", first).exception)
-    (calibration := tmp_path / "c.yaml").write_text(scene.CALIBRATION.replace("48", "20"))
-    assert "does not fit a calibration" in str(run(bag, "c.json", "--calibration", calibration).exception)
     other = write_bag(tmp_path / "other", robot_messages())
     assert "its frame is 'odom'" in str(run(other, "c.json", "--graph", first).exception)
+    (calibration := tmp_path / "c.yaml").write_text(scene.CALIBRATION.replace("48", "20"))
+    assert "does not fit a calibration" in str(run(other, "c.json", "--calibration", calibration).exception)

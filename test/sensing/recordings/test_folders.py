@@ -42,6 +42,13 @@ def test_damaged_frames_are_left_out_with_a_warning(tmp_path, caplog):
     assert all(name in caplog.text for name in ("000000.pose", "000001.color", "000002.depth"))
 
 
+def test_frames_may_be_named_by_their_bare_numbers(tmp_path):
+    for file in list(write_folder(tmp_path, 13).glob("frame-*")):
+        file.rename(tmp_path / f"{int(file.name[6:12])}{file.name[12:]}")
+    (tmp_path / "._0.color.png").write_bytes(b"what macOS adds")
+    assert [round(frame.stamp_s * 30) for frame, _ in open_recording(tmp_path)] == list(range(13))
+
+
 def test_a_frame_is_not_turned_away_from_its_depth_and_pose(tmp_path):
     exif, color = Image.Exif(), COLOR.copy()
     exif[0x0112], color[0] = 3, 0
