@@ -53,7 +53,8 @@ def _parts(path: Path, wanted: _Wanted, faults: _Faults) -> Iterable[tuple[Path,
         try:
             return [(path, _indexed(_opened(path), wanted))]
         except Exception as error:
-            faults.append((path, error))
+            if not files or "missing" in str(error):  # any other loss shows when the files are read
+                faults.append((path, error))
     if len({re.sub(r"(_\d+)?\.\w+(\.zstd)?$", "", file.name) for file in files}) > 1:
         raise InputError(f"{path}: several bags; name one of {', '.join(file.name for file in files)}")
     return ((file, _of_file(file, wanted)) for file in files)

@@ -108,6 +108,13 @@ def test_a_split_bag_gives_its_compressed_files_though_the_last_is_empty(tmp_pat
     assert "bag_11.db3" in caplog.text
 
 
+def test_a_file_that_the_metadata_lists_and_that_is_gone_is_named(tmp_path, caplog):
+    metadata = write_bag(tmp_path / "bag", robot_messages()) / "metadata.yaml"
+    metadata.write_text(metadata.read_text().replace("- bag.mcap", "- bag.mcap\n  - bag_1.mcap"))
+    assert times_in(metadata.parent) == [1, 2, 3]
+    assert "bag_1.mcap" in caplog.text
+
+
 def test_a_database_is_found_whatever_its_folder_is_called(tmp_path):
     folder = record(tmp_path / "bag", "SQLITE3").parent.rename(tmp_path / "essai #2, 50%20 à moi?")
     assert times_in(folder) == list(TIMES_S)
