@@ -9,6 +9,7 @@ from sgg_ros.arrays import Floats
 from sgg_ros.search.terrain import FURNITURE_TOPS, Terrain
 
 _SMALLEST_M2 = 0.2
+_SUPPORT = 0.4  # the chance of a surface, at which a cell counts
 _SEEN = 0.3  # strength of the looks
 
 
@@ -28,8 +29,10 @@ def blind_spots(terrain: Terrain, strength: Floats, allowed: Floats, eye_m: floa
     """The largest first."""
     places = terrain.places
     layers = (terrain.support + 1e-3 * FURNITURE_TOPS)[:, 1:].argmax(axis=1) + 1
-    may_hold = (places.furniture > 0.4) | (terrain.support.sum(axis=1) > 0.4)
-    is_bare = (strength[:, 0] > _SEEN) & (places.furniture < 0.4) & (terrain.support[:, 1:].sum(axis=1) < 0.4)
+    may_hold = places.is_furnished | (terrain.support.sum(axis=1) > _SUPPORT)
+    is_bare = (
+        (strength[:, 0] > _SEEN) & ~places.is_furnished & (terrain.support[:, 1:].sum(axis=1) < _SUPPORT)
+    )
     unseen = may_hold & ~is_bare & (strength[np.arange(places.count), layers] < _SEEN) & (allowed > 0)
     patches = places.of_grid(ndimage.label(places.on_grid(unseen))[0]).astype(int)
     reaches_eye = terrain.highest_hit_m > eye_m - 0.1

@@ -16,6 +16,7 @@ CELL_M = 0.2
 LAYER_M = 0.2
 LAYERS = 8
 DEEPEST_FURNITURE_M = 1.1
+_LIKELY_FURNITURE = 0.4
 
 
 class Places:
@@ -23,7 +24,7 @@ class Places:
 
     A lidar map shows a counter as it shows a wall, so cells reach some way into the obstacles. `furniture` is
     the chance, from the map's shapes alone, that furniture covers each cell, and `floor_m2` is how much of
-    the cell is indoors. `fine` has cells half as wide.
+    the cell is indoors. It `is_furnished` if that chance is high. `fine` has cells half as wide.
     """
 
     def __init__(self, occupancy: OccupancyMap) -> None:
@@ -41,6 +42,7 @@ class Places:
         self.centres_m = self.grid.centre_of(self.cells)
         self.is_solid = ~self.of_grid(self.grid.free).astype(bool)
         self.furniture = self.of_grid(_shrunk(furniture, 2 * step))
+        self.is_furnished = self.furniture > _LIKELY_FURNITURE
         self.floor_m2 = self.of_grid(_shrunk(free | (furniture > 0.3), 2 * step)) * self.grid.resolution_m**2
         self._index = np.full(np.add(free_share.shape, 2), self.count, np.int32)
         self._index[tuple(self.cells.T + 1)] = np.arange(self.count)

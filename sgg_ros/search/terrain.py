@@ -116,7 +116,7 @@ class Terrain:
         chance = np.where(is_open & (top > 1), _TOP_SEEN_EDGE_ON * (layers == top), chance)
         chance *= (top < _TALL) & ~level.any(axis=1, keepdims=True)
         # Tall furniture with air inside it has shelves.
-        has_shelves = (top == _TALL) & is_solid[:, None] & (self.places.furniture[cells, None] > 0.4)
+        has_shelves = (top == _TALL) & is_solid[:, None] & self.places.is_furnished[cells, None]
         has_shelves &= is_air[:, 2:].any(axis=1, keepdims=True)
         chance += _SHELF * has_shelves * self._is_hit[cells]
         # The edge of a wall can pass for level.

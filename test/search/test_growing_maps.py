@@ -22,7 +22,7 @@ from sgg_ros.search.decision import Look
 from sgg_ros.search.drift import Drift
 from sgg_ros.search.exploration import ANYTHING, ending
 from sgg_ros.search.frontiers import Frontiers
-from sgg_ros.search.outlook import UNEXPLORED, Outlook
+from sgg_ros.search.outlook import Outlook
 from sgg_ros.search.people import People
 from sgg_ros.search.places import Places
 from sgg_ros.search.planners import PLANNERS
@@ -30,6 +30,7 @@ from sgg_ros.search.priors.graph import GraphPrior
 from sgg_ros.search.priors.uniform import UniformPrior
 from sgg_ros.search.quest import Quest
 from sgg_ros.search.robot import Unreachable
+from sgg_ros.search.scenarios import UNEXPLORED
 from sgg_ros.search.sensor import Sensor
 from sgg_ros.search.terrain import Terrain
 from sgg_ros.search.viewpoints import Viewpoints
@@ -199,7 +200,7 @@ def test_a_look_taken_on_one_map_promises_nothing_on_the_next():
     target, belief = Target.of("cup"), Belief("cup", terrain, Sensor.of("cup", sim.profile.camera))
     prior = UniformPrior("cup", terrain, SceneGraph)
     quest = Quest(target, target.things[0], belief, prior, SceneGraph, SearchSettings())
-    for position in outlook.decision([quest], sim.pose).frontiers.positions.tolist():
+    for position in outlook.decision([quest], sim.pose)[0].frontiers.positions.tolist():
         outlook.took(Look(position, 0))
 
     before = chart.map
@@ -209,7 +210,7 @@ def test_a_look_taken_on_one_map_promises_nothing_on_the_next():
     terrain.move(carry)
     quest.move(carry, UniformPrior("cup", terrain, SceneGraph))
     outlook.move(carry, chart.map, sim.pose, ())
-    decision = outlook.decision([quest], sim.pose)
+    decision = outlook.decision([quest], sim.pose)[0]
     assert {look.position for look in decision.taken} & set(decision.frontiers.positions.tolist())
     assert not any(decision.shows[look.position, 0].any() for look in decision.taken)
 

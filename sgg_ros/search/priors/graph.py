@@ -70,7 +70,7 @@ class GraphPrior(Prior):
         graph, terrain = self.graph(), self.terrain
         self._landmarks = [node for node in graph.objects if common_name(node.label) != self._name]
         weights = np.maximum(terrain.support, self._remembered * ~terrain.is_air)
-        is_board = (terrain.is_tall & (self.places.furniture > 0.4))[:, None] & (terrain.level_points > 1)
+        is_board = (terrain.is_tall & self.places.is_furnished)[:, None] & (terrain.level_points > 1)
         weights[is_board] = 1
         habitual = self._past.share and self._past.share * self._past.weights(weights)
         floor = weights[:, 0] * self._floor

@@ -14,7 +14,7 @@ _MOST_POINTS = 8000
 def floor_cover(decision: Decision, range_m: float, barred: Mask) -> Ints:
     """Positions, none of them `barred`. Greedy, since the exact answer is a set cover; then pruned."""
     places, open_ = decision.viewshed.places, np.tile(~barred[:, None], len(decision.viewpoints.yaws_rad))
-    cells = np.flatnonzero((~places.is_solid | (places.furniture > 0.4)) & decision.allowed)
+    cells = np.flatnonzero((~places.is_solid | places.is_furnished) & decision.allowed)
     cells = cells[:: 1 + len(cells) // _MOST_POINTS]
     points_m = np.column_stack(
         [places.centres_m[cells], np.full(len(cells), min(_TABLE_M, decision.profile.camera_height_m / 1.5))]

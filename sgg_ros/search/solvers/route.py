@@ -1,9 +1,12 @@
 """The default solver. A search ends at the find, so its belief tree is a chain of "not seen yet": a route."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 from scipy.spatial import KDTree
 
-from sgg_ros.arrays import Ints
+from sgg_ros.arrays import Floats, Ints
 from sgg_ros.search import routes
 from sgg_ros.search.decision import Decision, Look
 from sgg_ros.search.model import Searcher
@@ -28,32 +31,30 @@ class RouteSolver(Solver):
         earlier = [look for look in self.route if decision.is_new(look)]
         stops = np.union1d(decision.stops, [look.position for look in earlier]).astype(np.int64)
         board = decision.board(stops)
+        revised = partial(_revised, decision, board)
         openings = [first[None] for first in decision.promising(board, _FIRST_MOVES, apart=4)]
-        fresh = sorted((self._completed(decision, board, looks) for looks in openings), key=lambda r: -r[0])
+        fresh = sorted((revised(looks, routes.extend) for looks in openings), key=lambda r: -r[0])
         finalists = [looks for _, looks in fresh[: _FINALISTS - bool(earlier)]]
         if earlier:
             kept = np.array([(np.searchsorted(stops, look.position), look.heading) for look in earlier])
-            finalists.append(self._completed(decision, board, kept)[1])
+            finalists.append(revised(kept, routes.extend)[1])
         stops_m = decision.viewpoints.positions_m[stops]
         neighbours = KDTree(stops_m).query(stops_m, range(1, min(_NEIGHBOURS, len(stops)) + 1))[1]
-        _, best = max(
-            (self._improved(decision, board, looks, neighbours) for looks in finalists), key=lambda r: r[0]
+        improved = (
+            revised(looks, routes.improve, neighbours, self._random.random((_CHANGES, 4)))
+            for looks in finalists
         )
+        _, best = max(improved, key=lambda r: r[0])
         looks = (Look(int(stops[stop]), heading) for stop, heading in best.tolist())
         self.route = tuple(filter(decision.is_new, looks)) or (decision.greedy,)
         return self.route[0]
 
-    def _completed(self, decision: Decision, board: routes.Board, looks: Ints) -> tuple[float, Ints]:
-        route, unfound, states = decision.blank_route()
-        route[: len(looks)] = looks
-        length = routes.extend(board, route, len(looks), unfound, states)
-        return states[length, routes.VALUE], route[:length]
 
-    def _improved(
-        self, decision: Decision, board: routes.Board, looks: Ints, neighbours: Ints
-    ) -> tuple[float, Ints]:
-        route, unfound, states = decision.blank_route()
-        route[: len(looks)] = looks
-        draws = self._random.random((_CHANGES, 4))
-        length = routes.improve(board, route, len(looks), unfound, states, neighbours, draws)
-        return states[length, routes.VALUE], route[:length]
+def _revised(
+    decision: Decision, board: routes.Board, looks: Ints, revise: Callable[..., int], *more: Floats | Ints
+) -> tuple[float, Ints]:
+    """The value and looks of the route that `routes.extend` or `routes.improve` makes of these."""
+    route, unfound, states = decision.blank_route()
+    route[: len(looks)] = looks
+    length = revise(board, route, len(looks), unfound, states, *more)
+    return states[length, routes.VALUE], route[:length]

@@ -1,0 +1,194 @@
+"""What a search knows, and where that sends the robot next."""
+
+import math
+from dataclasses import dataclass
+
+from sgg_ros.errors import InputError
+from sgg_ros.graph.view import View
+from sgg_ros.search.belief import Belief
+from sgg_ros.search.carry import Carry
+from sgg_ros.search.chart import Chart, Mapper
+from sgg_ros.search.decision import Look
+from sgg_ros.search.logbook import Logbook
+from sgg_ros.search.model import Searcher
+from sgg_ros.search.outlook import Outlook
+from sgg_ros.search.people import People
+from sgg_ros.search.places import Places
+from sgg_ros.search.planners import planner_named
+from sgg_ros.search.priors import Prior
+from sgg_ros.search.quest import Quest
+from sgg_ros.search.scenarios import SIGHTED, UNEXPLORED
+from sgg_ros.search.sensor import Sensor
+from sgg_ros.search.settings import SearchSettings
+from sgg_ros.search.solvers.route import RouteSolver
+from sgg_ros.search.target import Target
+from sgg_ros.search.terrain import Terrain
+from sgg_ros.sensing.occupancy import OccupancyMap
+from sgg_ros.sensing.poses import Pose2D, turn_rad
+from sgg_ros.sensing.robot_profile import RobotProfile
+
+_NEWS = 25.0  # cells' worth of surfaces that appeared or vanished
+_DOUBT = 0.15
+_NEW_MAP_ON_THE_WAY, _NEW_MAP_AT_A_STOP = 3.0, 0.5  # as `Chart.change`
+_UNMOVED_M = 0.3
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`look` is the solver's, if that chose the first pose."""
+
+    poses: tuple[Pose2D, ...]
+    reason: str
+    look: Look | None = None
+
+    def is_reached(self, pose: Pose2D) -> bool:
+        goal = self.poses[0]
+        return (
+            math.dist(pose.xy_m, goal.xy_m) < 0.01 and abs(turn_rad(pose.yaw_rad, goal.yaw_rad).item()) < 0.01
+        )
+
+
+class Planning:
+    """It has a quest for each thing wanted, once it has begun. See `Search` for the arguments."""
+
+    def __init__(
+        self,
+        occupancy: OccupancyMap,
+        profile: RobotProfile,
+        settings: SearchSettings,
+        slack_m: float,
+        people: People,
+        mapper: Mapper | None,
+    ) -> None:
+        self._chart, self._mapper, self._caught_up_m = Chart(occupancy), mapper, 0.0
+        self._profile, self._settings, self._slack_m, self._people = profile, settings, slack_m, people
+        self._planner = planner_named(settings.planner)
+        self._solver, self._confirming = self._planner.solver(), RouteSolver()
+        self.terrain = Terrain(Places(self._chart.map))
+        self.quests: list[Quest] = []
+
+    def begin(self, target: Target, pose: Pose2D, logbook: Logbook) -> None:
+        self._logbook = logbook
+        self._outlook = Outlook(
+            self.terrain, self._chart.map, pose, self._profile, self._slack_m, self._people
+        )
+        self._memory = logbook.graph()
+        for wanted in target.things:
+            if wanted.shown and not wanted.example:
+                raise InputError(f"{wanted.text}: its photos must go through Perception.look_for first")
+            sensor = Sensor.of(wanted.label, self._profile.camera)
+            belief = Belief(wanted.label, self.terrain, sensor, wanted.example)
+            prior = self._prior(wanted.label)
+            self.quests.append(Quest(target, wanted, belief, prior, logbook.graph, self._settings))
+
+    @property
+    def open(self) -> list[Quest]:
+        return [quest for quest in self.quests if not quest.find]
+
+    def take_in(self, view: View, pose: Pose2D) -> None:
+        if view.graph.depth_m is None:
+            raise InputError(f"a search needs depth, and the frames of {view.graph.frame_id!r} have none")
+        if self._mapper:
+            self._chart.offer(self._mapper.latest())
+        self._people.update(view)
+        self.terrain.update(view)
+        self._outlook.update(view, pose)
+        for quest in self.open:
+            quest.update(view, self._logbook.elapsed_s)
+
+    def arrived(self, plan: Plan) -> None:
+        if plan.look:
+            self._outlook.took(plan.look)
+
+    def could_not_reach(self, plan: Plan) -> None:
+        self._outlook.could_not_reach(plan.poses[0], plan.look)
+
+    def reconsider(self, plan: Plan, pose: Pose2D) -> tuple[Plan | None, bool]:
+        """On the way: the plan from now on, and whether the present drive still serves it."""
+        if plan.is_reached(pose):
+            return plan, True
+        if self._outlook.is_crowded(plan.poses[0].xy_m):
+            return self.decide(pose), False
+        if not (plan.look and self._has_news()):
+            return plan, True
+        occupancy, new = self._chart.map, self.decide(pose)
+        if (
+            new and new.look and self._chart.map is not occupancy
+        ):  # viewpoints are numbered afresh on each map
+            return new, plan.is_reached(new.poses[0])
+        return (plan, True) if new and new.look == plan.look else (new, False)
+
+    def decide(self, pose: Pose2D) -> Plan | None:
+        """None when nothing is left to look for."""
+        began_s = self._logbook.cpu_s
+        if self._chart.change > _NEW_MAP_AT_A_STOP:
+            self._take_new_map(pose)
+        plan = self._plan(pose)
+        if self._mapper and not plan and self._has_newer_map(self._mapper):
+            self._take_new_map(pose)
+            plan = self._plan(pose)
+        if plan and plan.look:
+            self._logbook.decisions_s.append(self._logbook.cpu_s - began_s)
+        return plan
+
+    def _plan(self, pose: Pose2D) -> Plan | None:
+        self._known_standing, self._known_change = self._standing(), self.terrain.change
+        for quest in self.open:
+            for candidate in quest.doubtful:
+                if step := self._outlook.second_look(quest, candidate, pose):
+                    return Plan((step,), f"{quest.wanted.text}: {SIGHTED}")
+        decision, scenarios = self._outlook.decision(self.open, pose)
+        if edge := self._outlook.edge(self.open, decision):
+            return Plan((edge,), f"{self.open[0].wanted.text}: {UNEXPLORED}")
+        if not len(decision.stops):
+            return None
+        # Every planner checks a sighting in the same way, so that they differ only in where they look.
+        solver = self._confirming if decision.doubt > _DOUBT else self._solver
+        look = solver.plan(Searcher(decision))
+        route = (look, *solver.route[1:])
+        if not (all(map(decision.is_look, route)) and decision.is_new(look)):
+            raise InputError(
+                f"{type(solver).__name__}.plan() must give a new Look of this decision, not {look}"
+            )
+        return Plan(decision.poses(route), scenarios.reason(decision.scenario_of(route)), look)
+
+    def _has_news(self) -> bool:
+        if self._standing() != self._known_standing:
+            return True
+        return self._solver.replans_on_the_way and (
+            self.terrain.change - self._known_change > _NEWS or self._chart.change > _NEW_MAP_ON_THE_WAY
+        )
+
+    def _standing(self) -> list[object]:
+        return [(q.is_searched, [len(candidate.looks) for candidate in q.doubtful]) for q in self.open]
+
+    def _has_newer_map(self, mapper: Mapper) -> bool:
+        """Before the search gives up. SLAM lags, and its map stays as it is until the robot moves."""
+        path_m = self._logbook.path_m
+        if path_m < _UNMOVED_M:
+            self._chart.presume_growing()
+        if self._chart.offered.is_growing and path_m > self._caught_up_m + _UNMOVED_M:
+            self._caught_up_m = path_m
+            mapper.catch_up()
+        self._chart.offer(mapper.latest())
+        return self._chart.is_stale
+
+    def _take_new_map(self, pose: Pose2D) -> None:
+        before = self._chart.map
+        self._chart.adopt()
+        carry = Carry(self.terrain.places, before, self._chart.map)
+        self.terrain.move(carry)
+        for quest in self.quests:
+            quest.move(carry, self._prior(quest.wanted.label))
+        route = self._outlook.move(carry, self._chart.map, pose, self._solver.route)
+        self._solver, self._confirming = self._planner.solver(), RouteSolver()
+        self._solver.route = route
+
+    def _prior(self, label: str) -> Prior:
+        """What this search has added to the graph must not pass for memory."""
+        is_made = False
+        prior = self._planner.prior(
+            label, self.terrain, lambda: self._logbook.graph() if is_made else self._memory
+        )
+        is_made = True
+        return prior
