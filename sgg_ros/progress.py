@@ -3,23 +3,36 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.progress import BarColumn, Progress, ProgressColumn, Task, TimeElapsedColumn
+from rich.text import Text
+
+from sgg_ros.text import printable
 
 Item = TypeVar("Item")
 
 
+class _Console(Console):
+    def render_str(self, text: str, **style: Any) -> Text:
+        return super().render_str(printable(text), **style)
+
+
+class _Description(ProgressColumn):
+    def render(self, task: Task) -> Text:
+        return Text(printable(task.description), no_wrap=True)
+
+
 @cache
 def console() -> Console:
-    return Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+    return _Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 
 @contextmanager
 def progress() -> Iterator[Progress]:
     """Bars, where there is a terminal to draw them on."""
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
+    columns = _Description(), BarColumn(), TimeElapsedColumn()
     hidden = not console().is_terminal
     with Progress(*columns, console=console(), transient=True, redirect_stdout=False, disable=hidden) as bars:
         yield bars

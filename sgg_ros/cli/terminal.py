@@ -9,6 +9,8 @@ from typing import Annotated
 
 import typer
 
+from sgg_ros.text import printable
+
 _PHOTO = re.compile(r"\.(jpe?g|png|webp|bmp|tiff?|gif|avif|hei[cf])$", re.IGNORECASE)
 
 
@@ -31,7 +33,7 @@ ConfigFile = Annotated[Path | None, typer.Option("--config", help="A YAML file o
 
 def report(as_json: bool, document: object, lines: Iterable[str]) -> None:
     for line in [json.dumps(document)] if as_json else lines:
-        print(line)
+        print(printable(line))
 
 
 def is_photo(name: str) -> bool:

@@ -57,9 +57,9 @@ def import_(
     """Make a world of boxes from another format."""
     from sgg_ros.files import check_output
     from sgg_ros.simulation.homes.writing import save_world
-    from sgg_ros.simulation.imports import import_world
+    from sgg_ros.simulation.imports import files_of, import_world
 
-    check_output(out, [source])
+    check_output(out, files_of(source))
     world, left_out = import_world(source)
     save_world(world, out, f"Made by `sgg-ros world import` from {source.name!a}.")
     notes = [f"  left out, {reason}: {count}" for reason, count in left_out.items()]
@@ -80,7 +80,7 @@ def export(
     from sgg_ros.simulation.site import Site
     from sgg_ros.simulation.world import load_world
 
-    check_output(out / WORLD, [])
+    check_output(out / WORLD, [world, config])
     site = Site(load_world(world), load_config(config).robot)
     sdf, start = export_world(site, out), [*site.world.start.position_m, site.world.start.yaw_deg]
     document = {"out": str(out), "world": str(sdf), "map": str(out / MAP), "start": start}

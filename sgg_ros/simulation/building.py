@@ -1,13 +1,15 @@
 """The meshes of floors, ceilings and walls."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import count
 
 import numpy as np
 from scipy import ndimage
 
-from sgg_ros.arrays import Floats, Pixels
+from sgg_ros.arrays import Pixels
 from sgg_ros.sensing.poses import Pose2D, turn_rad
 from sgg_ros.simulation import polygons
 from sgg_ros.simulation.mesh import Mesh, box, boxes, paint, quads
@@ -17,6 +19,8 @@ WALL_M = 0.05  # Each room has its own wall just inside its outline, so a shared
 _SKIRTING_M = 0.08
 _PATTERN_M = 2.4
 _PATTERN_PIXELS = 384
+
+_Stretch = tuple[float, float, float]  # the start, end and bottom of a piece of wall
 
 
 def floors_and_ceilings(world: World) -> Mesh:
@@ -38,6 +42,10 @@ def free_walls(world: World) -> Mesh:
 
 def walls(world: World) -> Iterator[Mesh]:
     """Boxes, with gaps for the doors."""
+    all_edges_m, numbers, gaps = world.edges_m, count(), defaultdict[int, list[_Stretch]](list)
+    for door in world.doors:
+        for number, gap_m in door.gaps_in(all_edges_m).items():
+            gaps[number].append((*gap_m, door.height_m))
     for room in world.rooms:
         edges_m = polygons.edges(room.outline_m)
         yaws_rad = np.array([math.atan2(dy, dx) for dx, dy in edges_m[:, 1] - edges_m[:, 0]])
@@ -45,7 +53,8 @@ def walls(world: World) -> Iterator[Mesh]:
         overhangs_m = WALL_M * np.tan(np.clip(-turn_rad(yaws_rad, np.roll(yaws_rad, -1)), 0, 2) / 2)
         for index, edge_m in enumerate(edges_m):
             map_from_wall = Pose2D(edge_m[0, 0], edge_m[0, 1], yaws_rad[index]).matrix()
-            for start_m, end_m, bottom_m in _stretches(world, edge_m, overhangs_m[[index - 1, index]]):
+            ends_m = -overhangs_m[index - 1], math.dist(*edge_m) + overhangs_m[index]
+            for start_m, end_m, bottom_m in _stretches(*ends_m, gaps[next(numbers)], world.ceiling_m):
                 bands = [(max(bottom_m, _SKIRTING_M), world.ceiling_m, room.wall_color)]
                 if bottom_m == 0:
                     bands.append((0, _SKIRTING_M, "white"))
@@ -53,15 +62,14 @@ def walls(world: World) -> Iterator[Mesh]:
                     yield box((start_m, 0, low_m), (end_m, WALL_M, high_m), color).moved(map_from_wall)
 
 
-def _stretches(world: World, edge_m: Floats, overhangs_m: Floats) -> list[tuple[float, float, float]]:
-    """Start, end and bottom of each piece of a wall: whole ones, and lintels over doors."""
-    gaps = sorted((*gap, door.height_m) for door in world.doors if (gap := door.gap_in(edge_m)))
-    stretches, reached_m = [], -overhangs_m[0]
-    for start_m, end_m, height_m in gaps:
+def _stretches(first_m: float, last_m: float, lintels: list[_Stretch], ceiling_m: float) -> list[_Stretch]:
+    """The lintels over a wall's doors, and the whole pieces between them."""
+    stretches, reached_m = list[_Stretch](), first_m
+    for start_m, end_m, height_m in sorted(lintels):
         stretches += [(reached_m, start_m, 0.0), (start_m, end_m, height_m)]
         reached_m = max(reached_m, end_m)
-    stretches.append((reached_m, math.dist(*edge_m) + overhangs_m[1], 0.0))
-    return [piece for piece in stretches if piece[1] - piece[0] > 1e-6 and piece[2] < world.ceiling_m]
+    stretches.append((reached_m, last_m, 0.0))
+    return [piece for piece in stretches if piece[1] - piece[0] > 1e-6 and piece[2] < ceiling_m]
 
 
 @lru_cache(maxsize=32)

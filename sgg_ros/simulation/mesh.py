@@ -35,6 +35,10 @@ class Mesh:
         vertices_m = np.vstack([part.vertices_m for part in self.parts]).T.copy()
         return np.array([vertices_m.min(axis=1), vertices_m.max(axis=1)], float)
 
+    @property
+    def face_count(self) -> int:
+        return sum(len(part.faces) for part in self.parts)
+
     @cached_property
     def triangles_m(self) -> Floats:
         """(F, 3, 3) corners of every face."""

@@ -1,6 +1,8 @@
 """Turn the things of a world file into meshes in the map frame."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +15,8 @@ from sgg_ros.simulation import furniture, polygons
 from sgg_ros.simulation.mesh import Mesh, boxes
 from sgg_ros.simulation.rays import RayCaster
 from sgg_ros.simulation.world import Thing, World
+
+MAX_TRIANGLES = 20_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,20 +34,40 @@ def place_things(world: World) -> tuple[Body, ...]:
     indoors = np.any([polygons.contains(room.outline_m, positions_m) for room in world.rooms], axis=0)
     if any(thing.model for thing in world.things):
         furniture.catalogue()  # A missing package is no mistake of the first thing that needs it.
+    _check_size(world)
     bodies, named = [], dict[str | None, Body]()
     for index, thing in enumerate(world.things):
-        try:
+        with _naming(world, index):
             if not indoors[index]:
                 raise InputError(f"{list(thing.position_m)} is in no room")
             body = _place(thing, named[thing.rests_on] if thing.rests_on else None)
             if body.position[2] > world.ceiling_m:
                 raise InputError(f"most of it is above the ceiling, at {world.ceiling_m} m")
-        except InputError as error:
-            called = thing.name or thing.label or thing.model or "box"
-            raise world.mistake(f"things.{index} ({called})", error) from error
         bodies.append(body)
         named[thing.name] = body
     return tuple(bodies)
+
+
+def _check_size(world: World) -> None:
+    """Before any copy is made, since each takes its own memory."""
+    triangles = 0
+    for index, thing in enumerate(world.things):
+        with _naming(world, index):
+            triangles += furniture.load_model(thing.model, thing.parts).face_count if thing.model else 0
+            if triangles > MAX_TRIANGLES:
+                raise InputError(
+                    f"with it the models pass the limit of {MAX_TRIANGLES:,} triangles; use boxes"
+                )
+
+
+@contextmanager
+def _naming(world: World, index: int) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        thing = world.things[index]
+        called = thing.name or thing.label or thing.model or "box"
+        raise world.mistake(f"things.{index} ({called})", error) from error
 
 
 def _place(thing: Thing, support: Body | None) -> Body:

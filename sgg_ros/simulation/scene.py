@@ -20,8 +20,7 @@ class Scene:
         shell = Mesh(building.floors_and_ceilings(world).parts + building.free_walls(world).parts)
         meshes = [*(body.mesh for body in self.bodies), *self.walls, shell]
         self.mesh = Mesh(tuple(part for mesh in meshes for part in mesh.parts))
-        counts = [sum(len(part.faces) for part in mesh.parts) for mesh in meshes]
-        self.owner = np.repeat(np.arange(len(meshes), dtype=np.int32), counts)
+        self.owner = np.repeat(np.arange(len(meshes), dtype=np.int32), [mesh.face_count for mesh in meshes])
         self.caster = RayCaster(np.vstack([mesh.triangles_m for mesh in meshes]))
 
     def cast(self, map_from_camera: Floats, rays: Floats) -> Hits:

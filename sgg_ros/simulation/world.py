@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, field_
 
 from sgg_ros.arrays import Floats
 from sgg_ros.errors import InputError, nearest
-from sgg_ros.files import DATA
+from sgg_ros.files import DATA, refuse_newer
 from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.settings import Settings, read_yaml
 from sgg_ros.simulation import polygons
@@ -81,14 +81,17 @@ class Door(Settings):
     width_m: float = Field(0.9, ge=0.3, le=MAX_SPAN_M, description="Width of the opening.")
     height_m: float = Field(2.05, ge=0.3, le=10, description="Height of the opening.")
 
-    def gap_in(self, wall_m: Floats) -> tuple[float, float] | None:
-        """Where it opens a (2, 2) wall, as distances from the wall's start."""
-        length_m = math.dist(*wall_m)
-        direction, offset_m = (wall_m[1] - wall_m[0]) / length_m, self.position_m - wall_m[0]
-        along_m = float(offset_m @ direction)
-        start_m, end_m = max(along_m - self.width_m / 2, 0), min(along_m + self.width_m / 2, length_m)
-        in_line = abs(polygons.cross(direction, offset_m)) <= _DOOR_TO_WALL_M
-        return (start_m, end_m) if in_line and start_m < end_m else None
+    def gaps_in(self, walls_m: Floats) -> dict[int, tuple[float, float]]:
+        """Which of the (N, 2, 2) walls it opens, and where, as distances from the wall's start."""
+        spans_m, offsets_m = walls_m[:, 1] - walls_m[:, 0], self.position_m - walls_m[:, 0]
+        lengths_m = np.hypot(*spans_m.T)
+        directions = spans_m / lengths_m[:, None]
+        along_m = (offsets_m * directions).sum(axis=1)
+        starts_m, ends_m = (np.clip(along_m + side * self.width_m, 0, lengths_m) for side in (-0.5, 0.5))
+        in_line = np.abs(polygons.cross(directions, offsets_m)) <= _DOOR_TO_WALL_M
+        return {
+            wall: (starts_m[wall], ends_m[wall]) for wall in np.flatnonzero(in_line & (starts_m < ends_m))
+        }
 
 
 class Thing(Settings):
@@ -114,8 +117,8 @@ class Thing(Settings):
     @model_validator(mode="before")
     @classmethod
     def _explain_on(cls, values: Any) -> Any:
-        # YAML 1.1 reads a bare `on` as true.
-        if isinstance(values, dict) and (True in values or "on" in values):
+        # By its letters, the nearest key would be another.
+        if isinstance(values, dict) and "on" in values:
             raise ValueError("unknown key 'on'; did you mean 'rests_on'?")
         return values
 
@@ -160,6 +163,11 @@ class World(Settings):
         corners_m = np.vstack([room.corners_m for room in self.rooms])
         return np.array([corners_m.min(axis=0), corners_m.max(axis=0)])
 
+    @property
+    def edges_m(self) -> Floats:
+        """(N, 2, 2) of one room after another."""
+        return np.vstack([polygons.edges(room.outline_m) for room in self.rooms])
+
     def read_from(self, path: Path) -> "World":
         """Itself, now naming this file in its mistakes."""
         self._source = str(path)
@@ -172,11 +180,7 @@ class World(Settings):
     @model_validator(mode="before")
     @classmethod
     def _refuse_newer_formats(cls, values: Any) -> Any:
-        # Before anything else, because a newer file may well have keys that this release lacks.
-        version = values.get("format_version") if isinstance(values, dict) else None
-        if str(version).replace(".", "", 1).isdecimal() and float(str(version)) > FORMAT_VERSION:
-            raise ValueError(f"format_version {version} needs a newer sgg_ros; this reads {FORMAT_VERSION}")
-        return values
+        return refuse_newer(values, FORMAT_VERSION)
 
     @field_validator("doors", "walls_m", "things", mode="before")
     @classmethod
@@ -189,10 +193,9 @@ class World(Settings):
             raise ValueError(f"rooms: they span more than {MAX_SPAN_M} m; lengths are in metres")
         if self.floor_area_m2 <= 0:
             raise ValueError("walls_m: they cover all the floor, or overlap")
-        outlines_m = [room.outline_m for room in self.rooms]
-        walls_m = np.vstack([polygons.edges(outline_m) for outline_m in outlines_m])
+        edges_m = self.edges_m
         for index, door in enumerate(self.doors):
-            if not any(door.gap_in(wall_m) for wall_m in walls_m):
+            if not door.gaps_in(edges_m):
                 raise ValueError(f"doors.{index}: {list(door.position_m)} is not on the edge of a room")
         return self
 

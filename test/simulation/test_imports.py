@@ -109,6 +109,15 @@ def test_the_lidar_maps_an_imported_map_again(tmp_path, resolution, yaw_rad, sla
     assert answer["floor_area_m2"] == pytest.approx(area_m2, abs=0.1)
 
 
+@pytest.mark.parametrize("out", ["map.yaml", "map.pgm"])
+def test_an_import_overwrites_neither_the_map_nor_its_image(tmp_path, out):
+    source = write_map(tmp_path, np.full((80, 80), 254, np.uint8))
+    before = (tmp_path / out).read_bytes()
+    with pytest.raises(InputError, match=f"{out}: this is an input"):
+        app(["world", "import", str(source), "--out", str(tmp_path / out)])
+    assert (tmp_path / out).read_bytes() == before
+
+
 def test_a_free_wall_stops_both_rays_and_the_robot(hall):
     simulator = hall(walls_m=[[3, 0, 3.01, 4]])
     assert simulator.scene.caster.cast(np.array([1, 2, 2.4]), np.array([[1.0, 0, 0]])).reach == pytest.approx(

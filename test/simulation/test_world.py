@@ -9,6 +9,7 @@ from sgg_ros.errors import InputError
 from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.sensing.robot_profile import RobotProfile
 from sgg_ros.simulation import polygons
+from sgg_ros.simulation.homes.writing import save_world
 from sgg_ros.simulation.simulator import Simulator
 from sgg_ros.simulation.world import Door, Room, Start, Thing, World, load_world
 
@@ -46,6 +47,14 @@ def test_a_no_break_space_in_a_label_is_a_space(hall):
     assert hall(things=[{**BOX, "label": "dining\xa0table "}]).truth[0].label == "dining table"
 
 
+def test_names_come_back_from_a_saved_world_as_the_same_text(hall, tmp_path):
+    names = ["<script>", "=1+1", '"; x', "no", "null", "2.10", "5e-2", "010", "a: [b] #c", "*x", "Küche 茶"]
+    world = hall(things=[{**CUP, "name": name, "label": name} for name in names]).world
+    save_world(world, tmp_path / "again.yaml", "A test.")
+    things = load_world(tmp_path / "again.yaml").things
+    assert [thing.name for thing in things] == [thing.label for thing in things] == names
+
+
 def test_a_thing_lowered_from_a_height_lands_on_the_shelf_below_it(hall):
     shelves = {"name": "shelves", "model": "Kator Legaz#utility-shelving", "position_m": [4, 2]}
     cup = {**CUP, "label": "cup", "rests_on": "shelves"}
@@ -69,13 +78,15 @@ def test_a_thing_lowered_from_a_height_lands_on_the_shelf_below_it(hall):
         ({"things": [{**BOX, "position_m": [7, 2]}]}, "is in no room"),
         ({"things": [{**BOX, "color": None}]}, "with the quotes"),
         ({"things": [{**BOX, "color": "reddish"}]}, "unknown color"),
-        ({"things": [{**BOX, True: "table"}]}, "did you mean 'rests_on'"),
+        ({"things": [{**BOX, "on": "table"}]}, "did you mean 'rests_on'"),
         ({"things": [{**BOX, "name": "table"}, {**CUP, "rests_on": "tabel"}]}, "did you mean 'table'"),
         ({"things": [{**BOX, "name": "a"}, {**CUP, "name": "a"}]}, "'a' is taken"),
         ({"things": [{**BOX, "name": "a"}, {**CUP, "position_m": [5, 2], "rests_on": "a"}]}, "is not under"),
         ({"things": [{**BOX, "position_m": [1, 2]}]}, "start: .* nearest free place"),
         ({"things": [{"size_m": [1.5, 1.5, 2], "position_m": [1, 2]}]}, "start: .* in furniture"),
         ({"start": {"position_m": [-3, 2]}}, "start: .* outside"),
+        ({"things": [BOX] * 5001}, "things: .* at most 5000"),
+        ({"things": [{**BOX, "model": "Blend Swap CC-0#teddyBear"}] * 5000}, "limit of 20,000,000 triangles"),
         ({"doors": [{"position_m": [3, 2]}]}, "not on the edge of a room"),
         ({"rooms": [{**ROOM, "corners_m": [[0, 0], [6, 0], [0, 4], [5, 4]]}]}, "walls of 'hall' cross"),
         ({"rooms": [{**ROOM, "corners_m": [[1, 1], [1, 1], [1, 1]]}]}, "smaller than"),

@@ -23,6 +23,7 @@ CONTAINERS = {
     "stove",
     "washingmachine",
 }
+REACH_M = 2.0  # Nothing farther from a node bears on its shape.
 _TABLES = {"kitchentable", "desk", "coffeetable", "bench"}
 _SHELVES = {"bookshelf", "wallshelf"}
 _RESTING_M = 0.06  # Boxes are loose, so what stands on a thing may reach this far into it.
@@ -119,7 +120,7 @@ def _yaw_deg(node: Node, nodes: list[Node], rooms: list[Rectangle]) -> int:
     backs = np.array(list(_BACKS.values()))
     gaps_m = [other.centre_m[:2] - centre_m for other in nodes if other.kind in _TABLES - {"bench"}]
     to_table_m: Floats | None = min(gaps_m, key=lambda gap_m: np.hypot(*gap_m), default=None)
-    if node.kind not in _SHELVES and to_table_m is not None and np.hypot(*to_table_m) < 2:
+    if node.kind not in _SHELVES and to_table_m is not None and np.hypot(*to_table_m) < REACH_M:
         merit = -backs @ to_table_m
     else:
         x0_m, y0_m, x1_m, y1_m = next(room for room in rooms if room.holds(Rectangle(*[*centre_m] * 2)))

@@ -1,5 +1,6 @@
 """The nodes of a VirtualHome scene graph, as boxes in the map frame."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -65,6 +66,14 @@ class Node:
     def is_over(self, other: "Node") -> bool:
         """Whether its middle lies within the other's footprint."""
         return bool((np.abs(self.centre_m - other.centre_m) <= other.size_m / 2)[:2].all())
+
+
+def nearby(nodes: list[Node], others: list[Node], gap_m: float) -> Iterator[list[Node]]:
+    """For each node, the others whose footprints come within the gap of its own, in their order."""
+    corners_m = np.reshape([(other.low_m[:2], other.high_m[:2]) for other in others], (-1, 2, 2))
+    for node in nodes:
+        gaps_m = np.maximum(corners_m[:, 0] - node.high_m[:2], node.low_m[:2] - corners_m[:, 1])
+        yield [others[index] for index in np.flatnonzero(gaps_m.max(axis=1) <= gap_m)]
 
 
 def read_nodes(path: Path) -> tuple[list[Node], int]:

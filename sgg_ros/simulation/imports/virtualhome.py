@@ -10,9 +10,9 @@ from sgg_ros.graph.vocabulary import Vocabulary, kind_of
 from sgg_ros.settings import validate
 from sgg_ros.simulation import maps
 from sgg_ros.simulation.homes.rectangle import Rectangle
-from sgg_ros.simulation.imports.boxed_nodes import CONTAINERS, boxed, holds
+from sgg_ros.simulation.imports.boxed_nodes import CONTAINERS, REACH_M, boxed, holds
 from sgg_ros.simulation.imports.ros_map import roomiest
-from sgg_ros.simulation.imports.scene_nodes import Node, read_nodes
+from sgg_ros.simulation.imports.scene_nodes import Node, nearby, read_nodes
 from sgg_ros.simulation.scene import Scene
 from sgg_ros.simulation.world import FORMAT_VERSION, World
 
@@ -46,17 +46,16 @@ def read_virtualhome(path: Path) -> tuple[World, dict[str, int]]:
     stock = [node for node in nodes if node.category not in _STRUCTURE]
     closed = [node for node in stock if node.closed and node.kind in CONTAINERS]
     stalls = [node for node in stock if node.kind == "stall"]
+    floors = [room.grown(-0.001) for room in rooms.values()]
     vocabulary, kept, left_out = Vocabulary(), {}, Counter({"without a position": unplaced})
-    for node in stock:
+    for node, containers in zip(stock, nearby(stock, closed + stalls, REACH_M), strict=True):
         label = _LABELS.get(node.kind) or vocabulary.find(node.kind[:100])
         is_furniture = node.kind in CONTAINERS or kind_of(label or "").is_furniture
         if node.kind in _FITTINGS:
             left_out["fittings"] += 1
-        elif not is_furniture and any(holds(container, node) for container in closed + stalls):
+        elif not is_furniture and any(holds(container, node) for container in containers):
             left_out[f"in closed furniture, {'labelled' if label else 'unlabelled'}"] += 1
-        elif not any(
-            room.grown(-0.001).holds(Rectangle(*[*node.centre_m[:2]] * 2)) for room in rooms.values()
-        ):
+        elif not any(room.holds(Rectangle(*node.centre_m[:2].tolist() * 2)) for room in floors):
             left_out["outside the rooms"] += 1
         else:
             kept[node] = label
@@ -65,7 +64,10 @@ def read_virtualhome(path: Path) -> tuple[World, dict[str, int]]:
         "format_version": FORMAT_VERSION,
         "rooms": [{"name": name, "corners_m": room.corners_m} for name, room in rooms.items()],
         "doors": [door for node in nodes if node.kind == "doorjamb" and (door := _door(node, rooms))],
-        "things": [boxed(node, list(kept), list(rooms.values())) | {"label": kept[node]} for node in kept],
+        "things": [
+            boxed(node, around, list(rooms.values())) | {"label": kept[node]}
+            for node, around in zip(kept, nearby(list(kept), list(kept), REACH_M), strict=True)
+        ],
         "start": {"position_m": first.centre_m},
     }
     world = validate(World, contents, path).read_from(path)
