@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from sgg_ros.cli.terminal import AsJson, ConfigFile, report
+from sgg_ros.cli.terminal import AsJson, ConfigFile, perception_settings, report
 from sgg_ros.errors import InputError
 
 
@@ -30,7 +30,6 @@ def bench(
     """Time each part beside its peer, on this machine."""
     from tempfile import TemporaryDirectory
 
-    from sgg_ros.config import load_config
     from sgg_ros.evaluation.bench.parts import PARTS, hardware
     from sgg_ros.evaluation.bench.rig import Rig
     from sgg_ros.evaluation.bench.ros import install_prefix
@@ -46,7 +45,7 @@ def bench(
         parts = [part for part in PARTS if part != "startup" and (part != "ros" or install_prefix())]
         if "ros" not in parts:
             console().print("Leaving out the ros part: install/setup.bash is not sourced.")
-    settings = load_config(config).perception
+    settings = perception_settings(config)
     frames = open_recording(recording) if recording else None
     with TemporaryDirectory() as scratch:
         rig = Rig(settings, Path(scratch), frames, tuple(only or ()))

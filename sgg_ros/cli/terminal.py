@@ -5,11 +5,14 @@ import re
 from collections.abc import Iterable
 from enum import Enum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from sgg_ros.text import printable
+
+if TYPE_CHECKING:
+    from sgg_ros.perception.settings import PerceptionSettings
 
 _PHOTO = re.compile(r"\.(jpe?g|png|webp|bmp|tiff?|gif|avif|hei[cf])$", re.IGNORECASE)
 
@@ -29,6 +32,17 @@ Like = Annotated[
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
 ConfigFile = Annotated[Path | None, typer.Option("--config", help="A YAML file of settings.")]
+
+
+def perception_settings(config: Path | None) -> "PerceptionSettings":
+    """Only a file needs the other stages, whose libraries take longer to import than a photo to detect."""
+    if config is None:
+        from sgg_ros.perception.settings import PerceptionSettings
+
+        return PerceptionSettings()
+    from sgg_ros.config import load_config
+
+    return load_config(config).perception
 
 
 def report(as_json: bool, document: object, lines: Iterable[str]) -> None:

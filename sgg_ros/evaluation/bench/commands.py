@@ -38,10 +38,13 @@ def _size(*after: str) -> Arguments:
 
 _USED = "time", "cpu", "memory"
 _OWN = "--dataset", "own"
+# On its first run it prepares the detector, converts the furniture and compiles the loops.
+_FIRST_USE = Command("search banana", detects=True)
+_SIMULATING = "search", "explore", "eval search", "eval fusion", "eval learning"
 COMMANDS = (
     Command("--help"),
     Command("doctor"),
-    Command("search banana", detects=True),
+    _FIRST_USE,
     Command("search scissors --perception oracle --world", 4, "rooms", _input(samples.world)),
     Command("explore --perception oracle --world", 4, "rooms", _input(samples.world, "--out", "g.json")),
     Command("detect", 1, "photos", samples.photos, detects=True),
@@ -87,9 +90,10 @@ def commands(rig: Rig) -> Iterator[Row]:
     for start in rig.only:
         if not any(command.line.startswith(start) for command in COMMANDS):
             raise InputError(f"--only {start}: no timed command starts like that")
-    for command in COMMANDS:
-        if rig.only and not command.line.startswith(rig.only):
-            continue
+    chosen = [command for command in COMMANDS if command.line.startswith(rig.only or "")]
+    if any(command.detects or command.line.startswith(_SIMULATING) for command in chosen):
+        _usage(_FIRST_USE, 0, rig)
+    for command in chosen:
         usual = _usage(command, command.usual, rig)
         yield _row(command, command.usual, usual)
         if command.unit:
@@ -108,9 +112,7 @@ def startup(rig: Rig) -> Iterator[Row]:
 def _usage(command: Command, size: int, rig: Rig) -> Usage:
     with TemporaryDirectory(dir=rig.scratch) as folder:
         words = [*SGG_ROS, *command.line.split(), *command.more(Path(folder), size)]
-        if command.detects:
-            _ = rig.perception  # prepares the detector, which only the very first use has to do
-            words += ["--config", rig.config_file]
+        words += rig.config_option if command.detects else ()
         # The user's enrolled things are neither read nor added to.
         return run_command(words, cwd=folder, env=os.environ | {"XDG_DATA_HOME": folder})
 

@@ -37,7 +37,7 @@ def through_python(rig: Rig) -> Iterator[Row]:
 def through_cli(rig: Rig) -> Iterator[Row]:
     for (width, height), clip in rig.clips.items():
         stock = sys.executable, "-m", f"{__package__}.stock", *rig.stock_arguments(width, height)
-        ours = *SGG_ROS, "detect", "--config", rig.config_file, "--out", rig.scratch / "drawn"
+        ours = *SGG_ROS, "detect", *rig.config_option, "--out", rig.scratch / "drawn"
         photos = sorted(clip.glob("*.jpg"))
         for some in photos[:1], photos:
             timing, peer = (time_command([*command, *some], _ROUNDS) for command in (ours, stock))

@@ -52,9 +52,12 @@ class Rig:
         return self.settings.model_copy(update={"skip_still": False})
 
     @cached_property
-    def config_file(self) -> Path:
+    def config_option(self) -> tuple[object, ...]:
+        """As a user would give these settings to a command."""
+        if self.settings == PerceptionSettings():
+            return ()
         write_json({"perception": self.settings.model_dump()}, path := self.scratch / "config.yaml")
-        return path
+        return "--config", path
 
     @cached_property
     def clips(self) -> dict[tuple[int, int], Path]:
