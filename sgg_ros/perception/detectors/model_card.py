@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from pydantic import BaseModel, RootModel
 
@@ -12,12 +13,17 @@ from sgg_ros.graph.vocabulary import Vocabulary
 from sgg_ros.settings import validate
 
 _CONVERT = "safetensors.torch.save_file(model.state_dict(), 'weights.safetensors')"
+_BUILT_IN = (None, "eager", "sdpa")
 _PROMPTED = ("owlv2", "grounding-dino")
 
 
 class _Config(BaseModel):
     model_type: str = ""
     id2label: dict[int, str] = {0: "LABEL_0", 1: "LABEL_1"}  # transformers leaves its default out of the file
+
+
+class _Index(BaseModel):
+    weight_map: dict[str, str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +43,9 @@ class ModelCard:
         if path.suffix == ".safetensors":
             return cls(model, path, _trained(dict(enumerate(_faster_rcnn_classes(path)))))
         folder = path if path.is_dir() else _hub_config(model).parent
-        config = validate(_Config, read_json(folder / "config.json"), folder / "config.json")
+        written = read_json(folder / "config.json")
+        config = validate(_Config, written, folder / "config.json")
+        _refuse_code(written, model)
         # Whatever else it is asked for, it goes on looking for the landmarks that the planner knows.
         names = dict(enumerate(Vocabulary().labels)) if config.model_type in _PROMPTED else config.id2label
         return cls(model, folder, _trained(names), config.model_type)
@@ -56,8 +64,11 @@ class ModelCard:
 
     def files(self) -> list[Path]:
         """A transformers model's files, downloaded if need be. What is there already costs no request."""
-        needed = ["*processor_config.json", "*.safetensors"] + ["tokenizer_config.json"] * self.takes_prompts
-        extras = ["*.safetensors.*"] + ["*token*.json", "vocab.*", "merges.txt"] * self.takes_prompts
+        reads_images = self.model_type != "bert"
+        reads_words = self.takes_prompts or not reads_images
+        needed = ["*processor_config.json"] * reads_images + ["*.safetensors"]
+        needed += ["tokenizer_config.json"] * reads_words
+        extras = ["*.safetensors.*"] + ["*token*.json", "vocab.*", "merges.txt"] * reads_words
         if (
             not all(any(self.path.glob(pattern)) for pattern in needed)
             and not Path(self.name).expanduser().is_dir()
@@ -71,7 +82,28 @@ class ModelCard:
         for pattern in needed:
             if not any(self.path.glob(pattern)):
                 raise InputError(f"{self.name}: it has no {pattern} file")
+        for index in self.path.glob("*.safetensors.index.json"):
+            for shard in set(validate(_Index, read_json(index), index).weight_map.values()):
+                _refuse_pickle(shard, self.name)
         return sorted([*self.path.glob("*.json"), *self.path.glob("*.safetensors")])
+
+
+def _refuse_code(config: dict[str, Any], model: str) -> None:
+    """transformers fetches an attention that it does not know, and unpickles the weights that it is shown."""
+    for key, value in config.items():
+        if key.endswith(("_implementation", "_implementation_internal")) and value not in _BUILT_IN:
+            raise InputError(
+                f"{model}: its {key} {value!r} is code to download; remove that from config.json"
+            )
+        if key == "transformers_weights" and value:
+            _refuse_pickle(str(value), model)
+        if isinstance(value, dict):
+            _refuse_code(value, model)
+
+
+def _refuse_pickle(weights: str, model: str) -> None:
+    if not weights.endswith(".safetensors"):
+        raise InputError(f"{model}: its {weights} is a pickle, which can run code; save it as safetensors")
 
 
 def _hub_config(model: str) -> Path:

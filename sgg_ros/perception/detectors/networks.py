@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from torchvision.models import detection
 
 from sgg_ros.errors import InputError
+from sgg_ros.files import read_json
 from sgg_ros.perception.detectors.canvas import Canvas
 from sgg_ros.perception.detectors.model_card import ModelCard
 
@@ -37,11 +38,28 @@ def from_folder(kind: Any, card: ModelCard, **options: object) -> Any:
 
 def pretrained(kind: Any, card: ModelCard) -> Any:
     model, loading = from_folder(
-        kind, card, use_safetensors=True, dtype=torch.float32, output_loading_info=True
+        kind,
+        card,
+        use_safetensors=True,
+        dtype=torch.float32,
+        output_loading_info=True,
+        **_offline_config(card),
     )
     if missing := sorted(loading["missing_keys"]):
         raise InputError(f"{card.name}: its weights lack {missing[0]}")
     return model
+
+
+def _offline_config(card: ModelCard) -> dict[str, object]:
+    """A timm backbone, as transformers 4 saved it, makes version 5 ask the hub about it at each load."""
+    from transformers import AutoConfig
+
+    config = read_json(card.path / "config.json")
+    is_old = all(map(config.get, ("use_timm_backbone", "backbone", "backbone_kwargs")))
+    if config.get("backbone_config") or not is_old:
+        return {}
+    backbone = {"model_type": "timm_backbone", "backbone": config["backbone"], **config["backbone_kwargs"]}
+    return {"config": AutoConfig.for_model(**config | {"backbone_config": backbone})}
 
 
 class TransformersNetwork(nn.Module):

@@ -13,7 +13,7 @@ import numpy as np
 from pydantic import BaseModel, NonNegativeInt, model_validator
 
 from sgg_ros.arrays import Floats, Ints
-from sgg_ros.files import DATA, read_json
+from sgg_ros.files import DATA, read_json, reading, refuse_newer
 from sgg_ros.graph.vocabulary import common_name
 from sgg_ros.perception.detections import areas, intersections
 from sgg_ros.perception.relations.model import Prediction, Regions, RelationModel
@@ -88,7 +88,8 @@ class FrequencyModel(RelationModel):
 
     @classmethod
     def load(cls, path: Path) -> "FrequencyModel":
-        return cls(validate(RelationCounts, read_json(path), path))
+        with reading(path):
+            return cls(validate(RelationCounts, refuse_newer(read_json(path)), path))
 
     @staticmethod
     @cache
