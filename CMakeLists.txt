@@ -8,7 +8,7 @@ find_package(rosidl_default_generators REQUIRED)
 find_package(sensor_msgs REQUIRED)
 find_package(std_msgs REQUIRED)
 
-set(SGG_ROS_PYTHON "${Python3_EXECUTABLE}" CACHE FILEPATH "The Python that has torch and runs the nodes")
+set(SGG_ROS_PYTHON "${Python3_EXECUTABLE}" CACHE FILEPATH "The Python that has the libraries and runs the nodes")
 
 file(GLOB interfaces CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}"
   msg/*.msg srv/*.srv action/*.action)

@@ -6,7 +6,8 @@
   <maintainer email="maintainers@example.org">The sgg_ros maintainers</maintainer>
   <license>Apache-2.0</license>
 
-  <!-- The Python libraries are in pyproject.toml; `make ros` installs them. -->
+  <!-- The Python libraries are in requirements/. rosdep could only install them system-wide, which Ubuntu 24.04
+       refuses, so `make ros` puts them into a virtual environment. -->
   <buildtool_depend>ament_cmake</buildtool_depend>
   <buildtool_depend>rosidl_default_generators</buildtool_depend>
 
@@ -26,6 +27,7 @@
   <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>ros2launch</exec_depend>
+  <exec_depend>ros2run</exec_depend>
   <exec_depend>rosgraph_msgs</exec_depend>
   <exec_depend>rosidl_default_runtime</exec_depend>
   <exec_depend>rviz2</exec_depend>
@@ -33,6 +35,14 @@
   <exec_depend>tf2_msgs</exec_depend>
   <exec_depend>unique_identifier_msgs</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
+
+  <!-- For that environment, and for pomdp-py where it has no wheel. -->
+  <build_depend>python3-dev</build_depend>
+  <build_depend>python3-venv</build_depend>
+  <!-- What Open3D links to. The simulator's sweethome3d-furniture has no rosdep key. -->
+  <exec_depend>libgomp1</exec_depend>
+  <exec_depend>libusb-1.0</exec_depend>
+  <exec_depend>opengl</exec_depend>
 
   <member_of_group>rosidl_interface_packages</member_of_group>
 

@@ -5,6 +5,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from sgg_ros.errors import InputError
+from sgg_ros.libraries import naming_missing_libraries
 
 
 def class_named(name: str, known: Mapping[str, str], base: type, role: str) -> Any:
@@ -12,7 +13,8 @@ def class_named(name: str, known: Mapping[str, str], base: type, role: str) -> A
     if ":" not in path:
         raise InputError(f"unknown {role} {name!r}; give one of {', '.join(known)}, or your own module:Class")
     try:
-        found = resolve_name(path)
+        with naming_missing_libraries():
+            found = resolve_name(path)
     except (ImportError, AttributeError, ValueError, SyntaxError) as error:
         raise InputError(f"cannot load the {role} {name!r} from PYTHONPATH: {error}") from error
     if not (isinstance(found, type) and issubclass(found, base)):

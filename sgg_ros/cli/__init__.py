@@ -25,6 +25,8 @@ from sgg_ros.cli import (
     world,
 )
 from sgg_ros.errors import InputError
+from sgg_ros.libraries import naming_missing_libraries
+from sgg_ros.text import printable
 
 app = typer.Typer(
     help="Scene graphs and target search. Exit status: 0 done, 1 nothing found, 2 bad input.",
@@ -54,12 +56,20 @@ app.add_typer(data.app, name="data")
 app.add_typer(eval.app, name="eval")
 
 
+class _Printable(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return f"sgg-ros: {printable(super().format(record))}"
+
+
 def main() -> None:
-    logging.basicConfig(format="sgg-ros: %(message)s")
+    handler = logging.StreamHandler()
+    handler.setFormatter(_Printable())
+    logging.basicConfig(handlers=[handler])
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # as standard error does, for ASCII locales
     try:
-        app()
+        with naming_missing_libraries():
+            app()
     except InputError as error:
-        print("sgg-ros:", *str(error).splitlines(), file=sys.stderr)
+        print("sgg-ros:", *printable(str(error)).splitlines(), file=sys.stderr)
         sys.exit(2)

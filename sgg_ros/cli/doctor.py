@@ -1,10 +1,9 @@
 """`sgg-ros doctor`."""
 
 import os
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
-from importlib import metadata
+from importlib import import_module, metadata
 from importlib.util import find_spec
 from pathlib import Path
 from shutil import which
@@ -15,10 +14,12 @@ import typer
 from sgg_ros.cli.ros_link import NOT_BUILT, Namespace, is_built, replies
 from sgg_ros.cli.terminal import AsJson, ConfigFile, report
 from sgg_ros.errors import InputError
+from sgg_ros.libraries import how_to_install, libraries
 from sgg_ros.simulation.gazebo.programs import gz_command
 
 Topic = Annotated[str, typer.Option(help="With --robot, as the launch argument.")]
 FrameName = Annotated[str, typer.Option(help="With --robot, a frame of tf.")]
+_SHOWN = ("numpy", "numba", "transformers", "openvino")
 
 
 @dataclass(frozen=True)
@@ -64,15 +65,24 @@ def doctor(
 
 
 def _installed(config: Path | None, for_robot: bool) -> Iterator[Check]:
-    libraries = _tried("libraries", _libraries, "pip install . in the repository")
-    yield libraries
-    if libraries.ok:
+    yield (shared := _libraries("libraries", "robot", True))
+    # A robot's computer may leave perception and the simulator to another.
+    simulates = not for_robot and bool(find_spec("transformers") or find_spec("open3d"))
+    yield (heavy := _libraries("perception", "workstation", simulates))
+    if simulates and heavy.ok:
+        yield _tried("open3d", lambda: _imported("open3d"), "make system")
+        yield _tried("torch", _torch, "install torch and torchvision from one source")
+    if shared.ok:
         from sgg_ros.config import load_config
 
-        model = load_config(config).perception.model
-        yield _tried("detector", lambda: _detector(model), "sgg-ros detect PHOTO, once, with internet", False)
-        yield _tried("furniture", _furniture, "sudo apt install sweethome3d-furniture", not for_robot)
-        yield _tried("gazebo", lambda: gz_command()[0], "make gazebo", False)
+        settings = load_config(config).perception
+        if heavy.ok:
+            once = "sgg-ros {}, once, with internet".format
+            yield _tried("detector", lambda: _model(settings.model), once("detect PHOTO"), False)
+            by_photo = once("search --like PHOTO")
+            yield _tried("embedder", lambda: _model(settings.embedding_model), by_photo, False)
+            yield _tried("furniture", _furniture, "sudo apt install sweethome3d-furniture", simulates)
+            yield _tried("gazebo", lambda: gz_command()[0], "make gazebo", False)
     distribution = os.environ.get("ROS_DISTRO", "ROS 2")
     yield _present("ros", is_built(), f"{distribution} and the built package", NOT_BUILT, for_robot)
     apt = "sudo apt install ros-$ROS_DISTRO-"
@@ -80,19 +90,41 @@ def _installed(config: Path | None, for_robot: bool) -> Iterator[Check]:
     yield _present("rviz2", which("rviz2"), "for watching", apt + "rviz2", False)
 
 
-def _libraries() -> str:
-    def is_installed(name: str) -> bool:
-        return any(metadata.distributions(name=name))
+def _libraries(name: str, group: str, needed: bool) -> Check:
+    versions, faults = {}, []
+    for library in libraries(group):
+        # JetPack's OpenCV has no record of pip's.
+        record = next(iter(metadata.distributions(name=library.name)), None)
+        if not find_spec(library.module):
+            faults.append(library.name)
+        elif record and not library.accepts(record.version):
+            faults.append(f"{library.name} {library.oldest} (there is {record.version})")
+        elif record:
+            versions[library.name] = record.version
+    if faults:
+        return Check(name, False, f"missing: {', '.join(faults)}", how_to_install(group), needed)
+    return Check(
+        name, True, ", ".join(f"{key} {versions[key]}" for key in _SHOWN if key in versions), "", needed
+    )
 
-    if not is_installed("sgg-ros"):
-        raise InputError("sgg-ros is not installed in this Python")
-    names = [re.split(r"[^\w.-]", line)[0] for line in metadata.requires("sgg-ros") or () if ";" not in line]
-    if missing := [name for name in names if not is_installed(name)]:
-        raise InputError(f"missing: {', '.join(missing)}")
-    return ", ".join(f"{name} {metadata.version(name)}" for name in ("sgg-ros", "torch", "numpy"))
+
+def _imported(module: str) -> str:
+    try:
+        return str(import_module(module).__version__)
+    except (ImportError, OSError, RuntimeError) as error:  # a system library is missing, or another's build
+        raise InputError(f"{module} does not load: {str(error).strip().splitlines()[0]}") from error
 
 
-def _detector(model: str) -> str:
+def _torch() -> str:
+    _imported("torchvision")
+    import torch
+
+    return (
+        f"{torch.__version__}, on {torch.cuda.get_device_name() if torch.cuda.is_available() else 'the CPU'}"
+    )
+
+
+def _model(model: str) -> str:
     from huggingface_hub import try_to_load_from_cache
 
     if Path(model).expanduser().exists():

@@ -1,0 +1,62 @@
+"""The Python libraries that the package needs. Standard library only, since any of them may be missing."""
+
+import re
+import shlex
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from sgg_ros.errors import InputError
+
+GROUPS = ("robot", "workstation")
+_FOLDER = Path(__file__).parent / "data/requirements"
+_MODULES = {"opencv-python-headless": "cv2", "pillow": "PIL", "pyyaml": "yaml"}
+
+
+@dataclass(frozen=True)
+class Library:
+    name: str
+    oldest: str
+
+    @property
+    def module(self) -> str:
+        return _MODULES.get(self.name, self.name.replace("-", "_"))
+
+    def accepts(self, version: str) -> bool:
+        return _release(version) >= _release(self.oldest)
+
+
+def _release(version: str) -> tuple[int, ...]:
+    """(2, 5, 0) for 2.5.0a0+nv24.08."""
+    return tuple(map(int, re.findall(r"\d+", version)[:3]))
+
+
+def libraries(group: str) -> list[Library]:
+    """Those that every Python needs."""
+    text = (_FOLDER / f"{group}.txt").read_text()
+    return [Library(*found) for found in re.findall(r"^([\w-]+)(?:\[\w+\])?>=([\w.]+)$", text, re.MULTILINE)]
+
+
+def how_to_install(group: str) -> str:
+    if sys.prefix == sys.base_prefix:  # Ubuntu 24.04 refuses pip here
+        return f"make {'robot' if group == 'robot' else 'ros'}, in the repository"
+    return shlex.join([sys.executable, "-m", "pip", "install", "-r", str(_FOLDER / f"{group}.txt")])
+
+
+@contextmanager
+def naming_missing_libraries() -> Iterator[None]:
+    """Turn a failed import of one of them into one line with the fix."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        for group in GROUPS:
+            for library in libraries(group):
+                if library.module == error.name:
+                    raise InputError(f"this needs {library.name}: run {how_to_install(group)}") from error
+        raise
+    except ImportError as error:
+        if "cannot open shared object file" in str(error):
+            raise InputError(f"{error}: run `make system` in the repository") from error
+        raise
