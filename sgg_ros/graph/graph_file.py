@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, FiniteFloat
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, FiniteFloat
 
 from sgg_ros.errors import InputError
 from sgg_ros.files import read_json, reading, refuse_newer, write_json
@@ -15,6 +15,7 @@ from sgg_ros.settings import validate
 
 FORMAT_VERSION = 1
 MAX_NODES, MAX_EDGES = 100_000, 1_000_000
+_LARGEST = 1e30  # more would overflow in exports
 
 
 class _Edge(BaseModel):
@@ -49,7 +50,7 @@ class _File(BaseModel):
 
     graph: _Header
     nodes: list[Node]
-    edges: list[_Edge]
+    edges: list[_Edge] = Field(validation_alias=AliasChoices("edges", "links"))  # networkx writes either
 
 
 def node_link(graph: SceneGraph) -> dict[str, Any]:
@@ -102,6 +103,9 @@ def load_graph(path: Path | str) -> SceneGraph:
         raise InputError(f"{path}: two nodes have the same id")
     if missing := {end for edge in file.edges for end in (edge.source, edge.target)} - ids:
         raise InputError(f"{path}: an edge names node {min(missing)}, which is not in the file")
+    for node in file.nodes:
+        if max(map(abs, (*node.position, *node.size, node.last_seen_s))) > _LARGEST:
+            raise InputError(f"{path}: node {node.id} has a number beyond {_LARGEST:g}")
     relations = tuple(Relation(edge.source, edge.predicate, edge.target, edge.score) for edge in file.edges)
     entries = validate(
         _Shapes, {"nodes": contents["nodes"] + contents["graph"].get("departed", [])}, path

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import AfterValidator, BeforeValidator, model_validator
+from pydantic import AfterValidator, model_validator
 
 from sgg_ros.arrays import Mask
 from sgg_ros.errors import InputError, nearest
@@ -18,8 +18,7 @@ from sgg_ros.graph.vocabulary import Term, common_name, plain, plain_words
 from sgg_ros.settings import Settings, read_yaml
 
 SHIPPED = DATA / "ontology.yaml"
-# YAML 1.1 reads a bare `on` as true.
-_Word = Annotated[Term, BeforeValidator(lambda word: "on" if word is True else word), AfterValidator(plain)]
+_Word = Annotated[Term, AfterValidator(plain)]
 _ALSO = {"ride": "on", "park next": "next to", "carry": "hold"}
 
 

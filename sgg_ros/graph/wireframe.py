@@ -17,7 +17,8 @@ _EDGES = np.array([(a, b) for a, b in combinations(CORNERS, 2) if (a != b).sum()
 
 def label_color(label: str) -> Color:
     """The same dark, strong colour for a label in every picture."""
-    red, green, blue = colorsys.hsv_to_rgb(zlib.crc32(label.encode()) % 360 / 360, 0.85, 0.68)
+    hue = zlib.crc32(label.encode(errors="replace")) % 360 / 360
+    red, green, blue = colorsys.hsv_to_rgb(hue, 0.85, 0.68)
     return round(255 * red), round(255 * green), round(255 * blue)
 
 

@@ -23,13 +23,14 @@ def page_data(graph: SceneGraph, title: str) -> dict[str, Any]:
         "title": title,
         "frame": graph.frame_id,
         "nodes": [_node(node) for node in sorted(graph.nodes, key=lambda node: -node.confidence)],
-        "edges": [(edge.subject, edge.predicate, edge.object) for edge in graph.relations],
+        "edges": [(str(edge.subject), edge.predicate, str(edge.object)) for edge in graph.relations],
         "articles": ARTICLES,
         "adjectives": adjectives(),
         "nouns": [(name, common_name(label)) for name, label in vocabulary.names.items()],
         "wordings": sorted(wordings.items(), key=lambda wording: -len(wording[0])),
         "related": [
-            (f"{one} {predicate}", sorted(to)) for (one, predicate), to in related_nodes(graph).items()
+            (f"{one} {predicate}", list(map(str, sorted(to))))
+            for (one, predicate), to in related_nodes(graph).items()
         ],
     }
 
@@ -37,7 +38,7 @@ def page_data(graph: SceneGraph, title: str) -> dict[str, Any]:
 def _node(node: Node) -> dict[str, Any]:
     wires = wires_m(node).round(3)
     return {
-        "id": node.id,
+        "id": str(node.id),  # JavaScript would round a large number
         "layer": node.layer,
         "label": node.label,
         "nouns": nouns_of(node),

@@ -40,13 +40,26 @@ def test_a_control_character_leaves_graphml_readable(exported):
     assert nx.read_graphml(exported(".graphml", graph)).nodes["5"]["label"] == "a\ufffdb"
 
 
+@pytest.mark.parametrize("suffix", [".graphml", ".dot", ".ply", ".json"])
+def test_no_export_holds_an_escape_code_or_fails_on_half_a_character(exported, suffix):
+    graph = SceneGraph(nodes=(replace(HOME.nodes[5], label="cup\x1b[2J\ud800"),))
+    text = exported(suffix, graph).read_bytes().partition(b"end_header")[0]
+    assert b"cup" in text
+    assert b"\x1b" not in text
+
+
+@pytest.mark.parametrize("suffix", [".ply", ".json"])
+def test_an_id_that_a_format_would_change_is_refused(exported, suffix):
+    with pytest.raises(InputError, match=f"cannot hold node {2**60}"):
+        exported(suffix, SceneGraph(nodes=(replace(HOME.nodes[5], id=2**60),)))
+
+
 def test_dot_quotes_labels(exported):
     lines = exported(".dot").read_text("utf-8").splitlines()
     assert r'  11 [label="\"; x \\N &amp;amp; café\\", shape=ellipse];' in lines
     assert '  5 -> 4 [label="on"];' in lines
 
 
-@pytest.mark.long
 def test_graphviz_draws_labels_as_typed(exported):
     svg = subprocess.run(["dot", "-Tsvg", exported(".dot")], capture_output=True, check=True).stdout
     texts = {text.text for text in ElementTree.fromstring(svg).iterfind(".//{*}text")}

@@ -1,4 +1,5 @@
 import json
+import os
 from dataclasses import replace
 from pathlib import Path
 
@@ -6,7 +7,8 @@ import networkx
 import pytest
 
 from sgg_ros.errors import InputError
-from sgg_ros.graph.graph_file import load_graph, save_graph
+from sgg_ros.files import MAX_JSON_BYTES
+from sgg_ros.graph.graph_file import MAX_EDGES, MAX_NODES, load_graph, save_graph
 
 VERSION_1 = Path(__file__).with_name("graph_v1.json")
 
@@ -24,6 +26,32 @@ def test_networkx_reads_the_file():
     assert list(graph.edges(data="predicate")) == [(3, 7, "in")]
 
 
+@pytest.mark.parametrize("key", ["edges", "links"])
+def test_a_file_that_networkx_saved_is_the_same(tmp_path, key):
+    network = networkx.node_link_graph(json.loads(VERSION_1.read_text()), edges="edges")
+    (tmp_path / "g.json").write_text(json.dumps(networkx.node_link_data(network, edges=key)))
+    assert load_graph(tmp_path / "g.json") == load_graph(VERSION_1)
+
+
+@pytest.mark.parametrize(
+    ("entry", "most"), [('{"id":1,"layer":""},', MAX_NODES), ('{"predicate":1},', MAX_EDGES)]
+)
+def test_too_large_a_graph_is_refused_before_the_rest_is_parsed(tmp_path, entry, most):
+    (tmp_path / "g.json").write_text("[" + entry * (most + 1) + "no longer JSON")
+    with pytest.raises(InputError, match=r"g\.json: .* limit of 100,000 nodes or 1,000,000 edges"):
+        load_graph(tmp_path / "g.json")
+
+
+def test_too_large_a_file_is_neither_read_nor_written(tmp_path):
+    save_graph(graph := load_graph(VERSION_1), path := tmp_path / "g.json")
+    with pytest.raises(InputError, match="limit of 100,000 nodes"):
+        save_graph(replace(graph, nodes=graph.nodes * MAX_NODES), path)
+    assert load_graph(path) == graph
+    os.truncate(path, MAX_JSON_BYTES + 1)
+    with pytest.raises(InputError, match="limit of 500 MB"):
+        load_graph(path)
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_saved_by_a_windows_editor_is_the_same(tmp_path, encoding):
     (tmp_path / "g.json").write_text(VERSION_1.read_text(), encoding, newline="\r\n")
@@ -38,6 +66,7 @@ def test_a_file_saved_by_a_windows_editor_is_the_same(tmp_path, encoding):
         ('"score": 1.0', '"score": NaN', "edges.0.score"),
         ('"id": 7', '"id": 3', "same id"),
         ("[1.0, 2.0, 0.8]", "[NaN, 2.0, 0.8]", "nodes.0.position.0"),
+        ("[1.0, 2.0, 0.8]", "[1e308, 2.0, 0.8]", "node 3 has a number beyond"),
         ("0.95, 2.0, 0.75,", "0.95,", "points"),
         ('"graph"', '"other"', "not a scene graph"),
         ("]\n}", "", "not JSON"),

@@ -43,6 +43,8 @@ GRAPH = SceneGraph(
         ("gray cup", [3]),
         ("the big red cup", [2]),
         ("objects on the table", [2, 3]),
+        ("red things on a thing", [2]),
+        ("table" + " under cup on table" * 10, [1]),
         ("cup near laptop", [3]),
         ("cup on table next to the laptop", [3]),
         ("table under cup", [1]),
@@ -65,3 +67,14 @@ def test_a_description_picks_out_its_nodes(text, ids):
 def test_a_bad_query_names_its_cause(text, cause):
     with pytest.raises(InputError, match=cause):
         query(GRAPH, text)
+
+
+def test_a_label_of_ones_own_beats_the_word_for_any_object():
+    graph = SceneGraph(nodes=(node(1, "cup"), node(2, "thing")))
+    assert [node.id for node in query(graph, "things")] == [2]
+
+
+def test_a_label_or_predicate_longer_than_any_query_hides_nothing_else():
+    relations = (*GRAPH.relations, Relation(11, "very " * 99, 1, 1.0))
+    graph = SceneGraph(nodes=(*GRAPH.nodes, node(11, "long " * 99)), relations=relations)
+    assert [node.id for node in query(graph, "cup on table")] == [2, 3]

@@ -12,14 +12,22 @@ from sgg_ros.errors import InputError
 from sgg_ros.graph.graph_file import save_graph
 from sgg_ros.graph.local_graph import Relation
 from sgg_ros.graph.query import query
-from sgg_ros.graph.scene_graph import SceneGraph
+from sgg_ros.graph.scene_graph import Node, SceneGraph
 from sgg_ros.views.graph_page import write_graph_page
 
 QUERIES = [
     *("cup", "Mugs", "the sofa", "gray cup", "orange", "orange orange", "banana", "kitchens", "surface"),
     *("red cup on a table in the kitchen", "cups in the living room", "cup near a red cup", "constructor"),
     *("table under cup", "table above an orange", "cup on surface part of table", "cup in building"),
-    *("kitchen door to living room", "cup on unicorn", "room", "cup on", *AWKWARD[:3]),
+    *(
+        "kitchen door to living room",
+        "cup on unicorn",
+        "room",
+        "things on the table",
+        "red thing",
+        "cup on",
+        *AWKWARD[:3],
+    ),
 ]
 
 
@@ -60,6 +68,23 @@ def test_the_search_box_answers_as_query_does(tmp_path):
     assert title == "home"
     assert dict(zip(QUERIES, answers, strict=True)) == {text: answer(text) for text in QUERIES}
     assert answer("red cup on a table in the kitchen") == ["cup 5 "]
+
+
+def test_markup_in_any_field_is_shown_as_typed(tmp_path):
+    markup = "</script><img onerror=document.title=1 src=x><b>&amp;$data"
+    node = Node(
+        2**60 + 1, markup, markup, (0, 0, 0), (1, 1, 1), 1.0, attributes={"color": markup, markup: "a"}
+    )
+    graph = SceneGraph(markup, (node,), (Relation(node.id, markup, node.id, 1.0),))
+    write_graph_page(graph, markup, tmp_path / "page.html")
+    script = """element("list").firstChild.click();
+        scene.draw();
+        const texts = ["title", "list", "layers", "details"].map((id) => element(id).textContent);
+        return [document.querySelectorAll("img, b").length, document.title, ...texts]"""
+    elements, tab, title, rows, layers, details = in_browser(tmp_path / "page.html", script)
+    assert (elements, tab, title, rows) == (0, markup, markup, f"{markup} {node.id} {markup}")
+    assert markup in layers
+    assert details.splitlines()[-1] == f"{markup} {node.id} {markup} {markup} {node.id}"
 
 
 @pytest.mark.long

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from sgg_ros.arrays import Floats
+from sgg_ros.errors import InputError
 from sgg_ros.graph.local_graph import NO_POINTS
 from sgg_ros.graph.scene_graph import Node, SceneGraph
 from sgg_ros.graph.wireframe import label_color, wires_m
@@ -23,6 +24,8 @@ def write_ply(graph: SceneGraph, path: Path) -> None:
     if not graph.nodes:
         path.write_bytes(_EMPTY)
         return
+    if unfit := [node.id for node in graph.nodes if abs(node.id) >= 2**31]:
+        raise InputError(f"PLY cannot hold node {unfit[0]}: its ids have 32 bits")
     import open3d as o3d  # slow to load, and no other format needs it
 
     clouds_m = [np.vstack([graph.points_m.get(node.id, NO_POINTS), *_dots_m(node)]) for node in graph.nodes]

@@ -42,6 +42,12 @@ def test_reports_cover_all_that_the_folder_holds_in_order(tmp_path):
     assert list(json.loads((tmp_path / "summary.json").read_text())["planners"]) == ["z", "a", "b"]
 
 
+def test_the_table_says_whether_the_target_had_moved_if_the_run_noted_it(tmp_path):
+    noted = [{"moved": True}, {"moved": False}, {}]
+    table = written(tmp_path, *(trial(n, {"a": episode()}, **keys) for n, keys in enumerate(noted)))
+    assert [row["moved"] for row in table] == ["True", "False", ""]
+
+
 def test_names_stay_text_in_a_spreadsheet(tmp_path):
     names = ["=1+1", "-x", "@home", "007", "3-4", 'küche, "neu"\n']
     lost = episode(position=(-1.5, 0, 0))
@@ -68,7 +74,6 @@ def test_two_hundred_trials_of_six_planners_take_a_few_megabytes(tmp_path):
     assert (tmp_path / "report.html").stat().st_size < 4e6
 
 
-@pytest.mark.long
 def test_the_replay_shows_the_pose_and_the_reason_at_the_sliders_time(tmp_path):
     route = [(0, 1, 1, 3.0), (2, 2, 1, 3.0), (4, 2, 2, -3.0)]
     driven = episode(4, route=route, reasons=[(0, "first"), (2, MARKUP)])
@@ -86,9 +91,11 @@ def test_the_replay_shows_the_pose_and_the_reason_at_the_sliders_time(tmp_path):
             routeUntil(panels[0].route, 3).at(-1),
             [...document.querySelectorAll("figcaption")].map((caption) => caption.textContent),
             successCurve(episodesOf(null, 0), 10),
+            [element("scores").rows[0].cells[1], element("trial").options[1]].map((one) => one.textContent),
         ]"""
-    reasons, pose, captions, curve = in_browser(tmp_path / "report.html", script)
+    reasons, pose, captions, curve, names = in_browser(tmp_path / "report.html", script)
     assert reasons == ["first", MARKUP]
     assert pose == pytest.approx([3, 2, 1.5, np.pi], abs=0.01)
     assert captions == [f"{MARKUP}: found after 4 s", "b: found after 2 s"]
+    assert names == [MARKUP, f"1: cup in {MARKUP}"]
     assert curve == [[0, 0], [4, 0], [4, 0.5], [10, 0.5]]
