@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from sgg_ros.cli.terminal import AsJson, ConfigFile, report
+from sgg_ros.cli.terminal import AsJson, ConfigFile, perception_settings, report
 
 
 def detect(
@@ -17,14 +17,13 @@ def detect(
     as_json: AsJson = False,
 ) -> None:
     """Find the objects and relations in photos, and draw them."""
-    from sgg_ros.config import load_config
     from sgg_ros.files import check_output
     from sgg_ros.perception import Perception
     from sgg_ros.progress import tracked
     from sgg_ros.sensing.images import check_image, read_photo, write_color
     from sgg_ros.views.photo import draw_local_graph
 
-    settings = load_config(config)
+    settings = perception_settings(config)
     pictures = list(_pictures(images, out))
     for image in images:
         check_image(image)
@@ -32,7 +31,7 @@ def detect(
     for picture in pictures:
         check_output(picture, inputs & {picture.resolve()})
     # Photos are no stream.
-    perception = Perception(settings.perception.model_copy(update={"skip_still": False}))
+    perception = Perception(settings.model_copy(update={"skip_still": False}))
     results = []
     for image, picture in tracked(zip(images, pictures, strict=True), "detecting", len(images)):
         frame = read_photo(image)

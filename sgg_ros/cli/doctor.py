@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from sgg_ros.cli.ros_link import NOT_BUILT, Namespace, is_built, replies
-from sgg_ros.cli.terminal import AsJson, ConfigFile, report
+from sgg_ros.cli.terminal import AsJson, ConfigFile, perception_settings, report
 from sgg_ros.errors import InputError
 from sgg_ros.libraries import how_to_install, libraries
 from sgg_ros.simulation.gazebo.programs import gz_command
@@ -73,9 +73,7 @@ def _installed(config: Path | None, for_robot: bool) -> Iterator[Check]:
         yield _tried("open3d", lambda: _imported("open3d"), "make system")
         yield _tried("torch", _torch, "install torch and torchvision from one source")
     if shared.ok:
-        from sgg_ros.config import load_config
-
-        settings = load_config(config).perception
+        settings = perception_settings(config)
         if heavy.ok:
             once = "sgg-ros {}, once, with internet".format
             yield _tried("detector", lambda: _model(settings.model), once("detect PHOTO"), False)
