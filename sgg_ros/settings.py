@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import yaml
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, RootModel, ValidationError, model_validator
 
 from sgg_ros.errors import InputError, nearest
-from sgg_ros.files import reading
+from sgg_ros.files import read_json, reading
 
 Model = TypeVar("Model", bound=BaseModel)
+Contents = TypeVar("Contents")
 
 MAX_YAML_MB, MAX_YAML_VALUES, MAX_YAML_DEPTH = 16, 1_000_000, 32
 MAX_ALIASED_CHARACTERS = 1_000_000
@@ -44,6 +45,11 @@ def validate(model: type[Model], values: object, source: object) -> Model:
         key = ".".join(map(str, first["loc"]))
         cause = first["msg"].removeprefix("Value error, ")
         raise InputError(": ".join(filter(None, [str(source), key, cause]))) from error
+
+
+def read_json_as(kind: type[Contents], path: Path) -> Contents:
+    """`kind` is a model, or a list or dict of them."""
+    return validate(RootModel[kind], read_json(path), path).root  # type: ignore[valid-type]
 
 
 def written_path(text: str) -> Path:

@@ -1,8 +1,9 @@
 """Image files."""
 
+import struct
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -21,9 +22,14 @@ _FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "PPM", "GIF")
 def read_color(path: Path, upright: bool = True) -> Pixels:
     """(H, W, 3) RGB, as a photo viewer shows it; or, unless `upright`, in the sensor's own rows."""
     with opened(path) as image:
-        if upright:
-            ImageOps.exif_transpose(image, in_place=True)
-        return np.array(on_grey(eight_bit(image)))
+        return np.array(on_grey(eight_bit(turned_upright(image) if upright else image)))
+
+
+def turned_upright(image: Image.Image) -> Image.Image:
+    # After the turn, Pillow writes the other tags back, and fails on one of a wrong type.
+    with suppress(struct.error, TypeError, AttributeError):
+        ImageOps.exif_transpose(image, in_place=True)
+    return image
 
 
 def on_grey(image: Image.Image) -> Image.Image:
@@ -83,6 +89,7 @@ def opened(path: Path) -> Iterator[Image.Image]:
 def decoding(source: BinaryIO) -> Iterator[Image.Image]:
     """Raises OSError or ValueError for a damaged or oversized image."""
     with warnings.catch_warnings():
+        warnings.simplefilter("ignore", UserWarning)  # about tags that nobody reads
         warnings.simplefilter("error", Image.DecompressionBombWarning)
         try:
             with Image.open(source, formats=_FORMATS) as image:

@@ -5,11 +5,11 @@ from io import BytesIO
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image
 
 from sgg_ros.arrays import Mask, Pixels
 from sgg_ros.errors import InputError
-from sgg_ros.sensing.images import decoding, eight_bit, on_grey, opened
+from sgg_ros.sensing.images import decoding, eight_bit, on_grey, opened, turned_upright
 
 MAX_PHOTOS = 8
 _MOST_MB = 20
@@ -49,7 +49,7 @@ def check_count(photos: int) -> None:
 def as_photo(image: Image.Image) -> bytes:
     """A PNG if the thing has been cut out, else a JPEG."""
     image.draft(None, (_LONGEST_PX, _LONGEST_PX))
-    small = eight_bit(ImageOps.exif_transpose(image)).convert("RGBA")
+    small = eight_bit(turned_upright(image)).convert("RGBA")
     small.thumbnail((_LONGEST_PX, _LONGEST_PX))
     small.info.clear()
     if min(small.size) < _SHORTEST_PX:

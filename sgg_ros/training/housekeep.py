@@ -6,8 +6,8 @@ import numpy as np
 from pydantic import BaseModel
 
 from sgg_ros.arrays import Ints
-from sgg_ros.files import read_json, reading
-from sgg_ros.settings import validate
+from sgg_ros.files import reading
+from sgg_ros.settings import read_json_as
 from sgg_ros.simulation.homes.small_things import FLOOR, PlaceWeights, Weights
 from sgg_ros.simulation.homes.stock import stock
 
@@ -37,7 +37,7 @@ class _Rankings(BaseModel):
 
 def weigh_places(folder: Path) -> PlaceWeights:
     path = folder / "human_ranks.json"
-    rankings = validate(_Rankings, read_json(path), path)
+    rankings = read_json_as(_Rankings, path)
     with reading(path):
         ranks = np.array(rankings.ranks)
         if ranks.shape[:-1] != (len(rankings.room_receptacles), len(rankings.objects)):

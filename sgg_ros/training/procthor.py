@@ -3,10 +3,9 @@
 from itertools import permutations
 from pathlib import Path
 
-from pydantic import BaseModel, Field, NonNegativeFloat, PositiveInt, RootModel
+from pydantic import BaseModel, Field, NonNegativeFloat, PositiveInt
 
-from sgg_ros.files import read_json
-from sgg_ros.settings import validate
+from sgg_ros.settings import read_json_as
 from sgg_ros.training.tallies import CAP, Tally, label_of
 
 CREDIT = "ProcTHOR (Deitke et al., NeurIPS 2022; allenai/procthor, Apache-2.0)"
@@ -53,9 +52,9 @@ class _Annotations(BaseModel):
 def tally_procthor(folder: Path) -> tuple[Tally, set[str]]:
     """The counts, and the labels of small things."""
     path = folder / "receptacles.json"
-    receptacles = validate(RootModel[dict[str, dict[str, _Placed]]], read_json(path), path).root
+    receptacles = read_json_as(dict[str, dict[str, _Placed]], path)
     path = folder / "placement-annotations.json"
-    notes = validate(_Annotations, read_json(path), path)
+    notes = read_json_as(_Annotations, path)
 
     tally = Tally()
     for things in receptacles.values():

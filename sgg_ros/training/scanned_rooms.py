@@ -9,9 +9,8 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from sgg_ros.arrays import Floats
-from sgg_ros.files import read_json
 from sgg_ros.search.priors.habits import ROOMS
-from sgg_ros.settings import validate
+from sgg_ros.settings import read_json_as
 from sgg_ros.training.tallies import Tally, label_of
 
 CREDIT = "3DSSG (labelled by Wald, Dhamo, Navab and Tombari, CVPR 2020; no licence stated)"
@@ -58,7 +57,7 @@ class Scan:
 def read_scans(folder: Path) -> list[Scan]:
     path = folder / SCANS
     scans = defaultdict[str, Scan](Scan)
-    for part in validate(_File, read_json(path), path).scans:
+    for part in read_json_as(_File, path).scans:
         scans[part.scan].objects |= part.objects
         scans[part.scan].relations.update(part.relationships)
     return list(scans.values())

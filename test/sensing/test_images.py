@@ -1,3 +1,5 @@
+import struct
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -30,6 +32,13 @@ def test_a_photo_is_turned_upright(tmp_path, kind, orientation, upright):
     options = {"jpg": {"quality": 100}, "webp": {"lossless": True}}.get(kind, {})
     Image.fromarray(GREY).save(tmp_path / f"a.{kind}", exif=exif, **options)
     np.testing.assert_allclose(read_color(tmp_path / f"a.{kind}")[..., 0].astype(int), upright, atol=3)
+
+
+def test_a_photo_with_a_tag_of_the_wrong_type_is_turned_too(tmp_path):
+    tags = struct.pack("<2sHIH", b"II", 42, 8, 2) + struct.pack("<HHII", 0x0112, 3, 1, 6)
+    text_for_a_number = struct.pack("<HHI4sI", 0x0128, 2, 3, b"in", 0)
+    Image.fromarray(GREY).save(tmp_path / "a.png", exif=b"Exif\0\0" + tags + text_for_a_number)
+    assert read_color(tmp_path / "a.png")[..., 0].tolist() == np.rot90(GREY, -1).tolist()
 
 
 @pytest.mark.parametrize("mode", ["RGBA", "LA", "P"])

@@ -5,13 +5,12 @@ from pathlib import Path
 from typing import Annotated
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, RootModel, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from sgg_ros.arrays import Floats
 from sgg_ros.errors import InputError
-from sgg_ros.files import read_json
 from sgg_ros.graph.vocabulary import Term
-from sgg_ros.settings import validate, written_path
+from sgg_ros.settings import read_json_as, written_path
 from sgg_ros.training.relations.annotated import AnnotatedImage, Side, size_of
 
 _Pixel = Annotated[float, Field(ge=-1e6, le=1e6)]
@@ -73,7 +72,7 @@ class ImageGraph(_Entry):
 
 
 def read_graphs(path: Path) -> list[ImageGraph]:
-    graphs = validate(RootModel[list[ImageGraph]], read_json(path), path).root
+    graphs = read_json_as(list[ImageGraph], path)
     for name, count in Counter(graph.image for graph in graphs).most_common(1):
         if count > 1:
             raise InputError(f"{path}: {name} is listed twice")

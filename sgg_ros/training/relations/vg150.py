@@ -3,11 +3,11 @@
 from pathlib import Path
 
 import numpy as np
-from pydantic import BaseModel, RootModel
+from pydantic import BaseModel
 
-from sgg_ros.files import read_json, reading
+from sgg_ros.files import reading
 from sgg_ros.graph.vocabulary import Term
-from sgg_ros.settings import validate
+from sgg_ros.settings import read_json_as
 from sgg_ros.training.relations.annotated import AnnotatedImage, Side
 from sgg_ros.training.visual_genome import CREDIT
 
@@ -41,8 +41,8 @@ def read_vg150(folder: Path, split: str) -> list[AnnotatedImage]:
         if missing := [key for key in keys if key not in file]:
             raise ValueError(f"it lacks {missing[0]!r}")
         splits, labels, boxes, pairs, predicates, *by_image = (file[key][:] for key in keys)
-    names, listing = validate(_Names, read_json(dicts), dicts), folder / "image_data.json"
-    listed = validate(RootModel[list[_Image]], read_json(listing), listing).root
+    names, listing = read_json_as(_Names, dicts), folder / "image_data.json"
+    listed = read_json_as(list[_Image], listing)
     images = [image for image in listed if image.image_id not in _DAMAGED]
 
     def annotated(image: _Image, first: int, last: int, start: int, end: int) -> AnnotatedImage:

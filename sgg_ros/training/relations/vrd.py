@@ -3,12 +3,11 @@
 from pathlib import Path
 
 import numpy as np
-from pydantic import BaseModel, NonNegativeInt, RootModel
+from pydantic import BaseModel, NonNegativeInt
 
 from sgg_ros.errors import InputError
-from sgg_ros.files import read_json
 from sgg_ros.graph.vocabulary import Term
-from sgg_ros.settings import validate
+from sgg_ros.settings import read_json_as
 from sgg_ros.training.relations.annotated import AnnotatedImage, Side, size_of
 
 CREDIT = "Visual Relationship Detection (Lu, Krishna, Bernstein and Fei-Fei, ECCV 2016)"
@@ -33,19 +32,18 @@ class _Size(BaseModel):
 def read_vrd(folder: Path, split: str) -> list[AnnotatedImage]:
     """An image with neither a listed size nor a photo is taken to end where its boxes do."""
     labels, predicates = (
-        validate(RootModel[list[Term]], read_json(folder / name), folder / name).root
-        for name in ("objects.json", "predicates.json")
+        read_json_as(list[Term], folder / name) for name in ("objects.json", "predicates.json")
     )
     path, metadata = folder / f"annotations_{split}.json", folder / f"{split}_image_metadata.json"
-    images = validate(RootModel[dict[str, list[_Triplet]]], read_json(path), path).root
-    sizes = validate(RootModel[dict[str, _Size]], read_json(metadata) if metadata.exists() else {}, metadata)
+    images = read_json_as(dict[str, list[_Triplet]], path)
+    sizes = read_json_as(dict[str, _Size], metadata) if metadata.exists() else {}
 
     def annotated(name: str, triplets: list[_Triplet]) -> AnnotatedImage:
         things = list(dict.fromkeys(thing for t in triplets for thing in (t.subject, t.object)))
         boxes = np.reshape([thing.bbox for thing in things], (-1, 4))[:, [2, 0, 3, 1]]
         photo, size = folder / f"sg_{split}_images" / name, tuple(boxes[:, 2:].max(axis=0, initial=1))
-        if name in sizes.root:
-            size = sizes.root[name].width, sizes.root[name].height
+        if name in sizes:
+            size = sizes[name].width, sizes[name].height
         elif photo.exists():
             size = size_of(photo)
         return AnnotatedImage(
