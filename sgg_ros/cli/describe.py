@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from sgg_ros.cli.terminal import AsJson, ConfigFile, is_photo, report
+from sgg_ros.cli.terminal import AsJson, ConfigFile, is_photo, perception_settings, report
 from sgg_ros.errors import InputError
 
 
@@ -27,12 +27,11 @@ def describe(
     elif room is not None:
         raise InputError(f"--room: {source} is a photo, which has no rooms")
     else:
-        from sgg_ros.config import load_config
         from sgg_ros.perception.album import Album
         from sgg_ros.sensing.images import check_image
 
         check_image(source)
-        graph = Album(load_config(config).perception).graph_of(source)
+        graph = Album(perception_settings(config)).graph_of(source)
     narrator, rooms = Narrator(graph), graph.layer("room")
     if room is None:
         places = narrator.everything()

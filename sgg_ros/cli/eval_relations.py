@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from sgg_ros.cli.terminal import AsJson, ConfigFile, report
+from sgg_ros.cli.terminal import AsJson, ConfigFile, perception_settings, report
 from sgg_ros.errors import InputError
 
 if TYPE_CHECKING:
@@ -47,7 +47,6 @@ def relations(
     as_json: AsJson = False,
 ) -> None:
     """Score a relation model, or a file of predictions, on a data set."""
-    from sgg_ros.config import load_config
     from sgg_ros.evaluation.relations import Benchmark
     from sgg_ros.evaluation.relations.baseline import BASELINES, LabelFrequencies
     from sgg_ros.perception.relations.learned import LearnedModel
@@ -64,7 +63,7 @@ def relations(
         "debias": debias,
         "debias_strength": debias_strength,
     }
-    values = load_config(config).perception.model_dump() | {k: v for k, v in given.items() if v is not None}
+    values = perception_settings(config).model_dump() | {k: v for k, v in given.items() if v is not None}
     settings, source = validate(PerceptionSettings, values, "options"), data_set(dataset)
     is_baseline = model in BASELINES and not weights
     loaded = None if predictions or is_baseline else _loaded(model, settings)

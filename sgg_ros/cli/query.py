@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sgg_ros.cli.terminal import AsJson, ConfigFile, Like, report, words_and_photos
+from sgg_ros.cli.terminal import AsJson, ConfigFile, Like, perception_settings, report, words_and_photos
 from sgg_ros.errors import InputError
 from sgg_ros.graph.grammar import metres
 
@@ -61,9 +61,8 @@ def query(
 def _example(photos: tuple[bytes, ...], config: Path | None) -> "Example":
     import numpy as np
 
-    from sgg_ros.config import load_config
     from sgg_ros.graph.appearance import Example
     from sgg_ros.perception.appearance import Embedder
 
-    embedder = Embedder(load_config(config).perception)
+    embedder = Embedder(perception_settings(config))
     return Example("", np.vstack([embedder.of_photo(photo)[0] for photo in photos]))

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from sgg_ros.cli.terminal import AsJson, ConfigFile, is_photo, report
+from sgg_ros.cli.terminal import AsJson, ConfigFile, is_photo, perception_settings, report
 from sgg_ros.errors import InputError
 
 _log = logging.getLogger(__name__)
@@ -22,7 +22,6 @@ def retrieve(
     as_json: AsJson = False,
 ) -> None:
     """Rank the photos in a folder by how well their graphs fit a description."""
-    from sgg_ros.config import load_config
     from sgg_ros.files import reading
     from sgg_ros.graph.ontology import load_ontology
     from sgg_ros.graph.retrieval import Retrieval
@@ -34,7 +33,7 @@ def retrieve(
         os.scandir(folder).close()
     if not (photos := sorted(_photos_in(folder))):
         raise InputError(f"{folder}: it holds no photos")
-    settings = load_config(config).perception
+    settings = perception_settings(config)
     album, fits, unreadable = Album(settings), [], 0
     wanted = Retrieval(
         text, album.card.labels, load_model(settings).predicates, load_ontology(settings.ontology)

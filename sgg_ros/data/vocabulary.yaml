@@ -69,9 +69,9 @@ labels:
   couch: {size_m: 2.1, solid: true, on_floor: true, also: [sofa, settee]}
   potted plant: {size_m: 0.7, width_m: 0.5, also: [plant, houseplant, house plant, pot plant]}
   bed: {size_m: 2.1, solid: true, on_floor: true}
-  dining table: {size_m: 1.8, on_floor: true, also: [table, desk]}
+  dining table: {size_m: 1.8, on_floor: true, also: [table, desk, kitchen table]}
   toilet: {size_m: 0.75, solid: true, width_m: 0.7, on_floor: true}
-  tv: {size_m: 1.0, part_of: [laptop], also: [television, monitor, screen]}
+  tv: {size_m: 1.0, part_of: [laptop], also: [television, t v, monitor, screen]}
   laptop: {size_m: 0.35, also: [laptop computer]}
   mouse: {size_m: 0.11, also: [mice, computer mouse]}
   remote: {size_m: 0.19, thin: true, also: [remote control, tv remote]}
@@ -85,10 +85,10 @@ labels:
   book: {size_m: 0.27, thin: true, also: [magazine]}
   clock: {size_m: 0.25, also: [alarm clock]}
   vase: {size_m: 0.3, part_of: [potted plant], hollow: true}
-  scissors: {size_m: 0.19, thin: true}
+  scissors: {size_m: 0.19, thin: true, also: [pair of scissors]}
   teddy bear: {size_m: 0.35, also: [teddy]}
   hair drier: {size_m: 0.25, also: [hair dryer, hairdryer]}
-  toothbrush: {size_m: 0.19, thin: true}
+  toothbrush: {size_m: 0.19, thin: true, also: [tooth brush]}
 
 # The values of the attributes, each followed by its other names.
 adjectives: [small little, medium, large big, black, grey gray, white, red, orange, brown, yellow, green, blue, purple, pink]

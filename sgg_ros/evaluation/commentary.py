@@ -1,12 +1,13 @@
 """What a search says while it runs."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 
 from sgg_ros.graph.sighting import sightings
 from sgg_ros.search import Step
 
-_SURE_SCORE = 0.9
+_SURE_SCORE, _SURE_FRAMES = 0.9, 3  # a false detection seldom lasts
 _PAUSE_S = 5.0
 
 
@@ -14,7 +15,7 @@ class Commentary:
     """Each label is told once. A new reason waits for a pause, since a plan can change at every frame."""
 
     def __init__(self) -> None:
-        self._noticed: set[str] = set()
+        self._frames_with = Counter[str]()
         self._reason, self._told_s = "", -math.inf
 
     def on(self, step: Step) -> Iterator[str]:
@@ -23,6 +24,7 @@ class Commentary:
         if step.elapsed_s and step.reason != self._reason and step.elapsed_s - self._told_s >= _PAUSE_S:
             self._reason, self._told_s = step.reason, step.elapsed_s
             yield f"{time}  {step.reason}"
-        if new := {seen.label for seen in sightings(step.view) if seen.score > _SURE_SCORE} - self._noticed:
-            self._noticed |= new
+        labels = {seen.label for seen in sightings(step.view) if seen.score > _SURE_SCORE}
+        self._frames_with.update(labels)
+        if new := [label for label in labels if self._frames_with[label] == _SURE_FRAMES]:
             yield f"{time}  sees {', '.join(sorted(new))}"

@@ -97,8 +97,6 @@ def _stored() -> list[Shown]:
         if not path.exists():
             return []
         entries = validate(_File, refuse_newer(read_json(path), FORMAT_VERSION), path).things
-        if len({plain(each.name) for each in entries}) < len(entries):
-            raise ValueError("two things have the same name")
         return [
             Shown(each.name, tuple(b64decode(photo, validate=True) for photo in each.photos), each.kind)
             for each in entries
@@ -118,7 +116,10 @@ def _editing() -> Iterator[dict[str, Shown]]:
     """By plain name. Locked, so that two commands at once lose nothing."""
     path = things_file()
     with reading(path), FileLock(path.with_suffix(".lock")):
-        things = {plain(thing.name): thing for thing in _stored()}
+        stored = _stored()
+        things = {plain(thing.name): thing for thing in stored}
+        if len(things) < len(stored):  # a save would drop one
+            raise ValueError("two things have the same name")
         yield things
         entries = [
             {"name": each.name, "kind": each.kind, "photos": [b64encode(p).decode() for p in each.photos]}

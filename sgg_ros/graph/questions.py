@@ -10,7 +10,9 @@ from sgg_ros.graph.scene_graph import Node, SceneGraph
 from sgg_ros.graph.sentences import Narrator, inventory
 from sgg_ros.graph.vocabulary import plain
 
-_OPENING = re.compile(r"(where|how many|what)(?: (?:is|are|s|can i find))?(?: there)? (?:things\b)?(.*)")
+_OPENING = re.compile(
+    r"(where|how many|what)(?: (?:is|are|s|can i find))?(?: there)?(?: |(?<=there)$)(?:things\b)?(.*)"
+)
 _MOST_PLACES = 10
 
 

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
@@ -19,7 +20,7 @@ MAX_TEXT_LENGTH = 200
 FURNITURE_SIZE_M = 0.6
 _PORTABLE_SIZE_M = 0.7
 _FURTHEST = 1.3  # times the range of sight
-ARTICLES = ("a", "an", "the", "my", "any", "some")
+ARTICLES = ("a", "an", "the", "my", "your", "his", "her", "our", "their", "any", "some")
 # A label or a predicate in a user's file.
 Term = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_TEXT_LENGTH)]
 
@@ -129,7 +130,7 @@ def plain(text: str) -> str:
 
 def plain_words(text: str) -> str:
     """In lower case, with one space between them."""
-    return " ".join(re.findall(r"[^\W_]+", text.casefold()))
+    return " ".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text).casefold()))
 
 
 def without_article(name: str) -> str:

@@ -14,6 +14,7 @@ from sgg_ros.errors import InputError
 from sgg_ros.evaluation.search.memories import after_a_while
 from sgg_ros.evaluation.search.suites import check_suite, describe_suite, draw_trial
 from sgg_ros.evaluation.search.targets import small_labels, small_things
+from sgg_ros.evaluation.search.task import _without_episodes
 from sgg_ros.graph.vocabulary import Vocabulary
 from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.simulation.homes import generate_home
@@ -146,6 +147,7 @@ def test_the_memory_shows_things_where_they_were_before_they_moved(flat):
     (node,) = (node for node in trial.memory.objects if node.label == "laptop")
     assert math.dist(node.position[:2], (5.5, 2.3)) < 0.3
     assert instances(trial)[0].rests_on != "table"
+    assert _without_episodes(trial, CONFIG).moved is True
 
 
 def test_a_suite_says_what_to_fetch(monkeypatch, tmp_path, flat):

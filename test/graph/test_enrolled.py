@@ -33,6 +33,11 @@ def test_a_name_is_only_text(name):
     assert enrolled_things() == []
 
 
+def test_an_accent_is_the_same_however_it_is_encoded():
+    enrol(Shown("caf\u00e9 mug", (b"photo",)))
+    assert enrolled_as("cafe\u0301 mug").name == "caf\u00e9 mug"
+
+
 def test_a_name_that_is_there_gains_photos_and_keeps_its_kind():
     enrol(Shown("my mug", (b"1",), "cup"))
     assert enrol(Shown("My  Mug", (b"1", b"2"))) == Shown("My Mug", (b"1", b"2"), "cup")
@@ -66,16 +71,23 @@ def test_commands_at_the_same_time_lose_nothing():
     assert [thing.name for thing in mentioned(enrolled_things(), "cup and my key 3")] == ["key 3"]
 
 
-@pytest.mark.parametrize(("text", "cause"), [("{", "not JSON"), (json.dumps({"format_version": 2}), "newer")])
+_ENTRY = {"name": "my mug", "photos": ["cGhvdG8="]}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("{", "not JSON"),
+        (json.dumps({"format_version": 2}), "newer"),
+        (json.dumps({"format_version": 1, "things": [_ENTRY, _ENTRY | {"name": "My mug"}]}), "the same name"),
+    ],
+)
 def test_a_store_that_cannot_be_read_is_not_replaced(text, cause):
     things_file().parent.mkdir(parents=True)
     things_file().write_text(text)
     with pytest.raises(InputError, match=cause):
         enrol(Shown("keys", (b"photo",)))
     assert things_file().read_text() == text
-
-
-_ENTRY = {"name": "my mug", "photos": ["cGhvdG8="]}
 
 
 @pytest.mark.parametrize(
@@ -85,9 +97,8 @@ _ENTRY = {"name": "my mug", "photos": ["cGhvdG8="]}
         '{"format_version": 1, "things": [{"na',
         '{"format_version": 2}',
         json.dumps({"format_version": 1, "things": [_ENTRY | {"photos": ["cGhv?dG8="]}]}),
-        json.dumps({"format_version": 1, "things": [_ENTRY, _ENTRY | {"name": "My mug"}]}),
     ],
-    ids=["empty", "cut short", "newer", "photo", "doubled"],
+    ids=["empty", "cut short", "newer", "photo"],
 )
 def test_a_damaged_store_holds_up_only_what_may_be_in_it(contents):
     things_file().parent.mkdir(parents=True)

@@ -40,6 +40,7 @@ GRAPH = SceneGraph(
         ("cup on table", [2, 3]),
         ("  The MUGS on top of a desk? ", [2, 3]),
         ("red cup on a table in the kitchen", [2]),
+        ("her \uff23\uff35\uff30 on our kitchen table", [2, 3]),
         ("gray cup", [3]),
         ("the big red cup", [2]),
         ("objects on the table", [2, 3]),

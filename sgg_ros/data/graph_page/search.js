@@ -5,7 +5,7 @@ function makeSearch(data) {
   const literal = (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
   const wording = new RegExp(` (${[...wordings.keys()].map(literal).join("|")}) `);
   const article = new RegExp(`^(${data.articles.join("|")}) `);
-  const casefold = (text) => text.toUpperCase().toLowerCase().replaceAll("ς", "σ");
+  const casefold = (text) => text.normalize("NFKC").toUpperCase().toLowerCase().replaceAll("ς", "σ");
   const plain = (text) => (casefold(text).match(/[\p{L}\p{N}]+/gu) ?? []).join(" ");
   const find = (name) => nouns.get(name) ?? nouns.get(name.replace(article, ""));
 
