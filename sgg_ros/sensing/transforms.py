@@ -11,6 +11,7 @@ from sgg_ros.arrays import Floats
 from sgg_ros.errors import InputError
 
 LOST: Floats = np.full((4, 4), np.nan)  # a sample that says that the pose is not known
+_MOST_LATE_IN_A_ROW = 4
 
 
 class NoTransform(Exception):
@@ -39,12 +40,15 @@ class _Link:
     parent: str
     stamps_ns: list[int] = field(default_factory=list)
     poses: list[Floats] = field(default_factory=list)
+    # Samples from long before the newest: either they were held up, or the clock has been set back.
+    earlier: "_Link | None" = None
 
 
 class TransformBuffer:
     """Like tf2, it interpolates between samples, never extrapolates, and takes "/map" for "map".
 
-    A sample more than `max_lateness_s` before its link's newest means that the clock was set back.
+    A sample more than `max_lateness_s` before its link's newest is kept apart. If a newer one
+    follows, it was only late; if more like it do, the clock was set back.
     """
 
     def __init__(self, history_s: float = 30.0, max_lateness_s: float = 1.0) -> None:
@@ -59,10 +63,17 @@ class TransformBuffer:
     def add(self, parent: str, child: str, parent_from_child: Floats, stamp_ns: int) -> None:
         parent, child = frame_named(parent), frame_named(child)
         link = self._links.get(child)
-        is_in_time = link and link.stamps_ns and link.stamps_ns[-1] - stamp_ns <= self._max_lateness_ns
-        if not (link and link.parent == parent and is_in_time):
+        if not (link and link.stamps_ns and link.parent == parent):
             self._refuse_loop(parent, child)
             link = self._links[child] = _Link(parent)
+        elif stamp_ns > link.stamps_ns[-1]:
+            link.earlier = None
+        elif link.earlier or self._is_late(link, stamp_ns):
+            if not link.earlier or self._is_late(link.earlier, stamp_ns):
+                link.earlier = _Link(parent)
+            link = link.earlier
+            if len(link.stamps_ns) == _MOST_LATE_IN_A_ROW:
+                self._links[child] = link
         at = bisect_left(link.stamps_ns, stamp_ns)
         end = at + (link.stamps_ns[at : at + 1] == [stamp_ns])
         link.stamps_ns[at:end], link.poses[at:end] = [stamp_ns], [parent_from_child]
@@ -93,6 +104,9 @@ class TransformBuffer:
         except NoTransform:
             return None
 
+    def _is_late(self, link: _Link, stamp_ns: int) -> bool:
+        return link.stamps_ns[-1] - stamp_ns > self._max_lateness_ns
+
     def _refuse_loop(self, parent: str, child: str) -> None:
         if not (parent and child):
             raise InputError(f"a transform from {parent!r} to {child!r} lacks a frame's name")
@@ -112,7 +126,11 @@ class TransformBuffer:
         return pose
 
     def _parent_from(self, frame: str, stamp_ns: int | None) -> Floats:
-        stamps_ns, poses = self._links[frame].stamps_ns, self._links[frame].poses
+        link = self._links[frame]
+        if link.earlier and stamp_ns is not None:
+            is_earlier = stamp_ns <= link.earlier.stamps_ns[-1] or self._is_late(link, stamp_ns)
+            link = link.earlier if is_earlier else link
+        stamps_ns, poses = link.stamps_ns, link.poses
         if not stamps_ns or stamp_ns is None:
             return _known(poses[-1], frame)
         if not stamps_ns[0] <= stamp_ns <= stamps_ns[-1]:

@@ -84,6 +84,25 @@ def test_after_a_short_jump_back_no_pose_of_the_earlier_run_is_used():
     assert buffer.lookup("map", "base", 3 * S) == pytest.approx(pose(80))
 
 
+def test_a_late_sample_leaves_the_history_whole():
+    buffer = TransformBuffer()
+    for second in range(6):
+        buffer.add("map", "base", pose(second**2), second * S)
+    buffer.add("map", "base", pose(2), 3 * S // 2)
+    assert buffer.lookup("map", "base", 5 * S) == pytest.approx(pose(25))
+    buffer.add("map", "base", pose(36), 6 * S)
+    assert buffer.lookup("map", "base", 4 * S) == pytest.approx(pose(16))
+
+
+def test_five_late_samples_in_a_row_are_a_clock_set_back():
+    buffer = TransformBuffer()
+    for second in (20, 21, 0, 1, 2, 3, 4):
+        buffer.add("map", "base", pose(second), second * S)
+    assert buffer.lookup("map", "base", None) == pytest.approx(pose(4))
+    with pytest.raises(NoTransform, match=r"from 0\.000 to 4\.000"):
+        buffer.lookup("map", "base", 21 * S)
+
+
 def test_refuses_a_loop_and_keeps_the_tree():
     buffer = TransformBuffer()
     buffer.add_static("map", "base", pose(1))
