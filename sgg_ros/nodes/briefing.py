@@ -10,6 +10,7 @@ from sgg_ros.nodes import topics
 from sgg_ros.nodes.endpoints import LATCHED
 from sgg_ros.nodes.example_messages import example_from_msg, shown_to_msg
 from sgg_ros.nodes.inbox import Inbox, Latest
+from sgg_ros.nodes.search_messages import labels_from_msg
 from sgg_ros.search import Target
 
 
@@ -17,7 +18,7 @@ class Briefing:
     """The topics are latched, so a perception that restarts is briefed again."""
 
     def __init__(self, inbox: Inbox) -> None:
-        self.labels = Latest(inbox, msg.Labels, topics.LABELS, lambda labels: labels)
+        self.labels = Latest(inbox, msg.Labels, topics.LABELS, labels_from_msg)
         self._examples = Latest(inbox, msg.Examples, topics.EXAMPLES, lambda examples: examples)
         self._target = inbox.node.create_publisher(String, topics.TARGET, LATCHED)
         self._like = inbox.node.create_publisher(msg.Like, topics.LIKE, LATCHED)

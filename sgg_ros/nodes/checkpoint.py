@@ -6,6 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from time import monotonic
 
+from sgg_ros.errors import InputError
 from sgg_ros.graph.graph_file import load_graph, save_graph
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.nodes.endpoints import every, surviving
@@ -32,7 +33,7 @@ class Checkpoint:
     def resumed(self) -> SceneGraph | None:
         with surviving(self._node, "the graph from before the restart"), suppress(OSError):
             if age_s(self._file) < _RESTART_WITHIN_S or self._is_named:
-                graph = load_graph(self._file)
+                graph = self._read()
                 self._node.get_logger().info(f"resuming after a restart, with {len(graph.objects)} objects")
                 return graph
         return None
@@ -47,6 +48,13 @@ class Checkpoint:
         if not (self._is_named or has_failed):
             with suppress(OSError):
                 self._file.unlink()
+
+    def _read(self) -> SceneGraph:
+        try:
+            return load_graph(self._file)
+        except InputError as error:  # the next checkpoint would overwrite it
+            kept = self._file.rename(self._file.with_suffix(".unread"))
+            raise InputError(f"{error}; it is kept as {kept}") from error
 
     def _keep_up(self) -> None:
         if monotonic() > self._rested_s and (self._writing is None or self._writing.done()):

@@ -32,4 +32,5 @@ class FindNotes:
         answer, answered = self._client.call_async(request), Event()
         answer.add_done_callback(lambda _: answered.set())
         if not (answered.wait(_ANSWER_WITHIN_S) and answer.result().success):
+            self._client.remove_pending_request(answer)
             self._node.get_logger().warning(f"fusion_node has not confirmed the find of {request.find.label}")

@@ -24,7 +24,7 @@ from sgg_ros.graph.view import View
 from sgg_ros.nodes import topics
 from sgg_ros.nodes.checkpoint import Checkpoint
 from sgg_ros.nodes.endpoints import LATCHED, every, serve, subscribe, surviving
-from sgg_ros.nodes.geometry_messages import transform_to_msg
+from sgg_ros.nodes.geometry_messages import frame_of, transform_to_msg
 from sgg_ros.nodes.graph_messages import (
     local_graph_from_msg,
     node_to_msg,
@@ -130,6 +130,7 @@ class FusionNode:
         return topics.LOCAL_GRAPH if is_late or not has_source else None
 
     def _on_local_graph(self, graph: msg.LocalSceneGraph) -> None:
+        frame_of(graph)
         # Counted by camera, so that one which tf does not know pushes out no other's graphs.
         own = [each for each in self._waiting if each.header.frame_id == graph.header.frame_id]
         if len(own) == _GRAPHS_AWAITING_TF:

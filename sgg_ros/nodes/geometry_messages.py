@@ -3,6 +3,7 @@
 import math
 from array import array
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 from builtin_interfaces.msg import Time
@@ -12,6 +13,7 @@ from scipy.spatial.transform import Rotation
 from std_msgs.msg import Header
 
 from sgg_ros.arrays import Floats
+from sgg_ros.errors import InputError
 from sgg_ros.graph.scene_graph import Vector
 from sgg_ros.sensing.messages import rigid_from_msgs
 from sgg_ros.sensing.occupancy import OccupancyMap
@@ -20,6 +22,12 @@ from sgg_ros.sensing.poses import Pose2D
 
 def stamp_to_msg(stamp_ns: int) -> Time:
     return Time(sec=stamp_ns // 10**9, nanosec=stamp_ns % 10**9)
+
+
+def frame_of(message: Any) -> str:
+    if not message.header.frame_id:
+        raise InputError("its header names no frame")
+    return str(message.header.frame_id)
 
 
 def xyz(values: Iterable[float]) -> dict[str, float]:

@@ -1,4 +1,7 @@
-"""The action `sgg/search`: the executor takes goals, and one thread works on each until a newer one comes."""
+"""The action `sgg/search`. One thread vets the goals; another works on each until a newer one comes.
+
+Neither is the executor's, which must always be free to stop the robot.
+"""
 
 import traceback
 from collections.abc import Callable
@@ -33,6 +36,7 @@ class _Goal:
 class GoalServer:
     def __init__(self, node: ManagedNode) -> None:
         self._node = node
+        self._unvetted: SimpleQueue[_Goal] = SimpleQueue()
         self._goals: SimpleQueue[_Goal] = SimpleQueue()
         self._goal: _Goal
         self.is_halted, self.deactivations = False, 0
@@ -44,7 +48,6 @@ class GoalServer:
         finish: Callable[[ResultMessage], None],
     ) -> None:
         """A goal that `vet` refuses replaces no other. `finish` follows `work`, however that ends."""
-        self._vet = vet
         ActionServer(
             self._node,
             action.Search,
@@ -53,6 +56,7 @@ class GoalServer:
             cancel_callback=lambda _: CancelResponse.ACCEPT,
             callback_group=ReentrantCallbackGroup(),
         )
+        in_background(lambda: self._vet_forever(vet))
         in_background(lambda: self._work_forever(work, finish))
 
     def send_to_self(self, goal: GoalMessage) -> None:
@@ -81,15 +85,11 @@ class GoalServer:
         return None
 
     async def _execute(self, handle: ServerGoalHandle) -> ResultMessage:
-        try:
-            if self._node.is_paused:
-                raise InputError(self._node.refusal)
-            self._vet(handle.request)
-        except Exception as error:
-            result = _ended_by(error)
+        goal = _Goal(handle, Future(), self.deactivations)
+        if self._node.is_paused:
+            result = _ended_by(InputError(self._node.refusal))
         else:
-            goal = _Goal(handle, Future(), self.deactivations)
-            self._goals.put(goal)
+            self._unvetted.put(goal)
             result = await goal.result
         self._node.get_logger().info(result.message)
         ends: dict[str, Callable[[], None]] = {
@@ -99,6 +99,16 @@ class GoalServer:
         }
         ends.get(result.outcome, handle.abort)()
         return result
+
+    def _vet_forever(self, vet: Callable[[GoalMessage], None]) -> None:
+        while True:
+            goal = self._unvetted.get()
+            try:
+                vet(goal.handle.request)
+            except Exception as error:
+                self._end(goal, _ended_by(error))
+            else:
+                self._goals.put(goal)
 
     def _work_forever(
         self, work: Callable[[GoalMessage], ResultMessage], finish: Callable[[ResultMessage], None]
@@ -110,8 +120,11 @@ class GoalServer:
             except Exception as error:
                 result = _ended_by(error)
             finish(result)
-            # As a task, because that wakes the executor, which then resumes `_execute`.
-            self._node.executor.create_task(self._goal.result.set_result, result)
+            self._end(self._goal, result)
+
+    def _end(self, goal: _Goal, result: ResultMessage) -> None:
+        # As a task, because that wakes the executor, which then resumes `_execute`.
+        self._node.executor.create_task(goal.result.set_result, result)
 
 
 def _ended_by(error: Exception) -> ResultMessage:

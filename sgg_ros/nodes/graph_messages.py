@@ -3,6 +3,7 @@
 The library's stamps are float seconds, which lose nanoseconds, so a message's stamp is always given apart.
 """
 
+import math
 from array import array
 from collections.abc import Collection, Iterable, Mapping
 
@@ -18,9 +19,12 @@ from sgg_ros.graph.appearance import embeddings_from
 from sgg_ros.graph.local_graph import LocalGraph, LocalObject, Relation, depth_camera
 from sgg_ros.graph.scene_graph import Node, PastFind, SceneGraph
 from sgg_ros.graph.view import View
-from sgg_ros.nodes.geometry_messages import transform_from_msg, vector_from_msg, xyz
+from sgg_ros.nodes.geometry_messages import frame_of, transform_from_msg, vector_from_msg, xyz
 from sgg_ros.sensing.camera import Camera
 from sgg_ros.sensing.messages import nanoseconds
+
+MAX_LOCAL_OBJECTS = 1000
+_MOST_GRID_ROWS = 800
 
 
 def local_graph_to_msg(graph: LocalGraph, stamp: Time) -> msg.LocalSceneGraph:
@@ -42,19 +46,26 @@ def local_graph_to_msg(graph: LocalGraph, stamp: Time) -> msg.LocalSceneGraph:
 def local_graph_from_msg(graph: msg.LocalSceneGraph) -> LocalGraph:
     camera = Camera(graph.width, graph.height, graph.fx, graph.fy, graph.cx, graph.cy)
     grid = depth_camera(camera)
+    if len(graph.objects) > MAX_LOCAL_OBJECTS:
+        raise InputError(f"{len(graph.objects)} objects are more than the limit of {MAX_LOCAL_OBJECTS}")
+    if grid.height > _MOST_GRID_ROWS:
+        raise InputError(f"an image of {camera.width}x{camera.height} is too narrow")
     if len(graph.depth) not in (0, grid.height * grid.width):
         raise InputError(f"{len(graph.depth)} depths do not fill a grid of {grid.width}x{grid.height}")
+    depth_m = np.array(graph.depth, np.float32)
+    depth_m[(depth_m <= 0) | np.isinf(depth_m)] = np.nan  # as in a depth image
     return LocalGraph(
         nanoseconds(graph.header.stamp) / 1e9,
-        graph.header.frame_id,
+        frame_of(graph),
         camera,
         tuple(_object_from_msg(index, thing) for index, thing in enumerate(graph.objects)),
         _relations_from_msg(graph.relations, range(len(graph.objects))),
-        np.array(graph.depth, np.float32).reshape(grid.height, grid.width) if graph.depth else None,
+        depth_m.reshape(grid.height, grid.width) if graph.depth else None,
     )
 
 
 def view_from_msg(view: msg.View) -> View:
+    frame_of(view)
     return View(local_graph_from_msg(view.graph), transform_from_msg(view.map_from_camera))
 
 
@@ -70,9 +81,7 @@ def scene_graph_to_msg(graph: SceneGraph, stamp: Time) -> msg.SceneGraph:
 def scene_graph_from_msg(graph: msg.SceneGraph) -> SceneGraph:
     nodes = tuple(_node_from_msg(node) for node in graph.nodes)
     relations = _relations_from_msg(graph.relations, {node.id for node in nodes})
-    return SceneGraph(
-        graph.header.frame_id, nodes, relations, finds=tuple(map(past_find_from_msg, graph.finds))
-    )
+    return SceneGraph(frame_of(graph), nodes, relations, finds=tuple(map(past_find_from_msg, graph.finds)))
 
 
 def past_find_to_msg(find: PastFind) -> msg.PastFind:
@@ -102,8 +111,9 @@ def node_to_msg(node: Node) -> msg.SceneNode:
 
 def _node_from_msg(node: msg.SceneNode) -> Node:
     position, size = vector_from_msg(node.position), vector_from_msg(node.size)
-    if not np.isfinite([*position, *size, node.confidence]).all():
-        raise InputError(f"node {node.id} has numbers that are not finite")
+    numbers = *position, *size, node.confidence, node.last_seen_s, node.uncertainty_m, *node.outline
+    if not all(map(math.isfinite, numbers)) or len(node.outline) % 2:
+        raise InputError(f"node {node.id} needs finite numbers, and x, y for each corner")
     attributes = _attributes_from_msg(node.attributes)
     return Node(
         node.id,
@@ -132,7 +142,8 @@ def _object_to_msg(thing: LocalObject) -> msg.LocalObject:
 
 
 def _object_from_msg(index: int, thing: msg.LocalObject) -> LocalObject:
-    if not 0 < len(thing.labels) == len(thing.scores) or not all(0 <= score <= 1 for score in thing.scores):
+    has_labels = 0 < len(thing.labels) == len(thing.scores) and all(thing.labels)
+    if not (has_labels and all(0 <= score <= 1 for score in thing.scores)):
         raise InputError(f"object {index} needs labels, each with a score from 0 to 1")
     points_m = np.array(thing.points, np.float32)
     if len(points_m) % 3 or not (np.isfinite(points_m).all() and np.isfinite(thing.box).all()):
@@ -161,7 +172,7 @@ def _relations_to_msg(relations: Iterable[Relation]) -> list[msg.Relation]:
 
 def _relations_from_msg(relations: Collection[msg.Relation], ids: Collection[int]) -> tuple[Relation, ...]:
     for each in relations:
-        if each.subject_id not in ids or each.object_id not in ids or not np.isfinite(each.score):
+        if each.subject_id not in ids or each.object_id not in ids or not math.isfinite(each.score):
             raise InputError(f"relation {each.predicate!r} needs a finite score and two ids of its graph")
     return tuple(Relation(each.subject_id, each.predicate, each.object_id, each.score) for each in relations)
 

@@ -7,6 +7,7 @@ from nav_msgs.msg import OccupancyGrid
 
 from sgg_ros.errors import InputError
 from sgg_ros.nodes import topics
+from sgg_ros.nodes.geometry_messages import frame_of
 from sgg_ros.nodes.inbox import Inbox, Latest
 from sgg_ros.search import Mapper
 from sgg_ros.sensing.messages import map_from_msg, nanoseconds
@@ -41,5 +42,6 @@ class MapFeed:
         )
 
     def _receive(self, grid: OccupancyGrid) -> OccupancyMap:
+        frame_of(grid)
         self.last = map_from_msg(grid).following(self.last)
         return self.last

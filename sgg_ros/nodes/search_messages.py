@@ -45,6 +45,12 @@ def polygon_from_msg(goal: GoalMessage) -> Corners:
     return corners_m
 
 
+def labels_from_msg(labels: msg.Labels) -> msg.Labels:
+    if not (all(labels.labels) and (labels.labels or labels.takes_prompts)):
+        raise InputError("a detector needs labels, none of them empty")
+    return labels
+
+
 def target_from_msg(
     goal: GoalMessage, labels: msg.Labels, graph: SceneGraph, occupancy: OccupancyMap
 ) -> Target:
@@ -57,7 +63,7 @@ def target_from_msg(
         goal.room,
         polygon_from_msg(goal),
         photos=photos_from_msg(goal.like),
-        enrolled=[*map(shown_from_msg, goal.enrolled), *enrolled_things()],
+        enrolled=[*map(shown_from_msg, goal.enrolled), *enrolled_things(goal.target)],
         any_words=labels.takes_prompts,
     )
     if target.shown and not labels.takes_photos:

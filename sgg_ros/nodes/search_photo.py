@@ -1,6 +1,7 @@
 """The photo of a find. Images stop at perception, so the planner listens to `sgg/image` only for this."""
 
 from io import BytesIO
+from itertools import count, takewhile
 from typing import Any
 
 from PIL import Image as Picture
@@ -22,12 +23,12 @@ class Photographer:
         self._inbox, self._node = inbox, inbox.node
         self._wanted: tuple[int, str | None] | None = None
         self._photo: CompressedImage | None = None
-        self._subscription: Any = None
+        self._subscriptions: list[Any] = []
         every(self._node, 0.2, self._listen_while_wanted)
 
     def take(self, since_ns: int, camera: str | None) -> CompressedImage:
         """Empty if nothing draws images, as with the oracle, or none comes in time."""
-        if not self._node.count_publishers(self._node.resolve_topic_name(topics.IMAGE)):
+        if not self._topics():
             return CompressedImage()
         self._photo, self._wanted = None, (since_ns, camera)
         try:
@@ -35,14 +36,19 @@ class Photographer:
         finally:
             self._wanted = None
 
+    def _topics(self) -> list[str]:
+        """Each camera's."""
+        names = (self._node.resolve_topic_name(topics.numbered(topics.IMAGE, index)) for index in count())
+        return list(takewhile(self._node.count_publishers, names))
+
     def _listen_while_wanted(self) -> None:
-        if self._wanted and not self._subscription:
-            self._subscription = subscribe(
-                self._node, Image, topics.IMAGE, self._on_image, QoSProfile(depth=2)
-            )
-        elif self._subscription and not self._wanted:
-            self._node.destroy_subscription(self._subscription)
-            self._subscription = None
+        if self._wanted and not self._subscriptions:
+            self._subscriptions = [
+                subscribe(self._node, Image, name, self._on_image, QoSProfile(depth=2))
+                for name in self._topics()
+            ]
+        while self._subscriptions and not self._wanted:
+            self._node.destroy_subscription(self._subscriptions.pop())
 
     def _on_image(self, image: Image) -> None:
         wanted, header = self._wanted, image.header

@@ -58,8 +58,7 @@ class Searches:
             return
         if goal.reject and not self._rejectable:
             raise InputError(_NOTHING_TO_REJECT)
-        # Decoding photos here would keep the executor from stopping the robot.
-        if (goal.reject and not goal.target) or goal.like or goal.enrolled:
+        if goal.reject and not goal.target:
             return
         labels, graph, occupancy = self._briefing.labels.value, self._robot.latest_graph, self._map.last
         if labels and occupancy and graph and graph.layer("room"):

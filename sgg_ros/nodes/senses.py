@@ -7,6 +7,7 @@ from time import monotonic
 from rclpy.qos import QoSProfile
 
 import sgg_ros.msg as msg
+from sgg_ros.errors import InputError
 from sgg_ros.graph.view import View
 from sgg_ros.nodes import topics
 from sgg_ros.nodes.endpoints import subscribe
@@ -77,11 +78,18 @@ class Senses:
         return None
 
     def _on_tf(self) -> None:
+        """An earlier stamp is a late message, unless tf has started again from there."""
         with suppress(NoTransform):
-            if (stamp_ns := self._tf.located_ns(self.map_frame)) != self._tf_ns:
+            stamp_ns = self._tf.located_ns(self.map_frame)
+            if stamp_ns > self._tf_ns or (stamp_ns < self._tf_ns and not self._fix_at(self._tf_ns)):
                 self._tf_ns, self._tf_moved_s = stamp_ns, monotonic()
 
-    def _on_view(self, view: msg.View) -> None:
-        self._views[view.graph.header.frame_id] = nanoseconds(view.header.stamp), view_from_msg(view)
-        self.map_frame = view.header.frame_id
+    def _on_view(self, message: msg.View) -> None:
+        view, stamp_ns = view_from_msg(message), nanoseconds(message.header.stamp)
+        if last := self._views.get(camera := view.graph.frame_id):
+            if stamp_ns < last[0] and self._is_fresh(last[0]):
+                return
+            if view.graph.depth_m is None and last[1].graph.depth_m is not None:
+                raise InputError(f"the frames of {camera!r} have lost their depth")
+        self._views[camera], self.map_frame = (stamp_ns, view), message.header.frame_id
         self._inbox.wake()

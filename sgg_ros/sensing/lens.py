@@ -41,6 +41,8 @@ class Lens:
         if not fx:
             raise InputError("the camera is not calibrated: its focal length is 0")
         window = info.roi if info.roi.width else info
+        if info.roi.x_offset + window.width > info.width or info.roi.y_offset + window.height > info.height:
+            raise InputError(f"its roi is not inside its image of {info.width}x{info.height}")
         cx, cy = cx - info.roi.x_offset, cy - info.roi.y_offset
         camera = Camera(window.width, window.height, *map(float, (fx, fy, cx, cy)))
         binning_x, binning_y = info.binning_x or 1, info.binning_y or 1

@@ -1,5 +1,7 @@
 """Nodes killed, restarted and deactivated in the built-in simulation."""
 
+import json
+
 import pytest
 from nodes.samples import CUP_ON_TABLE
 from nodes.test_search import under_way
@@ -43,7 +45,7 @@ def test_a_restarted_simulator_ends_the_search_and_after_all_have_restarted_the_
     sim = system  # of its own, so that the robot starts from a known pose
     sim.launch(target="none", perception="oracle")
     assert sim.search("banana", 120).result.outcome == "found"
-    [couch] = sim.call(Query, "sgg/query", text="couch").nodes
+    [banana] = sim.call(Query, "sgg/query", text="banana").nodes
     sim.until(lambda: any('"finds"' in file.read_text() for file in sim.folder.glob("state/*/*/*.json")))
 
     goal, _ = under_way(sim)
@@ -55,7 +57,7 @@ def test_a_restarted_simulator_ends_the_search_and_after_all_have_restarted_the_
     for name in NODES:
         sim.respawn(name)
         sim.until_active(name)
-    assert [node.id for node in sim.call(Query, "sgg/query", text="couch").nodes] == [couch.id]
+    assert [node.id for node in sim.call(Query, "sgg/query", text="banana").nodes] == [banana.id]
     assert sim.search("laptop", 120).result.outcome == "found"
 
 
@@ -79,6 +81,11 @@ def test_only_the_same_run_in_the_same_place_inherits_a_graph(system):
     system.interrupt("fusion_node")
     assert has_cup(run="monday")
     system.interrupt("fusion_node")
+    [file] = [file for file in system.folder.glob("state/*/*/*.json") if '"cup"' in file.read_text()]
+    file.write_text(newer := json.dumps(json.loads(file.read_text()) | {"graph": {"format_version": 2}}))
+    assert not has_cup(run="monday")
+    system.interrupt("fusion_node")
+    assert file.with_suffix(".unread").read_text() == newer
 
     assert not has_cup()
     load_and(system.kill)
