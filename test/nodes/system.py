@@ -122,8 +122,11 @@ class System:
         while not (value := condition()):
             assert time.monotonic() < deadline, "timed out"
             assert all(process.poll() is None for process in self.processes.values()), "a node has exited"
-            self._executor.spin_once(0.02)
+            self.spin()
         return value
+
+    def spin(self):
+        self._executor.spin_once(0.02)
 
     def idle(self, seconds):
         end = time.monotonic() + seconds
