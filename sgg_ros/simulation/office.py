@@ -34,6 +34,7 @@ _WALL_CELLS = 10  # The named rooms follow their walls to within this.
 _DESK_CELLS = 30
 _CHAIR_CELLS = 16
 _DOOR_M = 0.9
+_SHAPES = {"dining table": shapes.table, "chair": shapes.chair, "couch": shapes.sofa}
 
 
 class _Names(BaseModel):
@@ -74,12 +75,9 @@ def furnished_office(folder: Path, seed: int) -> World:
 
 def _boxed(item: Item) -> Thing:
     """The models would come to millions of triangles."""
-    size_m, shape = (
-        item.thing.size_m,
-        {"dining table": shapes.table, "chair": shapes.chair, "couch": shapes.sofa},
-    )
-    assert size_m
-    boxes = shape[item.thing.label](size_m) if item.thing.label in shape else []
+    assert item.thing.size_m
+    shape = _SHAPES.get(item.thing.label or "")
+    boxes = shape(item.thing.size_m) if shape else []
     keys = {"model": None, "parts": (), "upright_deg": (0, 0, 0), "boxes_m": shapes.rounded(boxes)}
     return item.changed(**keys, color="tan" if item.piece.receptacle else "slategray").thing
 

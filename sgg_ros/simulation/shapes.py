@@ -28,18 +28,18 @@ def chair(size_m: Vector) -> Boxes:
     return [*table((width_m, depth_m, seat_m)), (0, 0.9 * depth_m, seat_m, *size_m)]
 
 
-def sofa(size_m: Vector, seat_m: float = SEAT_M) -> Boxes:
+def sofa(size_m: Vector) -> Boxes:
     width_m, depth_m, height_m = size_m
-    return [(0, 0, 0, width_m, depth_m, min(seat_m, 0.6 * height_m)), (0, 0.8 * depth_m, 0, *size_m)]
+    return [(0, 0, 0, width_m, depth_m, min(SEAT_M, 0.6 * height_m)), (0, 0.8 * depth_m, 0, *size_m)]
 
 
-def corner_sofa(size_m: Vector, seat_m: float = SEAT_M) -> Boxes:
+def corner_sofa(size_m: Vector) -> Boxes:
     """An L along the back and the side at +x."""
     width_m, depth_m, height_m = size_m
     back_m = 0.2 * _SOFA_DEPTH_M
     return [
-        (0, depth_m - _SOFA_DEPTH_M, 0, width_m, depth_m, seat_m),
-        (width_m - _SOFA_DEPTH_M, 0, 0, width_m, depth_m, seat_m),
+        (0, depth_m - _SOFA_DEPTH_M, 0, width_m, depth_m, SEAT_M),
+        (width_m - _SOFA_DEPTH_M, 0, 0, width_m, depth_m, SEAT_M),
         (0, depth_m - back_m, 0, width_m, depth_m, height_m),
         (width_m - back_m, 0, 0, width_m, depth_m, height_m),
     ]

@@ -26,7 +26,7 @@ class FloorSpace:
         self.items: list[Item] = []
         self.solids: list[Rectangle] = []
         self._clear = [
-            Rectangle(*door.position_m * 2).grown(max(_DOORWAY_M, door.width_m / 2 + 0.05))
+            Rectangle.at(door.position_m).grown(max(_DOORWAY_M, door.width_m / 2 + 0.05))
             for door in plot.doors
         ]
         x0, y0, x1, y1 = self.inside.grown(-_BERTH_M)
@@ -45,13 +45,11 @@ class FloorSpace:
         items = [item.moved(*self.inside.centre_m, yaw_deg) for item in items]
         standing = [item for item in items if not (item.thing.rests_on or item.thing.elevation_m)]
         solids = [item.footprint for item in standing]
+        if _any_overlap(solids, self.solids + self._clear):
+            return False
         fronts = [item.area(-0.5, -0.5 - _FRONT_M / item.depth_m, 0.5, -0.5) for item in standing]
-        if (
-            not all(self.inside.grown(0.002).holds(solid) for solid in solids)
-            or any(solid.overlaps(taken) for solid in solids for taken in self.solids + self._clear)
-            or any(front.overlaps(solid) for front in fronts for solid in self.solids)
-            or not self._is_passable(self.solids + solids)
-        ):
+        fits = all(map(self.inside.grown(0.002).holds, solids)) and not _any_overlap(fronts, self.solids)
+        if not (fits and self._is_passable(self.solids + solids)):
             return False
         self.items += items
         self.solids += solids
@@ -68,6 +66,10 @@ class FloorSpace:
 
     def _is_passable(self, solids: list[Rectangle]) -> bool:
         return bool((_distances_m(self.reachable_m(solids), solids) <= _APPROACH_M).any(axis=0).all())
+
+
+def _any_overlap(some: list[Rectangle], others: list[Rectangle]) -> bool:
+    return any(any(map(one.overlaps, others)) for one in some)
 
 
 def _distances_m(points_m: Floats, rectangles: list[Rectangle]) -> Floats:

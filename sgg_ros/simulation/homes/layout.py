@@ -37,8 +37,7 @@ class Plot:
 def lay_out(kinds: list[str], random: Random, anywhere: bool = False) -> tuple[list[Plot], list[Door]]:
     """With `anywhere`, a room may open off any other, so that any list of kinds can be built."""
     plots, doors = list[Plot](), list[Door]()
-    for index, kind in enumerate(kinds):
-        name = kind if kinds.count(kind) == 1 else f"{kind} {kinds[: index + 1].count(kind)}"
+    for kind, name in zip(kinds, room_names(kinds), strict=True):
         outline, host = _site(stock().rooms[kind], plots, anywhere, random)
         plots.append(Plot(kind, _decorated(name, stock().rooms[kind], outline, random), outline))
         if host:
@@ -49,6 +48,14 @@ def lay_out(kinds: list[str], random: Random, anywhere: bool = False) -> tuple[l
         if apart and random.random() < _SECOND_DOOR_CHANCE:
             doors.append(_join(a, b, random))
     return plots, doors
+
+
+def room_names(kinds: list[str]) -> list[str]:
+    """A kind that is repeated is numbered."""
+    return [
+        kind if kinds.count(kind) == 1 else f"{kind} {kinds[: index + 1].count(kind)}"
+        for index, kind in enumerate(kinds)
+    ]
 
 
 def draw_kinds(room_count: int, random: Random) -> list[str]:

@@ -120,7 +120,7 @@ def _place_by_a_wall(room: Room, item: Item, others: list[Item], world: World, r
     taken = [
         *(other.footprint.grown(0.05 if other.thing.size_m else _CLEAR_M) for other in others),
         *(Rectangle(*wall_m) for wall_m in world.walls_m),
-        *(Rectangle(*position_m * 2).grown(_CLEAR_M) for position_m in kept_clear),
+        *(Rectangle.at(position_m).grown(_CLEAR_M) for position_m in kept_clear),
     ]
     for _ in range(_TRIES):
         start_m, end_m = random.choice(polygons.edges(room.outline_m))

@@ -1,6 +1,7 @@
 """Rectangles along the map's axes."""
 
 import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
 _TOUCH_M = 1e-6
@@ -11,6 +12,12 @@ class Rectangle(NamedTuple):
     y0_m: float
     x1_m: float
     y1_m: float
+
+    @classmethod
+    def at(cls, point_m: Iterable[float]) -> "Rectangle":
+        """With no width or depth."""
+        x_m, y_m = point_m
+        return cls(x_m, y_m, x_m, y_m)
 
     @property
     def size_m(self) -> tuple[float, float]:
@@ -32,8 +39,9 @@ class Rectangle(NamedTuple):
     def moved(self, x_m: float, y_m: float, yaw_deg: float = 0) -> "Rectangle":
         """The bounds of it after a turn about the origin and a shift."""
         cos, sin = math.cos(math.radians(yaw_deg)), math.sin(math.radians(yaw_deg))
-        xs = [x_m + cos * x - sin * y for x in self[::2] for y in self[1::2]]
-        ys = [y_m + sin * x + cos * y for x in self[::2] for y in self[1::2]]
+        x0, y0, x1, y1 = self
+        corners = (x0, y0), (x0, y1), (x1, y0), (x1, y1)
+        xs, ys = [x_m + cos * x - sin * y for x, y in corners], [y_m + sin * x + cos * y for x, y in corners]
         return Rectangle(min(xs), min(ys), max(xs), max(ys))
 
     def common(self, other: "Rectangle") -> "Rectangle":
@@ -41,7 +49,11 @@ class Rectangle(NamedTuple):
         return Rectangle(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
 
     def overlaps(self, other: "Rectangle") -> bool:
-        return min(self.common(other).size_m) > _TOUCH_M
+        x0, y0, x1, y1 = other
+        return (
+            min(self.x1_m, x1) - max(self.x0_m, x0) > _TOUCH_M
+            and min(self.y1_m, y1) - max(self.y0_m, y0) > _TOUCH_M
+        )
 
     def holds(self, other: "Rectangle") -> bool:
         return self.grown(_TOUCH_M).common(other) == other

@@ -1,7 +1,7 @@
 """What homes are made of: the kinds of room and the pieces in `data/homes.yaml`."""
 
-from dataclasses import dataclass, replace
-from functools import cache
+from dataclasses import dataclass
+from functools import cache, cached_property
 from random import Random
 from typing import Any, Literal
 
@@ -80,7 +80,7 @@ class Item:
     def depth_m(self) -> float:
         return self.thing.size_m[1] if self.thing.size_m else 0
 
-    @property
+    @cached_property
     def footprint(self) -> Rectangle:
         return self.area(-0.5, -0.5, 0.5, 0.5)
 
@@ -91,8 +91,8 @@ class Item:
 
     def moved(self, x_m: float, y_m: float, yaw_deg: float = 0) -> "Item":
         """Turned about the origin, then shifted."""
-        position_m = Rectangle(*self.thing.position_m * 2).moved(x_m, y_m, yaw_deg).centre_m
+        position_m = Rectangle.at(self.thing.position_m).moved(x_m, y_m, yaw_deg).centre_m
         return self.changed(position_m=position_m, yaw_deg=(self.thing.yaw_deg + yaw_deg) % 360)
 
     def changed(self, **keys: object) -> "Item":
-        return replace(self, thing=self.thing.model_copy(update=keys))
+        return Item(self.piece, self.thing.model_copy(update=keys))

@@ -123,7 +123,7 @@ def _yaw_deg(node: Node, nodes: list[Node], rooms: list[Rectangle]) -> int:
     if node.kind not in _SHELVES and to_table_m is not None and np.hypot(*to_table_m) < REACH_M:
         merit = -backs @ to_table_m
     else:
-        x0_m, y0_m, x1_m, y1_m = next(room for room in rooms if room.holds(Rectangle(*[*centre_m] * 2)))
+        x0_m, y0_m, x1_m, y1_m = next(room for room in rooms if room.holds(Rectangle.at(centre_m)))
         merit = -np.abs(centre_m[[1, 0, 1, 0]] - (y1_m, x0_m, y0_m, x1_m))
     if node.kind == "sofa" and size_m.min() > _CORNER_SOFA_M:
         merit = merit + np.roll(merit, 1)  # Its second back is that of the yaw before.

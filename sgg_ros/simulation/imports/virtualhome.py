@@ -9,6 +9,7 @@ from sgg_ros.errors import InputError
 from sgg_ros.graph.vocabulary import Vocabulary, kind_of
 from sgg_ros.settings import validate
 from sgg_ros.simulation import maps
+from sgg_ros.simulation.homes.layout import room_names
 from sgg_ros.simulation.homes.rectangle import Rectangle
 from sgg_ros.simulation.imports.boxed_nodes import CONTAINERS, REACH_M, boxed, holds
 from sgg_ros.simulation.imports.ros_map import roomiest
@@ -55,7 +56,7 @@ def read_virtualhome(path: Path) -> tuple[World, dict[str, int]]:
             left_out["fittings"] += 1
         elif not is_furniture and any(holds(container, node) for container in containers):
             left_out[f"in closed furniture, {'labelled' if label else 'unlabelled'}"] += 1
-        elif not any(room.holds(Rectangle(*node.centre_m[:2].tolist() * 2)) for room in floors):
+        elif not any(room.holds(Rectangle.at(node.centre_m[:2].tolist())) for room in floors):
             left_out["outside the rooms"] += 1
         else:
             kept[node] = label
@@ -96,14 +97,13 @@ def _rooms(nodes: list[Node], path: Path) -> dict[str, Rectangle]:
     for sides_m in np.moveaxis(bounds_m, -1, 0):
         for side_m in sides_m.flat:
             sides_m[np.abs(sides_m - side_m) < _SAME_WALL_M] = round(side_m, 2)
-    kinds = [room.kind.replace("livingroom", "living room") for room in rooms]
-    names = [k if kinds.count(k) == 1 else f"{k} {kinds[: n + 1].count(k)}" for n, k in enumerate(kinds)]
+    names = room_names([room.kind.replace("livingroom", "living room") for room in rooms])
     return {name: Rectangle(*box_m.ravel().tolist()) for name, box_m in zip(names, bounds_m, strict=True)}
 
 
 def _door(jamb: Node, rooms: dict[str, Rectangle]) -> dict[str, object] | None:
     """None for a front door, which stays shut."""
-    middle = Rectangle(*jamb.centre_m[:2].tolist() * 2)
+    middle = Rectangle.at(jamb.centre_m[:2].tolist())
     joined = [room for room in rooms.values() if room.grown(_SAME_WALL_M).holds(middle)]
     if len(joined) != 2:
         return None
