@@ -75,10 +75,10 @@ def read_yaml(model: type[Model], path: Path) -> Model:
 class _Loader(yaml.CSafeLoader):
     """What is in doubt stays text, which the model then reads as the type that it wants."""
 
-    def resolve(self, kind: type[yaml.Node], value: str, implicit: tuple[bool, bool]) -> Any:
+    def resolve(self, kind: Any, value: Any, implicit: Any) -> Any:
         if kind is yaml.ScalarNode and not _NOT_TEXT.fullmatch(value):
             return _TAG + "str"
-        return super().resolve(kind, value, implicit)  # type: ignore[no-untyped-call]
+        return super().resolve(kind, value, implicit)
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         seen = set()
@@ -96,16 +96,18 @@ def _check_limits(text: bytes) -> None:
     opened: list[tuple[str | None, int]] = []
     lengths: dict[str | None, int] = {}  # of each anchor's text, with its own aliases written out
     values = aliased = 0
+    event: Any
     for event in yaml.parse(text, _Loader):
+        here, end = event.start_mark.index, event.end_mark.index
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in lengths:
                 raise _mistake(event, f"*{event.anchor} comes before the end of any &{event.anchor}")
             aliased += lengths[event.anchor]
         elif isinstance(event, yaml.NodeEvent):
-            opened.append((event.anchor, event.start_mark.index + aliased))
+            opened.append((event.anchor, here + aliased))
         if isinstance(event, yaml.ScalarEvent | yaml.CollectionEndEvent):
             anchor, start = opened.pop()
-            lengths[anchor] = event.end_mark.index + aliased - start
+            lengths[anchor] = end + aliased - start
         values += isinstance(event, yaml.NodeEvent)
         if len(opened) > MAX_YAML_DEPTH:
             raise _mistake(event, f"nested deeper than the limit of {MAX_YAML_DEPTH}")

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 import numpy as np
 
 from sgg_ros.arrays import Floats, Ints
-from sgg_ros.errors import InputError
 from sgg_ros.graph.vocabulary import Vocabulary, kind_of, plain
 from sgg_ros.graph.words import DIMENSIONS
 
@@ -52,11 +51,11 @@ def _encode(texts: list[str]) -> Floats:
     import torch
     from transformers import AutoModel, AutoTokenizer
 
-    try:
-        tokenizer = AutoTokenizer.from_pretrained(ENCODER)
-        model = AutoModel.from_pretrained(ENCODER, use_safetensors=True)
-    except OSError as error:
-        raise InputError(f"cannot load {ENCODER}: {str(error).splitlines()[0]}") from error
+    from sgg_ros.perception.detectors.model_card import ModelCard
+    from sgg_ros.perception.detectors.networks import from_folder, pretrained
+
+    card = ModelCard.of(ENCODER)
+    tokenizer, model = from_folder(AutoTokenizer, card), pretrained(AutoModel, card)
     vectors = np.zeros((len(texts), model.config.hidden_size))
     by_length = np.argsort([len(tokens) for tokens in tokenizer(texts)["input_ids"]], kind="stable")
     for batch in np.array_split(by_length, len(texts) // 128 + 1):
