@@ -97,6 +97,6 @@ def decoding(source: BinaryIO) -> Iterator[Image.Image]:
                     raise ValueError(TOO_LARGE)
                 yield image
         except (UnidentifiedImageError, SyntaxError) as error:
-            raise ValueError(f"not a readable image of a kind such as {', '.join(_FORMATS[:4])}") from error
+            raise ValueError("not a readable image") from error
         except (Image.DecompressionBombWarning, Image.DecompressionBombError) as error:
             raise ValueError(TOO_LARGE) from error
