@@ -53,7 +53,7 @@ def explore(
     from sgg_ros.files import check_output
 
     settings = load_config(config)
-    check_output(out, [world, config])
+    check_output(out, [world, config, *settings.files()])
 
     from sgg_ros.evaluation.episode import run_episode
     from sgg_ros.graph.graph_file import save_graph

@@ -106,7 +106,7 @@ def search(
     from sgg_ros.simulation.world import load_world
 
     saved = graph_file(out, graph)
-    check_report(out, saved, [world, config, graph, *photos])
+    check_report(out, saved, [world, config, graph, *photos, *settings.files()])
     with progress() as bars:
         task = bars.add_task("furnishing the world", total=None)
         simulator = Simulator(load_world(world), settings.robot, seed)
@@ -168,7 +168,7 @@ def _target(
         polygon_m,
         names,
         photos=read_photos(photos),
-        enrolled=enrolled_things(),
+        enrolled=enrolled_things(text),
         any_words=bool(card and card.takes_prompts),
     )
     if target.shown and not card:

@@ -112,9 +112,8 @@ class Planning:
         if not (plan.look and self._has_news()):
             return plan, True
         occupancy, new = self._chart.map, self.decide(pose)
-        if (
-            new and new.look and self._chart.map is not occupancy
-        ):  # viewpoints are numbered afresh on each map
+        if new and new.look and self._chart.map is not occupancy:
+            # Viewpoints are numbered afresh on each map.
             return new, plan.is_reached(new.poses[0])
         return (plan, True) if new and new.look == plan.look else (new, False)
 

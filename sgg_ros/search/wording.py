@@ -13,6 +13,12 @@ from sgg_ros.sensing.photos import check_count
 
 MAX_THINGS = 10
 _FROM_ONE_SIDE = ("left of", "right of", "in front of")
+_SEPARATOR = re.compile("[,;&\uff0c\u3001]")
+# What a request has beside its things, in `plain` words.
+_FILLER = re.compile(
+    "^(please )?(find( me)?|(look|search) for|where (is|are|s)) "
+    "|^please |(^| )please$| (that|which) (is|are|s)(?= )"
+)
 
 
 def things_named(
@@ -67,13 +73,14 @@ def _shown(label: str, enrolled: Shown | None, photos: Sequence[bytes], known: V
 
 def _parts(text: str, vocabulary: Vocabulary) -> list[str]:
     """A label may have a comma or an "and" of its own, but "tv, remote" is not a tv remote."""
-    is_label = (label := vocabulary.find(text)) and re.search("[,;&]", label)
+    is_label = (label := vocabulary.find(text)) and _SEPARATOR.search(label)
     parts = [
-        plain(part)
-        for piece in ([text] if is_label else re.split("[,;&]", text))
+        plain(part) if vocabulary.find(part) else _FILLER.sub("", plain(part))
+        for piece in ([text] if is_label else _SEPARATOR.split(text))
         for part in ([piece] if vocabulary.find(piece) else re.split(r"(?i)\band\b", piece))
-        if plain(part)
     ]
+    if not (parts := list(filter(None, parts))):
+        raise InputError(f"{text!r} names nothing; say what to find, such as 'banana'")
     if len(parts) > MAX_THINGS:
         raise InputError(f"a search takes at most {MAX_THINGS} things, not {len(parts)}")
-    return parts or [text]
+    return parts

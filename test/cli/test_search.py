@@ -115,6 +115,15 @@ def test_the_saved_graph_lists_what_was_found(tmp_path):
     assert banana.position == pytest.approx(result["position"], abs=0.1)
 
 
+def test_exploring_does_not_overwrite_a_file_that_the_settings_name(tmp_path):
+    names, config = tmp_path / "rooms.json", tmp_path / "config.yaml"
+    names.write_text('{"lab": [1, 1]}')
+    config.write_text(f"fusion: {{room_names: {names}}}")
+    done = CliRunner().invoke(app, ["explore", "--out", str(names), "--config", str(config)])
+    assert isinstance(done.exception, InputError)
+    assert names.read_text() == '{"lab": [1, 1]}'
+
+
 def test_a_polygon_off_the_map_is_refused(search):
     with pytest.raises(InputError, match="the polygon is off the map"):
         search("cup", "--within", "-50,0 -40,0 -40,9")

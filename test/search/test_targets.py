@@ -9,6 +9,7 @@ from sgg_ros.config import Config
 from sgg_ros.errors import InputError
 from sgg_ros.evaluation.episode import run_episode
 from sgg_ros.evaluation.true_graph import true_graph
+from sgg_ros.graph.appearance import Shown
 from sgg_ros.graph.query import query
 from sgg_ros.graph.scene_graph import Node, SceneGraph
 from sgg_ros.search.places import Places
@@ -59,6 +60,43 @@ def test_text_is_split_into_things_with_the_detectors_labels(text, things):
     assert [(thing.text, thing.label) for thing in Target.parse(text).things] == things
 
 
+@pytest.mark.parametrize(
+    ("typed", "clean"),
+    [
+        ("Bananas", "banana"),
+        ("a mug", "cup"),
+        ("the TV remote", "remote"),
+        ("  Cell-Phone. ", "cell phone"),
+        ("knives!", "knife"),
+        ("\u201cred  mug\u201d", "red cup"),
+        ("\ufeff'cup'\r\n", "cup"),
+        ("cup\u00a0and\u00a0book", "cup, book"),
+        ("cup\uff0cbook", "cup, book"),
+        ("Where\u2019s my phone?", "cell phone"),
+        ("Please find me a banana", "banana"),
+        ("look for a cup, please", "cup"),
+        ("the mug that\u2019s on the table", "cup on table"),
+        ("Anna\u2019s Mug", "Anna's mug"),
+        ("find Anna\u2019s mug", "Anna's mug"),
+        ("cup" + " " * 197, "cup"),
+    ],
+)
+def test_a_target_as_people_type_it_is_the_clean_one(typed, clean):
+    def wanted(text):
+        target = Target.parse(text, enrolled=[Shown("Anna's mug", (b"photo",), "cup")])
+        return [(thing.label, thing.description, thing.shown) for thing in target.things]
+
+    assert wanted(typed) == wanted(clean)
+
+
+def test_a_confinement_as_people_type_it_is_the_clean_one():
+    for typed in " The Living-Room.", "in the living room":
+        assert Target.parse("cup", None, None, *confinement(typed)).room == "living room"
+    for typed in "\u201c\u22121,0 4,0 4,3\u201d", "'-1e0,0; 4,0; 4,3'":
+        assert confinement(typed) == ("", ((-1, 0), (4, 0), (4, 3)))
+    assert len(confinement("0,0 4,0 4,1 1,1 1,3 0,3 0,0")[1]) == 7  # an L, closed by hand
+
+
 def test_another_detectors_labels_are_kept_as_they_are():
     labels = ["cup", "mug", "salt and pepper", "tench, Tinca tinca"]
     assert [t.label for t in Target.parse("red mug, salt and pepper", labels).things] == labels[1:3]
@@ -68,7 +106,12 @@ def test_another_detectors_labels_are_kept_as_they_are():
 @pytest.mark.parametrize(
     ("text", "within", "cause"),
     [
-        ("", "", "unknown label ''"),
+        ("", "", "names nothing"),
+        (" ... ", "", "names nothing"),
+        ("cup" + " " * 198, "", "longer than 200 characters"),
+        ("cup", "k" * 201, "longer than 200 characters"),
+        ("cup", "0,0 9,0 0,3 4,3", "in order"),
+        pytest.param("cup", "0,0 4,0 4,3 " * 167, "at most 500 corners", id="many corners"),
         ("cup and bok", "", "unknown label 'bok'; the nearest known labels are book"),
         ("cup on a tabel", "", "unknown label 'tabel'"),
         ("kitchen", "", "unknown label 'kitchen'"),
