@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from sgg_ros.arrays import Floats
+from sgg_ros.errors import InputError
 from sgg_ros.fusion.finds import Finds
 from sgg_ros.fusion.keyframes import NO_KEYFRAME, Correction, Keyframes
 from sgg_ros.fusion.objects import Objects
@@ -37,6 +38,10 @@ class Fusion:
 
     def update(self, view: View) -> None:
         """Views may come from several cameras, told apart by their frame ids, and out of order."""
+        if not all(
+            pose is None or np.isfinite(pose).all() for pose in (view.map_from_camera, view.map_from_odom)
+        ):
+            raise InputError(f"the pose of {view.graph.frame_id!r} at {view.graph.stamp_s} s is not finite")
         if not self._is_new(view):
             return
         self._correct(self._keyframes.jump(view, self._is_slam()))

@@ -49,12 +49,12 @@ def doubles(changed: Sequence[Track], tracks: Sequence[Track], noise_m: float) -
 
 def explained_away(tracks: Sequence[Track], noise_m: float) -> set[Track]:
     """Tracks that are a part of another: the pot of a plant, or the end of a bed that passes for a chair."""
-    boxes = boxes_m(tracks)
-    centres_m = boxes.mean(axis=1)
+    may_be_part = np.array([bool(t.kind.part_of) or t.kind.on_floor for t in tracks], bool)
+    near = KDTree(boxes_m(tracks).mean(axis=1)).query_pairs(1.2, output_type="ndarray")
+    near = np.vstack([near, near[:, ::-1]])
     pairs = [
         (part, whole)
-        for i, j in KDTree(centres_m).query_pairs(1.2)
-        for part, whole in ((tracks[i], tracks[j]), (tracks[j], tracks[i]))
+        for part, whole in ((tracks[i], tracks[j]) for i, j in near[may_be_part[near[:, 0]]].tolist())
         if whole.label in part.kind.part_of
         or (
             part.kind.on_floor
@@ -74,10 +74,11 @@ def explained_away(tracks: Sequence[Track], noise_m: float) -> set[Track]:
 
 def note_look_alikes(seen: Sequence[Sighting], matches: Mapping[int, Track]) -> None:
     """Two boxes that share little of one image are two things."""
-    gaps = gaps_m(boxes_m(seen), boxes_m(seen))
-    for i, j in np.argwhere(np.triu(gaps < 0.6, 1)).tolist():
+    seen_m = boxes_m(seen)
+    for i, j in np.argwhere(gaps_m(seen_m, seen_m) < 0.6).tolist():
         if (
-            seen[i].label == seen[j].label
+            i < j
+            and seen[i].label == seen[j].label
             and _shared(seen[i].thing.box, seen[j].thing.box, least_area=1) < 0.6
         ):
             matches[i].apart.add(matches[j].id)

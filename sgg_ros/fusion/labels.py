@@ -36,7 +36,7 @@ class LabelVotes:
 
     def agreement(self, scores: Mapping[str, float]) -> float:
         """1 if their best labels are the same, 0 if they have none in common."""
-        best, most = max(scores.values()), self.votes[self.label]
+        best, most = max(scores.values()) or 1.0, self.votes[self.label]
         return max(score / best * self.votes.get(label, 0.0) / most for label, score in scores.items())
 
     def allow_for_swap(self, scores: Mapping[str, float], was_unwatched: bool) -> None:

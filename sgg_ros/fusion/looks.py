@@ -17,18 +17,18 @@ _MIN_VISIBLE = 0.5
 
 def weigh_looks(
     tracks: Sequence[Track], detected: Collection[Track], view: View, noise_m: float
-) -> list[Track]:
+) -> set[Track]:
     """Only a track that depth shows to be in clear view has been missed.
 
     Returns the detected tracks that the camera partly saw through.
     """
     if not tracks or view.graph.depth_m is None:
-        return []
+        return set()
     points_m = np.array([track.points_m[:_SAMPLES] for track in tracks])
     free_m, cells = view.sight_lines(points_m.reshape(-1, 3))
     box_m = boxes_m(tracks)
     emptied = (free_m.reshape(-1, _SAMPLES) > SEEN_THROUGH_M).sum(axis=1) >= 3
-    shifted = [tracks[index] for index in np.flatnonzero(emptied).tolist() if tracks[index] in detected]
+    shifted = {tracks[index] for index in np.flatnonzero(emptied).tolist() if tracks[index] in detected}
     visible, intact = _count(
         box_m, free_m.reshape(-1, _SAMPLES), cells.reshape(-1, _SAMPLES), view.cloud_m.reshape(-1, 3), noise_m
     )

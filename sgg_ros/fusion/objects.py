@@ -12,7 +12,7 @@ from sgg_ros.fusion.existence import LATE_S
 from sgg_ros.fusion.identity import earlier_self, later_self
 from sgg_ros.fusion.keyframes import Correction
 from sgg_ros.fusion.looks import SEEN_THROUGH_M, weigh_looks
-from sgg_ros.fusion.overlap import boxes_m, of_like_size
+from sgg_ros.fusion.overlap import boxes_m, of_like_size, outside_m, stacked_m
 from sgg_ros.fusion.relations import RelationVotes
 from sgg_ros.fusion.settings import FusionSettings
 from sgg_ros.fusion.track import Track
@@ -26,6 +26,7 @@ from sgg_ros.sensing.poses import gap_to_box_m
 
 _SIGHT_M = 4.0  # tracks this close to a point this far ahead of the camera are looked for
 _REMEMBERED_DEPARTURES = 64
+_FURTHEST_M = 1000.0  # beyond any depth camera; the test also keeps out NaN
 _MOVER_LINGERS_S = 5.0
 _GLIMPSE_LINGERS_S = 300.0
 _AT_THE_FIND_M = 0.2
@@ -62,7 +63,8 @@ class Objects:
                 found.is_found = True
 
     def update(self, view: View, keyframe: int) -> None:
-        seen, noise_m = sightings(view, self._settings.has_floor), self._settings.noise_m
+        noise_m = self._settings.noise_m
+        seen = [s for s in sightings(view, self._settings.has_floor) if s.range_m + s.longest_m < _FURTHEST_M]
         near = self.tracks.touching(boxes_m(seen), 1.5) if seen else []
         matches, spanned = associate(seen, near, view.graph.stamp_s, noise_m)
         changed = [s.thing.id for i, s in enumerate(seen) if self._feed(matches, i, s, view, keyframe)]
@@ -72,11 +74,8 @@ class Objects:
         self.votes.add(view.graph.relations, track_of)
 
         ahead = self.tracks.within(_SIGHT_M + 0.5, view.eye_m + 0.85 * _SIGHT_M * view.map_from_camera[:3, 2])
-        for track in weigh_looks(ahead, set(track_of.values()), view, noise_m):
-            if sighting := next((seen[index] for index in matches if matches[index] is track), None):
-                is_empty = view.free_behind_m(track.points_m) > SEEN_THROUGH_M
-                track.shape.vacate(is_empty, sighting, track.kind, keyframe)
-                self._put(track)
+        shifted = weigh_looks(ahead, set(track_of.values()), view, noise_m)
+        self._follow_shifts({t: seen[i] for i, t in matches.items() if t in shifted}, view, keyframe)
         self._merge(pair for pair in spanned if not are_apart(*pair))
         near = [track for track in dict.fromkeys([*near, *track_of.values()]) if track in self.tracks]
         self._merge(doubles([track_of[id] for id in changed], near, noise_m))
@@ -188,6 +187,20 @@ class Objects:
                     track.shape.aim(ray, track.kind, keyframe)
                     self._put(track)
         return track_of
+
+    def _follow_shifts(self, seen_as: dict[Track, Sighting], view: View, keyframe: int) -> None:
+        """The points of these tracks that are now in thin air go to where each is seen."""
+        if not seen_as:
+            return
+        points_m, sizes_m = stacked_m(list(seen_as)), np.array([t.kind.rough_size_m for t in seen_as])
+        is_astray = outside_m(points_m, boxes_m(list(seen_as.values()))) > 0.05 + 0.05 * sizes_m[:, None]
+        is_astray[is_astray] = view.free_behind_m(points_m[is_astray]) > SEEN_THROUGH_M
+        for (track, sighting), slots, has_any in zip(
+            seen_as.items(), is_astray, is_astray.any(axis=1), strict=True
+        ):
+            if has_any:
+                track.shape.vacate(slots, sighting, keyframe)
+                self._put(track)
 
     def _hit(
         self, track: Track | None, thing: LocalObject, keyframe: int, longest_m: float | None = None

@@ -54,6 +54,16 @@ def gaps_m(first_m: Floats, second_m: Floats) -> Floats:
 
 
 @compiled
+def outside_m(points_m: Floats, boxes_m: Floats) -> Floats:
+    """(N, K): as `gaps_m`, from each of the (N, K, 3) points to its own of the (N, 2, 3) boxes."""
+    gaps = np.full(points_m.shape[:2], -np.inf)
+    for box, point, axis in np.ndindex(points_m.shape):
+        at_m = points_m[box, point, axis]
+        gaps[box, point] = max(gaps[box, point], boxes_m[box, 0, axis] - at_m, at_m - boxes_m[box, 1, axis])
+    return gaps
+
+
+@compiled
 def covers_of(first_m: Floats, second_m: Floats, sigmas_m: Floats) -> Floats:
     """(pairs, 2): the share of the first's points that have one of the second's close by, and the reverse."""
     pairs, count = second_m.shape[:2]

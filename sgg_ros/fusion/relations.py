@@ -1,5 +1,6 @@
 """Relations between tracks. 3D geometry decides the spatial ones; the images vote on the others."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
@@ -7,6 +8,7 @@ import cv2
 import numpy as np
 from scipy.spatial import KDTree
 
+from sgg_ros.arrays import Floats, compiled
 from sgg_ros.fusion.overlap import boxes_m
 from sgg_ros.fusion.support import owners, resting
 from sgg_ros.fusion.surfaces import Surface
@@ -14,6 +16,7 @@ from sgg_ros.fusion.track import Track
 from sgg_ros.graph.local_graph import Relation
 
 _NEXT_TO_M = 0.35
+_PATCH_POINTS, _OVERHANG_M = 12, 0.08
 _ACTIONS = ("hold", "wear", "ride", "carry", "sit on", "use")
 
 
@@ -97,37 +100,54 @@ def _neighbours(tracks: Sequence[Track]) -> Iterator[tuple[Track, Track]]:
     """Pairs that are close in plan, the one with the smaller footprint first."""
     plans_m = boxes_m(tracks)[..., :2]
     centres_m, widths_m = plans_m.mean(axis=1), np.linalg.norm(plans_m[:, 1] - plans_m[:, 0], axis=1)
-    for large, near in enumerate(KDTree(centres_m).query_ball_point(centres_m, widths_m + _NEXT_TO_M)):
-        for small in sorted(near):
-            if (widths_m[small], small) < (widths_m[large], large):
-                yield tracks[small], tracks[large]
+    ranks = np.argsort(widths_m, kind="stable").argsort().tolist()
+    around = KDTree(centres_m).query_ball_point(centres_m, widths_m + _NEXT_TO_M, return_sorted=True)
+    for large, near in enumerate(around):
+        yield from ((tracks[small], tracks[large]) for small in near if ranks[small] < ranks[large])
 
 
 def _spatial(small: Track, large: Track, rests_on_it: bool) -> str | None:
-    (low_m, high_m), (large_low_m, large_high_m) = small.box_m, large.box_m
-    centre_m = (low_m + high_m) / 2
-    in_line = not small.kind.on_floor and ((large_low_m < centre_m) & (centre_m < large_high_m))[:2].all()
+    (x0_m, y0_m, low_m), (x1_m, y1_m, high_m) = small.box_m.tolist()
+    (left_m, near_m, bottom_m), (right_m, far_m, top_m) = large.box_m.tolist()
+    in_line = (
+        not small.kind.on_floor
+        and left_m < (x0_m + x1_m) / 2 < right_m
+        and near_m < (y0_m + y1_m) / 2 < far_m
+    )
     # A bowl's rim hides the lower part of what is in it; what is as high on a microwave stands on top.
-    rim_m = large_high_m[2] + (0.03 if (large.kind.size_m or 0) < 0.35 else -0.03)
-    if in_line and large.kind.hollow and large_low_m[2] < centre_m[2] and low_m[2] < rim_m:
+    rim_m = top_m + (0.03 if (large.kind.size_m or 0) < 0.35 else -0.03)
+    if in_line and large.kind.hollow and bottom_m < (low_m + high_m) / 2 and low_m < rim_m:
         return "in"
     if rests_on_it:
         return "on"
-    if in_line and low_m[2] > large_high_m[2]:
+    if in_line and low_m > top_m:
         return "above"
-    if in_line and large.kind.on_floor and high_m[2] < np.median(large.points_m[:, 2]) - 0.15:
+    if in_line and large.kind.on_floor and high_m < np.median(large.points_m[:, 2]) - 0.15:
         return "under"
-    gaps_m = np.maximum(low_m - large_high_m, large_low_m - high_m).clip(0)
-    return "next to" if np.hypot(*gaps_m[:2]) < _NEXT_TO_M and gaps_m[2] < 0.1 else None
+    apart_m = math.hypot(max(x0_m - right_m, left_m - x1_m, 0), max(y0_m - far_m, near_m - y1_m, 0))
+    return "next to" if apart_m < _NEXT_TO_M and max(low_m - top_m, bottom_m - high_m) < 0.1 else None
 
 
 def _patch_under(small: Track, large: Track) -> int:
     """How many points of `large` form a level patch around the underside of `small`."""
     if small.kind.on_floor or (large.kind.size_m or 1.0) < 1.5 * (small.kind.size_m or 0.1):
         return 0
-    below_m = small.box_m[0, 2] - large.points_m[:, 2]
-    patch_m = large.points_m[(below_m > -0.05) & (below_m < 0.1), :2].astype(np.float32)
-    if len(patch_m) < 12:
+    (x0_m, y0_m, low_m), (x1_m, y1_m, _) = small.box_m.tolist()
+    centre_m = (x0_m + x1_m) / 2, (y0_m + y1_m) / 2
+    if len(patch_m := _patch_m(large.points_m, low_m, *centre_m)) < _PATCH_POINTS:
         return 0
-    inside_m = cv2.pointPolygonTest(cv2.convexHull(patch_m), small.box_m[:, :2].mean(axis=0).tolist(), True)
-    return len(patch_m) if inside_m > (-0.08 if large.kind.is_furniture else 0.0) else 0
+    inside_m = cv2.pointPolygonTest(cv2.convexHull(patch_m), centre_m, True)
+    return len(patch_m) if inside_m > (-_OVERHANG_M if large.kind.is_furniture else 0.0) else 0
+
+
+@compiled
+def _patch_m(points_m: Floats, height_m: float, x_m: float, y_m: float) -> Floats:
+    """The plan of the points at about this height; none if they all lie well to one side of x and y."""
+    patch_m, count = np.empty((len(points_m), 2), np.float32), 0
+    left_m = right_m = near_m = far_m = -np.inf
+    for point_m in points_m:
+        if -0.05 < height_m - point_m[2] < 0.1:
+            patch_m[count, 0], patch_m[count, 1], count = point_m[0], point_m[1], count + 1
+            left_m, right_m = max(left_m, x_m - point_m[0]), max(right_m, point_m[0] - x_m)
+            near_m, far_m = max(near_m, y_m - point_m[1]), max(far_m, point_m[1] - y_m)
+    return patch_m[: count if min(left_m, right_m, near_m, far_m) > -1.1 * _OVERHANG_M else 0]

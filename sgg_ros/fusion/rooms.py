@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 import cv2
@@ -117,13 +118,17 @@ def _is_users(room: Node) -> bool:
 def _named(room: Node, contents: Sequence[Node]) -> Node:
     if _is_users(room):
         return room
-    labels = {common_name(node.label) for node in contents}
+    name, confidence = _name_for(frozenset(common_name(node.label) for node in contents))
+    return replace(room, label=name, confidence=confidence)
+
+
+@lru_cache(maxsize=1024)
+def _name_for(labels: frozenset[str]) -> tuple[str, float]:
     odds = {"room": math.exp(_UNNAMED)}
-    odds |= {
-        name: math.exp(sum(signs.get(label, 0) for label in labels)) for name, signs in room_signs().items()
-    }
+    for name, signs in room_signs().items():
+        odds[name] = math.exp(math.fsum(signs.get(label, 0) for label in labels))
     name = max(odds, key=odds.__getitem__)
-    return replace(room, label=name, confidence=round(odds[name] / sum(odds.values()), 3))
+    return name, round(odds[name] / sum(odds.values()), 3)
 
 
 def _inner_point_m(room: Node) -> tuple[float, float]:

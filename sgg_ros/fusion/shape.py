@@ -69,11 +69,9 @@ class Shape:
         own = np.resize(np.flatnonzero(is_own), POINTS - is_own.sum())
         self._replace(np.flatnonzero(~is_own), points_m[own], self.keyframes[own])
 
-    def vacate(self, is_empty: Mask, sighting: Sighting, kind: Kind, keyframe: int) -> None:
-        """It has been shifted: its points that are now in thin air go to where it is seen."""
-        low_m, high_m = sighting.box_m
-        outside_m = np.maximum(low_m - self.points_m, self.points_m - high_m).max(axis=1)
-        slots = np.flatnonzero(is_empty & (outside_m > 0.05 + 0.05 * kind.rough_size_m))
+    def vacate(self, is_empty: Mask, sighting: Sighting, keyframe: int) -> None:
+        """It has been shifted: these of its points give way to the sighting's."""
+        slots = np.flatnonzero(is_empty)
         self._replace(slots, sighting.points_m[_PICKS[self.sightings % len(_PICKS), slots]], keyframe)
 
     def absorb(self, other: "Shape", seed: int) -> None:

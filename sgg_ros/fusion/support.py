@@ -25,6 +25,8 @@ def resting(tracks: Sequence[Track], surfaces: Sequence[Surface]) -> Iterator[tu
     for thing, near, (low_m, _), footprint_m2 in zip(
         things, around, box_m, sides_m.prod(axis=1), strict=True
     ):
+        if len(near) < 2:
+            continue
         below_m = low_m[2] - points_m[near, 2]
         under = owner[near][
             (below_m > -0.04) & (below_m < 0.1) & (sizes_m2[owner[near]] > 1.5 * footprint_m2)
@@ -42,9 +44,11 @@ def owners(tracks: Sequence[Track], surfaces: Sequence[Surface]) -> Iterator[tup
     tree = KDTree(np.vstack([surface.points_m for surface in surfaces]) * (1, 1, 3))
     gaps_m, nearest = tree.query(stacked_m(furniture) * (1, 1, 3), distance_upper_bound=0.15)
     best: dict[int, tuple[float, Track]] = {}
-    for track, cells, is_on in zip(furniture, nearest, np.isfinite(gaps_m), strict=True):
-        for index, count in zip(*np.unique(owner[cells[is_on]], return_counts=True), strict=True):
-            fits = max(surfaces[index].node.size) < 1.5 * (track.kind.size_m or 0)
-            if fits and count / len(cells) > best.get(index, (_OWN_SHARE,))[0]:
-                best[index] = count / len(cells), track
+    rows, columns = np.isfinite(gaps_m).nonzero()
+    pairs, counts = np.unique(rows * len(surfaces) + owner[nearest[rows, columns]], return_counts=True)
+    for pair, share in zip(pairs.tolist(), (counts / nearest.shape[1]).tolist(), strict=True):
+        track, index = furniture[pair // len(surfaces)], pair % len(surfaces)
+        fits = max(surfaces[index].node.size) < 1.5 * (track.kind.size_m or 0)
+        if fits and share > best.get(index, (_OWN_SHARE,))[0]:
+            best[index] = share, track
     yield from ((surfaces[index], track) for index, (_, track) in best.items())

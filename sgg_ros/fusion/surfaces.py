@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import cv2
 import numpy as np
@@ -11,7 +12,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
-from sgg_ros.arrays import Floats, Ints
+from sgg_ros.arrays import Floats, Ints, Mask, compiled
 from sgg_ros.fusion.keyframes import NO_KEYFRAME, Correction
 from sgg_ros.graph.scene_graph import Node
 from sgg_ros.graph.view import View
@@ -22,6 +23,8 @@ _LOWEST_M = 0.15
 _MIN_CELLS = 6
 _SURE, _MOST = 2, 4
 _CELL = np.dtype([("point_m", "f8", 3), ("count", "i1"), ("keyframe", "i8"), ("id", "i8"), ("seen_s", "f8")])
+
+_Outline = tuple[tuple[float, float], ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +42,7 @@ class Surfaces:
         self._ids, self._lowest_m = ids, _LOWEST_M if has_floor else -math.inf
         self._cells = np.zeros(0, _CELL)
         self._keys: Ints = np.zeros(0, int)
+        self._plans: dict[bytes, tuple[_Outline, Floats]] = {}  # by their points: most stay as they were
 
     @property
     def keyframes(self) -> Ints:
@@ -63,7 +67,8 @@ class Surfaces:
                 np.delete(self._keys, first + ended),
             )
         level = view.is_level & (view.graph.depth_m < _RANGE_M) & (view.cloud_m[..., 2] > self._lowest_m)
-        self._add(view.cloud_m[level], 1, keyframe, view.graph.stamp_s)
+        points_m = view.cloud_m.reshape(-1, 3)
+        self._add(points_m[_new_cells(points_m, level.ravel())], 1, keyframe, view.graph.stamp_s)
 
     def correct(self, correction: Correction) -> None:
         cells = self._cells
@@ -80,18 +85,19 @@ class Surfaces:
         links = sparse.coo_matrix((np.ones(len(pairs)), pairs.T), (len(sure),) * 2)
         _, patch = connected_components(links, directed=False)
         patches = np.split(sure[np.argsort(patch, kind="stable")], np.cumsum(np.bincount(patch))[:-1])
-        surfaces, taken = [], {0}
+        surfaces, taken, plans = [], {0}, {}
         for members in sorted((each for each in patches if len(each) >= _MIN_CELLS), key=len, reverse=True):
             cells = self._cells[members]
-            if outline := _outline(cells["point_m"]):
+            key = cells["point_m"].tobytes()
+            outline, box_m = plans[key] = self._plans.get(key) or _plan(cells["point_m"])
+            if outline:
                 earlier = (id for id, _ in Counter(cells["id"].tolist()).most_common() if id not in taken)
                 id = self._cells["id"][members] = next(earlier, 0) or next(self._ids)
                 taken.add(id)
-                height_m = np.median(cells["point_m"][:, 2])
-                box_m = np.array([[*np.min(outline, axis=0), height_m], [*np.max(outline, axis=0), height_m]])
                 more = {"last_seen_s": float(cells["seen_s"].max()), "outline": outline}
                 node = Node.around(id, "surface", "surface", box_m, cells["count"].mean() / _MOST, **more)
                 surfaces.append(Surface(node, cells["point_m"]))
+        self._plans = plans
         return surfaces
 
     def _add(self, points_m: Floats, count: int, keyframe: int, stamp_s: float, id: int = 0) -> None:
@@ -115,7 +121,25 @@ def _keys(points_m: Floats) -> Ints:
     return np.asarray((x << 40) + (y << 16) + z)
 
 
-def _outline(points_m: Floats) -> tuple[tuple[float, float], ...]:
+@partial(compiled, exact=True)
+def _new_cells(points_m: Floats, is_wanted: Mask) -> Ints:
+    """The wanted points that are not in the same cell as the one before, which most of a row's are."""
+    kept, count, last = np.empty(len(points_m), np.int64), 0, (np.nan, np.nan, np.nan)
+    for index in np.flatnonzero(is_wanted):
+        x_m, y_m, z_m = points_m[index, 0], points_m[index, 1], points_m[index, 2]
+        cell = np.floor(x_m / CELL_M), np.floor(y_m / CELL_M), np.floor(z_m / CELL_M)
+        if cell != last:
+            kept[count], count, last = index, count + 1, cell
+    return kept[:count]
+
+
+def _plan(points_m: Floats) -> tuple[_Outline, Floats]:
+    """Its outline, and the (2, 3) box of that."""
+    corners_m, height_m = np.array((outline := _outline(points_m)) or [(0, 0)]), np.median(points_m[:, 2])
+    return outline, np.array([[*corners_m.min(axis=0), height_m], [*corners_m.max(axis=0), height_m]])
+
+
+def _outline(points_m: Floats) -> _Outline:
     """Empty for a ledge too narrow to hold anything."""
     cells = np.floor(points_m[:, :2] / CELL_M).astype(int)
     corner = cells.min(axis=0) - 2

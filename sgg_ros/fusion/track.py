@@ -1,7 +1,9 @@
 """One object, as its sightings add up."""
 
 import math
+from bisect import bisect
 from collections.abc import Mapping
+from itertools import pairwise
 
 from sgg_ros.arrays import Floats
 from sgg_ros.fusion.appearance import SETTLED, Appearance
@@ -16,6 +18,7 @@ from sgg_ros.graph.vocabulary import Kind
 _SWAP_S = 1.0
 _RESTORED_SIGHTINGS = 5
 _SIZES = {"small": 0.45, "medium": 1.0, "large": 2.0}
+_SIZE_LIMITS = [math.sqrt(lower * higher) for lower, higher in pairwise(_SIZES.values())]
 
 
 class Track:
@@ -120,6 +123,7 @@ class Track:
 
     def _size_name(self, box_m: Floats) -> str:
         """For its kind. Pose errors blur a small thing's box; one frame shows only part of a large one."""
-        longest_m = (box_m[1] - box_m[0]).max() if self.kind.is_furniture else self.extent_m
-        ratio = max(longest_m, 0.01) / self.kind.size_m if self.kind.size_m else 1
-        return min(_SIZES, key=lambda name: abs(math.log(ratio / _SIZES[name])))
+        if not self.kind.size_m:
+            return "medium"
+        longest_m = max((box_m[1] - box_m[0]).tolist()) if self.kind.is_furniture else self.extent_m
+        return list(_SIZES)[bisect(_SIZE_LIMITS, max(longest_m, 0.01) / self.kind.size_m)]

@@ -1,10 +1,12 @@
 """Where one thing is: a prior from today's graph, times the likelihood of every look so far."""
 
+import math
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from sgg_ros.arrays import Floats
+from sgg_ros.arrays import Floats, Ints, compiled
 from sgg_ros.graph.appearance import Example
 from sgg_ros.graph.view import View
 from sgg_ros.graph.vocabulary import kind_of
@@ -15,6 +17,7 @@ from sgg_ros.search.sensor import FURTHEST_M, HIDDEN_M, Sensor, miss_chance
 from sgg_ros.search.terrain import Terrain
 
 _ABSENT_PRIOR = 0.1
+_SAME_SPOT_M = VIEWPOINTS_APART_M - 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,19 +69,13 @@ class Belief:
         """After the terrain's."""
         self.candidates.update(view)
         cells = self._terrain.in_view
-        points_m = self._terrain.points_m[cells].reshape(-1, 3)
+        points_m = self._terrain.points_m.take(cells, axis=0).reshape(-1, 3)
         visible = np.flatnonzero(view.free_behind_m(points_m) > -HIDDEN_M)
-        strength = self.sensor.strength(np.linalg.norm(points_m[visible] - view.eye_m, axis=1))
-        place = cells[visible // LAYERS], visible % LAYERS
-
-        # Looks from one spot fail together, so only the best of them counts.
-        spots_m = self._spot_m[place]
-        same_spot = np.hypot(*(spots_m - view.eye_m[:2]).T) < VIEWPOINTS_APART_M - 0.05
-        counted = np.where(same_spot, self._spot_strength[place], 0)
-        strength = np.maximum(strength, counted)
-        self.strength[place] += strength - counted
-        self._spot_strength[place] = strength
-        self._spot_m[place] = np.where(same_spot[:, None], spots_m, view.eye_m[:2])
+        x_m, y_m, z_m = (points_m.take(visible, axis=0) - view.eye_m).T
+        strength = self.sensor.strength(np.sqrt(x_m * x_m + y_m * y_m + z_m * z_m))
+        places = cells[visible // LAYERS] * LAYERS + visible % LAYERS
+        looks = self.strength.reshape(-1), self._spot_strength.reshape(-1), self._spot_m.reshape(-1, 2)
+        _add_look(places, strength, view.eye_m[0], view.eye_m[1], *looks)
 
     def biased_by(self, prior: Floats, beyond: float = 0.0) -> Posterior:
         """`prior` weighs each place. It is applied afresh each time, so no evidence is counted twice.
@@ -94,3 +91,22 @@ class Belief:
         return Posterior(
             places * (mapped / before / total), _ABSENT_PRIOR / total, unsearched, unseen, unmapped / total
         )
+
+
+@partial(compiled, exact=True)
+def _add_look(
+    places: Ints,
+    added: Floats,
+    x_m: float,
+    y_m: float,
+    strength: Floats,
+    spot_strength: Floats,
+    spots_m: Floats,
+) -> None:
+    """Looks in a row from one spot fail together, so only the best of them counts."""
+    for index, place in enumerate(places):
+        if math.hypot(spots_m[place, 0] - x_m, spots_m[place, 1] - y_m) >= _SAME_SPOT_M:
+            spots_m[place, 0], spots_m[place, 1], spot_strength[place] = x_m, y_m, 0.0
+        best = max(added[index], spot_strength[place])
+        strength[place] += best - spot_strength[place]
+        spot_strength[place] = best

@@ -59,14 +59,14 @@ class Exposure:
         """
         terrain, cells = self._terrain, self._terrain.in_view
         # What was hidden stays so, unless the place itself has changed.
-        self._is_stale[cells] |= self._can_show[cells] | (
-            terrain.support[cells] > self._support[cells] + 0.05
-        )
-        self._support[cells] = terrain.support[cells]
+        support = terrain.support.take(cells, axis=0)
+        has_grown = support > self._support.take(cells, axis=0) + 0.05
+        self._is_stale[cells] |= self._can_show.take(cells, axis=0) | has_grown
+        self._support[cells] = support
         cells = cells[np.hypot(*(terrain.places.centres_m[cells] - view.eye_m[:2]).T) < _RANGE_M]
         rows, layers = np.nonzero(terrain.support[cells])
         place = cells[rows] * LAYERS + layers
-        points_m = terrain.points_m.reshape(-1, 3)[place]
+        points_m = terrain.points_m.reshape(-1, 3).take(place, axis=0)
         free_m = view.free_behind_m(points_m)
         self._was_seen.flat[place[free_m > -HIDDEN_M]] = True
         if math.dist(view.eye_m, self._spot_m) > 0.9 * VIEWPOINTS_APART_M:
@@ -77,8 +77,8 @@ class Exposure:
 
     def chance(self, weights: Floats) -> Floats:
         """For each place. Heavy ones are traced anew at once, light ones now and then, the rest never."""
-        stale = np.flatnonzero(self._is_stale & ~self._was_seen)
-        shares, self._calls = weights.flat[stale] / (weights.sum() + 1e-30), self._calls + 1
+        stale = np.flatnonzero(self._is_stale & ~self._was_seen & (weights > 0))
+        shares, self._calls = weights.take(stale) / (weights.sum() + 1e-30), self._calls + 1
         is_due = (self._calls == 1) | (stale // LAYERS % _TURNS == self._calls % _TURNS)
         stale = stale[shares > np.where(is_due, _NEGLIGIBLE, _HEAVY)]
         self._is_stale.flat[stale] = False

@@ -49,25 +49,22 @@ class Places:
 
     def at(self, xy_m: Floats) -> Ints:
         """The cell at each (..., 2) position; `count` where there is none."""
-        cells, rows, columns = self.grid.cell_of(xy_m) + 1, len(self._index), len(self._index[0])
-        return np.asarray(self._index[cells[..., 0].clip(0, rows - 1), cells[..., 1].clip(0, columns - 1)])
+        cells = self.grid.cell_of(xy_m) + 1
+        flat = np.ravel_multi_index((cells[..., 0], cells[..., 1]), self._index.shape, mode="clip")
+        return np.asarray(self._index.take(flat))
 
     def near(self, xy_m: Floats | Sequence[float], reach_m: float) -> Ints:
         """The cells of a square around a position."""
-        (row, column), reach = (
-            self.grid.cell_of(np.asarray(xy_m)) + 1,
-            math.ceil(reach_m / self.grid.resolution_m),
-        )
-        top, bottom, left, right = np.maximum(
-            [row - reach, row + reach + 1, column - reach, column + reach + 1], 0
-        )
+        row, column = (self.grid.cell_of(np.asarray(xy_m)) + 1).tolist()
+        reach = math.ceil(reach_m / self.grid.resolution_m)
+        top, bottom, left, right = (max(at + step, 0) for at in (row, column) for step in (-reach, reach + 1))
         cells = self._index[top:bottom, left:right].ravel()
         return np.asarray(cells[cells < self.count])
 
     def ahead_of(self, view: View, range_m: float) -> Ints:
         """The cells that may be in the picture."""
         cells, camera = self.near(view.eye_m[:2], range_m), view.graph.camera
-        x_m, y_m = (self.centres_m[cells] - view.eye_m[:2]).T
+        x_m, y_m = (self.centres_m.take(cells, axis=0) - view.eye_m[:2]).T
         (ahead_x, ahead_y), ranges_m = view.map_from_camera[:2, 2], np.hypot(x_m, y_m)
         # The picture's lower corners reach further to the sides than its middle does.
         half_rad = math.atan2(camera.width / 2, camera.fx) + 0.25

@@ -1,8 +1,10 @@
 """What depth has shown of each place: a level surface, an obstacle, thin air, or nothing yet."""
 
+from functools import partial
+
 import numpy as np
 
-from sgg_ros.arrays import Floats, Ints, Mask
+from sgg_ros.arrays import Floats, Ints, Mask, compiled
 from sgg_ros.graph.local_graph import depth_camera
 from sgg_ros.graph.view import View
 from sgg_ros.search.carry import Carry
@@ -15,6 +17,7 @@ LAYER_HEIGHTS_M = np.arange(LAYERS) * LAYER_M
 # How often the top of a piece of furniture is in each layer.
 FURNITURE_TOPS = np.array([0, 0.02, 0.22, 0.13, 0.5, 0.11, 0.015, 0.005])
 SLICE_M = 0.05
+_HIGHEST_M = (LAYERS - 0.5) * LAYER_M
 _TALL = 6  # the layer that only walls and wardrobes reach
 _TOP_SEEN_EDGE_ON, _OPEN_ABOVE, _BY_A_WALL, _SHELF = 0.6, 0.8, 0.4, 0.3
 
@@ -63,35 +66,28 @@ class Terrain:
         places, self.views = self.places, self.views + 1
         self.eye_m = view.eye_m[2]
         self.in_view = cells = places.ahead_of(view, RANGE_M)
-        assert view.graph.depth_m is not None
-        in_range = (view.graph.depth_m < RANGE_M) & (view.cloud_m[..., 2] < (LAYERS - 0.5) * LAYER_M)
-        in_range &= view.cloud_m[..., 2] > LAYER_M / 2
-        in_range &= ~shows_people(view)  # they walk away, and the terrain never forgets
-        points_m, is_level = view.cloud_m[in_range], view.is_level[in_range]
-        fine = places.fine.cell_of(points_m[:, :2])
-        # A point on an upright face stands for the whole pixel's height of it.
-        half_m = np.where(is_level, 0, view.graph.depth_m[in_range] / depth_camera(view.graph.camera).fy / 2)
-        low, high = ((points_m[:, 2] + np.array([[-1], [1]]) * half_m) / SLICE_M).astype(np.int64)
-        on_map = places.fine.contains(fine)
-        np.bitwise_or.at(self.filled, tuple(fine[on_map].T), ((2 << high) - (1 << low))[on_map])
-
-        hit, layers = places.at(points_m[:, :2]), np.rint(points_m[:, 2] / LAYER_M).astype(int)
-        known = hit < places.count
-        self._is_hit[hit[known], layers[known]] = True
-        np.minimum.at(self.closest_m, hit[known], view.graph.depth_m[in_range][known].astype(float))
-        level = known & is_level
-        is_first = self.level_points[hit[level], layers[level]] == 0
-        np.add.at(self.level_points, (hit[level], layers[level]), 1)
-        # The first points stand for the place, so that it does not wander.
-        level[level] = is_first
-        self.points_m[hit[level], layers[level]] = points_m[level] + (0, 0, ABOVE_SURFACE_M)
-
-        undersides_m = self.points_m[cells]
+        self._take_points(view)
+        undersides_m = self.points_m.take(cells, axis=0)
         undersides_m[..., 2] = LAYER_HEIGHTS_M - LAYER_M / 2
         self.is_air[cells] |= view.free_behind_m(undersides_m.reshape(-1, 3)).reshape(-1, LAYERS) > 0.2
         support = self._support(cells)
         self.change += float(np.abs(support[:, 1:].sum(axis=1) - self.support[cells, 1:].sum(axis=1)).sum())
         self.support[cells] = support
+
+    def _take_points(self, view: View) -> None:
+        assert view.graph.depth_m is not None
+        places, heights_m = self.places, view.cloud_m[..., 2]
+        in_range = (view.graph.depth_m < RANGE_M) & (heights_m > LAYER_M / 2) & (heights_m < _HIGHEST_M)
+        in_range &= ~shows_people(view)  # they walk away, and the terrain never forgets
+        pixels = np.flatnonzero(in_range)
+        points_m = view.cloud_m.reshape(-1, 3).take(pixels, axis=0)
+        is_level, depths_m = view.is_level.take(pixels), view.graph.depth_m.take(pixels)
+        # A point on an upright face stands for the whole pixel's height of it.
+        half_m = np.where(is_level, 0, depths_m / depth_camera(view.graph.camera).fy / 2)
+        low, high = ((points_m[:, 2] + np.array([[-1], [1]]) * half_m) / SLICE_M).astype(np.int64)
+        _fill(self.filled, places.fine.cell_of(points_m[:, :2]), (2 << high) - (1 << low))
+        hits = places.at(points_m[:, :2]), points_m, depths_m, is_level
+        _note_hits(*hits, self._is_hit, self.closest_m, self.level_points, self.points_m)
 
     @property
     def is_tall(self) -> Mask:
@@ -103,23 +99,80 @@ class Terrain:
         return np.asarray((self._is_hit * LAYER_HEIGHTS_M).max(axis=1))
 
     def _support(self, cells: Ints) -> Floats:
-        is_air, level, is_solid = self.is_air[cells], self.level_points[cells], self.places.is_solid[cells]
-        layers = np.arange(LAYERS)
-        # Above the tall layer, a hit may be a wall cabinet over a counter.
-        top = (self._is_hit[cells, : _TALL + 1] * layers[: _TALL + 1]).max(axis=1)[:, None]
-        is_open = (is_air & (layers > top) & (layers <= _TALL)).any(axis=1)[:, None]
-        possible = FURNITURE_TOPS * (~is_air & (layers >= top))
-        chance = self.places.furniture[cells, None] * possible
-        # From afar, a surface is seen edge on: as air above an obstacle.
-        surely = _OPEN_ABOVE * possible / (possible.sum(axis=1, keepdims=True) + 0.05)
-        chance = np.where(is_open & is_solid[:, None], surely, chance)
-        chance = np.where(is_open & (top > 1), _TOP_SEEN_EDGE_ON * (layers == top), chance)
-        chance *= (top < _TALL) & ~level.any(axis=1, keepdims=True)
+        places = self.places
+        seen = self.is_air, self._is_hit, self.level_points
+        return _support(cells, *seen, places.is_solid, places.furniture, places.is_furnished)
+
+
+@compiled
+def _fill(filled: Ints, cells: Ints, slices: Ints) -> None:
+    for point, (row, column) in enumerate(cells):
+        if 0 <= row < filled.shape[0] and 0 <= column < filled.shape[1]:
+            filled[row, column] |= slices[point]
+
+
+@partial(compiled, exact=True)
+def _note_hits(
+    cells: Ints,
+    hits_m: Floats,
+    depths_m: Floats,
+    is_level: Mask,
+    is_hit: Mask,
+    closest_m: Floats,
+    level_points: Ints,
+    points_m: Floats,
+) -> None:
+    """The first four have an entry for each point of a view, and the others are the terrain's."""
+    # A place's first view stands for it, with its last point, so that it does not wander.
+    for point in range(len(cells) - 1, -1, -1):
+        cell, layer = cells[point], round(hits_m[point, 2] / LAYER_M)
+        if cell < len(is_hit):
+            is_hit[cell, layer], closest_m[cell] = True, min(closest_m[cell], depths_m[point])
+            if is_level[point] and not level_points[cell, layer]:
+                points_m[cell, layer] = hits_m[point]
+                points_m[cell, layer, 2] += ABOVE_SURFACE_M
+            level_points[cell, layer] += is_level[point]
+
+
+@partial(compiled, exact=True)
+def _support(
+    cells: Ints,
+    is_air: Mask,
+    is_hit: Mask,
+    level: Ints,
+    is_solid: Mask,
+    furniture: Floats,
+    is_furnished: Mask,
+) -> Floats:
+    support, possible = np.zeros((len(cells), LAYERS)), np.zeros(LAYERS)
+    for row, cell in enumerate(cells):
+        top, is_open, has_air, has_level = 0, False, False, False
+        for layer in range(LAYERS):
+            if layer <= _TALL:  # above it, a hit may be a wall cabinet over a counter
+                top = layer if is_hit[cell, layer] else top
+                is_open = top < layer and (is_open or is_air[cell, layer])
+            has_air, has_level = (
+                has_air or (layer > 1 and is_air[cell, layer]),
+                has_level or level[cell, layer] > 0,
+            )
+        for layer in range(LAYERS):
+            possible[layer] = 0 if is_air[cell, layer] or layer < top else FURNITURE_TOPS[layer]
+        all_possible = possible.sum() + 0.05
         # Tall furniture with air inside it has shelves.
-        has_shelves = (top == _TALL) & is_solid[:, None] & self.places.is_furnished[cells, None]
-        has_shelves &= is_air[:, 2:].any(axis=1, keepdims=True)
-        chance += _SHELF * has_shelves * self._is_hit[cells]
-        # The edge of a wall can pass for level.
-        chance += np.where(top < _TALL, level > 0, _BY_A_WALL * np.minimum(level / 6, 1))
-        chance[:, 0] = ~is_solid * (top[:, 0] < _TALL) * (1 - chance.sum(axis=1)).clip(0)
-        return np.asarray(chance)
+        has_shelves = is_solid[cell] and is_furnished[cell] and has_air
+        for layer in range(LAYERS):
+            if top == _TALL:  # the edge of a wall can pass for level
+                chance = _SHELF * (has_shelves and is_hit[cell, layer]) + _BY_A_WALL * min(
+                    level[cell, layer] / 6, 1
+                )
+            elif has_level:
+                chance = level[cell, layer] > 0
+            elif is_open and top > 1:  # from afar, a surface is seen edge on: as air above an obstacle
+                chance = _TOP_SEEN_EDGE_ON * (layer == top)
+            elif is_open and is_solid[cell]:
+                chance = _OPEN_ABOVE * possible[layer] / all_possible
+            else:
+                chance = furniture[cell] * possible[layer]
+            support[row, layer] = chance
+        support[row, 0] = 0 if is_solid[cell] or top == _TALL else max(1 - support[row].sum(), 0)
+    return support

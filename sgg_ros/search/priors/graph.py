@@ -96,7 +96,7 @@ class GraphPrior(Prior):
 
     def reason(self, cell: int, layer: int) -> str:
         point_m = self.terrain.points_m[cell, layer]
-        if any(_gap_m(point_m, node) < 0.5 for node in self._last_seen):
+        if any(gap_m < 0.5 for gap_m in _gaps_m(point_m, self._last_seen)):
             return "last seen here"
         if times := self._past.count_near(point_m):
             return f"found here {'once' if times == 1 else f'{times} times'} before"
@@ -106,7 +106,8 @@ class GraphPrior(Prior):
         )
         often = "often" if self._lift_of((support,)) >= 1 else "sometimes"
         words = [often, "on the floor" if support == "floor" else f"on a {support}"]
-        near = [node.label for node in self._landmarks if 0 < _gap_m(point_m, node) < _NEAR_M]
+        gaps_m = _gaps_m(point_m, self._landmarks)
+        near = [n.label for n, gap_m in zip(self._landmarks, gaps_m, strict=True) if 0 < gap_m < _NEAR_M]
         if (
             near
             and habits.nearness(self.label, best := max(near, key=lambda n: habits.nearness(self.label, n)))
@@ -146,7 +147,8 @@ class GraphPrior(Prior):
         key = tuple(round(value, 1) for value in (*node.position[:2], *node.size[:2]))
         if key not in self._footprints:
             cells = self.places.near(np.array(key[:2]), max(key[2:]) / 2 + _NEAR_M)
-            self._footprints[key] = cells, gap_to_box_m(self.places.centres_m[cells], key[:2], key[2:])
+            gaps_m = gap_to_box_m(self.places.centres_m[cells], key[:2], key[2:])
+            self._footprints[key] = cells, gaps_m
         return self._footprints[key]
 
     def _kinds_of_support(self) -> Ints:
@@ -162,12 +164,16 @@ class GraphPrior(Prior):
         return supports
 
     def _near_lift(self) -> Floats:
-        votes, voters = np.zeros((2, self.places.count))
-        for node in self._landmarks:
-            cells, gaps_m = self._around(node)
-            weights = node.confidence * (1 - gaps_m / _NEAR_M).clip(0)
-            votes[cells] += weights * np.log(habits.nearness(self.label, node.label))
-            voters[cells] += weights
+        if not self._landmarks:
+            return np.ones(self.places.count)
+        around = [self._around(node) for node in self._landmarks]
+        cells, gaps_m = map(np.concatenate, zip(*around, strict=True))
+        says = [(node.confidence, habits.nearness(self.label, node.label)) for node in self._landmarks]
+        confidences, nearness = np.transpose(says)
+        voter = np.repeat(np.arange(len(around)), [len(each) for each, _ in around])
+        weights = confidences[voter] * np.maximum(1 - gaps_m / _NEAR_M, 0)
+        votes = np.bincount(cells, weights * np.log(nearness)[voter], self.places.count)
+        voters = np.bincount(cells, weights, self.places.count)
         # Neighbouring landmarks repeat each other's message, so they are averaged, not multiplied.
         return np.asarray(np.exp(_NEIGHBOURS * votes / (voters + 0.3)))
 
@@ -192,8 +198,9 @@ class GraphPrior(Prior):
         return np.asarray((1 - still_there) * weights + still_there * there / max(there.sum(), 1e-9))
 
 
-def _gap_m(point_m: Floats, node: Node) -> float:
-    return float(gap_to_box_m(point_m[:2], node.position[:2], node.size[:2]))
+def _gaps_m(point_m: Floats, nodes: list[Node]) -> Floats:
+    plans_m = np.reshape([(*node.position[:2], *node.size[:2]) for node in nodes], (-1, 4))
+    return gap_to_box_m(point_m[:2], plans_m[:, :2], plans_m[:, 2:])
 
 
 def _a(noun: str) -> str:
