@@ -32,14 +32,10 @@ class Oracle:
     """Its luck depends only on the seed, the thing and the robot's cell, so staring gains nothing."""
 
     def __init__(
-        self,
-        simulator: Simulator,
-        seed: int = 0,
-        settings: PerceptionSettings | None = None,
-        errors: DetectorErrors | None = None,
+        self, simulator: Simulator, seed: int = 0, settings: PerceptionSettings | None = None
     ) -> None:
         self._simulator, self._seed = simulator, seed
-        self._errors = errors or DetectorErrors.shipped()
+        self._errors = DetectorErrors.shipped()
         self._camera = simulator.profile.camera
         self._image = np.array([self._camera.width, self._camera.height] * 2)
         self._sightings = Sightings(simulator.scene, self._camera)

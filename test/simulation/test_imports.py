@@ -155,6 +155,11 @@ def test_other_files_are_refused_by_name(tmp_path, name, text, cause):
         import_world(tmp_path / name)
 
 
+def test_a_map_that_is_too_long_is_refused(tmp_path):
+    with pytest.raises(InputError, match=r"map\.yaml: its free cells span more than 200 m"):
+        import_world(write_map(tmp_path, np.full((20, 202), 254, np.uint8), resolution=1))
+
+
 @pytest.mark.parametrize(("side", "cause"), [(0, "no free cell"), (5, "wide enough")])
 def test_a_map_without_floor_is_refused(tmp_path, side, cause):
     with pytest.raises(InputError, match=f"map.yaml: .*{cause}"):

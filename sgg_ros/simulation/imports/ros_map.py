@@ -23,7 +23,8 @@ def on_world_grid(occupancy: OccupancyMap, source: Path) -> OccupancyMap:
     """The free floor and a rim, in cells of the simulator's size along the map frame's axes."""
     if not occupancy.free.any():
         raise InputError(f"{source}: the map has no free cell")
-    free_m = occupancy.centre_of(np.argwhere(occupancy.free))
+    # The rim of the floor has its extremes, in far fewer cells.
+    free_m = occupancy.centre_of(np.argwhere(occupancy.free & ~ndimage.binary_erosion(occupancy.free)))
     if np.ptp(free_m, axis=0).max() > MAX_SPAN_M:
         raise InputError(f"{source}: its free cells span more than {MAX_SPAN_M} m")
     rim_m = occupancy.resolution_m / 2 + _RIM * RESOLUTION_M
