@@ -30,3 +30,8 @@ def paired_interval(statistic: Callable[..., Any], *samples: Sequence[float]) ->
             random_state=np.random.default_rng(0),
         ).confidence_interval
     return [float(end) for end in interval] if np.isfinite(interval).all() else None
+
+
+def interval_of_mean(sample: Floats) -> list[float]:
+    """To two decimals. It is empty if there are too few values."""
+    return [round(end, 2) for end in paired_interval(np.mean, sample.tolist()) or ()]

@@ -18,6 +18,7 @@ from sgg_ros.files import DATA
 
 MAX_TEXT_LENGTH = 200
 FURNITURE_SIZE_M = 0.6
+CLEAR_SHARE = 0.5  # of a thing, that is visible in a clear view
 _PORTABLE_SIZE_M = 0.7
 _FURTHEST = 1.3  # times the range of sight
 ARTICLES = ("a", "an", "the", "my", "your", "his", "her", "our", "their", "any", "some")

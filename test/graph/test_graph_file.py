@@ -8,7 +8,7 @@ import pytest
 
 from sgg_ros.errors import InputError
 from sgg_ros.files import MAX_JSON_BYTES
-from sgg_ros.graph.graph_file import MAX_EDGES, MAX_NODES, load_graph, save_graph
+from sgg_ros.graph.graph_file import MAX_EDGES, MAX_NODES, load_graph, save_graph, to_networkx
 
 VERSION_1 = Path(__file__).with_name("graph_v1.json")
 
@@ -23,6 +23,7 @@ def test_a_version_1_file_opens_whole(tmp_path):
 
 def test_networkx_reads_the_file():
     graph = networkx.node_link_graph(json.loads(VERSION_1.read_text()), edges="edges")
+    assert list(to_networkx(load_graph(VERSION_1)).edges(data=True)) == list(graph.edges(data=True))
     assert list(graph.edges(data="predicate")) == [(3, 7, "in")]
 
 

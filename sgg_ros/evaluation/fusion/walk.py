@@ -9,16 +9,15 @@ import numpy as np
 
 from sgg_ros.arrays import Floats
 from sgg_ros.graph.view import View
-from sgg_ros.graph.vocabulary import common_name, kind_of
+from sgg_ros.graph.vocabulary import CLEAR_SHARE, common_name, kind_of
 from sgg_ros.perception import Perception
 from sgg_ros.perception.settings import PerceptionSettings
 from sgg_ros.sensing.poses import Pose2D, gap_to_box_m
-from sgg_ros.simulation.oracle import Oracle
+from sgg_ros.simulation.looking import looking
 from sgg_ros.simulation.sightings import Sightings
 from sgg_ros.simulation.simulator import Simulator
 
 _M2_A_STOP = 6.0
-_CLEAR_SHARE = 0.5
 _MIN_CLEAR_VIEWS = 3
 
 
@@ -54,14 +53,8 @@ def record_walk(
     simulator: Simulator, perception: Perception | None, seed: int, settings: PerceptionSettings | None = None
 ) -> Walk:
     """With the oracle if there is no `perception`."""
-    oracle = Oracle(simulator, seed, settings)
-    views = [
-        View(
-            perception.perceive(simulator.frame()) if perception else oracle.local_graph(),
-            simulator.map_from_camera,
-        )
-        for _ in tour(simulator, np.random.default_rng(seed))
-    ]
+    look = looking(perception, simulator, seed, settings or PerceptionSettings())
+    views = [View(look(), simulator.map_from_camera) for _ in tour(simulator, np.random.default_rng(seed))]
     return Walk(views, truth_of(simulator), clear_views(simulator, views))
 
 
@@ -87,7 +80,7 @@ def clear_views(simulator: Simulator, views: list[View]) -> list[set[int]]:
             seen.body
             for seen in rays.at(view.map_from_camera)
             if seen.labelled
-            and seen.visible >= _CLEAR_SHARE
+            and seen.visible >= CLEAR_SHARE
             and math.dist(simulator.scene.bodies[seen.body].position, view.eye_m)
             <= kind_of(seen.kind).clear_range_m
         }

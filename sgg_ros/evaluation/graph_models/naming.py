@@ -8,8 +8,8 @@ import numpy as np
 from scipy import special
 
 from sgg_ros.arrays import Floats, Ints
-from sgg_ros.evaluation.graph_models.intervals import interval
 from sgg_ros.evaluation.graph_models.neighbour_counts import NeighbourCounts, truth, tuned
+from sgg_ros.evaluation.intervals import interval_of_mean
 from sgg_ros.graph.room_graph import RoomGraph
 from sgg_ros.search.priors.lagraph import MASK
 from sgg_ros.training.lagraph import train_lagraph
@@ -51,7 +51,7 @@ def score_naming(training: Rooms, held_out: Rooms, seed: int) -> dict[str, Any]:
             name: dict(zip(_COLUMNS, rooms.mean(axis=0).round(2).tolist(), strict=True))
             for name, rooms in by_room.items()
         },
-        "lead": dict(zip(_COLUMNS, map(interval, lead.T), strict=True)),
+        "lead": dict(zip(_COLUMNS, map(interval_of_mean, lead.T), strict=True)),
     }
 
 

@@ -8,7 +8,7 @@ from scipy.linalg import block_diag
 
 from sgg_ros.arrays import Floats
 from sgg_ros.evaluation.graph_models.independent_triplets import IndependentTriplets
-from sgg_ros.evaluation.graph_models.intervals import interval
+from sgg_ros.evaluation.intervals import interval_of_mean
 from sgg_ros.graph.room_graph import RoomGraph
 from sgg_ros.training import graph_kernels
 from sgg_ros.training.unlabelled import Rooms, weighed
@@ -42,7 +42,7 @@ def score_sampling(training: Rooms, held_out: Rooms, seed: int) -> dict[str, Any
         | _likeness(samples[name], scans)
         for name, mmds in by_room.items()
     }
-    lead = {name: interval((by_room[name] - by_room["varscene"]).mean(axis=0)) for name in baselines}
+    lead = {name: interval_of_mean((by_room[name] - by_room["varscene"]).mean(axis=0)) for name in baselines}
     return {**rows, "held-out graphs": _likeness(weighed(held_out)[0], scans), "lead": lead}
 
 

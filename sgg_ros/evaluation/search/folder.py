@@ -8,6 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from sgg_ros.config import Config
 from sgg_ros.errors import InputError
 from sgg_ros.evaluation.search.records import RunRecord, TrialRecord
 from sgg_ros.files import check_output, read_json, reading, write_json
@@ -69,7 +70,7 @@ def _resumed(path: Path, run: RunRecord) -> dict[int, TrialRecord]:
             raise InputError(f"{path}: it holds {taken[0]} but no {_RUN}; use another --out")
         return {}
     folder = RunFolder.read(path)
-    difference = next(differences(folder.run.model_dump(), run.model_dump()), None)
+    difference = next(differences(_completed(folder.run), _completed(run)), None)
     # A run that stopped before its first episode has nothing to lose, and its cause may now be mended.
     if difference and (folder.trials or (path / TABLE).exists()):
         raise InputError(f"{path}: it holds another run: {difference}; use another --out")
@@ -85,6 +86,14 @@ def differences(there: object, here: object, key: str = "") -> Iterator[str]:
             yield from differences(there.get(name), here.get(name), f"{key}.{name}".lstrip("."))
     elif there != here:
         yield f"{key} is {json.dumps(there)} there and {json.dumps(here)} here"
+
+
+def _completed(run: RunRecord) -> object:
+    """With the default of each setting that it lacks, so that a run from before a setting can be resumed."""
+    record = run.model_dump()
+    for section, defaults in Config().model_dump(mode="json").items():
+        record["settings"][section] = defaults | record["settings"].get(section, {})
+    return record
 
 
 def _drawn(trial: TrialRecord) -> object:

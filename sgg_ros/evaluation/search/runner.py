@@ -27,7 +27,6 @@ from sgg_ros.simulation.gazebo.programs import gz_command
 
 _RUNS = Path("out/eval")
 _LINES_IN_A_LOG = 10
-_LATER_SETTINGS = {"prompt_score", "embed", "embedding_model"}
 
 
 def evaluate_search(
@@ -101,9 +100,6 @@ def _run_record(job: Job) -> RunRecord:
         del settings["perception"]
         if relating := job.config.perception.model_dump(include=RELATING, exclude_defaults=True):
             settings["perception"] = relating
-    else:  # at their defaults they are left out, so that a run from before they existed can be resumed
-        for name in _LATER_SETTINGS - job.config.perception.model_dump(exclude_defaults=True).keys():
-            del settings["perception"][name]
     if job.sim != "builtin":
         settings["sim"] = job.sim
     if job.no_map:

@@ -4,13 +4,12 @@ import numpy as np
 from scipy.sparse.csgraph import dijkstra
 
 from sgg_ros.arrays import Floats
-from sgg_ros.graph.vocabulary import kind_of
+from sgg_ros.graph.vocabulary import CLEAR_SHARE, kind_of
 from sgg_ros.sensing.poses import transform
 from sgg_ros.simulation.maps import RESOLUTION_M
 from sgg_ros.simulation.sightings import in_image, surface_samples_m
 from sgg_ros.simulation.site import Site
 
-CLEAR_SHARE = 0.5
 _BATCH = 100
 _FINALISTS = 5
 

@@ -47,6 +47,13 @@ def test_episodes_of_different_draws_are_never_paired(tmp_path, other):
         add(tmp_path, trial(7, {"a": episode()}), other)
 
 
+def test_a_run_from_before_a_setting_is_resumed_only_at_its_default(tmp_path):
+    add(tmp_path, trial(7, {"a": episode()}))
+    add(tmp_path, run=RUN.model_copy(update={"settings": RUN.settings | {"perception": {"embed": False}}}))
+    with pytest.raises(InputError, match="embed is false there and true here"):
+        add(tmp_path, run=RUN.model_copy(update={"settings": RUN.settings | {"perception": {"embed": True}}}))
+
+
 def test_a_run_that_never_began_does_not_hold_its_folder(tmp_path):
     add(tmp_path)
     add(tmp_path, run=RUN.model_copy(update={"worlds": []}))
