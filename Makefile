@@ -29,7 +29,7 @@ WHEELS := $(VENV)-ros/local_setup.bash
 COLCON := source $(WHEELS) && VIRTUAL_ENV="$(abspath $(VENV))-ros" PATH="$(abspath $(VENV))-ros/bin:$$PATH" colcon
 endif
 
-demo: $(VENV)/installed
+demo: $(VENV)/downloaded
 	$(BIN)/sgg-ros search banana --out out/demo
 
 # The nodes' tests mostly wait, so the library's run beside them, and report at the end.
@@ -88,6 +88,10 @@ build-tools:
 $(VENV)/installed: pyproject.toml $(LIBRARIES) | system
 	@echo "Installing the Python packages into $(VENV) (several GB the first time)."
 	$(INSTALL) $(if $(filter .,$(ROOT)),--editable ".[test]",$(addprefix --requirement ,$(LIBRARIES)))
+	touch $@
+
+$(VENV)/downloaded: $(VENV)/installed
+	$(BIN)/sgg-ros doctor --download
 	touch $@
 
 $(VENV)/robot-installed: requirements/robot.txt | python

@@ -19,6 +19,7 @@ from sgg_ros.simulation.gazebo.programs import gz_command
 
 Topic = Annotated[str, typer.Option(help="With --robot, as the launch argument.")]
 FrameName = Annotated[str, typer.Option(help="With --robot, a frame of tf.")]
+_DOWNLOAD = "sgg-ros doctor --download, with internet"
 _SHOWN = ("numpy", "numba", "transformers", "openvino")
 
 
@@ -47,13 +48,18 @@ def doctor(
     wait_s: Annotated[
         float, typer.Option(min=1, max=600, help="How long to listen for what is missing.")
     ] = 8,
+    download: Annotated[
+        bool, typer.Option("--download", help="First get the models, so that nothing needs a network later.")
+    ] = False,
     config: ConfigFile = None,
     as_json: AsJson = False,
 ) -> None:
-    """Say what is installed or running, what is missing, and the fix. It moves and downloads nothing."""
+    """Say what is installed or running, what is missing, and the fix. It moves nothing."""
     topics = {"color_topic": color_topic, "depth_topic": depth_topic, "camera_info_topic": camera_info_topic}
     if not robot and (camera or namespace or any(topics.values())):
         raise InputError("a camera, topic or namespace needs --robot")
+    if download:
+        _download(config)
     checks = list(_installed(config, robot))
     if robot and is_built():
         frames = {"map_frame": map_frame, "base_frame": base_frame}
@@ -62,6 +68,15 @@ def doctor(
     is_well = all(check.ok for check in checks if check.needed)
     report(as_json, {"ok": is_well, "checks": [asdict(check) for check in checks]}, map(_line, checks))
     raise typer.Exit(0 if is_well else 1)
+
+
+def _download(config: Path | None) -> None:
+    from sgg_ros.perception.detectors.model_card import ModelCard
+
+    settings = perception_settings(config)
+    for card in map(ModelCard.of, (settings.model, settings.embedding_model)):
+        if not card.is_faster_rcnn:
+            card.files()
 
 
 def _installed(config: Path | None, for_robot: bool) -> Iterator[Check]:
@@ -75,10 +90,8 @@ def _installed(config: Path | None, for_robot: bool) -> Iterator[Check]:
     if shared.ok:
         settings = perception_settings(config)
         if heavy.ok:
-            once = "sgg-ros {}, once, with internet".format
-            yield _tried("detector", lambda: _model(settings.model), once("detect PHOTO"), False)
-            by_photo = once("search --like PHOTO")
-            yield _tried("embedder", lambda: _model(settings.embedding_model), by_photo, False)
+            yield _tried("detector", lambda: _model(settings.model), _DOWNLOAD, False)
+            yield _tried("embedder", lambda: _model(settings.embedding_model), _DOWNLOAD, False)
             yield _tried("furniture", _furniture, "sudo apt install sweethome3d-furniture", simulates)
             yield _tried("gazebo", lambda: gz_command()[0], "make gazebo", False)
     distribution = os.environ.get("ROS_DISTRO", "ROS 2")

@@ -85,20 +85,17 @@ def test_a_wheel_does_too_and_after_one_run_needs_no_network(home, source):
     program = installed(home, next(home.glob("*.whl")))
     new_user = {"cwd": home, "XDG_CACHE_HOME": home / "cache", "XDG_DATA_HOME": home / "data"}
     new_user |= {"HF_HUB_CACHE": home / "models"}
-    assert_finds_the_banana(program, **new_user)
-    by_photo = "search", "--like", home / "banana.png"
-    shutil.copy(home / "out/search/found.png", by_photo[2])
-    either_way = "bash", "-c", '"$@"; (($? < 2))', "bash"
-    run(*either_way, program, *by_photo, **new_user)
+    run(program, "doctor", "--download", **new_user)
 
     (home / "sitecustomize.py").write_text(LISTENER.format(log=str(home / "hosts")))
-    (home / "torch.yaml").write_text("perception: {optimize: false}")
     offline = ROOT / "scripts/isolated.sh", "env", "-u", "HF_HUB_OFFLINE", f"PYTHONPATH={home}"
     assert_finds_the_banana(*offline, program, **new_user)
-    run(*either_way, *offline, program, *by_photo, **new_user)
+    shutil.copy(home / "out/search/found.png", home / "found.png")
+    run(*offline, program, "things", "add", "snack", "found.png", **new_user)
+    (home / "embed.yaml").write_text("perception: {embed: true, optimize: false}")
     for words in (
         ["detect", PHOTO],
-        ["detect", PHOTO, "--config", "torch.yaml"],
+        ["detect", PHOTO, "--config", "embed.yaml"],
         ["describe", PHOTO],
         ["doctor"],
     ):

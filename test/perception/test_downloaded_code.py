@@ -96,3 +96,16 @@ def test_a_detr_that_transformers_4_saved_loads_offline(folder):
     backbone = {"backbone": "test_resnet", "backbone_kwargs": {"in_chans": 3, "out_indices": [1, 2, 3, 4]}}
     change(folder / "config.json", backbone_config=None, use_timm_backbone=True, **backbone)
     assert labels(folder) == ("nut", "bolt")
+
+
+def test_a_first_run_offline_gives_up_after_one_try(monkeypatch):
+    hosts = []
+
+    def no_network(host, *arguments, **options):
+        hosts.append(host)
+        raise socket.gaierror("no network")
+
+    monkeypatch.setattr(socket, "getaddrinfo", no_network)
+    with pytest.raises(InputError, match="nor a model that can be downloaded"):
+        labels("someone/never-fetched")
+    assert len(hosts) <= 1  # none under HF_HUB_OFFLINE

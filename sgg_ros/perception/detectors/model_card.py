@@ -107,13 +107,17 @@ def _refuse_pickle(weights: str, model: str) -> None:
 
 
 def _hub_config(model: str) -> Path:
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
 
     try:
-        cached = try_to_load_from_cache(model, "config.json")
-        return Path(cached if isinstance(cached, str) else hf_hub_download(model, "config.json"))
+        if isinstance(cached := try_to_load_from_cache(model, "config.json"), str):
+            return Path(cached)
+        # Offline this fails at once, where the download would go on trying for half a minute.
+        get_hf_file_metadata(hf_hub_url(model, "config.json"))
+        return Path(hf_hub_download(model, "config.json"))
     except Exception as error:
-        raise InputError(f"{model}: not a folder, nor a model that can be downloaded") from error
+        cause = str(error).strip().partition("\n")[0]
+        raise InputError(f"{model}: not a folder, nor a model that can be downloaded: {cause}") from error
 
 
 def _faster_rcnn_classes(path: Path) -> list[str]:
