@@ -36,7 +36,10 @@ def _release(version: str) -> tuple[int, ...]:
 def libraries(group: str) -> list[Library]:
     """Those that every Python needs."""
     text = (_FOLDER / f"{group}.txt").read_text()
-    return [Library(*found) for found in re.findall(r"^([\w-]+)(?:\[\w+\])?>=([\w.]+)$", text, re.MULTILINE)]
+    return [
+        Library(*found)
+        for found in re.findall(r"^([\w-]+)(?:\[\w+\])?>=([\w.]+)[^;\n]*$", text, re.MULTILINE)
+    ]
 
 
 def how_to_install(group: str) -> str:
