@@ -71,7 +71,7 @@ SAVES = {
 
 
 def contents(folder):
-    files = (path for path in folder.rglob("*") if path.is_file() and path.suffix != ".lock")
+    files = (path for path in folder.rglob("*") if path.is_file() and not path.name.endswith(".lock"))
     return {path.relative_to(folder): path.read_bytes() for path in files}
 
 

@@ -4,7 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
+from sgg_ros.cli import app
 from sgg_ros.errors import InputError
 from sgg_ros.graph.appearance import Shown
 from sgg_ros.graph.enrolled import enrol, enrolled_as, enrolled_things, mentioned, remove, things_file
@@ -112,3 +114,15 @@ def test_a_damaged_store_holds_up_only_what_may_be_in_it(contents):
     with pytest.raises(InputError, match=r"things\.json"):
         remove("my mug")
     assert things_file().read_text() == contents
+
+
+def test_the_commands_take_plain_labels_past_a_damaged_store(tmp_path):
+    things_file().parent.mkdir(parents=True)
+    things_file().write_text("{")
+    (config := tmp_path / "c.yaml").write_text("search: {time_limit_s: 0.001}")
+    search = "search", "--perception", "oracle", "--config", str(config), "--out", str(tmp_path), "--json"
+    query = "query", str(Path(__file__).with_name("graph_v1.json")), "--json"
+    assert json.loads(CliRunner().invoke(app, [*search, "mugs"]).stdout)["target"] == "cup"
+    assert json.loads(CliRunner().invoke(app, [*query, "mugs"]).stdout)[0]["id"] == 3
+    for command in search, query:
+        assert "things.json: not JSON" in str(CliRunner().invoke(app, [*command, "my mug"]).exception)
