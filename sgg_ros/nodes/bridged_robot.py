@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from time import sleep
+from threading import Event, Lock
 
 import rclpy
 from geometry_msgs.msg import Twist, Vector3
@@ -40,20 +40,26 @@ def bridged_robot(namespace: str, setting: Setting, gui: bool) -> Iterator[Gazeb
     robot = GazeboRobot(setting, send_velocity, server.check)
     for kind, topic in [(Odometry, link.ODOMETRY), (Image, link.COLOR), (Image, link.DEPTH)]:
         subscribe(node, kind, topic, partial(robot.receive, topic), QoSProfile(depth=2))
-    executor = SingleThreadedExecutor()
+    executor, steering, ended = SingleThreadedExecutor(), Lock(), Event()
     executor.add_node(node)
-    in_background(executor.spin)
+
+    def steer() -> None:
+        with steering:
+            while not ended.is_set():
+                executor.spin_once()
 
     def end_with_gazebo() -> None:
-        while True:
-            sleep(1)
+        while not ended.wait(1):
             server.check()
 
+    in_background(steer)
     try:
         robot.connect()
         in_background(end_with_gazebo)
         yield robot
     finally:
+        ended.set()
+        executor.create_task(lambda: None)  # `wake` alone does not make `spin_once` return
         server.close()
-        executor.shutdown()
-        node.destroy_node()
+        with steering:
+            node.destroy_node()

@@ -4,32 +4,41 @@ The main thread only waits for a signal, so Ctrl-C ends the process at once and 
 importing torch, fetching a model or searching.
 """
 
+import faulthandler
 import os
+import re
 import signal
 import sys
 import threading
 import traceback
 from collections.abc import Callable
 from importlib import import_module
+from time import sleep
 from typing import Any, NoReturn
 
 import rclpy
 from rclpy.action import ActionClient, ActionServer
 from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
 from sgg_ros.errors import InputError
+from sgg_ros.libraries import naming_missing_libraries
 from sgg_ros.nodes.managed_node import ManagedNode
+
+_LEAVE_WITHIN_S = 3.0
+_LET_GO_S = 0.05  # for other threads to be done with a handle that they are making or using
 
 
 def run(name: str, endings: set[signal.Signals]) -> NoReturn:
     """For "sim_node", spin sim_node.py's `SimNode`. The caller has blocked `endings`, SIGTERM among them."""
-    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    _start_ros(name)
     node = ManagedNode(name)
     executor = SingleThreadedExecutor()
     executor.add_node(node)
     spinning, status = threading.Lock(), 0
 
+    @naming_missing_libraries()
     def make(node: ManagedNode) -> Any:
         return getattr(import_module(f"sgg_ros.nodes.{name}"), name.title().replace("_", ""))(node)
 
@@ -53,25 +62,50 @@ def run(name: str, endings: set[signal.Signals]) -> NoReturn:
     in_background(lambda: node.start(make))
     signal.sigwait(endings)
 
-    # Stopping a robot takes messages both ways, so the executor must still be running.
-    if halt := getattr(node.served, "halt", None):
-        halt()
+    try:
+        # Stopping a robot takes messages both ways, so the executor must still be running.
+        if halt := getattr(node.served, "halt", None):
+            halt()
+        # From here on, threads that are still at work trip over closed handles.
+        threading.excepthook = lambda _: None
+        executor.shutdown()  # whatever its docs say, it does not wait for the callback under way
+        if close := getattr(node.served, "close", None):
+            with spinning:  # however long that callback takes, or the graph would be lost
+                close()
+        spinning.acquire(timeout=1)  # while it waits for messages, the executor holds the node's handles
+        leave(node)
+    except Exception:
+        traceback.print_exc()
+        status = 1
+    # Finalising the interpreter would wait for some threads, and abort under one that is inside torch.
+    os._exit(status)
 
-    # From here on, threads that are still at work trip over closed handles.
-    threading.excepthook = lambda _: None
-    executor.shutdown(timeout_sec=1)
-    # While the executor holds the node's handles, DDS neither says goodbye nor frees its shared memory.
-    if spinning.acquire(timeout=2) and (close := getattr(node.served, "close", None)):
-        close()
-    # All is stopped and saved. What follows only tidies up, and must not keep the process alive.
-    threading.Timer(1.5, os._exit, [status]).start()
+
+def _start_ros(name: str) -> None:
+    try:
+        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    except RuntimeError as error:  # such as a malformed parameter file; a restart would not help
+        cause = " ".join(re.sub(r", at \S+:\d+", "", str(error)).split())
+        print(f"{name}: --ros-args: {cause}", file=sys.stderr)
+        sys.exit(2)
+
+
+def leave(node: Node) -> None:
+    """End DDS, which lasts as long as any handle of the node does.
+
+    A process that exits with Fast DDS at work can leave a lock in shared memory held. Each goodbye of the
+    other nodes then waits a second for it. If that happens to this one, it shows where, and ends.
+    """
+    sys.stdout.flush()
+    # A timer thread would not do: rclpy holds the interpreter's lock while it waits.
+    faulthandler.dump_traceback_later(_LEAVE_WITHIN_S, exit=True)
+    node.handle.destroy_when_not_in_use()  # so a thread that is still starting can make no more handles
+    sleep(_LET_GO_S)
     for action in [each for each in node.waitables if isinstance(each, ActionClient | ActionServer)]:
         action.destroy()
     node.destroy_node()
+    sleep(_LET_GO_S)
     rclpy.shutdown()
-    sys.stdout.flush()
-    # Finalising the interpreter under a thread that is inside torch would abort.
-    os._exit(status)
 
 
 def in_background(work: Callable[[], None]) -> None:

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import OccupancyGrid
-from pydantic import Field
+from pydantic import Field, model_validator
 from rclpy.node import Node
 from rosgraph_msgs.msg import Clock
 from std_msgs.msg import Header
@@ -59,13 +59,42 @@ class Parameters(Settings):
         description="With model it renders images for sgg_node; with oracle it stands in for sgg_node.",
     )
 
+    @property
+    def has_sdf_world(self) -> bool:
+        return Path(self.world).suffix.lower() in SUFFIXES
+
+    @model_validator(mode="after")
+    def _suit_the_engine_and_the_world(self) -> "Parameters":
+        in_gazebo = self.engine == "gazebo"
+        if in_gazebo and self.perception == "oracle":
+            raise ValueError("perception: the oracle cannot see into Gazebo")
+        if in_gazebo and self.no_map:
+            raise ValueError("no_map: only the built-in simulator has a lidar")
+        if self.has_sdf_world and not (in_gazebo and self.map):
+            raise ValueError(
+                f"{self.world}: an SDF world needs sim:=gazebo, and its map as world_map:=FILE.yaml"
+            )
+        if not self.has_sdf_world and (self.map or self.start):
+            raise ValueError("map and start are for an SDF world; a world file has its own")
+        return self
+
 
 class SimNode:
     def __init__(self, node: Node) -> None:
-        parameters = read_parameters(node, Parameters)
+        given = read_parameters(node, Parameters)
         self._gazebo = ExitStack()
         self._oracle: Oracle | None = None
-        self._simulator = self._start(node, parameters)
+        self._simulator: Vehicle
+        if given.engine == "gazebo":
+            setting = _gazebo_setting(given)
+            node.get_logger().info("starting Gazebo")
+            self._simulator = self._gazebo.enter_context(
+                bridged_robot(node.get_namespace(), setting, given.gui)
+            )
+        else:
+            simulator = _built_in(given)
+            self._oracle = Oracle(simulator, given.seed) if given.perception == "oracle" else None
+            self._simulator = SlamVehicle(simulator) if given.no_map else simulator
         self._goal: Pose2D | None = None
         self._drive: Iterator[Pose2D] | None = None
         self._steps = 0
@@ -81,34 +110,11 @@ class SimNode:
         self._arrive()
         serve(node, SimStep, topics.SIM_STEP, self._step)
 
-    def close(self) -> None:
+    def halt(self) -> None:
         self._gazebo.close()
 
     def deactivate(self) -> None:
         self._drive = None  # dropping a drive halts the robot
-
-    def _start(self, node: Node, given: Parameters) -> Vehicle:
-        path, in_gazebo = Path(given.world) if given.world else None, given.engine == "gazebo"
-        if in_gazebo and given.perception == "oracle":
-            raise InputError("parameters: perception: the oracle cannot see into Gazebo")
-        if in_gazebo and given.no_map:
-            raise InputError("parameters: no_map: only the built-in simulator has a lidar")
-        if path and path.suffix.lower() in SUFFIXES:
-            if not (in_gazebo and given.map):
-                raise InputError(
-                    f"{path}: an SDF world needs sim:=gazebo, and its map as world_map:=FILE.yaml"
-                )
-            setting = own_setting(path, Path(given.map), given.start, given.robot)
-        elif given.map or given.start:
-            raise InputError("map and start are for an SDF world; a world file has its own")
-        else:
-            simulator = Simulator(load_world(path), given.robot, given.seed)
-            if not in_gazebo:
-                self._oracle = Oracle(simulator, given.seed) if given.perception == "oracle" else None
-                return SlamVehicle(simulator) if given.no_map else simulator
-            setting = Setting.of(simulator)
-        node.get_logger().info("starting Gazebo")
-        return self._gazebo.enter_context(bridged_robot(node.get_namespace(), setting, given.gui))
 
     @property
     def _header(self) -> Header:
@@ -157,3 +163,13 @@ class SimNode:
         self._tf.publish(TFMessage(transforms=links))
         if self._camera.watched:
             self._camera.publish(self._frame(), stamp)
+
+
+def _built_in(given: Parameters) -> Simulator:
+    return Simulator(load_world(Path(given.world) if given.world else None), given.robot, given.seed)
+
+
+def _gazebo_setting(given: Parameters) -> Setting:
+    if given.has_sdf_world:
+        return own_setting(Path(given.world), Path(given.map), given.start, given.robot)
+    return Setting.of(_built_in(given))

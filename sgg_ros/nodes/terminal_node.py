@@ -9,12 +9,11 @@ from time import monotonic
 from typing import Any, NoReturn
 
 import rclpy
-from rclpy.action import ActionClient
 from rclpy.exceptions import InvalidNamespaceException
 from rclpy.node import Node
 
 from sgg_ros.errors import InputError
-from sgg_ros.nodes.process import in_background
+from sgg_ros.nodes.process import in_background, leave
 
 
 def say(**fields: object) -> None:
@@ -45,13 +44,12 @@ def run(work: Callable[[Node, dict[str, Any]], None]) -> NoReturn:
     rclpy.init(args=[], signal_handler_options=rclpy.SignalHandlerOptions.NO)
     try:
         node = rclpy.create_node(f"sgg_ros_{os.getpid()}", namespace="/" + request["namespace"].strip("/"))
-        work(node, request)
-        for client in [each for each in node.waitables if isinstance(each, ActionClient)]:
-            client.destroy()
-        node.destroy_node()
     except InvalidNamespaceException:
         say(error=f"--namespace: {request['namespace']!r} is not a valid ROS namespace")
+        sys.exit()
+    try:
+        work(node, request)
     except InputError as error:
         say(error=str(error))
-    rclpy.shutdown()
+    leave(node)
     os._exit(0)  # other threads are still waiting

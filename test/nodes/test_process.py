@@ -1,4 +1,5 @@
 import subprocess
+import sys
 from importlib import import_module
 from pathlib import Path
 
@@ -26,6 +27,7 @@ def test_the_install_has_the_command_line():
         ("fusion_node", {"graph": "gone.json"}, "gone.json: No such file"),
         ("planner_node", {"search.planner": "best"}, "unknown planner 'best'; give one of graph, sarp"),
         ("planner_node", {"within": "kitchen"}, "within confines the search for target, and there is none"),
+        ("sim_node", {"world": "house.sdf"}, "parameters: house.sdf: an SDF world needs sim:=gazebo"),
         ("camera_node", {"rate_hz": -1}, "rate_hz: Input should be greater than or equal to 0.1"),
         ("camera_node", {"recording": "/no/such/folder"}, "/no/such/folder: No such file or directory"),
     ],
@@ -54,15 +56,44 @@ def test_the_parameter_file_shows_the_defaults():
         assert model.model_validate(section["ros__parameters"]) == model()
 
 
-def test_ctrl_c_frees_the_shared_memory(system):
-    def segments():
-        return set(Path("/dev/shm").glob("fast*_" + "[0-9a-f]" * 16))
+def test_a_malformed_parameter_file_is_bad_input_and_no_crash_to_restart_from(system, tmp_path):
+    (file := tmp_path / "my pärams.yaml").write_text("map_frame: odom")
+    system.launch(["fusion_node"], params_file=str(file))
+    assert system.processes.pop("fusion_node").wait(30) == 2
+    last = system.log("fusion_node").splitlines()[-1]
+    assert last.endswith("my pärams.yaml'. Error: Cannot have a value before ros__parameters at line 1")
 
+
+def segments():
+    return set(Path("/dev/shm").glob("fast*_" + "[0-9a-f]" * 16))
+
+
+def ending_of(trait):
+    command = in_new_shell(sys.executable, Path(__file__).with_name("awkward_node.py"), trait)
+    return subprocess.run(**command, capture_output=True, text=True, timeout=60)
+
+
+def test_the_last_save_waits_for_a_long_callback():
+    end = ending_of("busy")
+    assert (end.returncode, end.stdout.split()) == (0, ["worked", "saved"])
+
+
+def test_a_node_that_is_still_starting_ends_dds_before_it_exits():
+    before, end = segments(), ending_of("starting")
+    assert (end.returncode, end.stderr, segments() - before) == (0, "", set())
+
+
+def test_a_node_that_hangs_in_dds_says_where_and_ends():
+    end = ending_of("stuck")
+    assert (end.returncode, "in leave" in end.stderr) == (1, True)
+
+
+def test_ctrl_c_frees_the_shared_memory(system):
     before = segments()
     system.run("fusion_node")
     system.call(Trigger, "sgg/reset")
     system.interrupt("fusion_node")
-    assert segments() == before
+    assert not segments() - before
 
 
 def test_a_node_answers_while_the_detector_loads_and_ctrl_c_is_clean(system):
