@@ -75,10 +75,16 @@ def hears_a_driver(executable: str, arguments: Mapping[str, str]) -> bool:
     return is_driven and executable in ("camera_node", "sgg_node")
 
 
-def receiver_profile() -> Path | None:
-    """Fast DDS's settings for a process that hears a driver, if the kernel allows them."""
-    is_allowed = _BUFFER_LIMIT.exists() and int(_BUFFER_LIMIT.read_text()) >= _ENOUGH_BYTES
-    return Path(__file__).with_name("camera_receiver.xml") if is_allowed else None
+def receiving_profile(executable: str, is_relayed: bool) -> Path | None:
+    """Fast DDS's settings for a process that hears a driver, or the relay that camera_node then is."""
+    if is_relayed:
+        is_roomy = executable == "camera_node" and allows_large_buffers()
+        return Path(__file__).with_name("relay_receiver.xml" if is_roomy else "relay_link.xml")
+    return Path(__file__).with_name("camera_receiver.xml") if allows_large_buffers() else None
+
+
+def allows_large_buffers() -> bool:
+    return _BUFFER_LIMIT.exists() and int(_BUFFER_LIMIT.read_text()) >= _ENOUGH_BYTES
 
 
 def _is_one_topic(value: str) -> bool:

@@ -12,7 +12,7 @@ ARGUMENTS = {
     "start": ("", "Where the robot starts in your own SDF world, as 'x y degrees', instead of the origin."),
     "gazebo_gui": ("false", "With sim:=gazebo, whether to open Gazebo's own window."),
 }
-TABLE = Path(__file__).parents[1] / "data/sim/bridge.yaml"
+_TABLE = Path(__file__).parents[1] / "data/sim/bridge.yaml"
 
 
 def parameters(arguments: Mapping[str, str]) -> dict[str, object]:
@@ -27,6 +27,17 @@ def partition(namespace: str, environment: Mapping[str, str]) -> dict[str, str]:
     return private_environment(f"{domain}_{namespace.strip('/').replace('/', '-')}")
 
 
-def suits_ros_gz_bridge(packages: Container[str]) -> bool:
-    """Humble's is built for Fortress, whose messages have other names. Later ones come with this package."""
-    return "ros_gz_bridge" in packages and "gz_transport_vendor" in packages
+def environment_of(executable: str, arguments: Mapping[str, str], given: Mapping[str, str]) -> dict[str, str]:
+    """What to add to the `given` one, for the nodes that talk to Gazebo."""
+    talks = arguments["sim"] == "gazebo" and executable in ("sim_node", "bridge_node")
+    return partition(arguments["namespace"], given) if talks else {}
+
+
+def stand_in(executable: str, packages: Container[str]) -> tuple[str, str, Mapping[str, object]] | None:
+    """The package, executable and parameters of ros_gz_bridge, for our bridge, if it suits.
+
+    Humble's is built for Fortress, whose messages have other names. Later ones come with gz_transport_vendor.
+    """
+    if executable == "bridge_node" and "ros_gz_bridge" in packages and "gz_transport_vendor" in packages:
+        return "ros_gz_bridge", "parameter_bridge", {"config_file": str(_TABLE)}
+    return None

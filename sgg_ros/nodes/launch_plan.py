@@ -1,6 +1,7 @@
 """Launch arguments to processes. `ros2 launch` imports this, so it needs the standard library only."""
 
 import json
+import re
 from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,8 +10,7 @@ from uuid import uuid4
 from sgg_ros.errors import InputError
 from sgg_ros.nodes import camera_launch, gazebo_launch, topics
 from sgg_ros.nodes.camera_launch import is_replayed, listed
-from sgg_ros.nodes.relay_link import relay_profile
-from sgg_ros.nodes.robot_presets import PRESETS, preset_file
+from sgg_ros.nodes.robot_presets import PRESETS, TOPIC_ARGUMENTS, preset_file
 
 # Each argument's default and description.
 ARGUMENTS = {
@@ -55,6 +55,7 @@ _ROBOT_TOPICS = (
     topics.TF_STATIC,
     topics.NAVIGATE,
 )
+_ROS_NAME = re.compile(r"(~?/)?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", re.ASCII)
 _SEND_IMAGES = "sim_node", "camera_node", "bridge_node"
 _DDS_SETTINGS = (
     "FASTRTPS_DEFAULT_PROFILES_FILE",
@@ -98,23 +99,15 @@ def plan_launch(
     files = [word for file in _params_files(arguments, config) for word in ("--params-file", str(file))]
 
     processes = []
-    for executable, parameters in nodes.items():
-        # Quoted, so that "123" stays text.
-        values = {name: json.dumps(value, ensure_ascii=False) for name, value in parameters.items()}
-        options = (*common, *files, *_rules("-p", values))
-        transport = _transport(config, environment) if executable in _SEND_IMAGES else {}
-        if camera_launch.hears_a_driver(executable, arguments):
-            transport = _receiving(environment, notes)
-            if arguments["relay"] == "true" and not _has_own_dds(environment):
-                transport = {_DDS_SETTINGS[0]: str(relay_profile(executable))}
-        if arguments["sim"] == "gazebo" and executable in ("sim_node", "bridge_node"):
-            transport |= gazebo_launch.partition(arguments["namespace"], environment)
-        if executable == "bridge_node" and gazebo_launch.suits_ros_gz_bridge(packages):
-            table = {"config_file": json.dumps(str(gazebo_launch.TABLE), ensure_ascii=False)}
-            options = (*common, *_rules("-p", table))
-            processes.append(Process("ros_gz_bridge", "parameter_bridge", options, transport))
-        else:
-            processes.append(Process("sgg_ros", executable, options, transport))
+    for node, parameters in nodes.items():
+        package, executable, values = gazebo_launch.stand_in(node, packages) or ("sgg_ros", node, parameters)
+        options = (*common, *files, *_rules("-p", {name: _as_yaml(value) for name, value in values.items()}))
+        added = _transport(node, arguments, config, environment)
+        added |= gazebo_launch.environment_of(node, arguments, environment)
+        processes.append(Process(package, executable, options, added))
+    hears_a_driver = any(camera_launch.hears_a_driver(node, arguments) for node in nodes)
+    if hears_a_driver and not (_has_own_dds(environment) or camera_launch.allows_large_buffers()):
+        notes.append(camera_launch.SMALL_BUFFER)
     has_display = environment.get("DISPLAY") or environment.get("WAYLAND_DISPLAY")
     if arguments["rviz"] == "true" and not ("rviz2" in packages and has_display):
         notes.append("Running without RViz: it is not installed, or there is no display.")
@@ -136,6 +129,13 @@ def _check(arguments: Mapping[str, str]) -> None:
     for name in ("planner", "within", "camera"):
         if arguments[name] and is_replayed(arguments):
             raise InputError(f"{name}:={arguments[name]} has no use with a recording or a video")
+    names = [("namespace", arguments["namespace"].strip("/"))]
+    names += [(name, topic) for name in TOPIC_ARGUMENTS for topic in listed(arguments[name])]
+    for name, value in names:
+        if value and not _ROS_NAME.fullmatch(value):
+            raise InputError(
+                f"{name}: {value!r} is not a ROS name: use a-z, A-Z, 0-9, _ and /, and no digit first"
+            )
     if arguments["params_file"] and not Path(arguments["params_file"]).expanduser().is_file():
         raise InputError(f"{arguments['params_file']}: no such parameter file")
 
@@ -213,24 +213,25 @@ def _renamed_topics(arguments: Mapping[str, str]) -> dict[str, str]:
     return camera_launch.renamed_camera_topics(arguments)
 
 
-def _transport(config: Path, environment: Mapping[str, str]) -> dict[str, str]:
-    """Room for images in their publisher's shared memory, unless the user has set up transports already."""
-    return {} if _has_own_dds(environment) else {_DDS_SETTINGS[0]: str(config / "fastdds.xml")}
-
-
-def _receiving(environment: Mapping[str, str], notes: list[str]) -> dict[str, str]:
-    """Room for the images of a driver that we did not start."""
-    if _has_own_dds(environment):
-        return {}
-    if profile := camera_launch.receiver_profile():
-        return {_DDS_SETTINGS[0]: str(profile)}
-    if camera_launch.SMALL_BUFFER not in notes:
-        notes.append(camera_launch.SMALL_BUFFER)
-    return {}
+def _transport(
+    node: str, arguments: Mapping[str, str], config: Path, environment: Mapping[str, str]
+) -> dict[str, str]:
+    """Room for the images that it sends or hears, unless the user has set up transports already."""
+    if camera_launch.hears_a_driver(node, arguments):
+        profile = camera_launch.receiving_profile(node, arguments["relay"] == "true")
+    else:
+        profile = config / "fastdds.xml" if node in _SEND_IMAGES else None
+    return {_DDS_SETTINGS[0]: str(profile)} if profile and not _has_own_dds(environment) else {}
 
 
 def _has_own_dds(environment: Mapping[str, str]) -> bool:
     return any(environment.get(name, "") not in ("", "0") for name in _DDS_SETTINGS)
+
+
+def _as_yaml(value: object) -> str:
+    """Quoted, so that "123" stays text. Unlike JSON, YAML takes some characters only when escaped."""
+    text = json.dumps(value, ensure_ascii=False)
+    return re.sub("[\x7f-\x9f\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def _rules(flag: str, values: Mapping[str, str]) -> list[str]:

@@ -74,7 +74,7 @@ def test_depth_in_another_frame_is_aligned_through_tf(system):
     assert np.nanmedian(depth_from_msg(depths[0])) == pytest.approx(1.75)
 
 
-@pytest.mark.skipif(not camera_launch.receiver_profile(), reason=camera_launch.SMALL_BUFFER)
+@pytest.mark.skipif(not camera_launch.allows_large_buffers(), reason=camera_launch.SMALL_BUFFER)
 def test_full_size_frames_arrive_from_a_best_effort_driver_with_default_settings(system):
     infos = system.listen(CameraInfo, topics.relayed(0)[2])
     (system.folder / "fast.yaml").write_text("/**/camera_node: {ros__parameters: {rate_hz: 120}}")

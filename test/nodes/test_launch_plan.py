@@ -2,6 +2,7 @@ import json
 from pathlib import Path
 
 import pytest
+import rclpy
 import yaml
 from nodes.system import CONFIG
 
@@ -132,12 +133,31 @@ def test_the_run_goes_on_without_rviz(lack):
         ({"sim": "none", "camera": "kinect"}, "'kinect' is not one of realsense, zed"),
         ({"nodes": "fusion"}, "nodes: 'fusion' is not one of .*fusion_node"),
         ({"sim": "none", "nodes": "camera_node"}, "'camera_node' is not one of those these arguments need"),
+        ({"namespace": "my-robot"}, "namespace: 'my-robot' is not a ROS name"),
+        ({"namespace": "../x"}, "namespace: '../x' is not a ROS name"),
+        ({"namespace": "küche"}, "namespace: 'küche' is not a ROS name"),
+        ({"sim": "none", "color_topic": 'a, "; x'}, "color_topic: '\"; x' is not a ROS name"),
         ({"params_file": "missing.yaml"}, "missing.yaml: no such parameter file"),
     ],
 )
 def test_bad_arguments_are_refused_in_one_line(arguments, line):
     with pytest.raises(InputError, match=line):
         planned(**arguments)
+
+
+def test_text_reaches_a_node_as_it_was_typed():
+    texts = ["<script>", '"; x', "=1+1", "../x", "a:=b", "--ros-args", "$(id) `id`", "123", "true", "[a, b]"]
+    texts += ["a: b # c", "it's", "back\\slash\n", " é 杯 🍌\t", "\x7f\x85\u2028 x"]
+    context = rclpy.Context()
+    rclpy.init(args=[], context=context)
+    for text in texts:
+        words = planned(target=text, within=text, namespace="/a/b_2/")[0]["planner_node"]
+        options = {"cli_args": list(words), "automatically_declare_parameters_from_overrides": True}
+        node = rclpy.create_node("n", context=context, start_parameter_services=False, **options)
+        heard = node.get_parameter("target").value, node.get_parameter("within").value, node.get_namespace()
+        node.destroy_node()
+        assert heard == (text, text, "/a/b_2")
+    context.shutdown()
 
 
 def test_rviz_needs_only_standard_displays():
