@@ -10,7 +10,7 @@ import typer
 from sgg_ros.cli.ros_link import replies
 from sgg_ros.cli.terminal import report
 from sgg_ros.errors import InputError
-from sgg_ros.files import check_output, replacing, write_json
+from sgg_ros.files import check_output, replacing_together, write_json
 from sgg_ros.progress import console
 
 _STATUS = {"found": 0, "canceled": 130}
@@ -40,14 +40,15 @@ def search_with_robot(request: dict[str, object], like: list[Path], out: Path, a
         check_output(path, like)
     result = goal_result("search_client", request | {"like": list(map(str, like))})
 
-    if photo := b64decode(result["photo"]):
-        with replacing(photo_file) as draft:
-            draft.write_bytes(photo)
-    else:
-        photo_file.unlink(missing_ok=True)  # an earlier search's
+    photo = b64decode(result["photo"])
     # No truth scores a real search, and the graph stays with fusion_node.
     unknown = {"correct": None, "cost_s": result["elapsed_s"], "graph": None}
     document = {"target": request["target"], **result, **unknown, "photo": str(photo_file) if photo else None}
-    write_json(document, result_file)
+    with replacing_together(out) as drafts:
+        write_json(document, drafts / result_file.name)
+        if photo:
+            (drafts / photo_file.name).write_bytes(photo)
+    if not photo:
+        photo_file.unlink(missing_ok=True)  # an earlier search's
     report(as_json, document, [result["message"], *[f"photo: {photo_file}"] * bool(photo), f"report: {out}"])
     raise typer.Exit(_STATUS.get(result["outcome"], 1))

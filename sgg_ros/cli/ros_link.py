@@ -13,7 +13,7 @@ import typer
 from sgg_ros.errors import InputError
 
 Namespace = Annotated[str, typer.Option(help="With --robot, the namespace of the robot and the nodes.")]
-NOT_BUILT = "source your ROS 2 distribution, run `make ros`, then source install/setup.bash"
+NOT_BUILT = "source your ROS 2 distribution, run `make ros` (or `make robot`), then source install/setup.bash"
 
 
 def is_built() -> bool:

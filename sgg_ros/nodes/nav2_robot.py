@@ -23,15 +23,14 @@ from sgg_ros.nodes.mounting import measured_profile
 from sgg_ros.nodes.nav2_settings import Nav2Settings
 from sgg_ros.nodes.navigator import Navigator
 from sgg_ros.nodes.senses import Fix, Senses
-from sgg_ros.search.candidates import VIEWPOINTS_APART_M
 from sgg_ros.search.people import People
 from sgg_ros.search.robot import Unreachable
 from sgg_ros.sensing.poses import Pose2D, turn_rad
 from sgg_ros.sensing.robot_profile import RobotProfile
+from sgg_ros.sensing.spacing import frames_apart
 
 Value = TypeVar("Value")
 
-_VIEW_EVERY_RAD = math.radians(30)
 _CLOSE_ENOUGH_RAD = 0.12
 _COASTING_M = 0.05
 _GROUND_M = 0.25
@@ -179,7 +178,7 @@ class Nav2Robot:
                     stall_s = self.time_s + self._settings.stall_s
             if self.time_s > stall_s:
                 return True
-            if (seen := self._seen_after(self._fix.stamp_ns)) and _is_far(seen[1].pose, self.pose):
+            if (seen := self._seen_after(self._fix.stamp_ns)) and frames_apart(seen[1].pose, self.pose) >= 1:
                 view, self._fix = seen
                 yield view
             self._inbox.pause()
@@ -216,8 +215,3 @@ class Nav2Robot:
 
     def _lack(self) -> str | None:
         return self._senses.lack(self.camera)
-
-
-def _is_far(pose: Pose2D, last: Pose2D) -> bool:
-    has_turned = abs(float(turn_rad(last.yaw_rad, pose.yaw_rad))) >= _VIEW_EVERY_RAD
-    return has_turned or math.dist(pose.xy_m, last.xy_m) >= VIEWPOINTS_APART_M

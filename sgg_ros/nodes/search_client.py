@@ -31,7 +31,7 @@ def search(node: Node, request: dict[str, Any]) -> None:
     goal = goal_to_msg(request["target"], request["within"])
     goal.planner, goal.reject = request["planner"], request["reject"]
     goal.like = photos_to_msg(read_photos(list(map(Path, request["like"]))))
-    goal.enrolled = list(map(shown_to_msg, mentioned(enrolled_things(), goal.target)))
+    goal.enrolled = list(map(shown_to_msg, mentioned(enrolled_things(goal.target), goal.target)))
     say(result=document(result_of(node, goal)))
 
 

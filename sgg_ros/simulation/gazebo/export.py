@@ -1,5 +1,6 @@
 """A world as Gazebo's files, with the map that a lidar would have made of it."""
 
+import os
 from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
@@ -9,7 +10,7 @@ from PIL import Image
 from trimesh.visual.material import SimpleMaterial
 
 from sgg_ros.errors import InputError
-from sgg_ros.files import replacing
+from sgg_ros.files import replacing_together
 from sgg_ros.sensing.map_file import write_map
 from sgg_ros.simulation.building import floors_and_ceilings, free_walls
 from sgg_ros.simulation.gazebo.sdf import SIM, write_sdf
@@ -23,8 +24,15 @@ WORLD, MAP = "world.sdf", "map.yaml"
 def export_world(site: Site, folder: Path) -> Path:
     """The world's file. Its meshes are named relative to it, so the folder can be moved."""
     for name in (WORLD, MAP, "map.pgm", "meshes"):
-        if (folder / name).exists():
+        if os.path.lexists(folder / name):
             raise InputError(f"{folder / name} exists, and may be your own; choose another folder")
+    # Half an export would be taken for the user's own, and bar the next try.
+    with replacing_together(folder) as drafts:
+        _write(site, drafts)
+    return folder / WORLD
+
+
+def _write(site: Site, folder: Path) -> None:
     sdf, scene = ElementTree.parse(SIM / WORLD).getroot(), site.scene
     walls = Mesh(tuple(part for wall in (*scene.walls, free_walls(site.world)) for part in wall.parts))
     models = {"walls": (walls, True), "floors": (floors_and_ceilings(site.world), False)}
@@ -37,7 +45,6 @@ def export_world(site: Site, folder: Path) -> Path:
         sdf[0].append(_model(name, f"meshes/{name}/mesh.obj", is_solid))
     write_map(site.map, folder / MAP)
     write_sdf(sdf, folder / WORLD)
-    return folder / WORLD
 
 
 def _model(name: str, uri: str, is_solid: bool) -> Element:
@@ -53,9 +60,9 @@ def _model(name: str, uri: str, is_solid: bool) -> Element:
 def _write_mesh(mesh: Mesh, path: Path) -> None:
     parts = trimesh.Scene([_trimesh(part, f"{path.parent.name}_{i}") for i, part in enumerate(mesh.parts)])
     text, others = trimesh.exchange.obj.export_obj(parts, True, return_texture=True, digits=5, header=None)
+    path.parent.mkdir(parents=True)
     for name, contents in {path.name: text.encode(), **others}.items():
-        with replacing(path.with_name(name)) as draft:
-            draft.write_bytes(contents)
+        path.with_name(name).write_bytes(contents)
 
 
 def _trimesh(part: Part, name: str) -> trimesh.Trimesh:

@@ -18,10 +18,11 @@ from sgg_ros.sensing.image_decoding import color_from_msg, depth_from_msg
 from sgg_ros.sensing.messages import nanoseconds, pose_from_msg
 from sgg_ros.sensing.pairing import Pairing
 from sgg_ros.sensing.poses import Pose2D, turn_rad
+from sgg_ros.sensing.spacing import frames_apart
 from sgg_ros.simulation.gazebo import link
 from sgg_ros.simulation.gazebo.setting import Setting
 from sgg_ros.simulation.gazebo.steering import Steering
-from sgg_ros.simulation.motion import FRAME_EVERY_M, FRAME_EVERY_RAD, path_to
+from sgg_ros.simulation.motion import path_to
 from sgg_ros.simulation.simulator import CAMERA_FRAME
 
 Value = TypeVar("Value")
@@ -162,7 +163,7 @@ class GazeboRobot:
                 _Shot(stamp_ns, pose, time_s, *self._unplaced.popleft()),
                 monotonic(),
             )
-            if self._steering and _is_due(pose, self._due_from):
+            if self._steering and frames_apart(pose, self._due_from) > _DUE:
                 self._unread.append(self._newest)
                 self._due_from = pose
 
@@ -175,8 +176,3 @@ class GazeboRobot:
                     raise InputError(f"no {lacking} from Gazebo for {_SILENCE_S:.0f} s")
                 self._news.wait(0.2)
             return value
-
-
-def _is_due(pose: Pose2D, last: Pose2D) -> bool:
-    turned = abs(float(turn_rad(last.yaw_rad, pose.yaw_rad))) / FRAME_EVERY_RAD
-    return max(turned, math.dist(pose.xy_m, last.xy_m) / FRAME_EVERY_M) > _DUE

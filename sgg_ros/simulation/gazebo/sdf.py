@@ -1,6 +1,7 @@
 """Any SDF world, with our robot put into it."""
 
 import math
+import os
 import re
 from pathlib import Path
 from xml.etree import ElementTree
@@ -11,7 +12,7 @@ from sgg_ros.errors import InputError
 from sgg_ros.files import DATA, reading, replacing
 from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.sensing.robot_profile import RobotProfile
-from sgg_ros.simulation.motion import FRAME_EVERY_M, FRAME_EVERY_RAD
+from sgg_ros.sensing.spacing import FRAME_EVERY_M, FRAME_EVERY_RAD
 
 SIM = DATA / "sim"
 SUFFIXES = ".sdf", ".world"
@@ -27,8 +28,8 @@ def with_robot(path: Path, profile: RobotProfile, start: Pose2D) -> Element:
     if (world := sdf.find("world")) is None:
         raise InputError(f"{path}: it has no <world>")
     for element in sdf.iter():
-        names_a_file = element.tag == "uri" or element.tag.endswith("_map")
-        if names_a_file and (name := (element.text or "").strip()) and (path.parent / name).exists():
+        name = (element.text or "").strip() if element.tag == "uri" or element.tag.endswith("_map") else ""
+        if name and os.path.exists(path.parent / name):  # noqa: PTH110 (never raises)
             element.text = str(path.parent.resolve() / name)
     # By the last word, which Ignition's older names share.
     present = {plugin.get("name", "").rpartition(":")[2] for plugin in sdf.iter("plugin")}

@@ -25,7 +25,7 @@ read -r go
 [ "$go" ] && exec "$@" </dev/null
 wait
 """
-_LOG_CHARACTERS = 100_000
+_LOG_BYTES = 100_000
 _MODEL_PATH = "GZ_SIM_RESOURCE_PATH"
 
 
@@ -39,7 +39,7 @@ class Server:
         # Where packages keep a world's models: beside it, or beside its folder.
         near = [file.parent, file.parent / "models", file.resolve().parent.parent / "models"]
         models = os.pathsep.join([*(str(path.resolve()) for path in near), os.environ.get(_MODEL_PATH, "")])
-        self._log = folder / "log"
+        self._log, self._checked_bytes = folder / "log", 0
         with self._log.open("wb") as log:
             self._process = subprocess.Popen(
                 ["sh", "-c", _WATCHED, folder, *command, folder / "with_robot.sdf"],
@@ -62,14 +62,17 @@ class Server:
 
     def check(self) -> None:
         """Raises, with Gazebo's own words, if it has ended or runs without its physics or sensors."""
-        has_ended = self._process.poll() is not None
-        with self._log.open(errors="replace") as log:
-            text = log.read(_LOG_CHARACTERS)
+        has_ended, size = self._process.poll() is not None, min(self._log.stat().st_size, _LOG_BYTES)
+        if not has_ended and size == self._checked_bytes:
+            return
+        with self._log.open("rb") as log:
+            text = log.read(size).decode(errors="replace")
         if has_ended or "Failed to load system plugin [gz-sim-" in text:
             lines = re.sub(r"\x1b\[[\d;]*m", "", text).splitlines()
             errors = [line for line in lines if re.search(r"\[err|error", line, re.IGNORECASE)] or lines
             words = " ".join(errors[:3]).split()
             raise InputError(f"Gazebo {'ended' if has_ended else 'cannot run'}: {' '.join(words)}")
+        self._checked_bytes = size
 
     def close(self) -> None:
         with suppress(subprocess.TimeoutExpired):

@@ -47,7 +47,7 @@ def test_the_real_detector_finds_the_banana(system):
     assert result.outcome == "found"
     [banana] = [each for each in Simulator(load_world(None), RobotProfile()).truth if each.label == "banana"]
     assert math.dist(vector_from_msg(result.position.point), banana.position) < 0.5
-    assert system.call(Query, "sgg/query", text="object").nodes
+    assert system.call(Query, "sgg/query", text="banana").nodes
     track_m = np.array([pose_from_msg(each.pose.pose).xy_m for each in poses])
     assert np.linalg.norm(np.diff(track_m, axis=0), axis=1).sum() == pytest.approx(result.path_m, rel=0.3)
     assert result.path_m > 2
@@ -105,7 +105,7 @@ def test_sim_node_ends_with_gazebo(system, tmp_path):
 
 
 def test_the_camera_agrees_with_the_built_in_one_and_physics_stops_the_robot(tmp_path):
-    sim, world, map_file = exported(tmp_path)
+    sim, world, map_file = exported(tmp_path / 'my wörld"; <x> & $y')
     with robot_in_gazebo(own_setting(world, map_file, "1 1", RobotProfile())) as robot:
         assert np.median(robot.frame().color[:10, 310:330], axis=(0, 1)) == pytest.approx([210, 0, 0], abs=45)
         goal = Pose2D(2, 2, math.pi / 2)

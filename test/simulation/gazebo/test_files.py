@@ -1,4 +1,7 @@
+import errno
 import math
+import re
+import shutil
 from xml.etree import ElementTree
 
 import numpy as np
@@ -35,6 +38,42 @@ def test_a_map_that_is_there_already_is_not_replaced(export, tmp_path):
     with pytest.raises(InputError, match=r"map\.pgm exists"):
         export_world(Setting.of(export[0]).world, tmp_path)
     assert [file.read_text() for file in tmp_path.iterdir()] == ["a day of mapping"]
+
+
+def test_a_full_disk_leaves_nothing_that_bars_the_next_try(export, tmp_path, monkeypatch):
+    def fail(*_, **__):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    site = Setting.of(export[0]).world
+    with monkeypatch.context() as patch:
+        patch.setattr(ElementTree.ElementTree, "write", fail)
+        with pytest.raises(InputError, match="No space left"):
+            export_world(site, tmp_path)
+    assert not list(tmp_path.iterdir())
+    assert export_world(site, tmp_path).read_bytes() == export[1].read_bytes()
+
+
+def test_a_kill_leaves_nothing_that_bars_the_next_try(export, tmp_path, monkeypatch):
+    """What is there when the last file is written is what a kill would leave."""
+    site, left = Setting.of(export[0]).world, tmp_path / "left"
+    with monkeypatch.context() as patch:
+        patch.setattr(
+            "sgg_ros.simulation.gazebo.export.write_sdf", lambda *_: shutil.copytree(tmp_path / "out", left)
+        )
+        export_world(site, tmp_path / "out")
+    assert list(left.rglob("*.obj"))
+    assert export_world(site, left).read_bytes() == export[1].read_bytes()
+
+
+def test_no_label_reaches_a_path_or_the_text_of_a_file(tmp_path):
+    labels = ['"; x', "../x", "=1+1", "]]>&amp;", "x\nmtllib evil", "杯", "a" * 99, "walls"]
+    sim = simulator(*(box(label, 0.7 + 0.8 * at, 5, [0.3, 0.3, 0.3]) for at, label in enumerate(labels)))
+    world = export_world(Setting.of(sim).world, tmp_path / "my wörld")
+    uris = {uri.text for uri in ElementTree.parse(world).iter("uri")}
+    assert len(uris) == len(labels) + 2
+    assert all(re.fullmatch(r"meshes/\w{1,50}/mesh\.obj", uri, re.ASCII) for uri in uris)
+    assert {world.parent / uri for uri in uris} == set(tmp_path.rglob("*.obj"))
+    assert all(file.read_text().count("mtllib ") == 1 for file in tmp_path.rglob("*.obj"))
 
 
 def test_what_gazebo_takes_for_xml_is_kept_as_it_is(tmp_path):
