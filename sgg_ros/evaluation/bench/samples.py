@@ -122,7 +122,8 @@ def scans(folder: Path, rooms: int) -> Path:
         first = 100 * room
         objects = {first + n: random.choice(labels if n > 3 else ["table", "shelf"]) for n in range(1, 13)}
         resting = [(first + n, first + (n - 1) // 3, 0, "standing on") for n in range(1, 13)]
-        parts.append({"scan": f"{room}", "objects": objects | {first: "floor"}, "relationships": resting})
+        edges = [*resting, *((first + n, first + n + 1, 0, "close by") for n in (1, 4, 7, 10))]
+        parts.append({"scan": f"{room}", "objects": objects | {first: "floor"}, "relationships": edges})
     write_json({"scans": parts}, folder / SCANS)
     return folder
 
