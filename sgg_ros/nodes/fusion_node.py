@@ -45,7 +45,7 @@ from sgg_ros.sensing.transforms import NoTransform, TransformBuffer
 from sgg_ros.settings import Settings
 
 _GRAPHS_AWAITING_TF = 15
-_LATE_S = 2.0
+_LATE_S, _TF_OUTAGE_S = 2.0, 1.0
 
 
 class Parameters(Settings):
@@ -89,7 +89,7 @@ class FusionNode:
                     f"{parameters.graph}: its frame is {memory.frame_id!r}, not {self._map_frame!r}"
                 )
             self._fusion.restore(memory)
-        self._transforms = TransformBuffer()
+        self._transforms = TransformBuffer(max_gap_s=_TF_OUTAGE_S)
         self._waiting: deque[msg.LocalSceneGraph] = deque(maxlen=8 * _GRAPHS_AWAITING_TF)
         self._trajectory = Trajectory(self._transforms, self._map_frame, self._base_frame)
         self._cameras: set[str] = set()

@@ -1,5 +1,6 @@
 """A tf tree with a short history, without ROS. Stamps are whole nanoseconds, so they compare exactly."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -12,6 +13,7 @@ from sgg_ros.errors import InputError
 
 LOST: Floats = np.full((4, 4), np.nan)  # a sample that says that the pose is not known
 _MOST_LATE_IN_A_ROW = 4
+_USUAL_GAPS, _UNMOVED = 5, 0.05  # the latter in metres or radians
 
 
 class NoTransform(Exception):
@@ -47,11 +49,15 @@ class _Link:
 class TransformBuffer:
     """Like tf2, it interpolates between samples, never extrapolates, and takes "/map" for "map".
 
-    A sample more than `max_lateness_s` before its link's newest is kept apart. If a newer one
-    follows, it was only late; if more like it do, the clock was set back.
+    A sample more than `max_lateness_s` before its link's newest is kept apart. If a newer one follows, it was
+    only late; if more like it do, the clock was set back. Nothing is made up for a frame that moved while its
+    link was silent for over `max_gap_s`, unless that is the link's usual rate.
     """
 
-    def __init__(self, history_s: float = 30.0, max_lateness_s: float = 1.0) -> None:
+    def __init__(
+        self, history_s: float = 30.0, max_lateness_s: float = 1.0, max_gap_s: float = math.inf
+    ) -> None:
+        self._max_gap_ns = max_gap_s * 1e9
         self._history_ns, self._max_lateness_ns = round(history_s * 1e9), round(max_lateness_s * 1e9)
         self._links: dict[str, _Link] = {}
 
@@ -139,8 +145,12 @@ class TransformBuffer:
         at = bisect_left(stamps_ns, stamp_ns)
         if stamps_ns[at] == stamp_ns:
             return _known(poses[at], frame)
-        share = (stamp_ns - stamps_ns[at - 1]) / (stamps_ns[at] - stamps_ns[at - 1])
-        return _between(_known(poses[at - 1], frame), _known(poses[at], frame), share)
+        before, after = _known(poses[at - 1], frame), _known(poses[at], frame)
+        gap_ns = stamps_ns[at] - stamps_ns[at - 1]
+        is_outage = gap_ns > self._max_gap_ns and gap_ns > _USUAL_GAPS * np.median(np.diff(stamps_ns))
+        if is_outage and np.abs(after - before).max() > _UNMOVED:
+            raise NoTransform(f"tf had no {frame!r} for {gap_ns / 1e9:.1f} s, in which it moved")
+        return _between(before, after, (stamp_ns - stamps_ns[at - 1]) / gap_ns)
 
 
 def _known(pose: Floats, frame: str) -> Floats:

@@ -103,6 +103,18 @@ def test_five_late_samples_in_a_row_are_a_clock_set_back():
         buffer.lookup("map", "base", 21 * S)
 
 
+def test_no_pose_is_made_up_for_a_frame_that_moved_during_an_outage():
+    buffer = TransformBuffer(max_gap_s=1)
+    for index, tenths in enumerate((0, 1, 2, 3, 40)):
+        buffer.add("map", "base", pose(tenths), tenths * S // 10)
+        buffer.add("map", "standing", pose(7), tenths * S // 10)
+        buffer.add("map", "slow", pose(index), index * 2 * S)
+    with pytest.raises(NoTransform, match=r"no 'base' for 3\.7 s"):
+        buffer.lookup("map", "base", S)
+    assert buffer.lookup("map", "standing", S) == pytest.approx(pose(7))
+    assert buffer.lookup("map", "slow", S) == pytest.approx(pose(0.5))
+
+
 def test_refuses_a_loop_and_keeps_the_tree():
     buffer = TransformBuffer()
     buffer.add_static("map", "base", pose(1))
