@@ -15,8 +15,8 @@ def bench(
     parts: Annotated[
         list[str] | None,
         typer.Argument(
-            help="perception, agreement, relations, cli, ros, commands, startup, fusion, memory, search, "
-            "simulator. All if none."
+            help="perception, agreement, relations, cli, ros, services, commands, startup, fusion, memory, "
+            "search, simulator. All if none."
         ),
     ] = None,
     recording: Annotated[Path | None, typer.Option(help="Real frames, in place of rendered ones.")] = None,
@@ -30,21 +30,16 @@ def bench(
     """Time each part beside its peer, on this machine."""
     from tempfile import TemporaryDirectory
 
-    from sgg_ros.evaluation.bench.parts import PARTS, hardware
+    from sgg_ros.evaluation.bench.parts import PARTS, hardware, usual_parts
     from sgg_ros.evaluation.bench.rig import Rig
-    from sgg_ros.evaluation.bench.ros import install_prefix
-    from sgg_ros.progress import console, tracked
+    from sgg_ros.progress import tracked
     from sgg_ros.sensing.recordings import open_recording
 
     if unknown := set(parts or ()) - set(PARTS):
         raise InputError(f"unknown part {min(unknown)!r}; the parts are {', '.join(PARTS)}")
     if only and "commands" not in (parts or ()):
         raise InputError("--only needs the part commands")
-    if not parts:
-        # The rows of `startup` are among those of `commands`.
-        parts = [part for part in PARTS if part != "startup" and (part != "ros" or install_prefix())]
-        if "ros" not in parts:
-            console().print("Leaving out the ros part: install/setup.bash is not sourced.")
+    parts = parts or usual_parts()
     settings = perception_settings(config)
     frames = open_recording(recording) if recording else None
     with TemporaryDirectory() as scratch:

@@ -10,9 +10,8 @@ import numpy as np
 from sgg_ros.arrays import Floats
 from sgg_ros.sensing.floor_plan import FloorPlan
 from sgg_ros.sensing.poses import Pose2D, turn_rad
+from sgg_ros.sensing.spacing import FRAME_EVERY_M, FRAME_EVERY_RAD
 
-FRAME_EVERY_M = 0.5
-FRAME_EVERY_RAD = math.radians(30)
 _TINY = 1e-9
 
 

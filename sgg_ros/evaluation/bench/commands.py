@@ -18,7 +18,8 @@ Arguments = Callable[[Path, int], Sequence[object]]
 class Command:
     """`more` makes an input of some size in a folder, and gives the words that follow those of the `line`.
 
-    `usual` is that size, in `unit`s. Without a unit, the command has no input that could grow.
+    `usual` is that size, in `unit`s. Without a unit the command runs once: its input has no size, or
+    is a number of homes, which it works through one by one.
     """
 
     line: str
@@ -46,7 +47,7 @@ COMMANDS = (
     Command("doctor"),
     _FIRST_USE,
     Command("search scissors --perception oracle --world", 4, "rooms", _input(samples.world)),
-    Command("explore --perception oracle --world", 4, "rooms", _input(samples.world, "--out", "g.json")),
+    Command("explore --perception oracle --world", 2, "rooms", _input(samples.world, "--out", "g.json")),
     Command("detect", 1, "photos", samples.photos, detects=True),
     Command("detect", 2, "megapixels", lambda folder, size: samples.photos(folder, 1, size), detects=True),
     Command("map --all-frames", 12, "frames", _input(samples.recording, "--out", "g.json"), detects=True),
@@ -68,7 +69,7 @@ COMMANDS = (
     ),
     Command("world import", 4, "rooms of a map", _input(samples.ros_map, "--out", "w.yaml")),
     Command("world import", 4, "rooms of VirtualHome", _input(samples.virtualhome, "--out", "w.yaml")),
-    Command("world export", 4, "rooms", _input(samples.world, "--out", "gazebo")),
+    Command("world export", 2, "rooms", _input(samples.world, "--out", "gazebo")),
     Command(
         "train --model default --epochs 1 --data",
         200,

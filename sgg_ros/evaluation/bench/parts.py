@@ -10,9 +10,11 @@ from sgg_ros.evaluation.bench.measure import Row
 from sgg_ros.evaluation.bench.perception import agreement, through_cli, through_python
 from sgg_ros.evaluation.bench.relations import relations
 from sgg_ros.evaluation.bench.rig import Rig
-from sgg_ros.evaluation.bench.ros import through_ros
+from sgg_ros.evaluation.bench.ros import install_prefix, through_ros
 from sgg_ros.evaluation.bench.search import search
+from sgg_ros.evaluation.bench.services import services
 from sgg_ros.evaluation.bench.simulator import simulator
+from sgg_ros.progress import console
 
 PARTS: dict[str, Callable[[Rig], Iterator[Row]]] = {
     "perception": through_python,
@@ -20,6 +22,7 @@ PARTS: dict[str, Callable[[Rig], Iterator[Row]]] = {
     "relations": relations,
     "cli": through_cli,
     "ros": through_ros,
+    "services": services,
     "commands": commands,
     "startup": startup,
     "fusion": fusion,
@@ -27,6 +30,15 @@ PARTS: dict[str, Callable[[Rig], Iterator[Row]]] = {
     "search": search,
     "simulator": simulator,
 }
+
+
+def usual_parts() -> list[str]:
+    """All that can run here. The rows of `startup` are among those of `commands`."""
+    left_out = ["startup"]
+    if not install_prefix():
+        left_out += ["ros", "services"]
+        console().print("Leaving out the ros and services parts: install/setup.bash is not sourced.")
+    return [part for part in PARTS if part not in left_out]
 
 
 def hardware() -> dict[str, object]:

@@ -20,16 +20,21 @@ def install_prefix() -> Path | None:
     return next((prefix for prefix in prefixes if (prefix / "lib/sgg_ros/sgg_node").exists()), None)
 
 
-def through_ros(rig: Rig) -> Iterator[Row]:
-    prefix = install_prefix()
-    if prefix is None:
-        raise InputError("the ros part needs the nodes: run `make ros` and source install/setup.bash")
-    # A namespace of its own, on this computer alone, keeps it away from any robot.
+def built_prefix(part: str) -> Path:
+    if (prefix := install_prefix()) is None:
+        raise InputError(f"the {part} part needs the nodes: run `make ros` and source install/setup.bash")
+    return prefix
+
+
+def seclusion() -> tuple[tuple[str, ...], dict[str, str]]:
+    """Arguments and environment: a new namespace, on this computer alone, keeps nodes away from any robot."""
     namespace = "--ros-args", "-r", f"__ns:=/bench_{uuid.uuid4().hex}"
-    environment = os.environ | {
-        "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
-        "FASTRTPS_DEFAULT_PROFILES_FILE": str(prefix / "share/sgg_ros/config/fastdds.xml"),
-    }
+    return namespace, os.environ | {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}
+
+
+def through_ros(rig: Rig) -> Iterator[Row]:
+    prefix, (namespace, environment) = built_prefix("ros"), seclusion()
+    environment["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(prefix / "share/sgg_ros/config/fastdds.xml")
     settings = rig.always_detecting.model_dump(exclude_defaults=True)
     parameters = [word for name, value in settings.items() for word in ("-p", f"perception.{name}:={value}")]
     for (width, height), clip in rig.clips.items():
