@@ -148,25 +148,21 @@ def _target(
     settings: "Config",
     perception: Detector,
 ) -> "Target":
-    from pydantic import RootModel
-
+    from sgg_ros.fusion.rooms import read_room_names
     from sgg_ros.graph.enrolled import enrolled_things
     from sgg_ros.perception.detectors.model_card import ModelCard
     from sgg_ros.search.target import Target, confinement
     from sgg_ros.sensing.photos import read_photos
-    from sgg_ros.settings import read_yaml
 
     room, polygon_m = confinement(within)
     card = ModelCard.of(settings.perception.model) if perception is Detector.model else None
-    file = settings.fusion.room_names
-    names = read_yaml(RootModel[dict[str, object]], Path(file).expanduser()).root if file else {}
     target = Target.parse(
         text,
         card.labels if card else None,
         memory,
         room,
         polygon_m,
-        names,
+        read_room_names(settings.fusion.room_names),
         photos=read_photos(photos),
         enrolled=enrolled_things(text),
         any_words=bool(card and card.takes_prompts),

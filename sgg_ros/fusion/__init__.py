@@ -50,8 +50,8 @@ class Fusion:
         self._surfaces.update(view, keyframe)
         if keyframe % _KEYFRAMES_A_SWEEP == 0:
             self._objects.sweep(view.graph.stamp_s)
-            anchored = self._surfaces, self._finds, *(track.shape for track in self._objects.tracks)
-            anchors = np.concatenate([each.keyframes for each in anchored])
+            of_tracks = (track.shape.keyframes for track in self._objects.tracks)
+            anchors = np.concatenate([self._surfaces.keyframes, self._finds.keyframes, *of_tracks])
             self._keyframes.keep(set(np.unique(anchors).tolist()))
         self._graph = None
 

@@ -25,11 +25,15 @@ _UNNAMED = 1.4  # the weight of signs that a name must beat
 _NAMED_BY, _USER = "named_by", "user"
 
 
+def read_room_names(file: str) -> dict[str, tuple[float, float]]:
+    """The setting `room_names`: a point in each room to name."""
+    model = RootModel[dict[str, tuple[FiniteFloat, FiniteFloat]]]
+    return read_yaml(model, Path(file).expanduser()).root if file else {}
+
+
 class Rooms:
     def __init__(self, ids: Iterator[int], names_file: str) -> None:
-        self._ids = ids
-        model = RootModel[dict[str, tuple[FiniteFloat, FiniteFloat]]]
-        self._names = read_yaml(model, Path(names_file).expanduser()).root if names_file else {}
+        self._ids, self._names = ids, read_room_names(names_file)
         self._rooms: list[Node] = []
         self._doors: list[Relation] = []
         self._building_id: int | None = None

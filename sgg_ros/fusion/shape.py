@@ -22,7 +22,8 @@ class Shape:
     """Each of the (POINTS, 3) `points_m` is anchored to its entry of `keyframes`.
 
     `sightings` counts those with depth; without any, it may be placed by `bearings`. `slack_m` is how far a
-    correction of the poses may have left it out of place. A `seed` varies which points are sampled.
+    correction of the poses may have left it out of place. `version` rises with each change.
+    A `seed` varies which points are sampled.
     """
 
     def __init__(self) -> None:
@@ -30,7 +31,7 @@ class Shape:
         self.keyframes = np.full(POINTS, NO_KEYFRAME)
         self.box_m: Floats = np.zeros((2, 3))
         self.bearings: Bearings | None = None
-        self.sightings = 0
+        self.sightings = self.version = 0
         self.slack_m = 0.0
 
     def restore(self, node: Node, points_m: Floats | None, sightings: int) -> None:
@@ -79,8 +80,9 @@ class Shape:
             self.sightings, self.bearings = self.sightings + other.sightings, None
             slots = _ORDERS[seed % len(_ORDERS), : round(POINTS * other.sightings / self.sightings)]
             self._replace(slots, other.points_m[slots], other.keyframes[slots])
-        self.slack_m = min(self.slack_m, other.slack_m)
+        self.slack_m, self.version = min(self.slack_m, other.slack_m), self.version + 1
 
     def _replace(self, slots: Ints, points_m: Floats, keyframes: int | Ints) -> None:
         self.points_m[slots], self.keyframes[slots] = points_m, keyframes
+        self.version += 1
         self.box_m = np.sort(self.points_m, axis=0)[3 :: POINTS - 7]  # the outermost points are often strays

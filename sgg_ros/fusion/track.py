@@ -36,6 +36,7 @@ class Track:
         self.extent_m = 0.0
         self.is_found = False
         self._saved_attributes: Mapping[str, str] = {}
+        self._last_node: tuple[object, Node] | None = None
 
     @classmethod
     def from_node(cls, node: Node, points_m: Floats | None, embedding: Floats | None = None) -> "Track":
@@ -100,6 +101,14 @@ class Track:
         self.is_found |= other.is_found
 
     def node(self, noise_m: float, has_floor: bool) -> Node:
+        """In a large graph, nearly all are as they were the last time."""
+        seen = self.label, self.labels.color, self.confidence, self.existence.last_seen_s, self.shape.version
+        state = self.id, seen, noise_m, has_floor
+        if not self._last_node or self._last_node[0] != state:
+            self._last_node = state, self._node(noise_m, has_floor)
+        return self._last_node[1]
+
+    def _node(self, noise_m: float, has_floor: bool) -> Node:
         shape, box_m, attributes = self.shape, self.box_m.copy(), dict(self._saved_attributes)
         if has_floor and self.kind.on_floor:
             box_m[0, 2] = 0  # legs are thin and often hidden

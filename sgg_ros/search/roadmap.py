@@ -105,10 +105,10 @@ class Roadmap:
     def _winding_roads(self, to_position_m: Floats) -> Floats:
         """Between positions whose catchments touch, so that no narrow door is lost."""
         edges = self._plan.edges_m.tocoo()
-        lengths_m = to_position_m[edges.row] + edges.data + to_position_m[edges.col]
-        starts, ends = self._position_of[edges.row], self._position_of[edges.col]
-        crossing = (starts != ends) & np.isfinite(lengths_m)
-        return np.array([starts[crossing], ends[crossing], lengths_m[crossing]])
+        starts, ends = self._position_of.take(edges.row), self._position_of.take(edges.col)
+        at = np.flatnonzero(starts != ends)
+        lengths_m = to_position_m[edges.row[at]] + edges.data[at] + to_position_m[edges.col[at]]
+        return np.array([starts[at], ends[at], lengths_m])[:, np.isfinite(lengths_m)]
 
 
 @compiled

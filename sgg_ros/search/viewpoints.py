@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 from scipy import ndimage
-from scipy.sparse.csgraph import connected_components
+from scipy.sparse.csgraph import breadth_first_order
 from scipy.spatial import KDTree
 
 from sgg_ros.arrays import Floats, Ints, Mask
@@ -78,8 +78,7 @@ def _spread(occupancy: OccupancyMap, plan: FloorPlan, places: Places, radius_m: 
     first = plan.nearest_node(start.xy_m)
     if np.linalg.norm(plan.nodes_m[first] - start.xy_m) > 1.0:
         raise InputError(f"the robot at ({start.x_m:.1f}, {start.y_m:.1f}) is not in the map's free space")
-    _, component = connected_components(plan.edges_m, directed=False)
-    nodes = np.flatnonzero(component == component[first])
+    nodes = np.sort(breadth_first_order(plan.edges_m, first, return_predecessors=False)).astype(int)
     nodes_m = plan.nodes_m[nodes]
     room_m: Floats = ndimage.distance_transform_edt(occupancy.free)[tuple(occupancy.cell_of(nodes_m).T)]
     room_m = np.minimum(room_m * occupancy.resolution_m, radius_m + 0.2)
