@@ -42,7 +42,7 @@ def test_free_words_become_prompts_and_known_clauses_stay():
     target = Target.parse("a red stapler on a table, red mug and jar with a lid", any_words=True)
     assert target.prompts == ["red stapler", "cup", "jar with a lid"]
     assert [len(thing.description.clauses) for thing in target.things] == [1, 0, 0]
-    with pytest.raises(InputError, match="unknown label"):
+    with pytest.raises(InputError, match="names nothing"):
         Target.parse("?", any_words=True)
 
 
