@@ -7,6 +7,7 @@ later it comes.
 
 import math
 import random
+from collections.abc import Callable
 from functools import cache, cached_property
 from typing import Any
 
@@ -50,7 +51,11 @@ class TransitionModel(pomdp_py.TransitionModel):
 
     def __init__(self, decision: Decision, actions: int, apart: int) -> None:
         self._decision, self._actions, self._apart = decision, actions, apart
-        self.leg = cache(self._leg)
+
+    @cached_property
+    def leg(self) -> Callable[[Look | None, Look], tuple[float, int]]:
+        """Made on demand, as is the policy's: the cache is a cycle, which keeps a decision's arrays alive."""
+        return cache(self._leg)
 
     @cached_property
     def looks(self) -> dict[Look, int]:
@@ -91,7 +96,10 @@ class PolicyModel(pomdp_py.RolloutPolicy):
 
     def __init__(self, transitions: TransitionModel) -> None:
         self._transitions = transitions
-        self._greedy = cache(self._best_after)
+
+    @cached_property
+    def _greedy(self) -> Callable[[Look | None, int], Look]:
+        return cache(self._best_after)
 
     def get_all_actions(self, state: State | None = None, history: Any = None) -> list[Look]:
         return list(self._transitions.looks)

@@ -185,9 +185,8 @@ class Planning:
 
     def _prior(self, label: str) -> Prior:
         """What this search has added to the graph must not pass for memory."""
-        is_made = False
-        prior = self._planner.prior(
-            label, self.terrain, lambda: self._logbook.graph() if is_made else self._memory
-        )
+        # Without `self` in the lambda, a finished search is freed at once, and its robot with it.
+        is_made, logbook, memory = False, self._logbook, self._memory
+        prior = self._planner.prior(label, self.terrain, lambda: logbook.graph() if is_made else memory)
         is_made = True
         return prior

@@ -1,4 +1,6 @@
+import gc
 import sys
+import weakref
 from dataclasses import replace
 from pathlib import Path
 
@@ -231,3 +233,15 @@ def test_the_manuals_own_prior_and_solver_work(planner, tmp_path, monkeypatch):
     done, _ = episode(flat(cup(10.5, 3.2, "east"), box("sink", 6, 3.6, [0.6, 0.5, 0.9])), planner=planner)
     assert (done.result.outcome, done.correct) == ("found", True)
     del sys.modules["mine"]
+
+
+def test_a_finished_search_is_freed_without_waiting_for_the_collector():
+    sim = simulator(table(), cup())
+    gc.disable()
+    try:
+        episode = run_episode("cup", sim, lambda: perfect_look(sim), Config())
+        robot, grid = weakref.ref(episode.robot), weakref.ref(episode.search.belief_map()[0])
+        del episode
+        assert (robot(), grid()) == (None, None)
+    finally:
+        gc.enable()
