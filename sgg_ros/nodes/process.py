@@ -26,7 +26,7 @@ from sgg_ros.errors import InputError
 from sgg_ros.libraries import naming_missing_libraries
 from sgg_ros.nodes.managed_node import ManagedNode
 
-_LEAVE_WITHIN_S = 3.0
+_LEAVE_WITHIN_S = 4.0  # ros2 launch loses patience five seconds after Ctrl-C
 _LET_GO_S = 0.05  # for other threads to be done with a handle that they are making or using
 
 

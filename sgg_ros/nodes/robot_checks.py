@@ -20,6 +20,7 @@ from sgg_ros.nodes.camera_inputs import CameraInputs, InputParameters
 from sgg_ros.nodes.endpoints import LATCHED, subscribe
 from sgg_ros.nodes.mounting import measured_profile
 from sgg_ros.nodes.navigator import Navigator
+from sgg_ros.nodes.peers import SKEW_S
 from sgg_ros.nodes.process import in_background
 from sgg_ros.nodes.robot_presets import camera_topics, preset_file
 from sgg_ros.nodes.robot_tf import RobotTf
@@ -32,7 +33,6 @@ from sgg_ros.sensing.robot_profile import RobotProfile
 from sgg_ros.sensing.transforms import NoTransform
 
 _FRAMES = 5
-_SKEW_S = 0.5
 _LEAST_DEPTH = 0.1
 _NODES = ("sgg_node", "fusion_node", "planner_node")
 
@@ -139,7 +139,7 @@ class Checkup:
         detail = "by this computer's clock, images are {:.2f} s old and tf {:.2f} s".format(*ages_s)
         if self._node.count_publishers("/clock"):
             return "simulated: set use_sim_time in the params_file"
-        if max(map(abs, ages_s)) > _SKEW_S:
+        if max(map(abs, ages_s)) > SKEW_S:
             raise _Fault(detail, "synchronise the computers, for example with chrony")
         return detail
 

@@ -1,5 +1,6 @@
 """Nav2's speed limit, which others may set too: the controller obeys whoever spoke last."""
 
+import math
 from pathlib import Path
 from threading import Lock
 from typing import Any
@@ -10,6 +11,7 @@ from rclpy.node import Node
 from rclpy.qos import QoSProfile
 from std_msgs.msg import Header
 
+from sgg_ros.errors import InputError
 from sgg_ros.files import read_json, write_json
 from sgg_ros.nodes import topics
 from sgg_ros.nodes.endpoints import subscribe, surviving
@@ -90,6 +92,8 @@ class SpeedLimiter:
                     self._note.unlink(missing_ok=True)
 
     def _on_limit(self, limit: Any) -> None:
+        if not 0 <= limit.speed_limit < math.inf:  # it would be passed on in place of ours
+            raise InputError(f"{limit.speed_limit} is no speed")
         if limit.header.frame_id != _OURS:
             with self._lock:
                 self._remember((limit.speed_limit, limit.percentage), self._is_owed)

@@ -8,6 +8,7 @@ from sgg_ros.nodes.meters import Meter
 from sgg_ros.nodes.peers import SKEW_S
 
 _LEAST_SAMPLES = 5
+_MOST_FRAMES = 1000
 _YEAR_S = 3e7
 
 
@@ -18,6 +19,8 @@ class TfWatch:
 
     def hear(self, link: Any, age_s: float | None) -> None:
         """A static link has no age."""
+        if len(self._parents) >= _MOST_FRAMES and link.child_frame_id not in self._parents:
+            return
         self._parents[link.child_frame_id] = link.header.frame_id
         if age_s is not None:
             self._moving[link.child_frame_id].count(age=age_s)

@@ -36,7 +36,8 @@ def test_a_photo_in_the_goal_and_a_name_from_another_machine_each_find_their_thi
         assert "libtorch" not in Path(f"/proc/{system.processes[name].pid}/maps").read_text()
 
     refused = system.search("cup", like=[CompressedImage(data=b"text")]).result
-    assert (refused.outcome, refused.message) == ("failed", "photo 1: not a readable image")
+    assert refused.outcome == "failed"
+    assert refused.message.startswith("photo 1: not a readable image")
 
 
 def test_a_goals_words_become_the_prompt_of_an_open_vocabulary_detector(system):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from sgg_ros.evaluation.bench.measure import Row, Timing, json_from, peak_mb, running
 from sgg_ros.evaluation.bench.ros import built_prefix, seclusion
@@ -16,7 +17,7 @@ def services(_: object, sizes: Sequence[int] = (100, 1_000, 10_000), rounds: int
         namespace, environment = seclusion()
         with TemporaryDirectory() as folder:
             save_graph(warehouse(objects), Path(folder, "warehouse.json"))
-            options = {"env": environment | {"XDG_STATE_HOME": folder}, "cwd": folder}
+            options: dict[str, Any] = {"env": environment | {"XDG_STATE_HOME": folder}, "cwd": folder}
             fusion = prefix / "lib/sgg_ros/fusion_node", *namespace, "-p", "graph_folder:=."
             with (
                 running(fusion, **options) as fusion_node,
