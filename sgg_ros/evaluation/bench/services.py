@@ -10,6 +10,8 @@ from sgg_ros.evaluation.bench.ros import built_prefix, seclusion
 from sgg_ros.evaluation.bench.warehouse import warehouse
 from sgg_ros.graph.graph_file import save_graph
 
+_PROBE = "sgg_ros.nodes.bench.services_probe"
+
 
 def services(_: object, sizes: Sequence[int] = (100, 1_000, 10_000), rounds: int = 5) -> Iterator[Row]:
     prefix = built_prefix("services")
@@ -23,8 +25,7 @@ def services(_: object, sizes: Sequence[int] = (100, 1_000, 10_000), rounds: int
                 running(fusion, **options) as fusion_node,
                 running((prefix / "lib/sgg_ros/planner_node", *namespace), **options) as planner_node,
             ):
-                probe = "sgg_ros.nodes.bench.services_probe", "warehouse.json", rounds, *namespace
-                times_s = json_from(*probe, **options)
+                times_s = json_from(_PROBE, "warehouse.json", rounds, *namespace, **options)
                 for name, each_s in times_s.items():
                     node = planner_node if name == "sgg/search" else fusion_node
                     yield Row(f"{name}, {objects:,} objects", Timing.of(each_s, peak_mb(node.pid)))
