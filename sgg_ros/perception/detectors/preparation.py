@@ -80,7 +80,9 @@ def _frames(purpose: str) -> list[Pixels]:
 
 def _export(network: Network, color: Pixels) -> openvino.Model:
     sides = None if network.canvas.fixed else ({1: torch.export.Dim.AUTO, 2: torch.export.Dim.AUTO},)
-    program = torch.export.export(network, (torch.from_numpy(color[None]),), dynamic_shapes=sides)
+    program = torch.export.export(
+        network, (torch.from_numpy(color[None]),), dynamic_shapes=sides, strict=False
+    )
     return openvino.convert_model(program)
 
 

@@ -17,7 +17,7 @@ class Replay:
         # codes, and the copies from the host that a CUDA graph must not contain.
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            exported = torch.export.export(network, (self._images,)).module()
+            exported = torch.export.export(network, (self._images,), strict=False).module()
             for node in list(exported.graph.nodes):
                 if "_assert" in str(node.target) or node.target == "_guards_fn":
                     exported.graph.erase_node(node)
