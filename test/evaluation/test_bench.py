@@ -1,3 +1,4 @@
+import subprocess
 import sys
 from dataclasses import replace
 
@@ -8,7 +9,7 @@ from typer.main import get_command
 from sgg_ros.cli import app
 from sgg_ros.errors import InputError
 from sgg_ros.evaluation.bench.clip import read_clip, write_clip
-from sgg_ros.evaluation.bench.commands import COMMANDS, commands
+from sgg_ros.evaluation.bench.commands import COMMANDS, Command, commands
 from sgg_ros.evaluation.bench.measure import Row, Timing, run_command, time_command
 from sgg_ros.evaluation.bench.rig import Rig
 from sgg_ros.perception.settings import PerceptionSettings
@@ -58,10 +59,30 @@ def test_only_the_chosen_command_is_timed_at_both_sizes_and_no_frame_is_rendered
     rig = Rig(PerceptionSettings(), tmp_path, only=("export --out g.dot",))
     usual, tenfold = commands(rig)
     assert (usual.case, tenfold.case) == (
-        "export --out g.dot, 1,000 objects",
-        "export --out g.dot, 10,000 objects",
+        "export --out g.dot (objects: 1,000)",
+        "export --out g.dot (objects: 10,000)",
     )
     assert tenfold.notes["memory_ratio"] == pytest.approx(tenfold.ours.peak_mb / usual.ours.peak_mb, abs=0.1)
     assert "frames" not in vars(rig)
     with pytest.raises(InputError, match="--only exprot"):
         next(commands(replace(rig, only=("exprot",))))
+
+
+def test_a_command_that_fails_has_its_message_in_place_of_a_time(tmp_path, monkeypatch):
+    monkeypatch.setattr("sgg_ros.evaluation.bench.commands.COMMANDS", [Command("show gone.json")])
+    (row,) = commands(Rig(PerceptionSettings(), tmp_path))
+    assert (row.ours, row.notes) == (None, {"failed": "sgg-ros: gone.json: No such file or directory"})
+
+
+def test_perception_starts_without_the_libraries_of_the_other_stages():
+    program = (
+        "import sys, sgg_ros.views.photo, sgg_ros.perception.album;"
+        "from sgg_ros.cli.terminal import perception_settings; perception_settings(None);"
+        "print(*{'scipy', 'numba', 'pomdp_py', 'open3d', 'torch'} & set(sys.modules), end='')"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program]) == b""
+
+
+@pytest.mark.long
+def test_every_timed_command_runs(tmp_path):
+    assert [row for row in commands(Rig(PerceptionSettings(), tmp_path)) if row.ours is None] == []

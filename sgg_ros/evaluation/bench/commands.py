@@ -46,7 +46,7 @@ COMMANDS = (
     Command("--help"),
     Command("doctor"),
     _FIRST_USE,
-    Command("search scissors --perception oracle --world", 4, "rooms", _input(samples.world)),
+    Command("search scissors --perception oracle --world", 3, "rooms", _input(samples.world)),
     Command("explore --perception oracle --world", 2, "rooms", _input(samples.world, "--out", "g.json")),
     Command("detect", 1, "photos", samples.photos, detects=True),
     Command("detect", 2, "megapixels", lambda folder, size: samples.photos(folder, 1, size), detects=True),
@@ -69,7 +69,7 @@ COMMANDS = (
     ),
     Command("world import", 4, "rooms of a map", _input(samples.ros_map, "--out", "w.yaml")),
     Command("world import", 4, "rooms of VirtualHome", _input(samples.virtualhome, "--out", "w.yaml")),
-    Command("world export", 2, "rooms", _input(samples.world, "--out", "gazebo")),
+    Command("world export", 1, "rooms", _input(samples.world, "--out", "gazebo")),
     Command(
         "train --model default --epochs 1 --data",
         200,
@@ -81,7 +81,7 @@ COMMANDS = (
     Command("eval models --models freq --data", 200, "images", _input(samples.annotations, *_OWN)),
     Command("eval graphs --data", 10, "rooms", _input(samples.scans)),
     Command("eval search --planners graph --episodes", 1, "episodes", _size("--workers", "1")),
-    Command("eval fusion --homes 1"),
+    Command("eval fusion --homes 1 --no-changes"),
     Command("eval learning --homes 1"),
 )
 
@@ -95,19 +95,24 @@ def commands(rig: Rig) -> Iterator[Row]:
     if any(command.detects or command.line.startswith(_SIMULATING) for command in chosen):
         _usage(_FIRST_USE, 0, rig)
     for command in chosen:
-        usual = _usage(command, command.usual, rig)
-        yield _row(command, command.usual, usual)
-        if command.unit:
-            tenfold = _usage(command, 10 * command.usual, rig)
-            ratios = {
-                f"{name}_ratio": round(b / a, 1) for name, a, b in zip(_USED, usual, tenfold, strict=True)
-            }
-            yield _row(command, 10 * command.usual, tenfold, **ratios)
+        try:
+            yield from _rows(command, rig)
+        except RuntimeError as error:  # it must not cost the minutes that the others took
+            yield Row(command.line, notes={"failed": str(error).splitlines()[-1]})
 
 
 def startup(rig: Rig) -> Iterator[Row]:
     """Those that must answer at once."""
     return commands(replace(rig, only=("--help", "query")))
+
+
+def _rows(command: Command, rig: Rig) -> Iterator[Row]:
+    usual = _usage(command, command.usual, rig)
+    yield _row(command, command.usual, usual)
+    if command.unit:
+        tenfold = _usage(command, 10 * command.usual, rig)
+        ratios = {f"{name}_ratio": round(b / a, 1) for name, a, b in zip(_USED, usual, tenfold, strict=True)}
+        yield _row(command, 10 * command.usual, tenfold, **ratios)
 
 
 def _usage(command: Command, size: int, rig: Rig) -> Usage:
@@ -119,7 +124,7 @@ def _usage(command: Command, size: int, rig: Rig) -> Usage:
 
 
 def _row(command: Command, size: int, usage: Usage, **ratios: float) -> Row:
-    case = f"{command.line}, {size:,} {command.unit}" if command.unit else command.line
+    case = f"{command.line} ({command.unit}: {size:,})" if command.unit else command.line
     return Row(
         case, Timing.of([usage.wall_s], usage.peak_mb), notes={"cpu_s": round(usage.cpu_s, 2), **ratios}
     )
