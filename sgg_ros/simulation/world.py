@@ -89,9 +89,8 @@ class Door(Settings):
         along_m = (offsets_m * directions).sum(axis=1)
         starts_m, ends_m = (np.clip(along_m + side * self.width_m, 0, lengths_m) for side in (-0.5, 0.5))
         in_line = np.abs(polygons.cross(directions, offsets_m)) <= _DOOR_TO_WALL_M
-        return {
-            wall: (starts_m[wall], ends_m[wall]) for wall in np.flatnonzero(in_line & (starts_m < ends_m))
-        }
+        opened = np.flatnonzero(in_line & (starts_m < ends_m)).tolist()
+        return {wall: (starts_m[wall], ends_m[wall]) for wall in opened}
 
 
 class Thing(Settings):

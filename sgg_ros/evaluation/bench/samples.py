@@ -53,7 +53,7 @@ def virtualhome(folder: Path, rooms: int) -> Path:
     boxes = []
     for room in range(rooms):
         middle_m = 6.0 * np.array(divmod(room, math.isqrt(rooms)))
-        boxes.append(("kitchen", "Rooms", (middle_m[0], 1.25, middle_m[1]), (6, 2.5, 6)))
+        boxes.append(("kitchen", "Rooms", (middle_m[0], 1.25, middle_m[1]), (6.0, 2.5, 6.0)))
         for x_m, y_m in middle_m + list(itertools.product((-1.5, 1.5), repeat=2)):
             boxes.append(("kitchentable", "Furniture", (x_m, 0.4, y_m), (1.4, 0.8, 0.8)))
             places_m = np.linspace(-0.5, 0.5, 11) + x_m
@@ -79,7 +79,8 @@ def recording(folder: Path, frames: int) -> Path:
     """An RGB-D folder of a robot that turns round and round in the apartment's kitchen."""
     simulator = Simulator(load_world(None), RobotProfile())
     camera = simulator.profile.camera
-    np.savetxt(folder / INTRINSICS_FILE, [[camera.fx, 0, camera.cx], [0, camera.fy, camera.cy], [0, 0, 1]])
+    intrinsics = np.array([[camera.fx, 0, camera.cx], [0, camera.fy, camera.cy], [0, 0, 1]])
+    np.savetxt(folder / INTRINSICS_FILE, intrinsics)
     for view in range(_VIEWS):
         simulator.pose = Pose2D(7.8, 2.4, math.tau * view / _VIEWS)
         frame = simulator.frame()
