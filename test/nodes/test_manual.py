@@ -22,7 +22,7 @@ def test_every_node_of_a_launch_comes_up(system, line, tmp_path):
         if name in MAKERS:
             MAKERS[name](tmp_path / name)
             given[argument] = str(tmp_path / name)
-    system.launch(**given)
+    system.launch(environment={"XDG_DATA_HOME": str(tmp_path)}, **given)  # for the autosaved graph
     for executable in system.processes:
         assert system.status(status_name(given, executable), is_active, 300).hardware_id
     if given.get("sim", "builtin") == "builtin" and "target" not in given:
