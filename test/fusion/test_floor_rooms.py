@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from PIL import Image
+from room_scores import score_rooms
 from scipy import ndimage
 
-from sgg_ros.evaluation.rooms import score_rooms
 from sgg_ros.fusion.floor_rooms import segment_rooms
 from sgg_ros.sensing.map_file import read_map
 from sgg_ros.sensing.occupancy import FREE, OCCUPIED, UNKNOWN, OccupancyMap
