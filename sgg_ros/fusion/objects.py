@@ -1,5 +1,6 @@
 """The object layer: tracks are started, fed, doubted, merged and ended."""
 
+import math
 from collections import deque
 from collections.abc import Iterable, Iterator
 
@@ -21,7 +22,7 @@ from sgg_ros.graph.local_graph import LocalObject
 from sgg_ros.graph.scene_graph import PastFind
 from sgg_ros.graph.sighting import Sighting, sightings
 from sgg_ros.graph.view import View
-from sgg_ros.graph.vocabulary import kind_of
+from sgg_ros.graph.vocabulary import common_name, kind_of
 from sgg_ros.sensing.poses import gap_to_box_m
 
 _SIGHT_M = 4.0  # tracks this close to a point this far ahead of the camera are looked for
@@ -88,8 +89,9 @@ class Objects:
             track = Track(next(self._ids), find.label, keyframe)
             track.shape.place(np.array(find.position), np.full(3, track.kind.rough_size_m / 2), keyframe)
             track.existence.last_seen_s = stamp_s
-        if track not in self.tracks or track.label != find.label or not self._is_sure_of(track):
-            track.vouch(find.label, max(_FOUND_CONFIDENCE, self._settings.min_confidence))
+        label = find.label if find.label in track.labels.votes else track.label
+        if track not in self.tracks or track.label != label or not self._is_sure_of(track):
+            track.vouch(label, max(_FOUND_CONFIDENCE, self._settings.min_confidence))
         track.is_found = True
         self._put(track)
         if track.id not in self._announced:
@@ -136,13 +138,19 @@ class Objects:
         return track.confidence >= self._settings.min_confidence and not track.existence.has_left
 
     def _track_at(self, find: PastFind) -> Track | None:
-        """Of those there that were ever taken for such a thing: by its label first, and then the nearest."""
-        point_m = np.array(find.position)
+        """Of those there that were ever taken for such a thing: by its label first, and then the nearest.
+
+        A name such as "my mug" is no class. Its thing was seen under another label, so it is what lies there.
+        """
+        point_m, kind = np.array(find.position), kind_of(find.label)
+        around = self.tracks.within(_AT_THE_FIND_M + kind.rough_size_m, point_m)
         gaps_m = {
             track: float(gap_to_box_m(point_m, track.box_m.mean(axis=0), np.ptp(track.box_m, axis=0)))
-            for track in self.tracks.within(_AT_THE_FIND_M + kind_of(find.label).rough_size_m, point_m)
+            for track in around
             if find.label in track.labels.votes and of_like_size(find.label, track.label)
         }
+        if not gaps_m and (kind.size_m is None or common_name(find.label) != find.label):
+            gaps_m = {t: math.dist(point_m, t.box_m.mean(axis=0)) for t in around if t.kind.is_portable}
         near = (track for track, gap_m in gaps_m.items() if gap_m < _AT_THE_FIND_M)
         return min(
             near, key=lambda t: (t.label != find.label, not self._is_sure_of(t), gaps_m[t]), default=None

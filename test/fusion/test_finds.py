@@ -94,3 +94,18 @@ def test_a_find_moves_with_a_loop_closure_and_can_still_be_rejected(fusion, with
 
     fusion.note_find(FIND, rejected=True)
     assert (fusion.graph().finds, labels(fusion.graph())) == ((), before)
+
+
+@pytest.mark.parametrize("name", ["my mug", "Zoë's beaker"])
+def test_a_find_under_an_enrolled_name_is_the_object_that_the_detector_saw(with_cup, name):
+    before = fused(fusion := Fusion(), with_cup)
+    fusion.note_find(mine := replace(FIND, label=name))
+    assert labels(fusion.graph()) == ["cup", "dining table"]
+    fusion.note_find(mine, rejected=True)
+    assert fusion.graph() == before
+
+
+def test_a_find_of_no_known_class_is_not_taken_for_what_it_lies_on(with_cup):
+    fused(fusion := Fusion(), detected_as(None, with_cup))
+    fusion.note_find(replace(FIND, label="stapler"))
+    assert labels(fusion.graph()) == ["dining table", "stapler"]
