@@ -1,5 +1,6 @@
 """A room as labels and edges, without geometry: what the robot's graphs and 3DSSG's have in common."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
@@ -76,9 +77,23 @@ def room_graphs(graph: SceneGraph) -> list[tuple[RoomGraph, dict[int, int]]]:
     for key, label in labels.items():
         if key in room_of or not rooms:
             contents.setdefault(room_of.get(key), {floor: FLOOR})[key] = label
-    found = []
-    for held in contents.values():
-        index = {key: number for number, key in enumerate(held)}
-        tops = {key: index[owner] for key in surfaces if (owner := owners.get(key, key)) in held}
-        found.append((RoomGraph.of(held, edges), tops))
-    return found
+    return _shared_out(list(contents.values()), edges, {key: owners.get(key, key) for key in surfaces})
+
+
+def _shared_out(
+    rooms: list[dict[int, str]], edges: list[Edge], stands_for: dict[int, int]
+) -> list[tuple[RoomGraph, dict[int, int]]]:
+    """In one pass, so that a room takes time only for what is in it."""
+    places = defaultdict[int, list[tuple[int, int]]](list)  # room and index; the floor is in each room
+    for room, held in enumerate(rooms):
+        for index, key in enumerate(held):
+            places[key].append((room, index))
+    own_edges: list[list[Edge]] = [[] for _ in rooms]
+    for edge in edges:
+        for room, _ in places[edge[0]]:
+            own_edges[room].append(edge)
+    tops: list[dict[int, int]] = [{} for _ in rooms]
+    for surface, key in stands_for.items():
+        for room, index in places[key]:
+            tops[room][surface] = index
+    return list(zip(map(RoomGraph.of, rooms, own_edges), tops, strict=True))

@@ -14,6 +14,7 @@ from typer.testing import CliRunner
 
 from sgg_ros.cli import app
 from sgg_ros.errors import InputError
+from sgg_ros.evaluation.graph_models.independent_triplets import IndependentTriplets
 from sgg_ros.graph.graph_file import save_graph
 from sgg_ros.graph.room_graph import RoomGraph, room_graphs
 from sgg_ros.graph.scene_graph import SceneGraph
@@ -75,6 +76,20 @@ def test_a_graph_without_rooms_is_one_room():
     graph = saved_graph(FLAT)
     ((room, _),) = room_graphs(replace(graph, nodes=tuple(n for n in graph.nodes if n.layer != "room")))
     assert len(room.things) == sum(len(each.things) for each in ROOMS) == 17
+
+
+def test_a_room_is_given_only_its_own_edges(monkeypatch):
+    """Otherwise the time grows with the square of the rooms."""
+    graph, given, of = saved_graph(FLAT * 10), [], RoomGraph.of
+    monkeypatch.setattr(RoomGraph, "of", lambda labels, edges: given.extend(edges) or of(labels, edges))
+    assert [room for room, _ in room_graphs(graph)] == ROOMS * 10
+    assert len(given) < len(graph.relations)
+
+
+def test_the_baseline_samples_rooms_in_which_nothing_is_next_to_anything():
+    bed = RoomGraph(("bed", "floor"), ((0, "on", 1),))
+    sample = IndependentTriplets([[bed]], adds=True).like(bed, np.random.default_rng(0))
+    assert list(graph_kernels.triplets(sample)) == [("bed", "on", "floor")]
 
 
 def test_rescans_are_one_room_and_give_no_label_away(tmp_path):

@@ -19,7 +19,7 @@ class IndependentTriplets:
     def like(self, scan: RoomGraph, random: np.random.Generator) -> RoomGraph:
         """With as many triplets of each kind as the scan has."""
         resting, beside = (
-            [pool[index] for index in random.choice(len(pool), len(kind(scan)), p=chances)]
+            [pool[index] for index in random.choice(len(pool), len(kind(scan)), p=chances)] if pool else []
             for pool, chances, kind in zip(self._pools, self._chances, (_resting, _beside), strict=True)
         )
         labels = [*(subject for subject, _, _ in resting), FLOOR, WALL]
