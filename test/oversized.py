@@ -32,7 +32,7 @@ def laughs(entry):
 
 def write_all(folder):
     files = {
-        "bomb.png": png(9000, 9000),
+        "bomb.png": png(9500, 9500),
         "huge.pgm": b"P5\n1000000 1000000\n255\n",
         "wide.png": png(32_001, 20),
         "floor.png": png(5001, 5000),
@@ -49,7 +49,7 @@ def write_all(folder):
         "ontology.yaml": b"perception: {ontology: aliases.yaml}",
         "frames/camera-intrinsics.txt": b"50 0 32 0 50 24 0 0 1",
         "frames/frame-0.pose.txt": b"1 0 0 0 0 1 0 0 0 0 1 0 0 0 0 1",
-        "frames/frame-0.color.png": png(9000, 9000),
+        "frames/frame-0.color.png": png(9500, 9500),
         "own/train.json": b'[{"image": "../bomb.png", "objects": [], "relations": []}]',
         "home.json": b'{"graph": {"format_version": 1, "frame_id": "map"}, "nodes": [], "edges": []}',
     }

@@ -19,9 +19,10 @@ from sgg_ros.sensing.image_decoding import color_from_msg, depth_from_msg
 from sgg_ros.sensing.images import read_color
 from sgg_ros.sensing.map_file import read_map
 from sgg_ros.sensing.messages import map_from_msg
+from sgg_ros.sensing.poses import Pose2D
 
-PIXELS, ALIASES = "limit of 80,000,000 pixels", "aliases.yaml: line 6: aliases repeat more than the limit"
-BOMB = oversized.png(9000, 9000)
+PIXELS, ALIASES = "limit of 89,478,485 pixels", "aliases.yaml: line 6: aliases repeat more than the limit"
+BOMB = oversized.png(9500, 9500)
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +51,7 @@ def test_the_cap_holds(capped):
         ("train --model freq --dataset own --data own --out out.json", PIXELS),
         ("world import huge.yaml --out out.yaml", f"huge.yaml: .*{PIXELS}"),
         ("world import floor.yaml --out out.yaml", "floor.yaml: .*limit of 25,000,000 cells"),
-        ("world import coarse.yaml --out out.yaml", "coarse.yaml: .*limit of 500 m"),
+        ("world import coarse.yaml --out out.yaml", "coarse.yaml: .*limit of 250,000 square metres"),
         ("world import aliases.yaml --out out.yaml", ALIASES),
         ("search cup --perception oracle --world aliases.yaml", ALIASES),
         ("search cup --config aliases.yaml", ALIASES),
@@ -80,7 +81,7 @@ def test_a_command_refuses_within_the_cap(capped, command, cause):
         (depth_from_msg, SimpleNamespace(format="16UC1; compressedDepth", data=bytes(12) + BOMB)),
         (
             depth_from_msg,
-            SimpleNamespace(format="16UC1; compressedDepth rvl", data=struct.pack("<12x2I", 9000, 9000)),
+            SimpleNamespace(format="16UC1; compressedDepth rvl", data=struct.pack("<12x2I", 9500, 9500)),
         ),
     ],
 )
@@ -91,12 +92,12 @@ def test_an_image_in_a_message_is_refused_within_the_cap(capped, read, given):
 
 def test_a_calibration_cannot_ask_for_a_huge_image():
     with pytest.raises(InputError, match=PIXELS):
-        camera.Camera(9000, 9000, 500, 500, 0, 0)
+        camera.Camera(9500, 9500, 500, 500, 0, 0)
 
 
 @pytest.mark.parametrize(
     ("side", "resolution_m", "cause"),
-    [(5001, 0.05, "25,000,000 cells"), (60, 10, "500 m"), (2, 1e6, "not a map")],
+    [(5001, 0.05, "25,000,000 cells"), (60, 10, "600 x 600 m"), (2, 1e6, "not a map")],
 )
 def test_a_map_in_a_message_is_refused_within_the_cap(capped, side, resolution_m, cause):
     origin = SimpleNamespace(
@@ -118,12 +119,19 @@ def test_what_is_just_within_a_limit_is_read(tmp_path):
     assert read_map(tmp_path / "m.yaml").free.sum() == 50
 
 
+def test_a_long_narrow_building_is_within_the_limit():
+    hall = np.full((4, 250), occupancy.FREE, np.int8)
+    assert occupancy.OccupancyMap(hall, 10, Pose2D(0, 0)).checked().free.sum() == 1000
+    with pytest.raises(InputError, match="span 2750 x 44 m"):
+        occupancy.OccupancyMap(hall, 11, Pose2D(0, 0)).checked()
+
+
 def test_the_page_gives_the_limits_that_the_code_has():
     page = (Path(__file__).parents[1] / "docs/limits.md").read_text("utf-8")
     for stated in (
         f"{camera.MAX_PIXELS:,} pixels, {camera.MAX_SIDE_PX:,} a side",
         f"{occupancy.MAX_CELLS:,} cells of {occupancy.MIN_RESOLUTION_M} to {occupancy.MAX_RESOLUTION_M} m",
-        f"free space {occupancy.MAX_FREE_SPAN_M} m",
+        f"{occupancy.MAX_FREE_AREA_M2:,} m², {occupancy.MAX_FREE_SPAN_M:,} m a side",
         f"{settings.MAX_YAML_MB} MB, {settings.MAX_YAML_VALUES:,} values, {settings.MAX_YAML_DEPTH} levels",
         f"repeat {settings.MAX_ALIASED_CHARACTERS:,} characters",
         f"{files.MAX_JSON_BYTES // 10**6} MB",

@@ -70,9 +70,9 @@ def enrol(thing: Shown) -> Shown:
     name, kind = (" ".join(text.split()) for text in (thing.name, thing.kind))
     if not (plain(name) and (name + kind).encode(errors="ignore").decode() == name + kind):
         raise InputError(f"{thing.name!r} will not do as a name: it needs a letter or digit, in valid text")
-    if _is_generic(name):
-        raise InputError(f"{name!r} already means any such thing; try a name such as 'my {name}'")
     with _editing() as things:
+        if plain(name) not in things and _is_generic(name):
+            raise InputError(f"{name!r} already means any such thing; try a name such as 'my {name}'")
         before = things.get(plain(name), Shown(name, ()))
         photos = tuple(dict.fromkeys(before.photos + thing.photos))
         check_count(len(photos))
@@ -104,7 +104,7 @@ def _stored() -> list[Shown]:
 
 
 def _is_generic(text: str) -> bool:
-    """Whether it has only plain labels, as "a cup on the table, and books" has. No thing gets such a name."""
+    """Whether it has only plain labels, as "a cup on the table, and books" has. No new name may."""
     vocabulary, wordings = words_of(SceneGraph())
     parts = filter(None, map(plain, re.split(r"(?i)[,;&]|\band\b", text)))
     nouns = (noun for part in parts for noun in phrases(part, wordings)[::2])

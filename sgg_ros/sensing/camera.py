@@ -9,7 +9,7 @@ import numpy as np
 from sgg_ros.arrays import Floats
 from sgg_ros.errors import InputError
 
-MAX_PIXELS, MAX_SIDE_PX = 80_000_000, 32_000
+MAX_PIXELS, MAX_SIDE_PX = 89_478_485, 32_000  # the former is Pillow's own limit
 TOO_LARGE = f"larger than the limit of {MAX_PIXELS:,} pixels, and {MAX_SIDE_PX:,} a side"
 GUESSED_FOV_RAD = 1.2  # of a camera without a calibration
 

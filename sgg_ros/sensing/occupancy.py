@@ -14,7 +14,8 @@ from sgg_ros.sensing.poses import Pose2D
 FREE, OCCUPIED, UNKNOWN = 0, 100, -1
 MAX_CELLS = 25_000_000  # 250 m square at 0.05 m
 MIN_RESOLUTION_M, MAX_RESOLUTION_M = 0.001, 10
-MAX_FREE_SPAN_M = 500  # what is planned on a map grows with its area, however coarse its cells
+# What is planned on a map grows with its area, however coarse its cells.
+MAX_FREE_AREA_M2, MAX_FREE_SPAN_M = 250_000, 2_500
 
 
 def check_cell_count(width: int, height: int) -> None:
@@ -40,9 +41,14 @@ class OccupancyMap:
 
     def checked(self) -> "OccupancyMap":
         """Itself, if its free space is within the limit."""
-        span_m = max(self.cropped(0).cells.shape) * self.resolution_m
-        if span_m > MAX_FREE_SPAN_M and self.free.any():
-            raise InputError(f"its free cells span {span_m:.0f} m, over the limit of {MAX_FREE_SPAN_M} m")
+        depth_m, width_m = (cells * self.resolution_m for cells in self.cropped(0).cells.shape)
+        if (
+            width_m * depth_m > MAX_FREE_AREA_M2 or max(width_m, depth_m) > MAX_FREE_SPAN_M
+        ) and self.free.any():
+            raise InputError(
+                f"its free cells span {width_m:.0f} x {depth_m:.0f} m,"
+                f" over the limit of {MAX_FREE_AREA_M2:,} square metres, and {MAX_FREE_SPAN_M:,} m a side"
+            )
         return self
 
     def cell_of(self, xy_m: Floats) -> Ints:

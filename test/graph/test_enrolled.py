@@ -126,3 +126,9 @@ def test_the_commands_take_plain_labels_past_a_damaged_store(tmp_path):
     assert json.loads(CliRunner().invoke(app, [*query, "mugs"]).stdout)[0]["id"] == 3
     for command in search, query:
         assert "things.json: not JSON" in str(CliRunner().invoke(app, [*command, "my mug"]).exception)
+
+
+def test_a_stored_name_that_is_no_longer_given_out_still_gains_photos():
+    enrol(Shown("my cutlery", (b"1",)))
+    things_file().write_text(things_file().read_text().replace("my cutlery", "fork and knife"))
+    assert enrol(Shown("fork and knife", (b"2",))).photos == (b"1", b"2")
