@@ -25,10 +25,11 @@ class Config(Settings):
     def _allow_empty_sections(cls, section: Any) -> Any:
         return {} if section is None else section
 
-    def files(self) -> list[Path]:
+    def files(self, with_relation_model: bool = True) -> list[Path]:
         """Those that the settings name, which a command must not overwrite."""
         own = self.perception
-        names = own.model, own.embedding_model, own.relation_model, own.ontology, self.fusion.room_names
+        relation_model = own.relation_model if with_relation_model else ""
+        names = own.model, own.embedding_model, relation_model, own.ontology, self.fusion.room_names
         paths = [written_path(name) for name in names if name]
         return [*paths, *(file for path in paths if os.path.isdir(path) for file in path.glob("*"))]  # noqa: PTH112
 

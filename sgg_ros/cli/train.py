@@ -59,6 +59,8 @@ def train(
     as_json: AsJson = False,
 ) -> None:
     """Make a model from data, as the shipped ones were made. Run it again to resume a network."""
+    # Before torch loads. On a busy machine, threads that spin for each other take many times the work's CPU.
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")
     from sgg_ros.config import load_config
     from sgg_ros.files import check_output, write_json
 
@@ -85,7 +87,8 @@ def train(
     settings = load_config(config)
     # `rglob` does not enter a link to a folder.
     in_data = [*data.rglob("*"), *data.glob("*/*")] if data and os.path.exists(out) else []  # noqa: PTH110
-    check_output(out, [config, *settings.files(), pretrained, data, *in_data])
+    named = settings.files(with_relation_model=False)  # training does not read it, and may be what makes it
+    check_output(out, [config, *named, pretrained, data, *in_data])
     fits: dict[str, dict[str, float]] = {}
     if model == "oracle":
         _fit_oracle(data, views, seed, out)

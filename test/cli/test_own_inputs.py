@@ -7,12 +7,14 @@ import numpy as np
 import pytest
 from graph.layered_home import HOME
 from saves import SAVES, contents
+from tabletops import write_tabletops
 from typer.testing import CliRunner
 
 from sgg_ros.cli import app
 from sgg_ros.errors import InputError
 from sgg_ros.files import DATA
 from sgg_ros.graph.graph_file import save_graph
+from sgg_ros.perception.relations.checkpoint import Checkpoint
 from sgg_ros.sensing.images import write_color
 
 # Each command, and the input to which a link named OUT, or one in a folder of that name, leads.
@@ -54,3 +56,15 @@ def test_an_output_that_leads_to_an_input_is_refused(tmp_path, monkeypatch, comm
     with pytest.raises(InputError, match=r"is an input|may be your own|but no run\.json"):
         CliRunner().invoke(app, command.split(), catch_exceptions=False)
     assert contents(tmp_path) == before
+
+
+def test_train_makes_and_remakes_the_relation_model_that_the_settings_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_tabletops(Path("data"))
+    Path("c.yaml").write_text("perception: {relation_model: mine.safetensors}")
+    Path("mine.safetensors").write_text("an earlier one")
+    command = (
+        "train --model motifs --dataset own --data data --epochs 1 --config c.yaml --out mine.safetensors"
+    )
+    CliRunner().invoke(app, command.split(), catch_exceptions=False)
+    assert Checkpoint.read(Path("mine.safetensors")).header.model == "motifs"
