@@ -5,6 +5,8 @@ from pydantic import RootModel
 
 from sgg_ros.config import Config, load_config, reference
 from sgg_ros.errors import InputError
+from sgg_ros.fusion.rooms import read_room_names
+from sgg_ros.graph.ontology import load_ontology
 from sgg_ros.settings import read_yaml
 
 
@@ -66,6 +68,12 @@ def test_the_files_that_settings_name_are_known(tmp_path):
     files = Config(perception={"model": str(tmp_path)}, fusion={"room_names": "~/rooms.yaml"}).files()
     assert {tmp_path / "config.json", Path.home() / "rooms.yaml"} <= set(files)
     assert Path() not in files
+
+
+@pytest.mark.parametrize("read", [read_room_names, load_ontology])
+def test_a_file_in_the_home_of_an_unknown_user_is_missing(read):
+    with pytest.raises(InputError, match=r"~no-such-user/own\.yaml: No such file"):
+        read("~no-such-user/own.yaml")
 
 
 def test_the_settings_page_is_current():

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -17,7 +16,7 @@ from sgg_ros.graph.local_graph import Relation
 from sgg_ros.graph.scene_graph import Node, RoomName, SceneGraph
 from sgg_ros.graph.vocabulary import common_name, room_signs
 from sgg_ros.sensing.occupancy import OccupancyMap
-from sgg_ros.settings import read_yaml
+from sgg_ros.settings import read_yaml, written_path
 
 _HEIGHT_M = 2.5
 _REACH_M = 0.8
@@ -28,7 +27,7 @@ _NAMED_BY, _USER = "named_by", "user"
 def read_room_names(file: str) -> dict[str, tuple[float, float]]:
     """The setting `room_names`: a point in each room to name."""
     model = RootModel[dict[str, tuple[FiniteFloat, FiniteFloat]]]
-    return read_yaml(model, Path(file).expanduser()).root if file else {}
+    return read_yaml(model, written_path(file)).root if file else {}
 
 
 class Rooms:

@@ -15,7 +15,7 @@ from sgg_ros.arrays import Mask
 from sgg_ros.errors import InputError, nearest
 from sgg_ros.files import DATA, refuse_newer
 from sgg_ros.graph.vocabulary import Term, common_name, plain, plain_words
-from sgg_ros.settings import Settings, read_yaml
+from sgg_ros.settings import Settings, read_yaml, written_path
 
 SHIPPED = DATA / "ontology.yaml"
 _Word = Annotated[Term, AfterValidator(plain)]
@@ -105,7 +105,7 @@ class Ontology:
 
 def load_ontology(path: str = "") -> Ontology:
     """The shipped one, with a user's changes."""
-    return Ontology(SHIPPED, Path(path).expanduser()) if path else _shipped()
+    return Ontology(SHIPPED, written_path(path)) if path else _shipped()
 
 
 @cache
