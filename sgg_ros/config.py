@@ -51,7 +51,8 @@ def reference() -> str:
         lines += ["", f"## {section}", "", "| name | default | range | meaning |", "|---|---|---|---|"]
         for name, field in settings.model_json_schema()["properties"].items():
             low, high = field.get("minimum", field.get("exclusiveMinimum")), field.get("maximum")
-            limits = "" if low is None else f"{low:g} to {high:g}"
+            choices = ", ".join(f"`{choice}`" for choice in field.get("enum", ()))
+            limits = choices if low is None else f"{low:g} to {high:g}"
             lines.append(
                 f"| `{name}` | `{json.dumps(field['default'])}` | {limits} | {field['description']} |"
             )

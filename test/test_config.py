@@ -78,3 +78,7 @@ def test_a_file_in_the_home_of_an_unknown_user_is_missing(read):
 
 def test_the_settings_page_is_current():
     assert (Path(__file__).parents[1] / "docs/settings.md").read_text() == reference()
+
+
+def test_the_settings_page_lists_the_choices():
+    assert '| `localization` | `"auto"` | `auto`, `slam`, `fixed_map` |' in reference()
