@@ -67,7 +67,7 @@ def room_graphs(graph: SceneGraph) -> list[tuple[RoomGraph, dict[int, int]]]:
         for key, surface in surfaces.items()
         if key not in owners and (key in laden or surface.size[0] * surface.size[1] >= _SMALLEST_M2)
     }
-    floor = min(labels, default=0) - 1
+    floor = min([*objects, *surfaces], default=0) - 1
     edges = [(a, predicate, owners.get(b, b)) for a, predicate, b in edges if b in labels or b in owners]
     edges += [
         (key, "on", floor) for key, label in labels.items() if label == CABINET or kind_of(label).on_floor

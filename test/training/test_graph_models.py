@@ -17,7 +17,7 @@ from sgg_ros.errors import InputError
 from sgg_ros.evaluation.graph_models.independent_triplets import IndependentTriplets
 from sgg_ros.graph.graph_file import save_graph
 from sgg_ros.graph.room_graph import RoomGraph, room_graphs
-from sgg_ros.graph.scene_graph import SceneGraph
+from sgg_ros.graph.scene_graph import Node, SceneGraph
 from sgg_ros.perception.relations.networks import Sizes
 from sgg_ros.perception.relations.networks.iterative import Iterative, IterativeOptions
 from sgg_ros.search.places import Places
@@ -76,6 +76,12 @@ def test_a_graph_without_rooms_is_one_room():
     graph = saved_graph(FLAT)
     ((room, _),) = room_graphs(replace(graph, nodes=tuple(n for n in graph.nodes if n.layer != "room")))
     assert len(room.things) == sum(len(each.things) for each in ROOMS) == 17
+
+
+def test_a_small_bare_surface_is_not_taken_for_the_floor():
+    ledge = Node(1, "surface", "surface", (0, 0, 0.5), (0.2, 0.2, 0), 1.0)
+    ((_, tops),) = room_graphs(SceneGraph(nodes=(ledge, Node(2, "object", "bed", (2, 0, 0), (2, 2, 1), 1.0))))
+    assert tops == {}
 
 
 def test_a_room_is_given_only_its_own_edges(monkeypatch):
