@@ -98,7 +98,7 @@ def test_a_detr_that_transformers_4_saved_loads_offline(folder):
     assert labels(folder) == ("nut", "bolt")
 
 
-def test_a_first_run_offline_gives_up_after_one_try(monkeypatch):
+def test_a_first_run_offline_gives_up_after_one_try_and_sends_no_telemetry(monkeypatch):
     hosts = []
 
     def no_network(host, *arguments, **options):

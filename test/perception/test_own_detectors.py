@@ -1,6 +1,7 @@
 """Tiny detectors with random weights: what they find is noise, but it must be their own noise."""
 
 import json
+import logging
 
 import numpy as np
 import pytest
@@ -16,7 +17,7 @@ from sgg_ros.files import DATA
 from sgg_ros.graph.local_graph import LocalObject
 from sgg_ros.graph.vocabulary import Vocabulary
 from sgg_ros.perception import Perception
-from sgg_ros.perception.detectors import preparation
+from sgg_ros.perception.detectors import preparation, prepared
 from sgg_ros.perception.detectors.model_card import ModelCard
 from sgg_ros.perception.detectors.networks import load_network
 from sgg_ros.perception.relations import Relater
@@ -112,7 +113,19 @@ def test_a_form_that_disagrees_is_not_used_and_a_damaged_cache_is_made_again(tmp
         assert Perception(settings).detector.runtime == "torch fp32 on cpu"
     (verdict,) = tmp_path.glob("cache/**/verdict.json")
     verdict.write_text("{")
+    logging.root.setLevel(logging.WARNING)
     assert Perception(settings).detector.runtime == "OpenVINO fp32"
+    assert logging.root.level == logging.WARNING
+
+
+def test_a_model_that_could_not_be_exported_is_tried_again_only_on_another_torch(tmp_path, monkeypatch):
+    saved("rt-detr", tmp_path / "model")
+    card, tries = ModelCard.of(str(tmp_path / "model")), []
+    monkeypatch.setattr(preparation, "_quickest", lambda *_: tries.append(1))
+    for torch_version, expected in ("2.5.1", 1), ("2.5.1", 1), ("2.9.0", 2):
+        for module in preparation, prepared:
+            monkeypatch.setattr(module, "version", {"torch": torch_version}.get)
+        assert (prepared.prepared_detector(card, 640), len(tries)) == (None, expected)
 
 
 def test_faster_rcnn_weights_give_what_torchvision_does(tmp_path):

@@ -13,7 +13,6 @@ from sgg_ros.perception.settings import PerceptionSettings
 
 # OpenVINO and NNCF report to their maker on import, unless this module cannot be imported.
 sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
-os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 # Otherwise transformers downloads code for some layers, and runs it, when a model is on a GPU.
 os.environ["USE_HUB_KERNELS"] = "0"
 

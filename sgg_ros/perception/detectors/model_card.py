@@ -107,8 +107,16 @@ def _refuse_pickle(weights: str, model: str) -> None:
 
 
 def _hub_config(model: str) -> Path:
-    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
+    from huggingface_hub import (
+        constants,
+        get_hf_file_metadata,
+        hf_hub_download,
+        hf_hub_url,
+        try_to_load_from_cache,
+    )
 
+    # Its environment variable is read on import, which another library may have done already.
+    constants.HF_HUB_DISABLE_TELEMETRY = True
     try:
         if isinstance(cached := try_to_load_from_cache(model, "config.json"), str):
             return Path(cached)

@@ -5,6 +5,7 @@ import logging
 import warnings
 from collections.abc import Callable
 from contextlib import redirect_stdout
+from importlib.metadata import version
 
 import nncf
 import numpy as np
@@ -30,7 +31,7 @@ _log = logging.getLogger(__name__)
 
 def prepare(card: ModelCard, longest_px: int) -> tuple[openvino.Model | None, Verdict]:
     console().print(f"Preparing {card.name} for this CPU. It takes a minute or two, once.")
-    for library in "nncf", "torch.utils.cpp_extension":
+    for library in "nncf", "torch.utils.cpp_extension", "torch.fx.experimental.symbolic_shapes":
         logging.getLogger(library).setLevel(logging.ERROR)
     # NNCF draws its own bars on standard output, which belongs to the result.
     with progress() as bars, redirect_stdout(io.StringIO()), warnings.catch_warnings():
@@ -41,7 +42,7 @@ def prepare(card: ModelCard, longest_px: int) -> tuple[openvino.Model | None, Ve
     if quickest:
         return quickest
     _log.warning("%s has no quicker form that agrees with it, so it runs on torch", card.name)
-    return None, Verdict(precision=None, canvas=network.canvas)
+    return None, Verdict(precision=None, canvas=network.canvas, failed_on_torch=version("torch"))
 
 
 def _quickest(network: Network, announce: Callable[[str], None]) -> tuple[openvino.Model, Verdict] | None:
@@ -83,7 +84,11 @@ def _export(network: Network, color: Pixels) -> openvino.Model:
     program = torch.export.export(
         network, (torch.from_numpy(color[None]),), dynamic_shapes=sides, strict=False
     )
-    return openvino.convert_model(program)
+    level = logging.root.level
+    try:
+        return openvino.convert_model(program)
+    finally:
+        logging.root.setLevel(level)  # it would leave all later warnings silenced
 
 
 def _quantize(model: openvino.Model, colors: list[Pixels], overflow_fix: nncf.OverflowFix) -> openvino.Model:

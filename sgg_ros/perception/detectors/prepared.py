@@ -1,6 +1,7 @@
 """The cache of detectors that were prepared for this CPU."""
 
 import hashlib
+from importlib.metadata import version
 from pathlib import Path
 from typing import Literal
 
@@ -21,6 +22,7 @@ class Verdict(BaseModel):
 
     precision: Literal["int8", "fp32"] | None
     canvas: Canvas
+    failed_on_torch: str = ""
 
 
 def prepared_detector(card: ModelCard, longest_px: int) -> OpenVinoDetector | None:
@@ -38,6 +40,8 @@ def prepared_detector(card: ModelCard, longest_px: int) -> OpenVinoDetector | No
 def _load(folder: Path) -> OpenVinoDetector | None:
     verdict = Verdict.model_validate_json((folder / "verdict.json").read_bytes())
     if verdict.precision is None:
+        if verdict.failed_on_torch != version("torch"):
+            raise ValueError("this torch may export what that one could not")
         return None
     return OpenVinoDetector(
         openvino.Core().read_model(folder / "model.xml"), verdict.canvas, verdict.precision
