@@ -17,7 +17,9 @@ class PerceptionSettings(Settings):
         description="A transformers name or folder, or Faster R-CNN weights.",
     )
     device: str = Field(
-        "auto", pattern=r"^(auto|cpu|cuda(:\d+)?)$", description="Where it runs; auto takes CUDA if it can."
+        "auto",
+        pattern=r"^(auto|cpu|cuda(:\d+)?)$",
+        description="Where it runs: cpu, cuda or cuda:1; auto takes CUDA if it can.",
     )
     input_size_px: int = Field(640, ge=128, le=2048, description="Longest side of the image that it sees.")
     min_score: float = Field(0.5, ge=0.01, le=1, description="Weaker detections are dropped.")
