@@ -8,6 +8,7 @@ from typer.main import get_command
 
 from sgg_ros.cli import app
 from sgg_ros.errors import InputError
+from sgg_ros.evaluation.bench import samples
 from sgg_ros.evaluation.bench.clip import read_clip, write_clip
 from sgg_ros.evaluation.bench.commands import COMMANDS, Command, commands
 from sgg_ros.evaluation.bench.measure import Row, Timing, run_command, time_command
@@ -15,6 +16,7 @@ from sgg_ros.evaluation.bench.rig import Rig
 from sgg_ros.perception.settings import PerceptionSettings
 from sgg_ros.sensing.camera import Camera
 from sgg_ros.sensing.frame import Frame
+from sgg_ros.simulation.world import load_world
 
 
 def test_a_row_holds_medians_percentiles_and_their_ratio():
@@ -86,3 +88,9 @@ def test_perception_starts_without_the_libraries_of_the_other_stages():
 @pytest.mark.long
 def test_every_timed_command_runs(tmp_path):
     assert [row for row in commands(Rig(PerceptionSettings(), tmp_path)) if row.ours is None] == []
+
+
+def test_a_sample_world_of_each_timed_size_has_that_many_rooms(tmp_path):
+    usual = {command.usual for command in COMMANDS if command.unit.startswith("rooms")}
+    for rooms in usual | {10 * size for size in usual}:
+        assert len(load_world(samples.world(tmp_path, rooms)).rooms) == rooms

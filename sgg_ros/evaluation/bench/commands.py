@@ -79,7 +79,7 @@ COMMANDS = (
     Command("train --model lagraph --data", 100, "objects", _input(samples.graph, "--out", "m.safetensors")),
     Command("eval relations --data", 200, "images", _input(samples.annotations, *_OWN)),
     Command("eval models --models freq --data", 200, "images", _input(samples.annotations, *_OWN)),
-    Command("eval graphs --data", 10, "rooms", _input(samples.scans)),
+    Command("eval graphs --data", 10, "scans", _input(samples.scans)),
     Command("eval search --planners graph --episodes", 1, "episodes", _size("--workers", "1")),
     Command("eval fusion --homes 1 --no-changes"),
     Command("eval learning --homes 1"),

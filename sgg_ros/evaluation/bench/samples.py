@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 
@@ -143,11 +144,14 @@ def _block(rooms: int) -> World:
             door = Door(position_m=(x_m, y_m + 0.75) if column else (x_m + 0.75, y_m))
             host.doors.append(door)
             plots[-1].doors.append(door)
-    spaces = list[FloorSpace]()
-    while len(spaces) < rooms:
-        try:
-            spaces.append(furnish(plots[len(spaces)], random))
-        except NoSpace:
-            continue
+    spaces = [_furnished(plot, random) for plot in plots]
     scatter(spaces, random)
     return assemble(spaces, list(dict.fromkeys(door for plot in plots for door in plot.doors)), random)
+
+
+def _furnished(plot: Plot, random: Random) -> FloorSpace:
+    """Where the doors leave no wall for a kitchen's or a living room's furniture, a desk still fits."""
+    try:
+        return furnish(plot, random)
+    except NoSpace:
+        return furnish(replace(plot, kind="study"), random)
