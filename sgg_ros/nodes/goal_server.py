@@ -3,6 +3,7 @@
 Neither is the executor's, which must always be free to stop the robot.
 """
 
+import gc
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -121,6 +122,8 @@ class GoalServer:
                 result = _ended_by(error)
             finish(result)
             self._end(self._goal, result)
+            # A search's arrays hang in cycles, which Python would leave for dozens of searches.
+            gc.collect()
 
     def _end(self, goal: _Goal, result: ResultMessage) -> None:
         # As a task, because that wakes the executor, which then resumes `_execute`.
