@@ -10,10 +10,11 @@ from docs.manual import ROOT, commands, launch_arguments
 from docs.readers_files import MAKERS
 
 pytestmark = pytest.mark.long
+LAUNCHES = sorted({" ".join(line.split()) for _, line in commands(r"^ros2 launch sgg_ros ")})
 PAGE = (ROOT / "docs/ros.md").read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("line", sorted({line for _, line in commands(r"^ros2 launch sgg_ros ")}))
+@pytest.mark.parametrize("line", LAUNCHES, ids=lambda line: line.partition(".py")[2].strip() or "demo")
 def test_every_node_of_a_launch_comes_up(system, line, tmp_path):
     given = launch_arguments(line)
     if "video" in given:
