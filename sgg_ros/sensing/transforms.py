@@ -45,6 +45,12 @@ class _Link:
     # Samples from long before the newest: either they were held up, or the clock has been set back.
     earlier: "_Link | None" = None
 
+    def goes_on_from_earlier(self, stamp_ns: int) -> bool:
+        """One far nearer to the newest does not: it is a repeat, as localisers send, or just out of order."""
+        if not self.earlier:
+            return False
+        return stamp_ns - self.earlier.stamps_ns[-1] < 3 * (self.stamps_ns[-1] - stamp_ns)
+
 
 class TransformBuffer:
     """Like tf2, it interpolates between samples, never extrapolates, and takes "/map" for "map".
@@ -74,7 +80,7 @@ class TransformBuffer:
             link = self._links[child] = _Link(parent)
         elif stamp_ns > link.stamps_ns[-1]:
             link.earlier = None
-        elif link.earlier or self._is_late(link, stamp_ns):
+        elif self._is_late(link, stamp_ns) or link.goes_on_from_earlier(stamp_ns):
             if not link.earlier or self._is_late(link.earlier, stamp_ns):
                 link.earlier = _Link(parent)
             link = link.earlier

@@ -94,6 +94,14 @@ def test_a_late_sample_leaves_the_history_whole():
     assert buffer.lookup("map", "base", 4 * S) == pytest.approx(pose(16))
 
 
+@pytest.mark.parametrize("next_s", [5, 4.5])
+def test_a_late_sample_is_not_joined_to_a_recent_one_that_follows_it(next_s):
+    buffer = TransformBuffer()
+    for second in (0, 1, 2, 3, 4, 5, 1.5, next_s):
+        buffer.add("map", "base", pose(second**2), round(second * S))
+    assert buffer.lookup("map", "base", 4 * S) == pytest.approx(pose(16))
+
+
 def test_five_late_samples_in_a_row_are_a_clock_set_back():
     buffer = TransformBuffer()
     for second in (20, 21, 0, 1, 2, 3, 4):
