@@ -13,7 +13,7 @@ ROOT := $(PREFIX:~/%=$(HOME)/%)
 VENV := $(ROOT)/.venv
 BIN := $(VENV)/bin
 FULL_BIN := $(abspath $(BIN))
-INSTALL := PYTHONPATH=. python3 scripts/make_venv.py --keep "$(KEEP)" $(VENV)
+INSTALL = PYTHONPATH=. python3 scripts/make_venv.py --keep "$(KEEP)" $(VENV)
 LIBRARIES := $(wildcard requirements/*.txt)
 # A sourced distribution brings pytest plugins that are written for an older pytest.
 PYTEST := PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(BIN)/pytest
@@ -34,7 +34,7 @@ demo: $(VENV)/downloaded
 
 # The nodes' tests mostly wait, so the library's run beside them, and report at the end.
 test: lint ros detector
-	@scripts/apt_install.sh chromium graphviz
+	@scripts/apt_install.sh $(if $(shell command -v chromium),,chromium) graphviz
 	report=$$(mktemp); $(PYTEST) -m "not long" >$$report 2>&1 & library=$$!; status=0; \
 		trap 'kill $$library 2>/dev/null || true; rm -f $$report' EXIT; \
 		$(MAKE) -o ros -o detector test-ros test-gazebo || status=1; \
@@ -47,7 +47,7 @@ lint: $(VENV)/installed
 	$(BIN)/lint-imports
 
 test-long: ros detector $(GAZEBO)
-	@scripts/apt_install.sh chromium graphviz
+	@scripts/apt_install.sh $(if $(shell command -v chromium),,chromium) graphviz
 	$(PYTEST) -m long
 	$(ISOLATED) test/nodes -m long
 
@@ -94,6 +94,7 @@ $(VENV)/downloaded: $(VENV)/installed
 	$(BIN)/sgg-ros doctor --download
 	touch $@
 
+$(VENV)/robot-installed: override KEEP := $(filter-out torch,$(KEEP))
 $(VENV)/robot-installed: requirements/robot.txt | python
 	@echo "Installing the robot's Python packages into $(VENV)."
 	$(INSTALL) --requirement $<

@@ -22,6 +22,7 @@ import importlib, importlib.util, sys
 if not importlib.util.find_spec(sys.argv[1]).origin.startswith(sys.prefix + "/"):
     print(importlib.import_module(sys.argv[1]).__version__)
 """
+JETSON_SIGN = Path("/etc/nv_tegra_release")
 LOAD_TORCHVISION = "import importlib.util as u; u.find_spec('torchvision') and __import__('torchvision')"
 
 
@@ -91,10 +92,13 @@ def main() -> None:
     status = install(environment, kept, options.pip)
     is_alone = LIBRARIES["torch"] in kept and LIBRARIES["torchvision"] not in kept
     if is_alone and (status or environment.python("-c", LOAD_TORCHVISION).returncode):
-        sys.exit(
-            "The torch that was kept needs a torchvision from the same source. Install that, or delete "
-            f"{environment.folder} and run make with KEEP=cv2 to get both from PyPI."
-        )
+        environment.see_system(False)
+        environment.python("-m", "pip", "uninstall", "--yes", "torchvision")  # it would hide the right one
+        if JETSON_SIGN.exists():
+            sys.exit("JetPack's torch needs JetPack's torchvision. Install that, and run make again.")
+        print(f"No torchvision suits that torch: {environment.folder} gets its own of both.", flush=True)
+        del kept[LIBRARIES["torch"]]
+        status = install(environment, kept, options.pip)
     sys.exit(status)
 
 

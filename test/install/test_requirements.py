@@ -92,12 +92,11 @@ def wheel(folder, name, version, module, *needs):
         archive.writestr(f"{about}.dist-info/RECORD", "")
 
 
-def test_a_jetsons_torch_and_opencv_are_kept_with_a_numpy_that_suits_them(tmp_path):
-    """Its modules stand in the user's site, with no record of pip's, and newer ones are on offer."""
-    jetson = {"cv2": "4.8.0", "torch": "2.5.0a0+872d972e41.nv24.08", "torchvision": "0.20.0a0+afc54f7"}
+def versions_after_make(tmp_path, there):
+    """Of cv2, torch, torchvision, timm and numpy. `there` are in the user's site, with no record of pip's."""
     site = tmp_path / "user/lib/python{}.{}/site-packages".format(*sys.version_info)
     site.mkdir(parents=True)
-    for module, version in (jetson | {"numpy": "1.21.5"}).items():
+    for module, version in there.items():
         (site / f"{module}.py").write_text(f"__version__ = {version!r}")
     wheel(tmp_path, "opencv-python-headless", "5.0.0", "cv2", "numpy>=2")
     wheel(tmp_path, "torch", "2.9.0", "torch")
@@ -105,12 +104,23 @@ def test_a_jetsons_torch_and_opencv_are_kept_with_a_numpy_that_suits_them(tmp_pa
     wheel(tmp_path, "timm", "1.0.0", "timm", "torch", "torchvision")
     wheel(tmp_path, "numpy", "1.26.4", "numpy")
     wheel(tmp_path, "numpy", "2.2.0", "numpy")
-    modules = [*jetson, "timm", "numpy"]
+    modules = ["cv2", "torch", "torchvision", "timm", "numpy"]
     wanted = [f"{e.name}>={e.oldest}" for group in GROUPS for e in libraries(group) if e.module in modules]
 
     environment = os.environ | {"PYTHONUSERBASE": str(tmp_path / "user"), "PYTHONPATH": str(ROOT)}
     make = [sys.executable, ROOT / "scripts/make_venv.py", tmp_path / "new é"]
     subprocess.run([*make, "--no-index", "--find-links", tmp_path, *wanted], env=environment, check=True)
     code = f"print(*(__import__(name).__version__ for name in {modules}))"
-    found = subprocess.check_output([tmp_path / "new é/bin/python", "-c", code], env=environment, text=True)
+    return subprocess.check_output([tmp_path / "new é/bin/python", "-c", code], env=environment, text=True)
+
+
+def test_a_jetsons_torch_and_opencv_are_kept_with_a_numpy_that_suits_them(tmp_path):
+    jetson = {"cv2": "4.8.0", "torch": "2.5.0a0+872d972e41.nv24.08", "torchvision": "0.20.0a0+afc54f7"}
+    found = versions_after_make(tmp_path, jetson | {"numpy": "1.21.5"})
     assert found.split() == [*jetson.values(), "1.0.0", "1.26.4"]
+
+
+@pytest.mark.long
+def test_a_torch_that_no_torchvision_suits_is_not_kept(tmp_path):
+    found = versions_after_make(tmp_path, {"torch": "2.6.0+cpu"})
+    assert found.split() == ["5.0.0", "2.9.0", "0.24.0", "1.0.0", "2.2.0"]
