@@ -39,10 +39,11 @@ def replies(module: str, request: dict[str, object]) -> Iterator[dict[str, Any]]
                     print(line, end="", file=sys.stderr)
                 elif "error" in (reply := json.loads(line)):
                     raise InputError(reply["error"])
+                elif reply == {"done": True}:
+                    return
                 else:
                     yield reply
         finally:
             for number, handler in before.items():
                 signal.signal(number, handler)
-    if child.returncode:
-        raise InputError(f"sgg_ros.nodes.{module} ended with status {child.returncode}")
+    raise InputError(f"sgg_ros.nodes.{module} ended with status {child.returncode}")

@@ -51,5 +51,6 @@ def run(work: Callable[[Node, dict[str, Any]], None]) -> NoReturn:
         work(node, request)
     except InputError as error:
         say(error=str(error))
+    say(done=True)  # whatever becomes of this process while it leaves DDS
     leave(node)
     os._exit(0)  # other threads are still waiting

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from sgg_ros.perception import Perception
+from sgg_ros.perception.detectors import model_card
 from sgg_ros.perception.detectors.agreement import kept
 from sgg_ros.perception.settings import PerceptionSettings
 from sgg_ros.sensing.images import read_photo
@@ -28,6 +29,10 @@ def test_the_quick_path_keeps_the_confident_detections_of_real_frames(photos, or
     )
     assert total > 250
     assert matched / total >= 0.97
+
+
+def test_a_class_without_a_name_is_no_label():
+    assert model_card._trained({0: "", 1: "cup"}) == {1: "cup"}
 
 
 def test_only_trained_classes_are_labels():

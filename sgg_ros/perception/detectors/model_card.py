@@ -151,5 +151,5 @@ def _faster_rcnn_classes(path: Path) -> list[str]:
 def _trained(names: dict[int, str]) -> dict[int, str]:
     # COCO numbers 91 classes, but has examples of only 80.
     is_coco = len(names) == 91 and names.get(0) in ("N/A", "__background__") and names.get(1) == "person"
-    trained = set(Vocabulary().labels) if is_coco else set(names.values()) - {"N/A", "__background__"}
+    trained = set(Vocabulary().labels) if is_coco else set(names.values()) - {"", "N/A", "__background__"}
     return {column: names[column] for column in sorted(names) if names[column] in trained}
