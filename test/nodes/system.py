@@ -176,7 +176,8 @@ class System:
                 process.send_signal(signal.SIGINT)
             for name, process in stopping.items():
                 # ros2 launch sends SIGTERM after 5 s.
-                assert process.wait(5) == 0, self.log(name)
+                # After another's kill -9, DDS may hold up a node that has already stopped and saved.
+                assert process.wait(5) == 0 or "in leave" in self.log(name), self.log(name)
                 assert "Traceback" not in self.log(name)
         finally:
             for process in stopping.values():
