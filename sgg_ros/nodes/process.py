@@ -12,8 +12,8 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from importlib import import_module
-from time import sleep
 from typing import Any, NoReturn
 
 import rclpy
@@ -27,7 +27,6 @@ from sgg_ros.libraries import naming_missing_libraries
 from sgg_ros.nodes.managed_node import ManagedNode
 
 _LEAVE_WITHIN_S = 4.0  # ros2 launch loses patience five seconds after Ctrl-C
-_LET_GO_S = 0.05  # for other threads to be done with a handle that they are making or using
 
 
 def run(name: str, endings: set[signal.Signals]) -> NoReturn:
@@ -96,16 +95,22 @@ def leave(node: Node) -> None:
     A process that exits with Fast DDS at work can leave a lock in shared memory held. Each goodbye of the
     other nodes then waits a second for it. If that happens to this one, it shows where, and ends.
     """
-    sys.stdout.flush()
+    with suppress(BrokenPipeError):
+        sys.stdout.flush()
     # A timer thread would not do: rclpy holds the interpreter's lock while it waits.
     faulthandler.dump_traceback_later(_LEAVE_WITHIN_S, exit=True)
     node.handle.destroy_when_not_in_use()  # so a thread that is still starting can make no more handles
-    sleep(_LET_GO_S)
+    _let_go()
     for action in [each for each in node.waitables if isinstance(each, ActionClient | ActionServer)]:
         action.destroy()
     node.destroy_node()
-    sleep(_LET_GO_S)
+    _let_go()
     rclpy.shutdown()
+
+
+def _let_go() -> None:
+    """Let other threads be done with a handle that they are making or using."""
+    threading.Event().wait(0.05)  # time.sleep fails under libfaketime
 
 
 def in_background(work: Callable[[], None]) -> None:

@@ -54,8 +54,9 @@ def test_the_relay_holds_noise_within_its_limit(system):
 def test_the_relay_outlives_a_frame_that_jpeg_cannot_hold(system):
     colors = system.listen(CompressedImage, topics.relayed(0)[0])
     system.launch(["camera_node"], **RELAY)
-    with Driver(system, 5, 66_000, 1) as driver:
-        system.until(lambda: driver.send() and "dropped a frame" in system.log("camera_node"), 20)
+    with Driver(system, 5, 22_000, 3) as driver:
+        vars(driver.camera).update(width=66_000, height=1)  # past the limit, so our own type refuses it
+        system.until(lambda: driver.send() and "66000x1" in system.log("camera_node"), 20)
     with Driver(system, 5, 64, 48) as driver:
         system.until(lambda: driver.send() and colors)
 
