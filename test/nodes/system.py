@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 
 import rclpy
+from action_msgs.srv import CancelGoal
 from ament_index_python import get_package_prefix
 from diagnostic_msgs.msg import DiagnosticArray
 from lifecycle_msgs.msg import Transition
@@ -42,6 +43,7 @@ class System:
         self._executor = SingleThreadedExecutor()
         self._executor.add_node(self.node)
         self._search = ActionClient(self.node, Search, "sgg/search")
+        self._cancel = self.node.create_client(CancelGoal, "sgg/search/_action/cancel_goal")
 
     def launch(self, only=None, environment=(), ros_args=(), **arguments):
         """Start what `ros2 launch` would."""
@@ -91,15 +93,18 @@ class System:
     def until_active(self, executable):
         """Until it is active, and its services answer, though DDS still lists those of the killed one."""
         client = self.node.create_client(GetState, f"{executable}/get_state")
+        self._ask_until(client, GetState.Request(), lambda answer: answer.current_state.label == "active")
+        self.node.destroy_client(client)
+
+    def _ask_until(self, client, request, wanted=lambda answer: True):
         answers = []
 
-        def is_active():
-            answers.append(client.call_async(GetState.Request()))
+        def is_answered():
+            answers.append(client.call_async(request))
             self.idle(0.1)
-            return any(each.done() and each.result().current_state.label == "active" for each in answers)
+            return any(each.done() and wanted(each.result()) for each in answers)
 
-        self.until(is_active)
-        self.node.destroy_client(client)
+        self.until(is_answered)
 
     def state(self, executable):
         return self.call(GetState, f"{executable}/get_state").current_state.label
@@ -156,6 +161,10 @@ class System:
     def send_goal(self, target, **fields):
         """The goal's handle, and a list that fills with its feedback."""
         self.until(self._search.server_is_ready)
+        # Fast DDS drops the answer to a client that the server has yet to discover.
+        no_goal = CancelGoal.Request()
+        no_goal.goal_info.goal_id.uuid = 16 * [1]
+        self._ask_until(self._cancel, no_goal)
         feedback = []
         sent = self._search.send_goal_async(
             Search.Goal(target=target, **fields), lambda m: feedback.append(m.feedback)
