@@ -7,6 +7,7 @@ from time import monotonic
 from typing import Any
 
 from rclpy.clock import Clock, ClockType
+from rclpy.exceptions import InvalidHandle
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
@@ -21,6 +22,8 @@ def surviving(node: Node, what: str) -> Iterator[None]:
     """One bad message costs that message, not the node."""
     try:
         yield
+    except InvalidHandle:
+        pass  # the node is ending
     except InputError as error:
         node.get_logger().warning(f"dropped {what}: {error}", throttle_duration_sec=1.0)
         _diagnose(node, f"dropped {what}: {error}")

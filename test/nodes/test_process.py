@@ -7,7 +7,10 @@ import pytest
 import yaml
 from nodes.system import CONFIG, in_new_shell
 from rcl_interfaces.srv import DescribeParameters, GetParameters
+from std_msgs.msg import Empty
 from std_srvs.srv import Trigger
+
+from sgg_ros.nodes.endpoints import surviving
 
 
 def test_the_install_has_the_command_line():
@@ -109,3 +112,12 @@ def test_a_node_answers_while_the_detector_loads_and_ctrl_c_is_clean(system):
 def test_the_installed_command_can_start_workers(tmp_path):
     options = "--planners", "graph", "--seed", "1", "--episodes", "1", "--out", tmp_path
     assert subprocess.run(**in_new_shell("sgg-ros", "eval", "search", *options)).returncode == 0
+
+
+def test_a_thread_that_publishes_while_the_node_ends_logs_no_error(system, monkeypatch):
+    errors, publisher = [], system.node.create_publisher(Empty, "late", 1)
+    monkeypatch.setattr(system.node.get_logger(), "error", lambda text, **_: errors.append(text))
+    system.node.destroy_publisher(publisher)
+    with surviving(system.node, "a frame"):
+        publisher.publish(Empty())
+    assert errors == []
