@@ -7,12 +7,12 @@ from time import monotonic
 from typing import Any
 
 from rclpy.clock import Clock, ClockType
-from rclpy.exceptions import InvalidHandle
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 from sgg_ros.errors import InputError
 from sgg_ros.nodes.managed_node import ManagedNode
+from sgg_ros.nodes.process import LEAVING
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
@@ -22,14 +22,12 @@ def surviving(node: Node, what: str) -> Iterator[None]:
     """One bad message costs that message, not the node."""
     try:
         yield
-    except InvalidHandle:
-        pass  # the node is ending
     except InputError as error:
         node.get_logger().warning(f"dropped {what}: {error}", throttle_duration_sec=1.0)
         _diagnose(node, f"dropped {what}: {error}")
     except Exception as error:
-        if not node.context.ok():
-            raise
+        if LEAVING.is_set():
+            return
         node.get_logger().error(f"dropped {what}: {traceback.format_exc()}", throttle_duration_sec=1.0)
         _diagnose(node, f"dropped {what}: {error!r}")
 

@@ -27,6 +27,8 @@ from sgg_ros.libraries import naming_missing_libraries
 from sgg_ros.nodes.managed_node import ManagedNode
 
 _LEAVE_WITHIN_S = 4.0  # ros2 launch loses patience five seconds after Ctrl-C
+# Set once the last save is done and the handles are going, so that a failure is no longer news.
+LEAVING = threading.Event()
 
 
 def run(name: str, endings: set[signal.Signals]) -> NoReturn:
@@ -95,6 +97,7 @@ def leave(node: Node) -> None:
     A process that exits with Fast DDS at work can leave a lock in shared memory held. Each goodbye of the
     other nodes then waits a second for it. If that happens to this one, it shows where, and ends.
     """
+    LEAVING.set()
     with suppress(BrokenPipeError):
         sys.stdout.flush()
     # A timer thread would not do: rclpy holds the interpreter's lock while it waits.

@@ -11,6 +11,7 @@ signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM})
 
 from std_msgs.msg import String  # noqa: E402
 
+from sgg_ros.nodes.endpoints import surviving  # noqa: E402
 from sgg_ros.nodes.process import run  # noqa: E402
 
 
@@ -36,6 +37,21 @@ class Starting:
         interrupt()
         for number in itertools.count():
             node.create_publisher(String, f"topic{number}", 1)
+
+
+class Late:
+    def __init__(self, node):
+        publisher, destroy = node.create_publisher(String, "late", 1), node.destroy_node
+
+        def destroy_and_publish():
+            destroy()
+            with surviving(node, "a frame"):
+                publisher.publish(String())
+                print("published")
+            print("survived", flush=True)
+
+        node.destroy_node = destroy_and_publish
+        node.create_timer(0.1, interrupt)
 
 
 class Stuck:

@@ -114,10 +114,17 @@ def test_the_installed_command_can_start_workers(tmp_path):
     assert subprocess.run(**in_new_shell("sgg-ros", "eval", "search", *options)).returncode == 0
 
 
-def test_a_thread_that_publishes_while_the_node_ends_logs_no_error(system, monkeypatch):
+def test_a_thread_that_publishes_while_the_node_ends_logs_no_error():
+    end = ending_of("late")
+    assert (end.returncode, end.stdout.split(), end.stderr) == (0, ["survived"], "")
+
+
+def test_a_destroyed_handle_in_a_running_node_is_logged(system, monkeypatch):
     errors, publisher = [], system.node.create_publisher(Empty, "late", 1)
     monkeypatch.setattr(system.node.get_logger(), "error", lambda text, **_: errors.append(text))
     system.node.destroy_publisher(publisher)
     with surviving(system.node, "a frame"):
         publisher.publish(Empty())
-    assert errors == []
+    [error] = errors
+    assert error.startswith("dropped a frame: Traceback")
+    assert "InvalidHandle" in error
