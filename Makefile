@@ -1,6 +1,6 @@
 SHELL := bash
 .SHELLFLAGS := -eo pipefail -c
-.PHONY: demo test lint test-long ros robot test-ros gazebo test-gazebo detector system python build-tools
+.PHONY: demo test lint test-long ros robot test-ros gazebo test-gazebo detector viewers system python build-tools
 .NOTPARALLEL:
 
 # Where .venv and install go. With a folder outside this one, they outlive it.
@@ -33,8 +33,7 @@ demo: $(VENV)/downloaded
 	$(BIN)/sgg-ros search banana --out out/demo
 
 # The nodes' tests mostly wait, so the library's run beside them, and report at the end.
-test: lint ros detector
-	@scripts/apt_install.sh $(if $(shell command -v chromium),,chromium) graphviz
+test: lint ros detector viewers
 	report=$$(mktemp); $(PYTEST) -m "not long" >$$report 2>&1 & library=$$!; status=0; \
 		trap 'kill $$library 2>/dev/null || true; rm -f $$report' EXIT; \
 		$(MAKE) -o ros -o detector test-ros test-gazebo || status=1; \
@@ -46,8 +45,7 @@ lint: $(VENV)/installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-test-long: ros detector $(GAZEBO)
-	@scripts/apt_install.sh $(if $(shell command -v chromium),,chromium) graphviz
+test-long: ros detector $(GAZEBO) viewers
 	$(PYTEST) -m long
 	$(ISOLATED) test/nodes -m long
 
@@ -67,10 +65,15 @@ gazebo: $(VENV)/gazebo/run
 test-gazebo: ros detector $(GAZEBO)
 	$(ISOLATED) test/nodes/gazebo -m "not long" $(PYTEST_ARGS)
 
+# `doctor --download` would only fetch. This also prepares the detector, which no test should wait for.
 detector: $(VENV)/installed
 	@echo "Loading the models once, since the tests have no network to fetch them from."
 	$(BIN)/python -c "from sgg_ros.perception import Perception, settings; \
 		Perception(settings.PerceptionSettings(embed=True))"
+
+# The tests open exported graphs in these.
+viewers:
+	@scripts/apt_install.sh $(if $(shell command -v chromium),,chromium) graphviz
 
 # The compiler is for pomdp-py, which has no wheels for some Pythons.
 python:
