@@ -13,6 +13,7 @@ from sgg_ros.errors import InputError
 
 LOST: Floats = np.full((4, 4), np.nan)  # a sample that says that the pose is not known
 _MOST_LATE_IN_A_ROW = 4
+_FAR_NEARER = 3  # times
 _USUAL_GAPS, _UNMOVED = 5, 0.05  # the latter in metres or radians
 
 
@@ -36,28 +37,67 @@ def rigid(translation_m: Sequence[float], quaternion_xyzw: Sequence[float]) -> F
 
 
 @dataclass
-class _Link:
-    """The poses of one frame in its parent, oldest first. A static link has one pose and no stamp."""
+class _Samples:
+    """Oldest first. A static link has one pose and no stamp."""
 
-    parent: str
     stamps_ns: list[int] = field(default_factory=list)
     poses: list[Floats] = field(default_factory=list)
-    # Samples from long before the newest: either they were held up, or the clock has been set back.
-    earlier: "_Link | None" = None
 
-    def goes_on_from_earlier(self, stamp_ns: int) -> bool:
+    def put(self, pose: Floats, stamp_ns: int, history_ns: int) -> None:
+        at = bisect_left(self.stamps_ns, stamp_ns)
+        end = at + (self.stamps_ns[at : at + 1] == [stamp_ns])
+        self.stamps_ns[at:end], self.poses[at:end] = [stamp_ns], [pose]
+        expired = bisect_left(self.stamps_ns, self.stamps_ns[-1] - history_ns)
+        del self.stamps_ns[:expired], self.poses[:expired]
+
+
+@dataclass
+class _Link:
+    """The poses of one frame in its parent. It tells late samples from a clock set back.
+
+    A sample more than `max_lateness_ns` before the newest is kept apart. If a newer one follows, it was only
+    late; if more like it do, the clock was set back, and they take the place of the rest.
+    """
+
+    parent: str
+    max_lateness_ns: int
+    current: _Samples = field(default_factory=_Samples)
+    _apart: _Samples | None = None
+
+    def admit(self, stamp_ns: int) -> _Samples:
+        """The samples that a new one must join."""
+        if not self.current.stamps_ns or stamp_ns > self.current.stamps_ns[-1]:
+            self._apart = None
+        elif self._is_late(self.current, stamp_ns) or self._goes_on_from_apart(stamp_ns):
+            if not self._apart or self._is_late(self._apart, stamp_ns):
+                self._apart = _Samples()
+            if len(self._apart.stamps_ns) < _MOST_LATE_IN_A_ROW:
+                return self._apart
+            self.current, self._apart = self._apart, None
+        return self.current
+
+    def samples_for(self, stamp_ns: int | None) -> _Samples:
+        """Those that answer for that time."""
+        if not self._apart or stamp_ns is None:
+            return self.current
+        is_apart = stamp_ns <= self._apart.stamps_ns[-1] or self._is_late(self.current, stamp_ns)
+        return self._apart if is_apart else self.current
+
+    def _is_late(self, samples: _Samples, stamp_ns: int) -> bool:
+        return samples.stamps_ns[-1] - stamp_ns > self.max_lateness_ns
+
+    def _goes_on_from_apart(self, stamp_ns: int) -> bool:
         """One far nearer to the newest does not: it is a repeat, as localisers send, or just out of order."""
-        if not self.earlier:
+        if not self._apart:
             return False
-        return stamp_ns - self.earlier.stamps_ns[-1] < 3 * (self.stamps_ns[-1] - stamp_ns)
+        return stamp_ns - self._apart.stamps_ns[-1] < _FAR_NEARER * (self.current.stamps_ns[-1] - stamp_ns)
 
 
 class TransformBuffer:
     """Like tf2, it interpolates between samples, never extrapolates, and takes "/map" for "map".
 
-    A sample more than `max_lateness_s` before its link's newest is kept apart. If a newer one follows, it was
-    only late; if more like it do, the clock was set back. Nothing is made up for a frame that moved while its
-    link was silent for over `max_gap_s`, unless that is the link's usual rate.
+    For `max_lateness_s`, see `_Link`. Nothing is made up for a frame that moved while its link was silent for
+    over `max_gap_s`, unless that is the link's usual rate.
     """
 
     def __init__(
@@ -70,27 +110,15 @@ class TransformBuffer:
     def add_static(self, parent: str, child: str, parent_from_child: Floats) -> None:
         parent, child = frame_named(parent), frame_named(child)
         self._refuse_loop(parent, child)
-        self._links[child] = _Link(parent, poses=[parent_from_child])
+        self._links[child] = _Link(parent, self._max_lateness_ns, _Samples(poses=[parent_from_child]))
 
     def add(self, parent: str, child: str, parent_from_child: Floats, stamp_ns: int) -> None:
         parent, child = frame_named(parent), frame_named(child)
         link = self._links.get(child)
-        if not (link and link.stamps_ns and link.parent == parent):
+        if not (link and link.current.stamps_ns and link.parent == parent):
             self._refuse_loop(parent, child)
-            link = self._links[child] = _Link(parent)
-        elif stamp_ns > link.stamps_ns[-1]:
-            link.earlier = None
-        elif self._is_late(link, stamp_ns) or link.goes_on_from_earlier(stamp_ns):
-            if not link.earlier or self._is_late(link.earlier, stamp_ns):
-                link.earlier = _Link(parent)
-            link = link.earlier
-            if len(link.stamps_ns) == _MOST_LATE_IN_A_ROW:
-                self._links[child] = link
-        at = bisect_left(link.stamps_ns, stamp_ns)
-        end = at + (link.stamps_ns[at : at + 1] == [stamp_ns])
-        link.stamps_ns[at:end], link.poses[at:end] = [stamp_ns], [parent_from_child]
-        expired = bisect_left(link.stamps_ns, link.stamps_ns[-1] - self._history_ns)
-        del link.stamps_ns[:expired], link.poses[:expired]
+            link = self._links[child] = _Link(parent, self._max_lateness_ns)
+        link.admit(stamp_ns).put(parent_from_child, stamp_ns, self._history_ns)
 
     def lookup(self, target: str, source: str, stamp_ns: int | None) -> Floats:
         """The (4, 4) `target_from_source` at that time, or with None from each link's newest pose."""
@@ -116,9 +144,6 @@ class TransformBuffer:
         except NoTransform:
             return None
 
-    def _is_late(self, link: _Link, stamp_ns: int) -> bool:
-        return link.stamps_ns[-1] - stamp_ns > self._max_lateness_ns
-
     def _refuse_loop(self, parent: str, child: str) -> None:
         if not (parent and child):
             raise InputError(f"a transform from {parent!r} to {child!r} lacks a frame's name")
@@ -138,11 +163,8 @@ class TransformBuffer:
         return pose
 
     def _parent_from(self, frame: str, stamp_ns: int | None) -> Floats:
-        link = self._links[frame]
-        if link.earlier and stamp_ns is not None:
-            is_earlier = stamp_ns <= link.earlier.stamps_ns[-1] or self._is_late(link, stamp_ns)
-            link = link.earlier if is_earlier else link
-        stamps_ns, poses = link.stamps_ns, link.poses
+        samples = self._links[frame].samples_for(stamp_ns)
+        stamps_ns, poses = samples.stamps_ns, samples.poses
         if not stamps_ns or stamp_ns is None:
             return _known(poses[-1], frame)
         if not stamps_ns[0] <= stamp_ns <= stamps_ns[-1]:
