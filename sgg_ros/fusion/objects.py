@@ -22,7 +22,7 @@ from sgg_ros.graph.local_graph import LocalObject
 from sgg_ros.graph.scene_graph import PastFind
 from sgg_ros.graph.sighting import Sighting, sightings
 from sgg_ros.graph.view import View
-from sgg_ros.graph.vocabulary import common_name, kind_of
+from sgg_ros.graph.vocabulary import common_name, kind_of, plain_words, without_article
 from sgg_ros.sensing.poses import gap_to_box_m
 
 _SIGHT_M = 4.0  # tracks this close to a point this far ahead of the camera are looked for
@@ -141,19 +141,22 @@ class Objects:
         """Of those there that were ever taken for such a thing: by its label first, and then the nearest.
 
         A name such as "my mug" is no class. Its thing was seen under another label, so it is what lies there.
+        Other things lie on furniture, so "my table" must have been taken for a table.
         """
-        point_m, kind = np.array(find.position), kind_of(find.label)
-        around = self.tracks.within(_AT_THE_FIND_M + kind.rough_size_m, point_m)
+        point_m, kind, words = np.array(find.position), kind_of(find.label), plain_words(find.label)
+        is_named_furniture = not kind.is_portable and without_article(words) != words
+        called = common_name if is_named_furniture else str
+        label, around = called(find.label), self.tracks.within(_AT_THE_FIND_M + kind.rough_size_m, point_m)
         gaps_m = {
             track: float(gap_to_box_m(point_m, track.box_m.mean(axis=0), np.ptp(track.box_m, axis=0)))
             for track in around
-            if find.label in track.labels.votes and of_like_size(find.label, track.label)
+            if label in map(called, track.labels.votes) and of_like_size(label, track.label)
         }
-        if not gaps_m and (kind.size_m is None or common_name(find.label) != find.label):
+        if not (gaps_m or is_named_furniture) and (kind.size_m is None or common_name(label) != label):
             gaps_m = {t: math.dist(point_m, t.box_m.mean(axis=0)) for t in around if t.kind.is_portable}
         near = (track for track, gap_m in gaps_m.items() if gap_m < _AT_THE_FIND_M)
         return min(
-            near, key=lambda t: (t.label != find.label, not self._is_sure_of(t), gaps_m[t]), default=None
+            near, key=lambda t: (called(t.label) != label, not self._is_sure_of(t), gaps_m[t]), default=None
         )
 
     def _feed(

@@ -109,3 +109,19 @@ def test_a_find_of_no_known_class_is_not_taken_for_what_it_lies_on(with_cup):
     fused(fusion := Fusion(), detected_as(None, with_cup))
     fusion.note_find(replace(FIND, label="stapler"))
     assert labels(fusion.graph()) == ["dining table", "stapler"]
+
+
+@pytest.mark.parametrize("name", ["my table", "Our Desk"])
+@pytest.mark.parametrize("position", [(3.5, 3.7, 0.74), FIND.position], ids=["at its end", "by the cup"])
+def test_a_find_of_enrolled_furniture_is_the_piece_that_the_detector_saw(with_cup, name, position):
+    before = fused(fusion := Fusion(), with_cup)
+    fusion.note_find(mine := PastFind(name, position))
+    assert fusion.graph().objects == before.objects
+    fusion.note_find(mine, rejected=True)
+    assert fusion.graph() == before
+
+
+def test_enrolled_furniture_is_not_taken_for_a_piece_of_another_class_or_for_what_stands_on_it(with_cup):
+    fused(fusion := Fusion(), with_cup)
+    fusion.note_find(replace(FIND, label="my bed"))
+    assert labels(fusion.graph()) == ["cup", "dining table", "my bed"]
