@@ -79,7 +79,8 @@ def relations(
             raise InputError("--split validation: this model's training held no relations out")
     benchmark = Benchmark(training, images, source.pooled, settings)
     if predictions:
-        results = benchmark.score_file(predictions, tasks)
+        empty = source.empty_images(data, "test" if split is Split.test else "train")
+        results = benchmark.score_file(predictions, tasks, empty)
     else:
         results = benchmark.score_model(loaded or LabelFrequencies(str(model), training), tasks)
     report(as_json, results, _lines(results))

@@ -124,6 +124,14 @@ def test_a_trained_network_is_scored_and_so_are_the_annotations_themselves(tmp_p
         assert (scores["recall"], scores["mean_recall"], scores["zero_shot_recall"]) == (recall, recall, None)
 
 
+def test_predictions_may_answer_for_an_image_in_which_nothing_is_labelled(tmp_path):
+    path = write_tabletops(tmp_path) / "test.json"
+    bare = {"image": "bare.jpg", "width": 640, "height": 480, "objects": [], "relations": []}
+    path.write_text(json.dumps([bare, *json.loads(path.read_text())]))
+    options = "--dataset", "own", "--data", ".", "--predictions", path, "--task", "predcls"
+    assert answer("eval", "relations", *options, cwd=tmp_path)["predcls"]["recall"] == 100
+
+
 def test_a_wheel_finds_the_banana_outside_the_checkout(tmp_path):
     """It borrows this environment's libraries, to spare a second torch."""
     listed = subprocess.check_output(

@@ -1,6 +1,6 @@
 """Relation models, or another tool's predictions, scored on a data set."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -39,8 +39,9 @@ class Benchmark:
         examiner = Examiner(model, labels_in(self.training), self.settings)
         return self._score(examiner.prepared(self.images), tasks, examiner.guess)
 
-    def score_file(self, path: Path, tasks: Sequence[str]) -> dict[str, Any]:
-        guesses = read_guesses(path, self.images)
+    def score_file(self, path: Path, tasks: Sequence[str], unscored: Iterable[str] = ()) -> dict[str, Any]:
+        """The file may also answer for the images that `unscored` names."""
+        guesses = read_guesses(path, {*unscored, *(image.name for image in self.images)})
         return self._summary(
             self._score(self.images, tasks, lambda _, image: guesses.get(image.name, NOTHING))
         )

@@ -9,7 +9,6 @@ from sgg_ros.arrays import Floats, Ints, Records
 from sgg_ros.errors import InputError
 from sgg_ros.perception.relations.batch import pairs_among
 from sgg_ros.perception.relations.model import Prediction, softmax
-from sgg_ros.training.relations.annotated import AnnotatedImage
 from sgg_ros.training.relations.own_format import ImageGraph, read_graphs
 
 
@@ -41,9 +40,8 @@ class Guess:
 NOTHING = Guess.listed([], np.empty((0, 4)), [])
 
 
-def read_guesses(path: Path, images: list[AnnotatedImage]) -> dict[str, Guess]:
+def read_guesses(path: Path, names: set[str]) -> dict[str, Guess]:
     """By image. The file may name an image with another folder before it."""
-    names = {image.name for image in images}
     guesses = {}
     for graph in read_graphs(path):
         parts = PureWindowsPath(graph.image).parts  # it splits at either slash

@@ -37,6 +37,10 @@ class DataSet:
             raise InputError(f"{folder}: its {split} split holds no relation between two objects")
         return images
 
+    def empty_images(self, folder: Path, split: str) -> set[str]:
+        """The names of those that `read` leaves out, since nothing in them is labelled."""
+        return {image.name for image in self.reader(folder, split) if not image.labels}
+
 
 DATA_SETS = {
     "vrd": DataSet(vrd.read_vrd, vrd.CREDIT),
