@@ -17,6 +17,7 @@ from sgg_ros.sensing.occupancy import FREE, OCCUPIED, UNKNOWN, OccupancyMap
 from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.sensing.robot_profile import RobotProfile
 from sgg_ros.simulation import polygons
+from sgg_ros.simulation.homes import generate_home
 from sgg_ros.simulation.simulator import Simulator
 from sgg_ros.simulation.world import load_world
 
@@ -190,6 +191,18 @@ def test_one_found_room_matches_only_one_true_room():
     result = score_rooms(cells, true_cells, ["a", "b", "c"], np.arange(9)[None] < 8)
     assert sorted(result.ious.values()) == [0, 0.5, 0.5]
     assert result.matched_share == pytest.approx(2 / 3)
+
+
+@pytest.mark.long
+def test_the_rooms_of_generated_homes():
+    results = []
+    for home in map(generate_home, range(1000, 1030)):
+        occupancy = Simulator(home, RobotProfile()).map
+        results.append(score(home, occupancy, true_rooms(home, occupancy)))
+    rooms, found = sum(len(each.ious) for each in results), sum(each.found for each in results)
+    print(f"{rooms} rooms, {found - rooms} extra")
+    assert [name for each in results for name in each.missed] == []
+    assert found <= 1.05 * rooms
 
 
 def test_the_named_rooms_of_a_real_office(public_data):
