@@ -16,6 +16,7 @@ from sgg_ros.perception.detections import Detections, iou, merge_doubles
 from sgg_ros.perception.detectors import load_detector
 from sgg_ros.perception.detectors.model_card import ModelCard
 from sgg_ros.perception.lifting import lift, own_pixels
+from sgg_ros.perception.parts import without_parts
 from sgg_ros.perception.proposals import standing_out
 from sgg_ros.perception.relations import Relater
 from sgg_ros.perception.settings import PerceptionSettings
@@ -124,6 +125,8 @@ def describe(
 ) -> LocalGraph:
     """Everything after the detector."""
     found = merge_doubles(detections)
+    if frame.depth_m is not None:
+        found = without_parts(found, frame.depth_m, frame.camera)
     objects = _objects(frame, found.boxes, [found.label_scores(i) for i in range(len(found.boxes))])
     if embedder:
         boxes = standing_out(frame.depth_m, frame.camera) if examples and frame.depth_m is not None else ()

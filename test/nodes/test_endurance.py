@@ -37,8 +37,7 @@ from nodes.paced_robot import PacedRobot
 DURATION_S = float(os.environ.get("SGG_ROS_ENDURANCE_S", "300"))
 SEED = int(os.environ.get("SGG_ROS_ENDURANCE_SEED", "0"))
 LEAST_SEARCHES = 6  # A slow computer takes longer, and does no less.
-# Not the bottle: with no fault at all, the detector takes the side of this microwave for one.
-PRESENT = "banana", "bowl", "cup", "microwave", "refrigerator"
+PRESENT = "banana", "bottle", "bowl", "cup", "microwave", "refrigerator"
 ABSENT = "laptop", "teddy bear", "umbrella"
 # Each node is spared for half of the run. Meanwhile others die around it.
 STRETCHES = {"sgg_node": (0, 0.5), "fusion_node": (0.25, 0.75), "planner_node": (0.5, 1)}
