@@ -93,3 +93,17 @@ def test_the_sensor_model_knows_occlusion_and_the_edge_of_the_picture(point_m, i
     see(views(sim))
     viewshed = Viewshed(terrain, Viewpoints(sim.map, terrain.places, sim.profile, sim.pose), sim.profile)
     assert viewshed.seen_from(np.array([4, 2, 1.2]), np.array([point_m])).tolist() == [is_seen]
+
+
+@pytest.mark.parametrize(("takes_in_the_floor", "counted"), [(False, 1), (True, 0)])
+def test_furniture_whose_box_takes_in_the_floor_before_it_is_no_candidate(takes_in_the_floor, counted):
+    sim = simulator(box("refrigerator", 4, 5.6, [0.8, 0.6, 1.8]))
+    (view,) = views(sim, [(4, 2)])
+    (thing,) = view.graph.objects
+    if takes_in_the_floor:
+        thing = replace(thing, box=(*thing.box[:3], CAMERA.height))
+    terrain = Terrain(Places(sim.map))
+    belief = Belief("refrigerator", terrain, Sensor.of("refrigerator", CAMERA))
+    for each in terrain, belief:
+        each.update(replace(view, graph=replace(view.graph, objects=(thing,))))
+    assert len(belief.candidates.open) == counted
