@@ -30,8 +30,7 @@ def detect(
     inputs = {image.resolve() for image in images}
     for picture in pictures:
         check_output(picture, inputs & {picture.resolve()})
-    # Photos are no stream.
-    perception = Perception(settings.model_copy(update={"skip_still": False}))
+    perception = Perception(settings, is_stream=False)
     results = []
     for image, picture in tracked(zip(images, pictures, strict=True), "detecting", len(images)):
         frame = read_photo(image)

@@ -31,12 +31,15 @@ _SURE_OF_A_PHOTO, _SAME_IOU = 0.98, 0.6
 
 
 class Perception:
-    def __init__(self, settings: PerceptionSettings | None = None) -> None:
+    """Unless `is_stream`, each frame is detected anew, and no seconds go into recording the network."""
+
+    def __init__(self, settings: PerceptionSettings | None = None, is_stream: bool = True) -> None:
         self._settings = settings = settings or PerceptionSettings()
+        self._skips_still = is_stream and settings.skip_still
         self.relater = Relater(settings)
         self._card = card = ModelCard.of(settings.model)
         self.labels = card.labels
-        self.detector = load_detector(card, settings)
+        self.detector = load_detector(card, settings, is_stream)
         self._last_detected: dict[str, tuple[Pixels, Floats]] = {}
         self._examples: tuple[Example, ...] = ()
         self._embedder = self._loaded_embedder if settings.embed else None
@@ -66,7 +69,7 @@ class Perception:
         settings = self._settings
         outputs = (
             self._detect_changed(frames)
-            if settings.skip_still
+            if self._skips_still
             else self.detector.detect([f.color for f in frames])
         )
         return [

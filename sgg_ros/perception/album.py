@@ -27,7 +27,7 @@ class Album:
     """A kept graph is used until the photo, a setting or a model's file changes."""
 
     def __init__(self, settings: PerceptionSettings) -> None:
-        self._settings = settings.model_copy(update={"skip_still": False, "embed": False})
+        self._settings = settings.model_copy(update={"embed": False})
         self.card = card = ModelCard.of(settings.model)
         own = (Path(name).expanduser() for name in (settings.relation_model, settings.ontology))
         files = [*own, *sorted(DATA.iterdir()), *([card.path] if card.is_faster_rcnn else card.files())]
@@ -65,7 +65,7 @@ class Album:
 
     @cached_property
     def _perception(self) -> Perception:
-        return Perception(self._settings)
+        return Perception(self._settings, is_stream=False)
 
 
 def _stamp(path: Path) -> str:

@@ -61,6 +61,31 @@ def test_a_still_camera_rests_the_detector_until_a_small_thing_changes(photos, m
     assert len(batches) == 2
 
 
+def test_photos_are_each_detected_and_never_wait_for_a_recording(photos, monkeypatch):
+    from sgg_ros.perception.detectors import on_torch, prepared
+
+    monkeypatch.setattr(prepared, "prepared_detector", lambda *_: None)
+    monkeypatch.setattr(on_torch, "Replay", lambda network, _: network)
+    settings = PerceptionSettings(input_size_px=160, device="cpu")
+    for is_stream in True, False:
+        perception = Perception(settings, is_stream)
+        for photo in photos[:40:10]:
+            perception.perceive(photo)
+        assert len(perception.detector.recorded) == is_stream
+        monkeypatch.setattr(perception.detector, "detect", lambda colors: [np.zeros((1, 84))] * len(colors))
+        assert bool(perception.perceive(photo).objects) == is_stream
+
+
+def test_a_variance_too_large_for_fp16_keeps_a_network_in_fp32():
+    from sgg_ros.perception.detectors.networks import load_network
+    from sgg_ros.perception.detectors.on_torch import _fits_in_half
+
+    network = load_network(model_card.ModelCard.of(PerceptionSettings().model), 160)
+    assert _fits_in_half(network)
+    network.backbone.model.bn1.running_var[0] = 70_000
+    assert not _fits_in_half(network)
+
+
 def test_each_camera_of_a_batch_gets_its_own_graph(photos):
     frames = [replace(photos[0], frame_id="left"), replace(photos[60], frame_id="right")]
     alone = [Perception().perceive(frame) for frame in frames]

@@ -27,7 +27,7 @@ class Detector(Protocol):
         """For each image, (queries, 4 + labels): x0, y0, x1, y1 as fractions of its sides, then scores."""
 
 
-def load_detector(card: ModelCard, settings: PerceptionSettings) -> Detector:
+def load_detector(card: ModelCard, settings: PerceptionSettings, is_stream: bool = True) -> Detector:
     device = chosen_device(settings)
     if card.takes_prompts:
         from sgg_ros.perception.detectors.prompted import PromptedDetector
@@ -41,7 +41,7 @@ def load_detector(card: ModelCard, settings: PerceptionSettings) -> Detector:
     from sgg_ros.perception.detectors.networks import load_network
     from sgg_ros.perception.detectors.on_torch import TorchDetector
 
-    return TorchDetector(load_network(card, settings.input_size_px), device, settings.optimize)
+    return TorchDetector(load_network(card, settings.input_size_px), device, settings.optimize, is_stream)
 
 
 def chosen_device(settings: PerceptionSettings) -> str:

@@ -24,18 +24,24 @@ def torch_device(name: str) -> torch.device:
     return device
 
 
+def _fits_in_half(network: Network) -> bool:
+    """A variance that became infinite would silence its channel, and leave no NaN to show it."""
+    weights = [each for each in network.state_dict().values() if each.is_floating_point()]
+    return bool(torch.cat([each.flatten().half() for each in weights]).isfinite().all())
+
+
 class TorchDetector:
     """Images of one size go in one batch, with one copy to the device and one back."""
 
-    def __init__(self, network: Network, device: str, optimize: bool) -> None:
+    def __init__(self, network: Network, device: str, optimize: bool, is_stream: bool = True) -> None:
         self._device = torch_device(device)
         is_gpu = self._device.type == "cuda"
         self._network = network.to(self._device)
         self.canvas = network.canvas
         self._is_transformer = isinstance(network, TransformersNetwork)
-        self._replays = optimize and self._is_transformer
-        self._is_half = is_gpu and optimize
-        if self._is_half and self._replays:
+        self._replays = optimize and is_stream and self._is_transformer
+        self._is_half = is_gpu and optimize and _fits_in_half(network)
+        if self._is_half and self._is_transformer:
             self._network.half()
         self._calls: Counter[torch.Size] = Counter()
         self.recorded: dict[torch.Size, Callable[[Tensor], Tensor]] = {}
