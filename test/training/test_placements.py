@@ -27,8 +27,12 @@ def test_training_makes_the_shipped_vectors_and_they_beat_the_plain_back_off(pub
     fits = train_placements(public_data, tmp_path / "made.npz")
     with np.load(tmp_path / "made.npz") as made, np.load(SHIPPED) as shipped:
         assert made["words"] == shipped["words"]
-        # Axes may flip between linear algebra libraries.
-        assert np.abs(np.abs(made["vectors"]) - np.abs(shipped["vectors"])).mean() < 0.1
+        # Axes of nearly equal weight turn at the least change. Only cosines are used, and stored to 0.01.
+        units = (
+            each["vectors"] / np.linalg.norm(each["vectors"], axis=1)[:, None] for each in (made, shipped)
+        )
+        cosines = [each @ each[::10].T for each in units]
+        assert np.abs(cosines[0] - cosines[1]).mean() < 0.005
         for table, fit in fits.items():
             assert fit["embeddings"] > max(fit["all_labels"], fit["usual"]) + 0.2
             assert made[f"smoothing_{table}"] == pytest.approx(shipped[f"smoothing_{table}"])
