@@ -144,7 +144,7 @@ class Objects:
         Other things lie on furniture, so "my table" must have been taken for a table.
         """
         point_m, kind, words = np.array(find.position), kind_of(find.label), plain_words(find.label)
-        is_named_furniture = not kind.is_portable and without_article(words) != words
+        is_named_furniture = kind.on_floor and not kind.moves and without_article(words) != words
         called = common_name if is_named_furniture else str
         label, around = called(find.label), self.tracks.within(_AT_THE_FIND_M + kind.rough_size_m, point_m)
         gaps_m = {

@@ -125,3 +125,10 @@ def test_enrolled_furniture_is_not_taken_for_a_piece_of_another_class_or_for_wha
     fused(fusion := Fusion(), with_cup)
     fusion.note_find(replace(FIND, label="my bed"))
     assert labels(fusion.graph()) == ["cup", "dining table", "my bed"]
+
+
+@pytest.mark.parametrize("name", ["my bear", "my dog"])
+def test_a_small_thing_that_is_named_after_an_animal_is_what_lies_there(with_cup, name):
+    before = fused(fusion := Fusion(), with_cup)
+    fusion.note_find(replace(FIND, label=name))
+    assert fusion.graph().objects == before.objects
