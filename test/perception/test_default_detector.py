@@ -133,6 +133,7 @@ def test_the_gpu_path_replays_the_model_with_nothing_that_a_cuda_graph_forbids(p
     operations = " ".join(
         str(node.target) for node in replay.module.graph.nodes if node.op == "call_function"
     )
+    assert operations.count("_rectified") == 49  # ResNet-50's convolutions, but for its four shortcuts
     for syncing in "item", "nonzero", "lift_fresh", "_local_scalar", "arange", "assert":
         assert f"aten.{syncing}" not in operations.replace("aten._assert", "aten.assert")
 

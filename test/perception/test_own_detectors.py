@@ -20,6 +20,7 @@ from sgg_ros.perception import Perception
 from sgg_ros.perception.detectors import preparation, prepared
 from sgg_ros.perception.detectors.model_card import ModelCard
 from sgg_ros.perception.detectors.networks import load_network
+from sgg_ros.perception.detectors.on_torch import TorchDetector
 from sgg_ros.perception.relations import Relater
 from sgg_ros.perception.relations.loading import load_model
 from sgg_ros.perception.settings import PerceptionSettings
@@ -102,6 +103,16 @@ def test_a_transformers_folder_gives_what_transformers_does(kind, tmp_path):
     assert found[query, :4] == pytest.approx(expected["boxes"][0].numpy(), abs=0.02)
     assert {thing.label for thing in perception.perceive(PHOTO).objects} <= set(LABELS)
     assert Vocabulary(perception.labels).resolve("a couch") == "Sofa"
+
+
+@pytest.mark.parametrize("kind", ["rt-detr", "d-fine"])
+def test_a_stream_on_torch_gives_the_same_once_its_network_is_recorded(kind, tmp_path):
+    """These write their sizes into a tensor in place."""
+    saved(kind, tmp_path)
+    detector = TorchDetector(load_network(ModelCard.of(str(tmp_path)), 128), "cpu", optimize=True)
+    first, *_, last = (np.sort(detector.detect([PHOTO.color])[0], axis=0) for _ in range(4))
+    assert last == pytest.approx(first, abs=0.01)
+    assert detector.recorded or kind == "d-fine"  # which some releases of torch cannot record
 
 
 def test_a_form_that_disagrees_is_not_used_and_a_damaged_cache_is_made_again(tmp_path, monkeypatch):

@@ -9,6 +9,8 @@ import torch
 from torch import Tensor, nn
 from torch.fx.experimental.const_fold import split_const_subgraphs
 
+from sgg_ros.perception.detectors.convolutions import fuse_convolutions
+
 
 class Replay:
     def __init__(self, network: nn.Module, images: Tensor) -> None:
@@ -17,10 +19,13 @@ class Replay:
         # codes, and the copies from the host that a CUDA graph must not contain.
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            exported = torch.export.export(network, (self._images,), strict=False).module()
+            program = torch.export.export(network, (self._images,), strict=False)
+            # This removes writes in place. Folding would skip them, and still fold what reads the result.
+            exported = program.run_decompositions({}).module()
             for node in list(exported.graph.nodes):
                 if "_assert" in str(node.target) or node.target == "_guards_fn":
                     exported.graph.erase_node(node)
+            fuse_convolutions(exported.graph)
             self.module = split_const_subgraphs(exported, device_for_folded_attrs=str(images.device))
         self._output: Tensor
         self._run()
