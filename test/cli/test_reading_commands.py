@@ -40,7 +40,7 @@ def detected(tmp_path, monkeypatch):
 
     card = SimpleNamespace(labels=("person", "dog", "bicycle", "cup"), is_faster_rcnn=False, files=list)
     monkeypatch.setattr(album, "ModelCard", SimpleNamespace(of=lambda _: card))
-    monkeypatch.setattr(album, "Perception", lambda _: SimpleNamespace(perceive=perceive))
+    monkeypatch.setattr(album, "Perception", lambda _, is_stream: SimpleNamespace(perceive=perceive))
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.chdir(tmp_path)
     for name, width in {"p/trip/z.JPG": 8, "p/beside.png": 9, "p/dog.png": 10, "p/.trash/z.png": 8}.items():
