@@ -33,6 +33,7 @@ from sgg_ros.sensing.robot_profile import RobotProfile
 from sgg_ros.sensing.transforms import NoTransform
 
 _FRAMES = 5
+_DISCOVERY_S = 7.0  # Fast DDS repeats its announcements every three seconds
 _LEAST_DEPTH = 0.1
 _NODES = ("sgg_node", "fusion_node", "planner_node")
 
@@ -64,12 +65,17 @@ class Checkup:
         in_background(self._take_frames)
 
     def listen(self, within_s: float) -> None:
-        """Until all is well."""
-        deadline, interrupted = monotonic() + within_s, Event()
+        """Until all is well, and any node that is running has had time to show."""
+        start, interrupted = monotonic(), Event()
         when_interrupted(interrupted.set)
-        while monotonic() < deadline and not interrupted.is_set():
+        while monotonic() < start + within_s and not interrupted.is_set():
             spin_until(self._node, lambda: False, 0.5)
-            if len(self._ages_s) >= _FRAMES and all(check["ok"] for check in self.checks()):
+            knows_the_nodes = monotonic() > start + _DISCOVERY_S or not self._missing_nodes()
+            if (
+                knows_the_nodes
+                and len(self._ages_s) >= _FRAMES
+                and all(check["ok"] for check in self.checks())
+            ):
                 break
 
     def checks(self) -> Iterator[dict[str, Any]]:
@@ -179,9 +185,12 @@ class Checkup:
 
     def nodes(self) -> str:
         """No fault, since the robot is worth checking before they are launched."""
-        running, here = self._node.get_node_names_and_namespaces(), self._node.get_namespace()
-        missing = [name for name in _NODES if (name, here) not in running]
+        missing = self._missing_nodes()
         return f"not running: {', '.join(missing)}" if missing else "all running"
+
+    def _missing_nodes(self) -> list[str]:
+        running, here = self._node.get_node_names_and_namespaces(), self._node.get_namespace()
+        return [name for name in _NODES if (name, here) not in running]
 
     def _take_frames(self) -> None:
         """The frame before the newest is kept, since tf may not yet cover that."""
