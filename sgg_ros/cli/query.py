@@ -1,5 +1,6 @@
 """`sgg-ros query`."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,6 +9,7 @@ import typer
 from sgg_ros.cli.terminal import AsJson, ConfigFile, Like, perception_settings, report, words_and_photos
 from sgg_ros.errors import InputError
 from sgg_ros.graph.grammar import metres
+from sgg_ros.text import printable
 
 if TYPE_CHECKING:
     from sgg_ros.graph.appearance import Example
@@ -50,11 +52,13 @@ def query(
         for node in nodes
     ]
     entries = [vars(node) | ({"likeness": likeness[node.id]} if photos else {}) for node in nodes]
-    report(
-        as_json,
-        entries,
-        [question.answer(nodes, scene), *lines] if question.kind else lines or ["nothing matches"],
-    )
+    # With photos, the words may be a name, and it is the likeness that rules a thing out.
+    misses = [] if nodes or photos else question.near_misses(scene)
+    if question.kind and (nodes or not photos):
+        lines.insert(0, question.answer(nodes, scene))
+    report(as_json, entries, lines or ["nothing matches", *misses])
+    if as_json and misses:
+        print(printable(" ".join(misses)), file=sys.stderr)
     raise typer.Exit(0 if nodes else 1)
 
 

@@ -10,31 +10,41 @@ import numpy as np
 from sgg_ros.fusion.track import Track
 from sgg_ros.graph.local_graph import Relation
 from sgg_ros.graph.scene_graph import Node, SceneGraph
-from sgg_ros.graph.vocabulary import room_signs
+from sgg_ros.graph.vocabulary import FURNITURE_SIZE_M, room_signs
 from sgg_ros.simulation import polygons
 from sgg_ros.simulation.colors import color_of
 from sgg_ros.simulation.placement import Body
 from sgg_ros.simulation.simulator import Simulator
 from sgg_ros.simulation.true_relations import true_predicates
 
-_BUILDING, _SURFACE = -1, -2
+_BUILDING = -1  # an id below those of the bodies; their tops have the ids below this one
 
 
 def true_graph(simulator: Simulator, named_rooms: Iterable[Node] = ()) -> SceneGraph:
-    """`named_rooms` are those that the user has named: such a name means whatever is in that outline."""
+    """`named_rooms` are those that the user has named: such a name means whatever is in that outline.
+
+    As in a fused graph, `graph.spatial` works out the wider relations, here from the true boxes.
+    """
     bodies = dict(enumerate(simulator.scene.bodies))
     labelled = {index: body for index, body in bodies.items() if body.thing.label}
     nodes = [_object(index, body) for index, body in labelled.items()]
     relations = [Relation(index, "in", _BUILDING, 1.0) for index in labelled]
     for (index, body), (other_index, other) in itertools.product(labelled.items(), bodies.items()):
         for predicate in true_predicates(body, other) if other is not body else ():
-            relations.append(Relation(index, predicate, other_index, 1.0))
-            relations += [Relation(index, "on", _SURFACE, 1.0)] * (predicate == "on")
+            # A book on the floor is under the table, but not under the laptop on that table.
+            is_left_to_boxes = predicate == "under" and max(other.size) < FURNITURE_SIZE_M
+            if other_index in labelled and not is_left_to_boxes:
+                relations.append(Relation(index, predicate, other_index, 1.0))
+            if predicate == "on":
+                relations.append(Relation(index, "on", _top(other_index, other).id, 1.0))
+    bearing = {relation.object for relation in relations}
+    tops = [_top(index, body) for index, body in bodies.items()]
+    nodes += [top for top in tops if top.id in bearing or max(top.size) >= FURNITURE_SIZE_M]
 
     rooms = [(_kind(room.name), room.outline_m) for room in simulator.world.rooms]
     rooms += [(room.label, np.array(room.outline)) for room in named_rooms]
     positions_m = np.array([body.position[:2] for body in labelled.values()]).reshape(-1, 2)
-    places = {_BUILDING: ("building", "building"), _SURFACE: ("surface", "surface")}
+    places = {_BUILDING: ("building", "building")}
     for number, (name, outline_m) in enumerate(rooms, len(bodies)):
         places[number] = "room", name
         inside = itertools.compress(labelled, polygons.contains(outline_m, positions_m))
@@ -50,6 +60,11 @@ def _object(index: int, body: Body) -> Node:
     track.extent_m = max(body.size)
     size = track.node(0.0, has_floor=False).attributes["size"]
     return replace(node, attributes={"color": color_of(body.thing), "size": size})
+
+
+def _top(index: int, body: Body) -> Node:
+    (x_m, y_m, z_m), (dx_m, dy_m, dz_m) = body.position, body.size
+    return Node(_BUILDING - 1 - index, "surface", "surface", (x_m, y_m, z_m + dz_m / 2), (dx_m, dy_m, 0), 1.0)
 
 
 def _kind(name: str) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from sgg_ros.arrays import Floats
 from sgg_ros.fusion.association import Pair, associate, associate_rays
 from sgg_ros.fusion.bearings import Ray
 from sgg_ros.fusion.doubles import are_apart, doubles, explained_away, fit_in_one, note_look_alikes
@@ -22,7 +23,7 @@ from sgg_ros.graph.local_graph import LocalObject
 from sgg_ros.graph.scene_graph import PastFind
 from sgg_ros.graph.sighting import Sighting, sightings
 from sgg_ros.graph.view import View
-from sgg_ros.graph.vocabulary import common_name, kind_of, plain_words, without_article
+from sgg_ros.graph.vocabulary import common_name, kind_of, plain_words
 from sgg_ros.sensing.poses import gap_to_box_m
 
 _SIGHT_M = 4.0  # tracks this close to a point this far ahead of the camera are looked for
@@ -89,7 +90,8 @@ class Objects:
             track = Track(next(self._ids), find.label, keyframe)
             track.shape.place(np.array(find.position), np.full(3, track.kind.rough_size_m / 2), keyframe)
             track.existence.last_seen_s = stamp_s
-        label = find.label if find.label in track.labels.votes else track.label
+        is_likely = find.label in track.labels.votes and of_like_size(find.label, track.label)
+        label = find.label if is_likely else track.label
         if track not in self.tracks or track.label != label or not self._is_sure_of(track):
             track.vouch(label, max(_FOUND_CONFIDENCE, self._settings.min_confidence))
         track.is_found = True
@@ -138,26 +140,36 @@ class Objects:
         return track.confidence >= self._settings.min_confidence and not track.existence.has_left
 
     def _track_at(self, find: PastFind) -> Track | None:
-        """Of those there that were ever taken for such a thing: by its label first, and then the nearest.
+        """The track of the thing found: by the find's label, or else by the label that it was seen under.
 
-        A name such as "my mug" is no class. Its thing was seen under another label, so it is what lies there.
-        Other things lie on furniture, so "my table" must have been taken for a table.
+        A name such as "my mug" is no class. If nothing says what it was seen as, it is what lies there.
+        Other things lie on furniture, so "dad's table" must then have been taken for a table.
         """
-        point_m, kind, words = np.array(find.position), kind_of(find.label), plain_words(find.label)
-        is_named_furniture = kind.on_floor and not kind.moves and without_article(words) != words
-        called = common_name if is_named_furniture else str
-        label, around = called(find.label), self.tracks.within(_AT_THE_FIND_M + kind.rough_size_m, point_m)
+        point_m, seen_as = np.array(find.position), find.seen_as or _furniture_in(find.label)
+        for label in filter(None, (find.label, seen_as)):
+            if track := self._labelled_at(point_m, label):
+                return track
+        kind = kind_of(find.label)
+        is_name = kind.size_m is None or common_name(find.label) != find.label
+        if not is_name or kind_of(seen_as).is_furniture:
+            return None
+        around = self.tracks.within(_AT_THE_FIND_M, point_m)
+        gaps_m = {t: math.dist(point_m, t.box_m.mean(axis=0)) for t in around if t.kind.is_portable}
+        return self._likeliest(gaps_m, find.label)
+
+    def _labelled_at(self, point_m: Floats, label: str) -> Track | None:
+        """Of the tracks there that were ever taken for such a thing."""
         gaps_m = {
             track: float(gap_to_box_m(point_m, track.box_m.mean(axis=0), np.ptp(track.box_m, axis=0)))
-            for track in around
-            if label in map(called, track.labels.votes) and of_like_size(label, track.label)
+            for track in self.tracks.within(_AT_THE_FIND_M + kind_of(label).rough_size_m, point_m)
+            if common_name(label) in map(common_name, track.labels.votes) and of_like_size(label, track.label)
         }
-        if not (gaps_m or is_named_furniture) and (kind.size_m is None or common_name(label) != label):
-            gaps_m = {t: math.dist(point_m, t.box_m.mean(axis=0)) for t in around if t.kind.is_portable}
+        return self._likeliest(gaps_m, label)
+
+    def _likeliest(self, gaps_m: dict[Track, float], label: str) -> Track | None:
+        """Of those at the find: by its label first, and then the nearest."""
         near = (track for track, gap_m in gaps_m.items() if gap_m < _AT_THE_FIND_M)
-        return min(
-            near, key=lambda t: (called(t.label) != label, not self._is_sure_of(t), gaps_m[t]), default=None
-        )
+        return min(near, key=lambda t: (t.label != label, not self._is_sure_of(t), gaps_m[t]), default=None)
 
     def _feed(
         self, matches: dict[int, Track], index: int, sighting: Sighting, view: View, keyframe: int
@@ -282,3 +294,9 @@ class Objects:
         self.votes.forget(track)
         if track in self._departed:
             self._departed.remove(track)
+
+
+def _furniture_in(name: str) -> str:
+    """The label of the furniture that a name ends in, as "dad's old desk" does; empty if there is none."""
+    label = common_name(plain_words(name).rpartition(" ")[2])
+    return label if kind_of(label).on_floor and not kind_of(label).moves else ""

@@ -14,10 +14,10 @@ from sgg_ros.fusion.support import owners, resting
 from sgg_ros.fusion.surfaces import Surface
 from sgg_ros.fusion.track import Track
 from sgg_ros.graph.local_graph import Relation
+from sgg_ros.graph.spatial import ACTIONS
 
 _NEXT_TO_M = 0.35
 _PATCH_POINTS, _OVERHANG_M = 12, 0.08
-_ACTIONS = ("hold", "wear", "ride", "carry", "sit on", "use")
 
 
 class RelationVotes:
@@ -91,7 +91,7 @@ def _from_geometry(
             score = 0.7 + 0.3 * votes.share(small, predicate, large)
             yield Relation(small.id, predicate, large.id, round(score, 3))
         for subject, thing in (small, large), (large, small):
-            for action in _ACTIONS if subject.label == "person" else ():
+            for action in ACTIONS if subject.label == "person" else ():
                 if (share := votes.share(subject, action, thing)) > 0.5:
                     yield Relation(subject.id, action, thing.id, round(share, 3))
 

@@ -20,6 +20,8 @@ from sgg_ros.settings import Settings, read_yaml, written_path
 SHIPPED = DATA / "ontology.yaml"
 _Word = Annotated[Term, AfterValidator(plain)]
 _ALSO = {"ride": "on", "park next": "next to", "carry": "hold"}
+# Perception would turn a relation round if the ontology listed its inverse.
+_UNLISTED_INVERSES = {"on": "under", "door to": "door to"}
 
 
 class _Fit(Settings):
@@ -77,13 +79,18 @@ class Ontology:
         return self._inverses.get(plain_words(predicate))
 
     def readings(self, predicate: str) -> tuple[list[str], list[str]]:
-        """What it says of its subject, and of its object: who sits on a bench is on it; it is under them."""
+        """What it says of its subject, and of its object.
+
+        Who sits on a bench is on it, above it and near it. The bench is under them and near them.
+        """
         wider = (
             self.wordings.get(words)
             for words in (plain_words(predicate).partition(" ")[2], _ALSO.get(predicate, ""))
         )
         names = list(filter(None, (self.meaning(predicate), *wider)))
-        return names, list(filter(None, (self.inverse(name) or "under" * (name == "on") for name in names)))
+        names += ["above"] * ("on" in names)
+        inverses = [self.inverse(name) or _UNLISTED_INVERSES.get(name) for name in names]
+        return [*names, "near"], [*filter(None, inverses), "near"]
 
     def roles(self, labels: Sequence[str], predicates: tuple[str, ...]) -> Mask:
         """(2, labels, predicates): whether each can be the subject, and the object."""

@@ -5,11 +5,23 @@ from collections.abc import Iterable, Sequence
 from heapq import nlargest
 from typing import NamedTuple
 
-from sgg_ros.graph.grammar import forms_of
+from sgg_ros.errors import InputError
+from sgg_ros.graph.grammar import counted, forms_of
 from sgg_ros.graph.ontology import Ontology
-from sgg_ros.graph.query import ANY_OBJECT, described, without_copulas
+from sgg_ros.graph.query import (
+    ANY_OBJECT,
+    Description,
+    described,
+    with_everyday_wordings,
+    without_copulas,
+    without_posture,
+)
+from sgg_ros.graph.refusals import check_adjectives
 from sgg_ros.graph.scene_graph import SceneGraph
+from sgg_ros.graph.spatial import IN_A_PHOTO, photo_relations
 from sgg_ros.graph.vocabulary import Vocabulary, plain
+
+_BY_BOXES = 0.5  # the score of a relation that only the boxes show; even odds, since they have no depth
 
 
 class Fit(NamedTuple):
@@ -27,12 +39,32 @@ class Retrieval:
     ) -> None:
         self._ontology = ontology
         known = [*predicates, *filter(None, map(ontology.inverse, map(ontology.meaning, predicates)))]
-        self._wordings = {
-            form: ontology.meaning(name) for name in known for form in forms_of(plain(name))
-        } | ontology.wordings
+        wordings = with_everyday_wordings(
+            {form: ontology.meaning(name) for name in known for form in forms_of(plain(name))}
+            | ontology.wordings
+        )
         vocabulary = Vocabulary([*labels, "object"], ANY_OBJECT)
-        text = text if vocabulary.find(text) else without_copulas(text, self._wordings)
-        self.description = described(text, vocabulary, self._wordings, vocabulary)
+        text = text if vocabulary.find(text) else without_copulas(text, wordings)
+        asked = described(text, vocabulary, wordings, vocabulary)
+        if asked.subject.label != "person":
+            clauses = tuple((without_posture(name), noun) for name, noun in asked.clauses)
+            asked = Description(asked.subject, clauses)
+        self.description = asked
+        self._check(predicates)
+
+    def _check(self, predicates: Sequence[str]) -> None:
+        """Refuse what no photo's graph could hold."""
+        subject, clauses = self.description.subject, self.description.clauses
+        nouns = [subject, *(noun for _, noun in clauses)]
+        readings = [name for each in predicates for names in self._ontology.readings(each) for name in names]
+        for noun in nouns:
+            check_adjectives(noun, in_photo=True)
+        for (name, noun), before in zip(clauses, nouns, strict=False):
+            if predicates and name not in (*readings, *IN_A_PHOTO):
+                raise InputError(f"the relation model has no predicate {name!r}; say 'near'")
+            if not any(self._ontology.allows(one.label, name, noun.label) for one in (subject, before)):
+                pair = f"{counted(subject.label, 1)} and {counted(noun.label, 1)}"
+                raise InputError(f"the ontology rules out {name!r} between {pair}; say 'near'")
 
     def fit(self, graph: SceneGraph) -> Fit | None:
         """Of the objects that fit best, or None if one of the nouns is not there."""
@@ -43,6 +75,8 @@ class Retrieval:
                 scores[name, edge.object][edge.subject] = edge.score
             for name in inverses:
                 scores[name, edge.subject][edge.object] = edge.score
+        for one, name, other in photo_relations(graph):
+            scores[name, other].setdefault(one, _BY_BOXES)
         clauses = [
             (name, list(filter(noun.describes, graph.nodes))) for name, noun in self.description.clauses
         ]

@@ -41,10 +41,14 @@ class Node:
 
 @dataclass(frozen=True)
 class PastFind:
-    """Where a search found a thing of this label."""
+    """Where a search found a thing of this label.
+
+    If the label is a name, such as "dad's table", `seen_as` is the detector's own label, or empty.
+    """
 
     label: str
     position: Vector
+    seen_as: str = ""
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 
 from sgg_ros.graph.grammar import counted, listed, metres, sentence, verb_phrase
 from sgg_ros.graph.local_graph import Relation
-from sgg_ros.graph.query import related_nodes
 from sgg_ros.graph.scene_graph import Node, SceneGraph
+from sgg_ros.graph.spatial import Relations
 from sgg_ros.graph.vocabulary import common_name
 
 _PLACINGS = "on", "in", "under", "next to", "above"  # the most telling first
@@ -40,13 +40,13 @@ class Names:
 
 class Narrator:
     def __init__(self, graph: SceneGraph) -> None:
-        self._graph, self._related = graph, related_nodes(graph)
+        self._graph, self._related = graph, Relations(graph).stored
         self._nodes, self._names = {node.id: node for node in graph.nodes}, Names(graph.nodes)
         self._order = {node.id: index for index, node in enumerate(graph.nodes)}
         # Indexed once, so that a room takes time only for what is in it.
         self._things_in = defaultdict[int, list[Node]](list)
         for thing in graph.objects:
-            for place in self._related[thing.id, "in"]:
+            for place in self._related("in")[thing.id]:
                 self._things_in[place].append(thing)
         self._doors = defaultdict[int, set[int]](set)
         for room in graph.layer("room"):
@@ -114,13 +114,13 @@ class Narrator:
 
     def _bears(self, node: Node, other: Node) -> bool:
         """A table is not found by what lies on it or hangs over it."""
-        is_above = node.id in self._related[other.id, "above"] and math.prod(other.size) < math.prod(
+        is_above = node.id in self._related("above")[other.id] and math.prod(other.size) < math.prod(
             node.size
         )
-        return is_above or node.id in self._related[other.id, "on"]
+        return is_above or node.id in self._related("on")[other.id]
 
     def _around(self, node: Node, predicate: str, layer: str) -> list[Node]:
-        others = (self._nodes[other] for other in sorted(self._related[node.id, predicate]))
+        others = (self._nodes[other] for other in sorted(self._related(predicate)[node.id]))
         return [other for other in others if other.layer == layer]
 
 

@@ -42,7 +42,7 @@ class Album:
                     file.unlink()
 
     def graph_of(self, photo: Path) -> SceneGraph:
-        """Its nodes have no position or size."""
+        """Its nodes have no position or size. A node's outline is two corners of its box, in pixels."""
         try:
             key = hashlib.sha256(repr([_stamp(photo), self._made_by]).encode()).hexdigest()
             kept = self._folder / f"{key}.json"
@@ -56,7 +56,14 @@ class Album:
         seen = self._perception.perceive(frame)
         nodes = tuple(
             Node(
-                thing.id, "object", thing.label, _NOWHERE, _NOWHERE, thing.score, attributes=thing.attributes
+                thing.id,
+                "object",
+                thing.label,
+                _NOWHERE,
+                _NOWHERE,
+                thing.score,
+                attributes=thing.attributes,
+                outline=(thing.box[:2], thing.box[2:]),
             )
             for thing in seen.objects
         )

@@ -112,7 +112,11 @@ class Search:
     def finds(self) -> list[PastFind]:
         """Those that stand, for `Fusion.note_find`."""
         return [
-            PastFind(quest.wanted.label, tuple(quest.find.position_m.astype(float).round(3).tolist()))
+            PastFind(
+                quest.wanted.label,
+                tuple(quest.find.position_m.astype(float).round(3).tolist()),
+                quest.wanted.seen_as(quest.find.best_sighting.thing),
+            )
             for quest in self._found
             if quest.find and not quest.wanted.is_nameless
         ]

@@ -110,7 +110,7 @@ class Quest:
 
     def _check(self) -> None:
         for candidate in self.belief.candidates.confirmed(self._settings.min_confidence):
-            fits = self.wanted.is_plain or self.wanted.is_at(candidate.position_m, self._graph())
+            fits = self.wanted.is_plain or not self.wanted.mismatch(candidate.position_m, self._graph())
             is_swapped = self.wanted.belies_memory(
                 candidate.position_m, candidate.best_sighting.thing, self._memory
             )

@@ -1,7 +1,7 @@
 """What a search is for: one thing or several, each a label or a description, perhaps within a polygon."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import cv2
@@ -28,11 +28,13 @@ class Target:
     """All of `things`. `polygon_m` has the x and y of corners in the map frame, or is empty.
 
     `room` is the one that the search is confined to. It is also the last clause of each description.
+    `user_rooms` are the user's own names for rooms, as far as the target mentions them.
     """
 
     things: tuple[Wanted, ...]
     polygon_m: Corners = ()
     room: str = ""
+    user_rooms: tuple[str, ...] = field(default=(), compare=False)
 
     def __post_init__(self) -> None:
         check_polygon(self.polygon_m)
@@ -64,7 +66,9 @@ class Target:
         rooms = sorted({*room_signs(), *room_names, *(node.label for node in graph.layer("room"))} - {"room"})
         room = room_named(room, rooms) if room.strip() else ""
         things = things_named(text, Vocabulary(labels), graph, rooms, room, photos, enrolled, any_words)
-        return cls(things, tuple(polygon_m), room)
+        landmarks = {noun.label for thing in things for _, noun in thing.description.clauses}
+        user_rooms = (name for name in rooms if common_name(name) in landmarks and name not in room_signs())
+        return cls(things, tuple(polygon_m), room, tuple(user_rooms))
 
     @property
     def shown(self) -> list[Shown]:
@@ -108,8 +112,9 @@ class Target:
 
     def check_room_in(self, graph: SceneGraph) -> None:
         """A user's name is lost if its point is in no room of the map that `graph` was cut from."""
-        if self.room and self.room not in {*room_signs(), *(node.label for node in graph.layer("room"))}:
-            raise InputError(f"no room of this map is named {self.room!r}; see fusion.room_names")
+        known = {"", *room_signs(), *(node.label for node in graph.layer("room"))}
+        if lost := {self.room, *self.user_rooms} - known:
+            raise InputError(f"no room of this map is named {min(lost)!r}; see fusion.room_names")
 
     def allows(self, position_m: Sequence[float] | Floats) -> bool:
         xy_m = float(position_m[0]), float(position_m[1])

@@ -1,6 +1,6 @@
 """One of the things that a search is for, and what fits its description."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -8,14 +8,17 @@ import numpy as np
 from sgg_ros.arrays import Floats
 from sgg_ros.graph.appearance import Example, Shown
 from sgg_ros.graph.local_graph import LocalObject
-from sgg_ros.graph.query import Description, Noun
-from sgg_ros.graph.scene_graph import Node, SceneGraph
+from sgg_ros.graph.query import Description, Matcher
+from sgg_ros.graph.scene_graph import SceneGraph
+from sgg_ros.graph.spatial import NEAR_M
 from sgg_ros.graph.vocabulary import room_signs
 from sgg_ros.search.places import Places
 from sgg_ros.sensing.poses import gap_to_box_m
 
 _SAME_M, _AS_NEAR_M = 0.3, 0.05
 _AT_THE_LANDMARK = 6.0
+_REACH_M = {"next to": 0.6, "near": NEAR_M}  # from a landmark's box to the middle of a cell, by predicate
+_IN_LINE_M = 0.15  # that reach for the other predicates: about one cell
 _NAMELESS_ROOM = 0.1
 _SETTLED_NAME = 0.6  # a sink alone makes a room a bathroom, but with less confidence than this
 NAMELESS = "thing"
@@ -47,22 +50,31 @@ class Wanted:
     def is_called(self, words: Collection[str]) -> bool:
         return self.label in words or bool(self.shown and self.shown.name in words)
 
-    def is_at(self, position_m: Floats, graph: SceneGraph) -> bool:
-        """Whether the graph has a thing there that fits the description. A neighbour that fits won't do."""
+    def seen_as(self, thing: LocalObject) -> str:
+        """The detector's own label for a thing that was recognised by its photos alone; otherwise empty."""
+        others = thing.scores.keys() - {self.label} if self.example and not self.example.has_class else ()
+        return max(sorted(others), key=thing.scores.__getitem__, default="")
 
-        def nearest_m(nodes: Iterable[Node]) -> float:
-            gaps_m = (float(gap_to_box_m(position_m, node.position, node.size)) for node in nodes)
-            return min(gaps_m, default=np.inf)
+    def mismatch(self, position_m: Floats, graph: SceneGraph) -> str:
+        """What does not fit about the thing there, such as "it is blue"; empty if it fits the description.
 
-        any_m = nearest_m(filter(Noun(self.description.subject.label).describes, graph.objects))
-        return any_m < _SAME_M and nearest_m(self.description.nodes(graph)) < any_m + _AS_NEAR_M
+        A neighbour that fits won't do.
+        """
+        if self.is_plain:
+            return ""
+        matcher = Matcher(self.description, graph)
+        nodes = [node for node in matcher.candidates() if node.layer == "object"]
+        gaps_m = [float(gap_to_box_m(position_m, node.position, node.size)) for node in nodes]
+        if (least_m := min(gaps_m, default=np.inf)) >= _SAME_M:
+            return "it was not seen well enough to check the description"
+        there = [nodes[index] for index in np.argsort(gaps_m) if gaps_m[index] < least_m + _AS_NEAR_M]
+        return "" if any(map(matcher.fits, there)) else matcher.mismatch(there[0])
 
     def belies_memory(self, position_m: Floats, seen: LocalObject, memory: SceneGraph) -> bool:
         """Whether a thing that used to fit now shows another colour. The graph is slow to change its mind."""
-        asked = self.description.subject.adjectives
-        return "color" in seen.attributes and any(
-            node.attributes.get("color") in asked - {seen.attributes["color"]}
-            and gap_to_box_m(position_m, node.position, node.size) < _SAME_M
+        asked, color = self.description.subject.colors, seen.attributes.get("color")
+        return bool(asked and color and color not in asked) and any(
+            gap_to_box_m(position_m, node.position, node.size) < _SAME_M
             for node in filter(self.description.subject.describes, memory.objects)
         )
 
@@ -81,7 +93,7 @@ class Wanted:
                     chance[places.inside(room.outline)] = 1
                 bias *= chance
             else:
-                reach_m = 0.6 if predicate == "next to" else 0.15
+                reach_m = _REACH_M.get(predicate, _IN_LINE_M)
                 is_near = np.zeros(places.count, bool)
                 for node in filter(noun.describes, graph.objects):
                     is_near |= gap_to_box_m(places.centres_m, node.position[:2], node.size[:2]) < reach_m

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Sequence
 
 from sgg_ros.errors import InputError
 from sgg_ros.graph.appearance import Shown
-from sgg_ros.graph.query import Description, Noun, parse, phrases, words_of
+from sgg_ros.graph.query import SIZES, Description, Noun, parse, phrases, words_of
+from sgg_ros.graph.refusals import check_answerable, refuse_as_label
 from sgg_ros.graph.scene_graph import SceneGraph
-from sgg_ros.graph.vocabulary import Vocabulary, common_name, plain, without_article
+from sgg_ros.graph.vocabulary import Vocabulary, adjectives, common_name, place_names, plain, without_article
 from sgg_ros.search.wanted import NAMELESS, Wanted
 from sgg_ros.sensing.photos import check_count
 
 MAX_THINGS = 10
-_FROM_ONE_SIDE = ("left of", "right of", "in front of")
 _SEPARATOR = re.compile("[,;&\uff0c\u3001]")
 # What a request has beside its things, in `plain` words.
 _FILLER = re.compile(
@@ -41,9 +41,8 @@ def things_named(
         raise InputError("photos show one thing; enrol each of several under a name, and ask for the names")
     for part in parts:
         asked = _asked(part, graph, vocabulary, rooms, any_words or bool(photos))
-        for predicate, _ in asked.clauses:
-            if predicate in _FROM_ONE_SIDE:
-                raise InputError(f"{predicate!r} depends on where one stands; say 'next to'")
+        check_answerable(asked, graph, rooms)
+        _check_landmarks(asked, [*known.labels, *rooms, *(node.label for node in graph.nodes)])
         label, description = asked.subject.own_label, Description(asked.subject, asked.clauses + confined)
         called = without_article(part) if asked.clauses or asked.subject.adjectives else label
         shown = _shown(label, named.get(label), photos, known)
@@ -58,10 +57,22 @@ def _asked(
     new = [phrases(text, words_of(graph)[1])[0], plain(text)] if any_words and plain(text) else []
     for vocabulary in (subjects, *(Vocabulary([*subjects.labels, without_article(each)]) for each in new)):
         try:
-            return parse(text, graph, vocabulary, rooms)
+            asked = parse(text, graph, vocabulary, rooms)
         except InputError as error:
             refusal = error
+        else:
+            if vocabulary is not subjects:
+                refuse_as_label(asked.subject.own_label)
+            return asked
     raise refusal
+
+
+def _check_landmarks(asked: Description, labels: Iterable[str]) -> None:
+    """A clause can hold only if its noun can come into the graph."""
+    seen = {*place_names(), *map(common_name, labels)}
+    for _, noun in asked.clauses:
+        if noun.label not in seen:
+            raise InputError(f"the detector has no label {noun.own_label!r}; name another landmark, or none")
 
 
 def _shown(label: str, enrolled: Shown | None, photos: Sequence[bytes], known: Vocabulary) -> Shown | None:
@@ -74,13 +85,34 @@ def _shown(label: str, enrolled: Shown | None, photos: Sequence[bytes], known: V
 def _parts(text: str, vocabulary: Vocabulary) -> list[str]:
     """A label may have a comma or an "and" of its own, but "tv, remote" is not a tv remote."""
     is_label = (label := vocabulary.find(text)) and _SEPARATOR.search(label)
-    parts = [
-        plain(part) if vocabulary.find(part) else _FILLER.sub("", plain(part))
-        for piece in ([text] if is_label else _SEPARATOR.split(text))
-        for part in ([piece] if vocabulary.find(piece) else re.split(r"(?i)\band\b", piece))
-    ]
-    if not (parts := list(filter(None, parts))):
+    parts = []
+    for listing in [text] if is_label else text.split(";"):
+        parts += _with_colors_joined(
+            [
+                plain(part) if vocabulary.find(part) else _FILLER.sub("", plain(part))
+                for piece in ([listing] if is_label else _SEPARATOR.split(listing))
+                for part in ([piece] if vocabulary.find(piece) else re.split(r"(?i)\band\b", piece))
+            ],
+            vocabulary,
+        )
+    if not parts:
         raise InputError(f"{text!r} names nothing; say what to find, such as 'banana'")
     if len(parts) > MAX_THINGS:
         raise InputError(f"a search takes at most {MAX_THINGS} things, not {len(parts)}")
     return parts
+
+
+def _with_colors_joined(parts: Sequence[str], vocabulary: Vocabulary) -> list[str]:
+    """Mend "orange" and "white bowl", which were one thing. "An orange" and "a white bowl" are two."""
+    wordings = words_of(SceneGraph())[1]
+    joined: list[str] = []
+    for part in filter(None, reversed(parts)):
+        last, noun = part.split()[-1], phrases(joined[0], wordings)[0] if joined else ""
+        following = adjectives().get(noun.partition(" ")[0]) if not vocabulary.find(noun) else None
+        # A size comes before colours, so "orange and large bowl" starts with the fruit.
+        is_a_thing = vocabulary.find(last) and following in SIZES
+        if last in adjectives() and following and not is_a_thing:
+            joined[0] = f"{part} and {joined[0]}"
+        else:
+            joined.insert(0, part)
+    return joined

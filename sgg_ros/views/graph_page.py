@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from sgg_ros.graph.query import nouns_of, related_nodes, words_of
+from sgg_ros.graph.query import JOINERS, SIZES, nouns_of, words_of
+from sgg_ros.graph.refusals import refusal_of
 from sgg_ros.graph.scene_graph import Node, SceneGraph
+from sgg_ros.graph.spatial import Relations
 from sgg_ros.graph.vocabulary import ARTICLES, adjectives, common_name
 from sgg_ros.graph.wireframe import label_color, wires_m
 from sgg_ros.views.page import write_page
@@ -19,6 +21,8 @@ def write_graph_page(graph: SceneGraph, title: str, path: Path) -> None:
 def page_data(graph: SceneGraph, title: str) -> dict[str, Any]:
     """What words mean and what is related to what are worked out here; the page only looks them up."""
     vocabulary, wordings = words_of(graph)
+    refusals = {predicate: refusal_of(predicate, graph) for predicate in sorted(set(wordings.values()))}
+    relations, ids = Relations(graph), frozenset(node.id for node in graph.nodes)
     return {
         "title": title,
         "frame": graph.frame_id,
@@ -26,11 +30,16 @@ def page_data(graph: SceneGraph, title: str) -> dict[str, Any]:
         "edges": [(str(edge.subject), edge.predicate, str(edge.object)) for edge in graph.relations],
         "articles": ARTICLES,
         "adjectives": adjectives(),
+        "sizes": sorted(SIZES),
+        "joiners": JOINERS,
+        "refusals": list(refusals.items()),
         "nouns": [(name, common_name(label)) for name, label in vocabulary.names.items()],
         "wordings": sorted(wordings.items(), key=lambda wording: -len(wording[0])),
         "related": [
-            (f"{one} {predicate}", list(map(str, sorted(to))))
-            for (one, predicate), to in related_nodes(graph).items()
+            (f"{node.id} {predicate}", list(map(str, sorted(to))))
+            for node in graph.nodes
+            for predicate, refusal in refusals.items()
+            if not refusal and (to := relations.among(node.id, predicate, ids))
         ],
     }
 

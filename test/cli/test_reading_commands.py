@@ -4,6 +4,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from graph.layered_home import HOME
 from PIL import Image
 from typer.testing import CliRunner
 
@@ -35,7 +36,7 @@ def detected(tmp_path, monkeypatch):
     def perceive(frame):
         widths.append(frame.camera.width)
         labels, predicate = SEEN[frame.camera.width]
-        objects = [LocalObject(id, {label: 1.0}, (0, 0, 1, 1)) for id, label in enumerate(labels)]
+        objects = [LocalObject(id, {label: 1.0}, (id, 0, id + 1, 1)) for id, label in enumerate(labels)]
         return SimpleNamespace(objects=objects, relations=(Relation(0, predicate, 1, 0.5),))
 
     card = SimpleNamespace(labels=("person", "dog", "bicycle", "cup"), is_faster_rcnn=False, files=list)
@@ -103,6 +104,21 @@ def test_a_saved_graph_is_described_and_questioned(tmp_path):
         "The cup is in Anna's room, at (1.00, 2.00, 0.00) m.\n"
     )
     assert run("query", path, "how many cups", "--json") == run("query", path, "cup", "--json")
+
+
+def test_a_query_that_nothing_fits_tells_of_near_misses(tmp_path):
+    save_graph(HOME, path := str(tmp_path / "g.json"))
+    miss = "There is an orange at (2.00, 1.80, 0.04) m, but it is in the kitchen.\n"
+    assert run("query", path, "orange in the bedroom") == (1, f"nothing matches\n{miss}")
+    done = CliRunner().invoke(app, ["query", path, "orange in the bedroom", "--json"])
+    assert (done.exit_code, done.stdout, done.stderr) == (1, "[]\n", miss)
+
+
+def test_the_boxes_of_a_photo_tell_left_from_right(detected):
+    def holds(text):
+        return [each["holds"] for each in run("retrieve", text, "p", "--json")[1]]
+
+    assert (holds("dog to the left of the bike"), holds("dog right of bike")) == ([True], [False])
 
 
 def test_kept_graphs_are_private_and_do_not_outlive_their_use(detected):

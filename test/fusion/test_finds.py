@@ -111,7 +111,7 @@ def test_a_find_of_no_known_class_is_not_taken_for_what_it_lies_on(with_cup):
     assert labels(fusion.graph()) == ["dining table", "stapler"]
 
 
-@pytest.mark.parametrize("name", ["my table", "Our Desk"])
+@pytest.mark.parametrize("name", ["my table", "Our Desk", "dad's table"])
 @pytest.mark.parametrize("position", [(3.5, 3.7, 0.74), FIND.position], ids=["at its end", "by the cup"])
 def test_a_find_of_enrolled_furniture_is_the_piece_that_the_detector_saw(with_cup, name, position):
     before = fused(fusion := Fusion(), with_cup)
@@ -119,6 +119,19 @@ def test_a_find_of_enrolled_furniture_is_the_piece_that_the_detector_saw(with_cu
     assert fusion.graph().objects == before.objects
     fusion.note_find(mine, rejected=True)
     assert fusion.graph() == before
+
+
+def test_a_find_is_the_object_that_it_was_seen_as_whatever_its_name(with_cup, tmp_path):
+    before = fused(fusion := Fusion(), with_cup)
+    finds = (
+        PastFind("the heirloom", FIND.position, "dining table"),
+        PastFind("doll's bed", FIND.position, "cup"),
+    )
+    for find in finds:
+        fusion.note_find(find)
+    assert fusion.graph().objects == before.objects
+    save_graph(fusion.graph(), tmp_path / "graph.json")
+    assert load_graph(tmp_path / "graph.json").finds == finds
 
 
 def test_enrolled_furniture_is_not_taken_for_a_piece_of_another_class_or_for_what_stands_on_it(with_cup):

@@ -54,6 +54,15 @@ def asked(text, graph=HOME):
         ("what's below the desk", "An orange.", [9]),
         ("what is in the living room", "A couch and a cup.", [7, 8]),
         ("cup on couch", "", [7]),
+        ("banana on couch", "", []),
+        (
+            "orange on the couch",
+            "Nothing in the graph matches. "
+            "There is an orange at (2.00, 1.80, 0.04) m, but it is not on a couch.",
+            [],
+        ),
+        ("what is on the bed", "Nothing in the graph matches. No bed was seen.", []),
+        ("what is near the table", "2 cups and an orange.", [5, 6, 9]),
     ],
 )
 def test_a_question_gets_its_answer_and_its_nodes(text, answer, ids):
@@ -122,6 +131,9 @@ def test_plurals(plural):
         ("bike beneath person", (0, "on", 1), 1),
         ("bike behind person", (0, "in front of", 1), 1),
         ("bike near person", (0, "next to", 1), 1),
+        ("bike near person", (0, "ride", 1), 1),
+        ("person above bike", (0, "on", 1), 1),
+        ("bike standing by person", (0, "next to", 1), 1),
         ("bike on person", (0, "on", 1), 0),
         ("person riding bike", (0, "next to", 1), 0),
         ("person behind bike", (0, "in front of", 1), 0),
@@ -130,6 +142,20 @@ def test_plurals(plural):
 def test_retrieval_knows_synonyms_inverses_and_wider_predicates(text, triplet, held):
     wanted = Retrieval(text, Vocabulary().labels, ["ride", "sit on", "in the front of"], load_ontology())
     assert wanted.fit(photo(["person", "bicycle"], triplet)) == Fit(held, 0.5 if held else 1)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("large cup", "a photo does not show how large"),
+        ("person eating pizza", "the relation model has no predicate 'eat'"),
+        ("cup riding a bike", "the ontology rules out 'ride'"),
+        ("cup not on table", "'not' cannot be answered"),
+    ],
+)
+def test_retrieval_refuses_what_no_photo_could_show(text, cause):
+    with pytest.raises(InputError, match=cause):
+        Retrieval(text, Vocabulary().labels, ["ride", "on"], load_ontology())
 
 
 def test_each_noun_needs_an_object_of_its_own_and_the_best_are_chosen():

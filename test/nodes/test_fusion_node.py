@@ -88,6 +88,8 @@ def test_load_query_save_and_reset(fusion):
     assert [node.id for node in fusion.call(Query, "sgg/query", text="mugs on the table").nodes] == [3]
     counted = fusion.call(Query, "sgg/query", text="How many mugs are on the table?")
     assert (counted.success, counted.message, len(counted.nodes)) == (True, "There is 1.", 1)
+    missed = fusion.call(Query, "sgg/query", text="cup near a laptop")
+    assert (missed.success, missed.message.endswith("but no laptop was seen.")) == (True, True)
     fusion.until(lambda: last_drawn(Marker.ADD))
     assert fusion.call(GraphFile, "sgg/save", name="days/monday.json").success
     assert {node.id for node in load_graph(fusion.folder / "graphs/days/monday.json").nodes} == {3, 7}
@@ -103,6 +105,7 @@ def test_services_say_why_they_fail(fusion):
         (fusion.call(GraphFile, "sgg/load", name="odom.json"), "its frame is 'odom'"),
         (fusion.call(GraphFile, "sgg/save", name="long" * 100), "too long"),
         (fusion.call(Query, "sgg/query", text="bananna"), "banana"),
+        (fusion.call(Query, "sgg/query", text="cup behind the laptop"), "depends on where one stands"),
     ]:
         assert not response.success
         assert cause in response.message

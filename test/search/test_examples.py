@@ -42,11 +42,13 @@ def test_free_words_become_prompts_and_known_clauses_stay():
     target = Target.parse("a red stapler on a table, red mug and jar with a lid", any_words=True)
     assert target.prompts == ["red stapler", "cup", "jar with a lid"]
     assert [len(thing.description.clauses) for thing in target.things] == [1, 0, 0]
+    labels = ["black and white stapler", "green t shirt", "red left shoe"]
+    assert Target.parse(", ".join(labels), any_words=True).prompts == labels
     with pytest.raises(InputError, match="names nothing"):
         Target.parse("?", any_words=True)
 
 
-def search(likeness_at, label="cup"):
+def search(likeness_at, label="cup", also=()):
     """Among cups, each with its likeness to the photo. The last is the one meant."""
     sim = simulator(
         table(2, 4), table(6, 4, name="far"), *(cup(x, on="far" if x > 4 else "table") for x in likeness_at)
@@ -56,7 +58,11 @@ def search(likeness_at, label="cup"):
         x_m = transform(sim.map_from_camera, thing.points_m)[:, 0].mean()
         likeness = likeness_at[min(likeness_at, key=lambda at_m: abs(at_m - x_m))]
         embedding = likeness * MINE + np.sqrt(1 - likeness**2) * OTHER
-        return replace(thing, embedding=embedding, scores={label: 0.9}) if thing.label == "cup" else thing
+        return (
+            replace(thing, embedding=embedding, scores={label: 0.9, **dict(also)})
+            if thing.label == "cup"
+            else thing
+        )
 
     def look():
         graph = perfect_look(sim)
@@ -68,6 +74,11 @@ def search(likeness_at, label="cup"):
 
 def test_a_thing_with_no_name_teaches_no_other_search():
     assert [len(search({6: 0.85}, label).graph.finds) for label in ("cup", "thing")] == [1, 0]
+
+
+def test_a_find_under_a_name_carries_the_detectors_label():
+    [find] = search({6: 0.85}, "dad's pride", {"cup": 0.8, "vase": 0.4}).graph.finds
+    assert (find.label, find.seen_as) == ("dad's pride", "cup")
 
 
 def test_two_named_things_of_one_class_are_told_apart_in_a_rejection():

@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from box_worlds import box, cup, perfect_look
+from graph.layered_home import HOME
 from small_flat import BLUE_CUP, EAST_END, EAST_M, RED_CUP, WEST_M, flat
 
 from sgg_ros.config import Config
@@ -10,6 +11,7 @@ from sgg_ros.errors import InputError
 from sgg_ros.evaluation.episode import run_episode
 from sgg_ros.evaluation.true_graph import true_graph
 from sgg_ros.graph.appearance import Shown
+from sgg_ros.graph.local_graph import LocalObject
 from sgg_ros.graph.query import query
 from sgg_ros.graph.scene_graph import Node, SceneGraph
 from sgg_ros.search.places import Places
@@ -142,6 +144,7 @@ def test_numbers_are_a_polygon_unless_they_could_name_a_room():
         ("blue cup", "", EAST_M),
         ("cup in the bedroom", "", WEST_M),
         ("cup next to a book", "", EAST_M),
+        ("blue cup near the table", "", EAST_M),
         ("green cup", "", None),
         ("blue cup", "bedroom", None),
         ("cup", "bedroom", WEST_M),
@@ -187,6 +190,85 @@ def test_one_instance_answers_two_descriptions_only_if_it_fits_both():
     assert finds(episode) == [WEST_M, None, WEST_M]
 
 
+@pytest.mark.parametrize(
+    ("text", "things"),
+    [
+        ("Orange and white bowl", ["orange white bowl"]),
+        ("find an orange-and-white bowl", ["orange white bowl"]),
+        ("orange/white bowl", ["orange white bowl"]),
+        ("orange & white bowl", ["orange white bowl"]),
+        ("white or orange bowl", ["orange white bowl"]),
+        ("red, orange, and white bowl", ["orange red white bowl"]),
+        ("black and white cat and a big, red ball", ["black white cat", "large red sports ball"]),
+        ("banana, orange and white bowl", ["banana", "orange white bowl"]),
+        ("cup next to the orange and white bowl", ["cup"]),
+        ("orange bowl", ["orange bowl"]),
+        ("orange and banana", ["orange", "banana"]),
+        ("an orange and a white bowl", ["orange", "white bowl"]),
+        ("oranges and white bowl", ["orange", "white bowl"]),
+        ("orange; white bowl", ["orange", "white bowl"]),
+        ("orange and large bowl", ["orange", "large bowl"]),
+        ("white bowl and orange on the table", ["white bowl", "orange"]),
+    ],
+)
+def test_joined_colours_describe_one_thing(text, things):
+    nouns = [thing.description.subject for thing in Target.parse(text).things]
+    assert [" ".join([*sorted(noun.adjectives), noun.label]) for noun in nouns] == things
+
+
+def test_either_of_two_colours_will_do():
+    assert finds(search("green and blue cup", RED_CUP, BLUE_CUP)[0]) == [EAST_M]
+
+
+def test_showing_its_other_colour_does_not_belie_the_memory_of_a_thing():
+    [wanted] = Target.parse("red and grey cup").things
+    seen = [LocalObject(0, {"cup": 1}, (0, 0, 1, 1), attributes={"color": name}) for name in ("grey", "blue")]
+    assert [wanted.belies_memory(np.array([1.5, 2, 0.8]), each, HOME) for each in seen] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("text", "mismatch"),
+    [
+        ("cup", ""),
+        ("red cup near the couch", ""),
+        ("grey cup", "it is red"),
+        ("large cup", "its size is not known"),
+        ("cup in the kitchen", "it is in the living room"),
+        ("cup on a table", "it is not on a dining table"),
+        ("cup near the laptop", "no laptop was seen"),
+        ("cup on a green couch", "no green couch was seen"),
+    ],
+)
+def test_a_near_miss_says_what_does_not_fit(text, mismatch):
+    assert Target.parse(text).things[0].mismatch(np.array([6, 3, 0.5]), HOME) == mismatch
+
+
+@pytest.mark.parametrize("any_words", [False, True])
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("cup behind the laptop", "depends on where one stands"),
+        ("cup to the right of the laptop", "depends on where one stands"),
+        ("stapler behind the shelf", "stapler|depends on where one stands"),
+        ("cup that is not on the table", "'not' cannot be answered"),
+        ("cup between the laptop and the bowl", "'between' is not measured"),
+        ("cup near the kitchen", "say 'in the kitchen'"),
+        ("dog eating a banana", "no relation 'eat'"),
+    ],
+)
+def test_a_target_that_could_never_match_is_refused(text, cause, any_words):
+    with pytest.raises(InputError, match=cause):
+        Target.parse(text, any_words=any_words)
+
+
+def test_a_landmark_must_be_one_that_can_come_into_the_graph():
+    with pytest.raises(InputError, match="the detector has no label 'dining table'"):
+        Target.parse("cup on the table", ["cup"])
+    assert Target.parse("cup on the table", ["cup"], HOME).text == "cup on the table"
+    with pytest.raises(InputError, match="no room of this map is named 'lab'"):
+        Target.parse("cup in the lab", room_names=["lab"]).check_room_in(HOME)
+
+
 def test_a_neighbour_that_fits_does_not_vouch_for_a_thing():
     cups = [
         Node(index, "object", "cup", (x_m, 0, 1), (0.1, 0.1, 0.1), 1.0, attributes={"color": color})
@@ -194,7 +276,11 @@ def test_a_neighbour_that_fits_does_not_vouch_for_a_thing():
     ]
     [red] = Target.parse("red cup").things
     graph = SceneGraph(nodes=tuple(cups))
-    assert [red.is_at(np.array([x_m, 0, 1]), graph) for x_m in (0, 0.3, 1)] == [True, False, False]
+    assert [red.mismatch(np.array([x_m, 0, 1]), graph) for x_m in (0, 0.3, 1)] == [
+        "",
+        "it is blue",
+        "it was not seen well enough to check the description",
+    ]
 
 
 def test_a_find_that_only_seems_to_fit_is_scored_as_wrong():

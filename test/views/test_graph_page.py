@@ -18,6 +18,7 @@ from sgg_ros.views.graph_page import write_graph_page
 QUERIES = [
     *("cup", "Mugs", "the sofa", "gray cup", "orange", "orange orange", "banana", "kitchens", "surface"),
     *("red cup on a table in the kitchen", "cups in the living room", "cup near a red cup", "constructor"),
+    *("cup near table", "cup above table", "cup behind table", "red and grey cup", "cup sitting on table"),
     *("table under cup", "table above an orange", "cup on surface part of table", "cup in building"),
     *(
         "kitchen door to living room",

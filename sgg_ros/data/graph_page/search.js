@@ -1,7 +1,7 @@
 // Answers as sgg_ros.graph.query does, from its tables. A test compares the two.
 function makeSearch(data) {
   const nouns = new Map(data.nouns), wordings = new Map(data.wordings), related = new Map(data.related);
-  const adjectives = new Map(Object.entries(data.adjectives));
+  const adjectives = new Map(Object.entries(data.adjectives)), refusals = new Map(data.refusals);
   const literal = (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
   const wording = new RegExp(` (${[...wordings.keys()].map(literal).join("|")}) `);
   const article = new RegExp(`^(${data.articles.join("|")}) `);
@@ -11,10 +11,15 @@ function makeSearch(data) {
 
   function describedBy(phrase) {
     const words = (nouns.has(phrase) ? phrase : phrase.replace(article, "")).split(" "), given = [];
-    while (words.length > 1 && adjectives.has(words[0]) && !find(words.join(" "))) given.push(adjectives.get(words.shift()));
+    while (words.length > 1 && adjectives.has(words[0]) && !find(words.join(" "))) {
+      given.push(adjectives.get(words.shift()));
+      if (words.length > 2 && data.joiners.includes(words[0]) && adjectives.has(words[1])) words.shift();
+    }
     const noun = find(words.join(" "));
     if (!noun) throw new RangeError(`unknown label "${phrase}"`);
-    const fits = (node) => given.every((adjective) => Object.values(node.attributes).includes(adjective));
+    const sizes = given.filter((word) => data.sizes.includes(word)), colors = given.filter((word) => !sizes.includes(word));
+    const hasOne = (node, asked) => !asked.length || Object.values(node.attributes).some((value) => asked.includes(value));
+    const fits = (node) => hasOne(node, sizes) && hasOne(node, colors);
     return data.nodes.filter((node) => node.nouns.includes(noun) && fits(node));
   }
 
@@ -22,6 +27,8 @@ function makeSearch(data) {
     const words = plain(text), parts = find(words) ? [words] : words.split(wording);
     const clauses = [];
     for (let at = 1; at < parts.length; at += 2) {
+      const refusal = refusals.get(wordings.get(parts[at]));
+      if (refusal) throw new RangeError(refusal);
       clauses.push([wordings.get(parts[at]), new Set(describedBy(parts[at + 1]).map((node) => node.id))]);
     }
     return describedBy(parts[0]).filter((node) => {
