@@ -217,7 +217,7 @@ def _noun(text: str, vocabulary: Vocabulary) -> Noun:
         label = vocabulary.resolve(name)
     except InputError as error:
         refuse_words(name)
-        if any(vocabulary.find(" ".join(words[start:])) for start in range(1, len(words))):
+        if any(map(vocabulary.find, words)):
             known = f"a size, a colour and the relations {', '.join(PLACINGS[:-1])}"
             raise InputError(f"{error}; beside labels, only {known} are understood") from error
         raise

@@ -24,7 +24,11 @@ class FindNotes:
         noted, finds = self._noted if search is self._search else [], search.finds
         for find in dict.fromkeys([*noted, *finds]):
             if (find in noted) != (find in finds):
-                self._send(NoteFind.Request(find=past_find_to_msg(find), rejected=find in noted))
+                self._send(
+                    NoteFind.Request(
+                        find=past_find_to_msg(find), seen_as=find.seen_as, rejected=find in noted
+                    )
+                )
         self._search, self._noted = search, finds
 
     def _send(self, request: NoteFind.Request) -> None:

@@ -237,7 +237,7 @@ class FusionNode:
         return {"nodes": [node_to_msg(node) for node in nodes], "message": question.answer(nodes, graph)}
 
     def _note_find(self, request: srv.NoteFind.Request) -> dict[str, Any]:
-        self._fusion.note_find(past_find_from_msg(request.find), request.rejected)
+        self._fusion.note_find(past_find_from_msg(request.find, request.seen_as), request.rejected)
         self._changed()
         return {}
 

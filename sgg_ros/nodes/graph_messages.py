@@ -85,13 +85,17 @@ def scene_graph_from_msg(graph: msg.SceneGraph) -> SceneGraph:
 
 
 def past_find_to_msg(find: PastFind) -> msg.PastFind:
-    return msg.PastFind(label=find.label, position=Point(**xyz(find.position)), seen_as=find.seen_as)
+    return msg.PastFind(label=find.label, position=Point(**xyz(find.position)))
 
 
-def past_find_from_msg(find: msg.PastFind) -> PastFind:
-    if not (0 < len(find.label) <= 200 and np.isfinite(position := vector_from_msg(find.position)).all()):
+def past_find_from_msg(find: msg.PastFind, seen_as: str = "") -> PastFind:
+    if not (
+        find.label
+        and max(len(find.label), len(seen_as)) <= 200
+        and np.isfinite(position := vector_from_msg(find.position)).all()
+    ):
         raise InputError("a find needs a label of up to 200 characters, and a finite position")
-    return PastFind(find.label, position, find.seen_as[:200])
+    return PastFind(find.label, position, seen_as)
 
 
 def node_to_msg(node: Node) -> msg.SceneNode:

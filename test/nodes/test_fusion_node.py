@@ -5,8 +5,8 @@ import pytest
 from geometry_msgs.msg import PoseStamped, TransformStamped
 from nav_msgs.msg import OccupancyGrid, Path
 from nodes.samples import CUP_ON_TABLE, STAMP_NS, cup_ahead
-from sgg_ros.msg import LocalSceneGraph, View
-from sgg_ros.srv import GraphFile, Query
+from sgg_ros.msg import LocalSceneGraph, PastFind, View
+from sgg_ros.srv import GraphFile, NoteFind, Query
 from std_msgs.msg import Header
 from std_srvs.srv import Trigger
 from tf2_msgs.msg import TFMessage
@@ -96,6 +96,14 @@ def test_load_query_save_and_reset(fusion):
     assert fusion.call(Trigger, "sgg/reset").success
     fusion.until(lambda: last_drawn(Marker.DELETE))
     assert not fusion.call(Query, "sgg/query", text="cup").nodes
+
+
+def test_a_find_under_a_name_is_the_object_that_it_was_seen_as(fusion):
+    assert fusion.call(GraphFile, "sgg/load", name="cup.json").success
+    [table] = fusion.call(Query, "sgg/query", text="table").nodes
+    find = PastFind(label="the heirloom", position=table.position)
+    assert fusion.call(NoteFind, "sgg/note_find", find=find, seen_as=table.label).success
+    assert len(fusion.call(Query, "sgg/query", text="things").nodes) == 2
 
 
 def test_services_say_why_they_fail(fusion):
