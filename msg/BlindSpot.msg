@@ -2,3 +2,4 @@
 geometry_msgs/PointStamped position  # Its middle, in plan: z is 0.
 float64 area_m2
 string cause                # "above the camera" or "hidden or out of reach".
+float64 above_m             # If only its upper part was not seen, the height at which that begins; else 0.

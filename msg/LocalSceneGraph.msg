@@ -15,3 +15,5 @@ Relation[] relations
 # The same view as a coarse grid of depths in metres, row by row, 80 columns wide.
 # NaN where unmeasured; empty without depth.
 float32[] depth
+
+bool is_blank               # The colour image was too dark or too even to show anything.

@@ -3,6 +3,7 @@
 import io
 import logging
 import sys
+import traceback
 
 import typer
 
@@ -24,12 +25,13 @@ from sgg_ros.cli import (
     train,
     world,
 )
-from sgg_ros.errors import InputError
+from sgg_ros.errors import Fault, InputError
 from sgg_ros.libraries import naming_missing_libraries
 from sgg_ros.text import printable
 
 app = typer.Typer(
-    help="Scene graphs and target search. Exit status: 0 done, 1 nothing found, 2 bad input.",
+    help="Scene graphs and target search. "
+    "Exit status: 0 done, 1 nothing found, 2 bad input, 3 the robot or the program failed.",
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
@@ -70,6 +72,9 @@ def main() -> None:
     try:
         with naming_missing_libraries():
             app()
-    except InputError as error:
+    except (InputError, Fault) as error:
         print("sgg-ros:", *printable(str(error)).splitlines(), file=sys.stderr)
-        sys.exit(2)
+        sys.exit(2 if isinstance(error, InputError) else 3)
+    except Exception:  # Python's own status, 1, would pass for "nothing found"
+        traceback.print_exc()
+        sys.exit(3)

@@ -9,6 +9,7 @@ import typer
 
 from sgg_ros.cli.ros_link import Namespace
 from sgg_ros.cli.terminal import (
+    EXIT_STATUS,
     AsJson,
     ConfigFile,
     Detector,
@@ -19,8 +20,6 @@ from sgg_ros.cli.terminal import (
     report,
 )
 from sgg_ros.errors import InputError
-
-_STATUS = {"explored": 0, "canceled": 130}
 
 
 def explore(
@@ -74,12 +73,16 @@ def explore(
 
         def show(step: Step) -> None:
             bars.update(task, description=f"exploring: {step.elapsed_s:.0f} s, {simulator.path_m:.1f} m")
+            if step.failure:
+                bars.console.print(f"{step.elapsed_s:5.1f} s  {step.failure}")
 
         settings = settings.model_copy(update={"search": exploring(settings.search)})
         vehicle = SlamVehicle(simulator) if no_map else None
         episode = run_episode(ANYTHING, simulator, look, settings, show, vehicle=vehicle)
     outcome, message = ending(episode.result)
-    save_graph(episode.graph, out)
+    is_saved = outcome != "failed"  # what a broken robot saw must not replace an earlier graph
+    if is_saved:
+        save_graph(episode.graph, out)
 
     result, layers = episode.result, Counter(node.layer for node in episode.graph.nodes)
     counts = {f"{n}s": layers[n] for n in ("object", "surface", "room")}
@@ -89,11 +92,12 @@ def explore(
         "elapsed_s": result.elapsed_s,
         "path_m": result.path_m,
         "unseen": [asdict(spot) for spot in result.unseen],
-        "graph": str(out),
+        "failed_drives": result.failed_drives,
+        "graph": str(out) if is_saved else None,
     }
     saved = f"{out}: " + ", ".join(f"{count} {name}" for name, count in counts.items())
-    report(as_json, document | counts, [message, saved])
-    raise typer.Exit(_STATUS.get(outcome, 1))
+    report(as_json, document | counts, [message, *[saved] * is_saved])
+    raise typer.Exit(EXIT_STATUS.get(outcome, 1))
 
 
 def _with_robot(name: Path, namespace: str, as_json: bool) -> NoReturn:
@@ -103,6 +107,7 @@ def _with_robot(name: Path, namespace: str, as_json: bool) -> NoReturn:
     if name.is_absolute() or ".." in name.parts or not name.name:
         raise InputError(f"--out: with --robot, give a name inside fusion_node's graph_folder, not {name}")
     result = goal_result("explore_client", {"name": str(name), "namespace": namespace})
-    document = {key: result[key] for key in ("outcome", "message", "elapsed_s", "path_m", "unseen", "graph")}
+    keys = "outcome", "message", "elapsed_s", "path_m", "unseen", "failed_drives", "graph"
+    document = {key: result[key] for key in keys}
     report(as_json, document, [result["message"], *[f"graph: {result['graph']}"] * bool(result["graph"])])
-    raise typer.Exit(_STATUS.get(result["outcome"], 1))
+    raise typer.Exit(EXIT_STATUS.get(result["outcome"], 1))

@@ -8,12 +8,10 @@ from typing import Any, NoReturn
 import typer
 
 from sgg_ros.cli.ros_link import replies
-from sgg_ros.cli.terminal import report
-from sgg_ros.errors import InputError
+from sgg_ros.cli.terminal import EXIT_STATUS, report
 from sgg_ros.files import check_output, replacing_together, write_json
 from sgg_ros.progress import console
 
-_STATUS = {"found": 0, "canceled": 130}
 _FIGURES = re.compile(r"[\d.]+")
 
 
@@ -29,8 +27,6 @@ def goal_result(client: str, request: dict[str, object]) -> dict[str, Any]:
         elif _FIGURES.sub("", status) != _FIGURES.sub("", told):  # the stamps in a complaint move on
             console().print(status)
         told = status
-    if result["outcome"] == "failed":
-        raise InputError(result["message"])
     return result
 
 
@@ -51,4 +47,4 @@ def search_with_robot(request: dict[str, object], like: list[Path], out: Path, a
     if not photo:
         photo_file.unlink(missing_ok=True)  # an earlier search's
     report(as_json, document, [result["message"], *[f"photo: {photo_file}"] * bool(photo), f"report: {out}"])
-    raise typer.Exit(_STATUS.get(result["outcome"], 1))
+    raise typer.Exit(EXIT_STATUS.get(result["outcome"], 1))

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 
 import typer
 
-from sgg_ros.errors import InputError
+from sgg_ros.errors import Fault, InputError
 
 Namespace = Annotated[str, typer.Option(help="With --robot, the namespace of the robot and the nodes.")]
 NOT_BUILT = "source your ROS 2 distribution, run `make ros` (or `make robot`), then source install/setup.bash"
@@ -39,6 +39,8 @@ def replies(module: str, request: dict[str, object]) -> Iterator[dict[str, Any]]
                     print(line, end="", file=sys.stderr)
                 elif "error" in (reply := json.loads(line)):
                     raise InputError(reply["error"])
+                elif "fault" in reply:
+                    raise Fault(reply["fault"])
                 elif reply == {"done": True}:
                     return
                 else:
@@ -46,4 +48,4 @@ def replies(module: str, request: dict[str, object]) -> Iterator[dict[str, Any]]
         finally:
             for number, handler in before.items():
                 signal.signal(number, handler)
-    raise InputError(f"sgg_ros.nodes.{module} ended with status {child.returncode}")
+    raise Fault(f"sgg_ros.nodes.{module} ended with status {child.returncode}")

@@ -8,6 +8,7 @@ import typer
 
 from sgg_ros.cli.ros_link import Namespace
 from sgg_ros.cli.terminal import (
+    EXIT_STATUS,
     AsJson,
     ConfigFile,
     Detector,
@@ -85,9 +86,11 @@ def search(
     from sgg_ros.search.planners import planner_named
 
     settings = load_config(config)
-    if planner is not None:
-        chosen = settings.search.model_copy(update={"planner": planner})
-        settings = settings.model_copy(update={"search": chosen})
+    # With its time limit stated, an episode does not run under the limits of an evaluation.
+    chosen = {"time_limit_s": settings.search.time_limit_s} | (
+        {} if planner is None else {"planner": planner}
+    )
+    settings = settings.model_copy(update={"search": settings.search.model_copy(update=chosen)})
     planner_named(settings.search.planner)
     memory = load_graph(graph) if graph else None
     if memory and memory.frame_id != "map":
@@ -137,7 +140,7 @@ def search(
         f"report: {out}",
     ]
     report(as_json, summary(episode, saved), lines)
-    raise typer.Exit(0 if episode.result.outcome == "found" else 1)
+    raise typer.Exit(EXIT_STATUS.get(episode.result.outcome, 1))
 
 
 def _target(
@@ -179,6 +182,11 @@ def _details(result: "Result") -> Iterator[str]:
             yield f"{answer.text}: {where}"
         elif answer.position:
             yield where
+        yield from (f"  {miss}" for miss in answer.near_misses)
+    if result.failed_drives:
+        yield f"failed drives: {result.failed_drives}"
+    if result.outcome == "not_found":
+        yield f"confidence: {result.confidence:.2f}"
     if result.unseen:
         yield "could not see:"
         yield from (f"  {spot}" for spot in result.unseen[:_UNSEEN_LISTED])

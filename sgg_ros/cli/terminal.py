@@ -14,6 +14,8 @@ from sgg_ros.text import printable
 if TYPE_CHECKING:
     from sgg_ros.perception.settings import PerceptionSettings
 
+# The exit status of each outcome of a search. Any other is 1: nothing was found.
+EXIT_STATUS = {"found": 0, "explored": 0, "failed": 3, "canceled": 130}
 _PHOTO = re.compile(r"\.(jpe?g|png|webp|bmp|tiff?|gif|avif|hei[cf])$", re.IGNORECASE)
 
 

@@ -7,6 +7,7 @@
 #   moves: it moves by itself.
 #   hollow: things go in it.
 #   thin: it lies flat or is slender, so it looks smaller than its size.
+#   hangs: it is often hung on a wall.
 #   also: other names for it, from users and from data sets.
 labels:
   person: {size_m: 1.7, width_m: 0.6, moves: true, on_floor: true, also: [people, human, man, men, woman, women, child, children, someone]}
@@ -71,7 +72,7 @@ labels:
   bed: {size_m: 2.1, solid: true, on_floor: true}
   dining table: {size_m: 1.8, on_floor: true, also: [table, desk, kitchen table]}
   toilet: {size_m: 0.75, solid: true, width_m: 0.7, on_floor: true}
-  tv: {size_m: 1.0, part_of: [laptop], also: [television, t v, monitor, screen]}
+  tv: {size_m: 1.0, hangs: true, part_of: [laptop], also: [television, t v, monitor, screen]}
   laptop: {size_m: 0.35, also: [laptop computer]}
   mouse: {size_m: 0.11, also: [mice, computer mouse]}
   remote: {size_m: 0.19, thin: true, also: [remote control, tv remote]}
@@ -83,7 +84,7 @@ labels:
   sink: {size_m: 0.6, hollow: true, also: [washbasin, basin]}
   refrigerator: {size_m: 1.8, solid: true, width_m: 0.8, hollow: true, on_floor: true, also: [fridge]}
   book: {size_m: 0.27, thin: true, also: [magazine]}
-  clock: {size_m: 0.25, also: [alarm clock]}
+  clock: {size_m: 0.25, hangs: true, also: [alarm clock]}
   vase: {size_m: 0.3, part_of: [potted plant], hollow: true}
   scissors: {size_m: 0.19, thin: true, also: [pair of scissors]}
   teddy bear: {size_m: 0.35, also: [teddy]}

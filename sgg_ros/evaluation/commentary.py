@@ -20,6 +20,9 @@ class Commentary:
 
     def on(self, step: Step) -> Iterator[str]:
         time = f"{step.elapsed_s:5.1f} s"
+        if step.failure:
+            yield f"{time}  {step.failure}"
+            return
         # No reason is worth telling for the first look, which takes no time.
         if step.elapsed_s and step.reason != self._reason and step.elapsed_s - self._told_s >= _PAUSE_S:
             self._reason, self._told_s = step.reason, step.elapsed_s

@@ -90,7 +90,7 @@ def run_episode(
 
 def is_correct(result: Result, instances: Sequence[Sequence[TrueObject]]) -> bool:
     """`instances` has, for each thing sought, the true objects that would do."""
-    return result.outcome != "timeout" and all(
+    return result.outcome in ("found", "not_found") and all(
         any(gap_to_box_m(answer.position, t.position, t.size) <= TOLERANCE_M for t in fitting)
         if answer.position
         else not fitting

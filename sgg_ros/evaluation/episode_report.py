@@ -34,16 +34,25 @@ def summary(episode: Episode, graph: Path) -> dict[str, object]:
     return {
         "target": episode.search.target.text,
         "outcome": result.outcome,
+        "message": headline(episode),
         "correct": episode.correct,
         "position": result.position,
         "confidence": result.confidence,
         "cost_s": episode.cost_s,
         "elapsed_s": result.elapsed_s,
         "path_m": result.path_m,
+        "failed_drives": result.failed_drives,
+        "collisions": episode.robot.navigation.collisions,
         "planner": episode.planner,
         "things": [
-            {"text": a.text, "found": bool(a.find), "position": a.position, "confidence": a.confidence}
-            for a in result.answers
+            {
+                "text": answer.text,
+                "found": bool(answer.find),
+                "position": answer.position,
+                "confidence": answer.confidence,
+                "near_misses": [asdict(miss) for miss in answer.near_misses],
+            }
+            for answer in result.answers
         ],
         "unseen": [asdict(spot) for spot in result.unseen],
         "graph": str(graph),
@@ -52,6 +61,8 @@ def summary(episode: Episode, graph: Path) -> dict[str, object]:
 
 def headline(episode: Episode) -> str:
     result, target = episode.result, episode.search.target.title
+    if result.outcome == "failed":
+        return f"{target}: failed after {result.elapsed_s:.0f} s and {result.path_m:.1f} m: {result.message}"
     outcome = {"found": "found", "not_found": "not found", "timeout": "out of time"}[result.outcome]
     if result.outcome == "not_found" and any(answer.find for answer in result.answers):
         outcome = "not all found"

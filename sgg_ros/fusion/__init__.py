@@ -46,7 +46,8 @@ class Fusion:
             return
         self._correct(self._keyframes.jump(view, self._is_slam()))
         keyframe = self._keyframes.add(view)
-        self._objects.update(view, keyframe)
+        if not view.graph.is_blank:  # or every object would be missed in the dark, and forgotten
+            self._objects.update(view, keyframe)
         self._surfaces.update(view, keyframe)
         if keyframe % _KEYFRAMES_A_SWEEP == 0:
             self._objects.sweep(view.graph.stamp_s)

@@ -69,7 +69,10 @@ class LocalObject:
 
 @dataclass(frozen=True, eq=False)
 class LocalGraph:
-    """An object's id is its index. `depth_m` is the frame's depth on the grid of `depth_camera(camera)`."""
+    """An object's id is its index. `depth_m` is the frame's depth on the grid of `depth_camera(camera)`.
+
+    `is_blank` says that the colour image was too dark or too even to show anything.
+    """
 
     stamp_s: float
     frame_id: str
@@ -77,6 +80,7 @@ class LocalGraph:
     objects: tuple[LocalObject, ...]
     relations: tuple[Relation, ...]
     depth_m: Floats | None
+    is_blank: bool = False
 
 
 @lru_cache(maxsize=16)

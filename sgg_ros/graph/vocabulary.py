@@ -38,6 +38,7 @@ class Kind:
     moves: bool = False
     hollow: bool = False
     thin: bool = False
+    hangs: bool = False
     also: list[str] = field(default_factory=list)
 
     @property

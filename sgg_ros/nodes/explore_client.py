@@ -4,7 +4,7 @@ from typing import Any
 
 from rclpy.node import Node
 
-from sgg_ros.errors import InputError
+from sgg_ros.errors import Fault
 from sgg_ros.nodes import topics
 from sgg_ros.nodes.search_client import document, result_of
 from sgg_ros.nodes.search_messages import GoalMessage
@@ -23,7 +23,7 @@ def explore(node: Node, request: dict[str, Any]) -> None:
         answer = saving.call_async(GraphFile.Request(name=request["name"]))
         if not (spin_until(node, answer.done, _SAVED_WITHIN_S) and answer.result().success):
             cause = answer.result().message if answer.done() else "fusion_node does not answer"
-            raise InputError(f"{result.message}, but {topics.SAVE} failed: {cause}")
+            raise Fault(f"{result.message}, but {topics.SAVE} failed: {cause}")
         file = answer.result().message.removeprefix("saved ")
     say(result=document(result) | {"graph": file})
 

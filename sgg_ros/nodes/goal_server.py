@@ -15,7 +15,7 @@ from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
 
 import sgg_ros.action as action
-from sgg_ros.errors import InputError
+from sgg_ros.errors import Fault, InputError
 from sgg_ros.nodes import topics
 from sgg_ros.nodes.endpoints import every
 from sgg_ros.nodes.managed_node import ManagedNode
@@ -88,7 +88,7 @@ class GoalServer:
     async def _execute(self, handle: ServerGoalHandle) -> ResultMessage:
         goal = _Goal(handle, Future(), self.deactivations)
         if self._node.is_paused:
-            result = _ended_by(InputError(self._node.refusal))
+            result = _ended_by(Fault(self._node.refusal))
         else:
             self._unvetted.put(goal)
             result = await goal.result
@@ -133,5 +133,8 @@ class GoalServer:
 def _ended_by(error: Exception) -> ResultMessage:
     if isinstance(error, Stopped):
         return ResultMessage(outcome=error.args[0], message=error.args[1])
-    message = str(error) if isinstance(error, InputError) else "".join(traceback.format_exception(error))
-    return ResultMessage(outcome=ResultMessage.FAILED, message=message)
+    is_known = isinstance(error, InputError | Fault)
+    message = str(error) if is_known else "".join(traceback.format_exception(error))
+    return ResultMessage(
+        outcome=ResultMessage.FAILED, message=message, is_bad_goal=isinstance(error, InputError)
+    )

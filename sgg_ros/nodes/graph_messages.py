@@ -40,6 +40,7 @@ def local_graph_to_msg(graph: LocalGraph, stamp: Time) -> msg.LocalSceneGraph:
         objects=[_object_to_msg(thing) for thing in graph.objects],
         relations=_relations_to_msg(graph.relations),
         depth=[] if graph.depth_m is None else _flat(graph.depth_m),
+        is_blank=graph.is_blank,
     )
 
 
@@ -61,6 +62,7 @@ def local_graph_from_msg(graph: msg.LocalSceneGraph) -> LocalGraph:
         tuple(_object_from_msg(index, thing) for index, thing in enumerate(graph.objects)),
         _relations_from_msg(graph.relations, range(len(graph.objects))),
         depth_m.reshape(grid.height, grid.width) if graph.depth else None,
+        graph.is_blank,
     )
 
 

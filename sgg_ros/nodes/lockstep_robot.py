@@ -1,5 +1,6 @@
 """The search's Robot, made of sim_node's steps and fusion_node's topics."""
 
+import math
 from collections.abc import Generator
 from contextlib import suppress
 from time import monotonic
@@ -9,7 +10,7 @@ from geometry_msgs.msg import PoseStamped
 
 import sgg_ros.msg as msg
 from sgg_ros.arrays import Floats
-from sgg_ros.errors import InputError
+from sgg_ros.errors import Fault
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.view import View
 from sgg_ros.nodes import topics
@@ -30,7 +31,7 @@ _ASK_AGAIN_S = 1.5
 _GONE_AFTER_S = 3.0
 
 
-class _Lost(InputError):
+class _Lost(Fault):
     """The simulator with which the search began is no more."""
 
 
@@ -38,6 +39,7 @@ class LockstepRobot:
     """It asks for a step only once the last one's frame has been fused, so it stops when no one reads on."""
 
     slack_m = 0.0
+    max_drive_m = math.inf
     camera = None
 
     def __init__(self, inbox: Inbox) -> None:
@@ -85,7 +87,8 @@ class LockstepRobot:
             yield self._view_at(answer.pose)
             answer = self._ask(SimStep.Request(command=SimStep.Request.CONTINUE))
         if not answer.success:
-            raise (Unreachable if answer.message.startswith(topics.NO_WAY) else InputError)(answer.message)
+            is_unreachable = answer.message.startswith(topics.UNREACHABLE)
+            raise (Unreachable if is_unreachable else Fault)(answer.message.removeprefix(topics.UNREACHABLE))
 
     def face(self, position_m: Floats) -> None:
         """A simulated search ends where it is scored."""

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import OccupancyGrid
 
-from sgg_ros.errors import InputError
+from sgg_ros.errors import Fault
 from sgg_ros.nodes import topics
 from sgg_ros.nodes.geometry_messages import frame_of
 from sgg_ros.nodes.inbox import Inbox, Latest
@@ -30,7 +30,7 @@ class MapFeed:
         occupancy = self._maps.wait()
         mapped, posed = self._maps.message.header.frame_id, self._locate().header.frame_id
         if mapped != posed:  # the robot would drive to one frame's coordinates in the other
-            raise InputError(f"the map is in {mapped!r}, but fusion_node's map_frame is {posed!r}")
+            raise Fault(f"the map is in {mapped!r}, but fusion_node's map_frame is {posed!r}")
         return occupancy
 
     def _catch_up(self) -> None:

@@ -1,14 +1,19 @@
 """Nav2's NavigateToPose, the only way in which sgg_ros moves a real robot."""
 
+import math
 from collections.abc import Callable
 from hashlib import sha256
 from time import monotonic, sleep
+from typing import Any
+from uuid import uuid4
 
 from action_msgs.msg import GoalStatus, GoalStatusArray
 from geometry_msgs.msg import PoseStamped
 from rclpy.action import ActionClient
+from rclpy.action.client import ClientGoalHandle
 from rclpy.node import Node
 from std_msgs.msg import Header
+from unique_identifier_msgs.msg import UUID
 
 from sgg_ros.errors import InputError
 from sgg_ros.nodes import topics
@@ -18,11 +23,15 @@ from sgg_ros.nodes.geometry_messages import pose_to_msg
 from sgg_ros.sensing.poses import Pose2D
 
 try:
+    import nav2_msgs.action as nav2_actions
     from nav2_msgs.action import NavigateToPose
 except ImportError:  # mapping needs no Nav2
     NavigateToPose = None
 
 NO_NAV2 = "driving needs nav2_msgs: sudo apt install ros-$ROS_DISTRO-navigation2"
+SILENT_S = 6.0  # without an answer, after which Nav2 counts as dead
+_PING_S = 1.0  # between questions to a Nav2 that has our goal
+_HANDOVER_S = 0.3  # in which the next goal may replace one that is no longer wanted
 _TEND_S = 0.1
 _MARK_BYTES = 6
 _NEGLECTED_S = 0.5
@@ -30,8 +39,9 @@ _ACTIVE = GoalStatus.STATUS_ACCEPTED, GoalStatus.STATUS_EXECUTING
 
 
 class Navigator:
-    """One goal at a time. The executor cancels it once `may_drive` fails, however busy the search is.
+    """Sends goals to Nav2. The executor cancels them once `may_drive` fails, however busy the search is.
 
+    A new goal replaces one that is still running, so that the robot does not stop in between.
     `is_overruled` is set when Nav2 takes a goal from someone else. Ours are called off until it is cleared.
     The ids of our goals bear a mark of the node's name, by which it cancels those of a killed predecessor.
     """
@@ -43,9 +53,10 @@ class Navigator:
         # Resolved here, since ROS does not apply remapping rules to the name of an action.
         self.name: str = node.resolve_topic_name(topics.NAVIGATE)
         self._client = NavigateToPose and ActionClient(node, NavigateToPose, self.name)
-        self._errand: Errand | None = None
+        self._errands: list[Errand] = []  # the last is the present one
         self._known_goals: set[bytes] = set()
         self._tended_s, self.is_overruled = monotonic(), False
+        self._wanted_until_s, self._pinged_s, self._answered_s = math.inf, 0.0, monotonic()
         subscribe(node, GoalStatusArray, f"{self.name}/_action/status", self._on_statuses, LATCHED)
         every(node, _TEND_S, self._tend)
 
@@ -55,28 +66,42 @@ class Navigator:
         return bool(self._client.server_is_ready())
 
     def is_idle(self) -> bool:
-        """Only then may a goal be sent: Nav2 aborts one that comes while it cancels the last."""
-        return all(errand.end for errand in [self._errand, *self._orphans] if errand)
+        return all(errand.end for errand in [*self._errands, *self._orphans])
+
+    def is_cancelling(self) -> bool:
+        """Meanwhile no goal may be sent: Nav2 aborts one that comes while it cancels the last."""
+        return any(errand.is_called_off and not errand.end for errand in [*self._errands, *self._orphans])
+
+    def is_silent(self) -> bool:
+        """Whether Nav2 has our goal and no longer answers. DDS lists a killed server for 20 s."""
+        return not self.is_idle() and monotonic() > self._answered_s + SILENT_S
 
     def send(self, goal: Pose2D, frame_id: str) -> Errand:
         # No stamp means "the latest", so the clocks of two computers need not agree.
         pose = PoseStamped(header=Header(frame_id=frame_id), pose=pose_to_msg(goal))
         errand = Errand(self._client, NavigateToPose.Goal(pose=pose), mark=self._mark)
         self._known_goals.add(errand.id)  # before the executor can send it
-        self._errand = errand
+        self._wanted_until_s = math.inf
+        self._errands = [*(each for each in self._errands if not each.end), errand]
         return errand
+
+    def release(self) -> None:
+        """Cancel the present goal, unless another is sent in a moment."""
+        self._wanted_until_s = monotonic() + _HANDOVER_S
 
     def stop(self, within_s: float) -> bool:
         """Whether Nav2 confirmed it in time. If not, the cancelling goes on."""
-        errand, deadline = self._errand, monotonic() + within_s
-        if errand is None:
-            return True
-        errand.call_off()
-        while not errand.end and monotonic() < deadline:
-            if monotonic() > self._tended_s + _NEGLECTED_S:  # the executor is stuck or has died
+        errands, deadline = self._errands, monotonic() + within_s
+        for errand in errands:
+            errand.call_off()
+        while running := [errand for errand in errands if not errand.end]:
+            is_neglected = monotonic() > self._tended_s + _NEGLECTED_S  # the executor is stuck or has died
+            for errand in running if is_neglected else ():
                 errand.repeat_cancel()
+            if monotonic() > deadline or (self.is_silent() and not is_neglected):
+                return False
             sleep(0.02)
-        return errand.end is not None
+        return True
 
     def _on_statuses(self, statuses: GoalStatusArray) -> None:
         active = {
@@ -92,10 +117,35 @@ class Navigator:
                 self.is_overruled = True
 
     def _tend(self) -> None:
-        self._tended_s = monotonic()
-        for orphan in self._orphans:
-            orphan.tend()
-        if (errand := self._errand) and not errand.end:
-            if self.is_overruled or not self._may_drive():
-                errand.call_off()
-            errand.tend()
+        self._tended_s, errands = monotonic(), self._errands
+        self._ping()
+        if running := [errand for errand in errands if not errand.end]:
+            is_wanted = monotonic() < self._wanted_until_s and not errands[-1].end
+            if not is_wanted or self.is_overruled or not self._may_drive():
+                for errand in running:
+                    errand.call_off()
+        for errand in [*self._orphans, *running]:
+            if errand.is_called_off or not self.is_cancelling():
+                errand.tend()
+
+    def _ping(self) -> None:
+        """Ask for the result of a goal that never was. A live server answers at once."""
+
+        def on_answer(_: object) -> None:
+            self._answered_s = monotonic()
+
+        if self.is_idle():
+            self._answered_s = monotonic()
+        elif monotonic() > max(self._pinged_s, self._answered_s) + _PING_S:
+            self._pinged_s, unknown = monotonic(), UUID(uuid=list(uuid4().bytes))
+            ClientGoalHandle(self._client, unknown, None).get_result_async().add_done_callback(on_answer)
+
+
+def error_of(result: Any) -> str:
+    """Nav2's own error code and message, such as " with error 208 (NO_VALID_PATH)". Humble gives neither."""
+    code, message = getattr(result, "error_code", 0), getattr(result, "error_msg", "")
+    # The code is one of the planner's, the controller's or a behaviour's, each of which has its own action.
+    results = [each.Result for each in vars(nav2_actions).values() if hasattr(each, "Result")]
+    names = {name for each in results for name in dir(each) if name.isupper() and getattr(each, name) == code}
+    words = [f" with error {code}", *(f" ({name})" for name in sorted(names))] if code else []
+    return "".join([*words, f": {message}" if message else ""])

@@ -10,7 +10,7 @@ from rclpy.action import ActionClient
 from rclpy.node import Node
 
 import sgg_ros.action as action
-from sgg_ros.errors import InputError
+from sgg_ros.errors import Fault, InputError
 from sgg_ros.graph.enrolled import enrolled_things, mentioned
 from sgg_ros.nodes import topics
 from sgg_ros.nodes.errand import Errand
@@ -41,7 +41,7 @@ def result_of(node: Node, goal: GoalMessage) -> ResultMessage:
     when_interrupted(errand.call_off)
     if not spin_until(node, lambda: client.server_is_ready() or errand.is_called_off, _SERVER_WITHIN_S):
         seen = instead_of_topic(node, name + ACTION_STATUS, [GoalStatusArray], None, {})
-        raise InputError(f"{seen}. Start `ros2 launch sgg_ros search.launch.py sim:=none`")
+        raise Fault(f"{seen}. Start `ros2 launch sgg_ros search.launch.py sim:=none`")
     heard_s, planners, has_restarted = monotonic(), Newcomers(node, name + ACTION_STATUS), False
     while not errand.end:
         if has_restarted := has_restarted or planners.have_come():
@@ -53,11 +53,13 @@ def result_of(node: Node, goal: GoalMessage) -> ResultMessage:
         elif monotonic() > heard_s + _CANCEL_WITHIN_S:
             break
     if has_restarted and (errand.result is None or errand.end == "canceled"):
-        raise InputError("planner_node has restarted, or a second has started, which ends the search")
+        raise Fault("planner_node has restarted, or a second has started, which ends the search")
     if not errand.end:
-        raise InputError(f"{name} no longer answers: check that the robot has stopped")
+        raise Fault(f"{name} no longer answers: check that the robot has stopped")
     if errand.result is None and not errand.is_called_off:
-        raise InputError(f"{name} has {errand.end} the goal")
+        raise Fault(f"{name} has {errand.end} the goal")
+    if errand.result and errand.result.is_bad_goal:
+        raise InputError(errand.result.message)
     return errand.result or ResultMessage(outcome=ResultMessage.CANCELED, message="cancelled")
 
 
@@ -66,7 +68,7 @@ def _say_feedback(message: Any) -> None:
     if feedback.waiting_for:
         say(status=f"waiting for {feedback.waiting_for}")
     else:
-        say(status=feedback.reason, elapsed_s=feedback.elapsed_s)
+        say(status=feedback.failure or feedback.reason, elapsed_s=feedback.elapsed_s)
 
 
 def document(result: ResultMessage) -> dict[str, object]:
@@ -78,6 +80,7 @@ def document(result: ResultMessage) -> dict[str, object]:
         "confidence": result.confidence,
         "elapsed_s": result.elapsed_s,
         "path_m": result.path_m,
+        "failed_drives": result.failed_drives,
         "planner": result.planner,
         "things": [
             {
@@ -85,6 +88,14 @@ def document(result: ResultMessage) -> dict[str, object]:
                 "found": thing.found,
                 "position": vector_from_msg(thing.position.point) if thing.found else None,
                 "confidence": thing.confidence,
+                "near_misses": [
+                    {
+                        "position": vector_from_msg(miss.position.point),
+                        "confidence": miss.confidence,
+                        "reason": miss.reason,
+                    }
+                    for miss in thing.near_misses
+                ],
             }
             for thing in result.things
         ],
@@ -93,6 +104,7 @@ def document(result: ResultMessage) -> dict[str, object]:
                 "position": vector_from_msg(spot.position.point)[:2],
                 "area_m2": spot.area_m2,
                 "cause": spot.cause,
+                "above_m": spot.above_m,
             }
             for spot in result.unseen
         ],

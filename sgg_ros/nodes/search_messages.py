@@ -78,12 +78,24 @@ def result_to_msg(result: Result, header: Header) -> ResultMessage:
 
     things = [
         msg.Find(
-            text=a.text, found=bool(a.find), position=stamped(a.position), confidence=float(a.confidence)
+            text=answer.text,
+            found=bool(answer.find),
+            position=stamped(answer.position),
+            confidence=float(answer.confidence),
+            near_misses=[
+                msg.NearMiss(position=stamped(miss.position), confidence=miss.confidence, reason=miss.reason)
+                for miss in answer.near_misses
+            ],
         )
-        for a in result.answers
+        for answer in result.answers
     ]
     unseen = [
-        msg.BlindSpot(position=stamped((*spot.position, 0)), area_m2=float(spot.area_m2), cause=spot.cause)
+        msg.BlindSpot(
+            position=stamped((*spot.position, 0)),
+            area_m2=float(spot.area_m2),
+            cause=spot.cause,
+            above_m=float(spot.above_m),
+        )
         for spot in result.unseen
     ]
     return ResultMessage(
@@ -95,17 +107,22 @@ def result_to_msg(result: Result, header: Header) -> ResultMessage:
         path_m=float(result.path_m),
         things=things,
         unseen=unseen,
+        failed_drives=result.failed_drives,
     )
 
 
 def _message(result: Result) -> str:
+    if result.outcome == "failed":
+        return result.message
     answers = (
         f"found {answer.text} at ({', '.join(f'{m:.2f}' for m in answer.position)})"
         if answer.position
         else f"{answer.text}: {result.outcome.replace('_', ' ')}"
         for answer in result.answers
     )
-    return f"{'; '.join(answers)} after {result.elapsed_s:.0f} s and {result.path_m:.1f} m"
+    notes = [f"; {miss}" for answer in result.answers for miss in answer.near_misses]
+    notes += [f"; failed drives: {result.failed_drives}"] * bool(result.failed_drives)
+    return f"{'; '.join(answers)} after {result.elapsed_s:.0f} s and {result.path_m:.1f} m{''.join(notes)}"
 
 
 def _parts(planner: str) -> set[str]:

@@ -43,6 +43,7 @@ class Searches:
         self._node, self._robot, self._people = inbox.node, robot, people
         self._settings, self._give_feedback = settings, give_feedback
         self._rejectable: Search | None = None
+        self._under_way: Search | None = None
         self._photographer, self._notes = Photographer(inbox), FindNotes(inbox.node)
         self._map = MapFeed(inbox, lambda: robot.stamped_pose)
         self._briefing = Briefing(inbox)
@@ -81,6 +82,12 @@ class Searches:
     def finish(self, result: ResultMessage) -> None:
         self._robot.stop(_STOP_WITHIN_S)
         result.pose = self._robot.stamped_pose
+        if (search := self._under_way) and search.has_begun:
+            so_far = result_to_msg(search.broken_off(result.message), result.pose.header)
+            result.elapsed_s, result.path_m = so_far.elapsed_s, so_far.path_m
+            result.failed_drives, result.planner = so_far.failed_drives, search.settings.planner
+            result.things = [] if search.target is ANYTHING else so_far.things
+        self._under_way = None
         self._briefing.end()
         self._displays.end(result)
 
@@ -98,20 +105,30 @@ class Searches:
         search = self._new_search(ANYTHING, profile, exploring(settings))
         self._node.get_logger().info("exploring")
         self._displays.begin(search, profile.radius_m)
+        self._under_way = search
         result = search.run(self._robot, self._report)
+        self._under_way = None
         message = result_to_msg(result, self._robot.stamped_pose.header)
         (message.outcome, message.message), message.things = ending(result), []
         message.planner = settings.planner
         return message
 
     def _new_search(self, target: Target, profile: RobotProfile, settings: SearchSettings) -> Search:
-        self._rejectable, maps = None, self._map
+        self._rejectable, maps, robot = None, self._map, self._robot
         return Search(
-            target, maps.latest(), profile, settings, self._robot.slack_m, self._people, maps.mapper
+            target,
+            maps.latest(),
+            profile,
+            settings,
+            robot.slack_m,
+            self._people,
+            maps.mapper,
+            robot.max_drive_m,
         )
 
     def _announce(self, search: Search, profile: RobotProfile) -> None:
         self._node.get_logger().info(f"searching for {search.target.title}")
+        self._under_way = search
         self._displays.begin(search, profile.radius_m)
 
     def _conclude(self, search: Search, result: Result) -> ResultMessage:
@@ -123,11 +140,19 @@ class Searches:
             self._robot.face(search.latest_find.position_m)
             since_ns = nanoseconds(self._robot.stamped_pose.header.stamp)
             message.photo = self._photographer.take(since_ns, self._robot.camera)
+        self._under_way = None
         return message
 
     def _report(self, step: Step) -> None:
         pose = self._robot.stamped_pose
         self._give_feedback(
-            elapsed_s=float(step.elapsed_s), pose=pose, absent=float(step.absent), reason=step.reason
+            elapsed_s=float(step.elapsed_s),
+            pose=pose,
+            absent=float(step.absent),
+            reason=step.reason,
+            failed_drives=step.failed_drives,
+            failure=step.failure,
         )
+        if step.failure:
+            self._node.get_logger().warning(step.failure)
         self._displays.step(step, pose.header.frame_id)

@@ -18,8 +18,12 @@ from sgg_ros.nodes.nav2_settings import Nav2Settings
 from sgg_ros.nodes.robot_tf import RobotTf
 from sgg_ros.nodes.tf_subscriptions import listen_to_tf
 from sgg_ros.sensing.messages import nanoseconds
+from sgg_ros.sensing.odometer import Odometer
 from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.sensing.transforms import NoTransform
+
+_MAX_BLIND_M = 1.0  # that the robot may drive beyond its newest view
+_STOPPING_S = 0.4  # from the decision to stop until the robot stands, as if at full speed
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,7 @@ class Senses:
         self._inbox, self._base_frame, self._settings = inbox, base_frame, settings
         self._views: dict[str, tuple[int, View]] = {}
         self._tf_ns, self._tf_moved_s = 0, -settings.stale_tf_s
+        self._odometer, self._outrun_ns = Odometer(), 0
         self.map_frame = ""
         self._tf = RobotTf(base_frame)
         listen_to_tf(inbox.node, self._tf, self._on_tf)
@@ -65,9 +70,16 @@ class Senses:
         if self._views and not self.fix():
             return f"tf from {self.map_frame!r} to {self._base_frame!r}"
         stamps_ns = [stamp_ns for name, (stamp_ns, _) in list(self._views.items()) if camera in (name, None)]
-        if not any(map(self._is_fresh, stamps_ns)):
+        if not any(map(self._is_fresh, stamps_ns)) or (camera and self._has_outrun(stamps_ns[0])):
             return "fresh frames with poses on sgg/views"
         return None
+
+    def _has_outrun(self, stamp_ns: int) -> bool:
+        """Whether the robot must stop for a view newer than this one. Without tf, it may have driven on."""
+        unheard_s = monotonic() - self._tf_moved_s
+        if self._odometer.driven_m(stamp_ns / 1e9, unheard_s + _STOPPING_S) >= _MAX_BLIND_M:
+            self._outrun_ns = stamp_ns
+        return stamp_ns == self._outrun_ns
 
     def _is_fresh(self, stamp_ns: int) -> bool:
         return abs(self._tf_ns - stamp_ns) < self._settings.stale_frames_s * 1e9
@@ -83,6 +95,7 @@ class Senses:
             stamp_ns = self._tf.located_ns(self.map_frame)
             if stamp_ns > self._tf_ns or (stamp_ns < self._tf_ns and not self._fix_at(self._tf_ns)):
                 self._tf_ns, self._tf_moved_s = stamp_ns, monotonic()
+                self._odometer.add(stamp_ns / 1e9, self._tf.base_pose(self.map_frame, stamp_ns).xy_m)
 
     def _on_view(self, message: msg.View) -> None:
         view, stamp_ns = view_from_msg(message), nanoseconds(message.header.stamp)

@@ -1,7 +1,7 @@
 """The built-in simulator, or Gazebo. The robot waits for each request, so slow computers cost nothing."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal
@@ -32,7 +32,7 @@ from sgg_ros.settings import Settings
 from sgg_ros.simulation.gazebo.sdf import SUFFIXES
 from sgg_ros.simulation.gazebo.setting import Setting, own_setting
 from sgg_ros.simulation.oracle import Oracle
-from sgg_ros.simulation.robot import Vehicle
+from sgg_ros.simulation.robot import LidarNavigation, Vehicle
 from sgg_ros.simulation.simulator import CAMERA_FRAME, Simulator
 from sgg_ros.simulation.slam import SlamVehicle
 from sgg_ros.simulation.world import load_world
@@ -95,6 +95,7 @@ class SimNode:
             simulator = _built_in(given)
             self._oracle = Oracle(simulator, given.seed) if given.perception == "oracle" else None
             self._simulator = SlamVehicle(simulator) if given.no_map else simulator
+        self._navigation = LidarNavigation(self._simulator)
         self._goal: Pose2D | None = None
         self._drive: Iterator[Pose2D] | None = None
         self._steps = 0
@@ -136,12 +137,12 @@ class SimNode:
         }
 
     def _advance(self, goal: Pose2D) -> Pose2D | None:
-        self._drive = self._drive or self._simulator.drive(goal)
-        with suppress(Unreachable):
-            if self._drive:
-                return next(self._drive, None)
-        self._goal = None
-        raise InputError(f"{topics.NO_WAY} to ({goal.x_m:.2f}, {goal.y_m:.2f})")
+        self._drive = self._drive or self._navigation.drive(goal)
+        try:
+            return next(self._drive, None)
+        except Unreachable as failure:
+            self._goal = None
+            raise InputError(f"{topics.UNREACHABLE}{failure}") from failure
 
     def _arrive(self) -> None:
         if self._simulator.map.is_growing or not self._steps:

@@ -12,7 +12,7 @@ import rclpy
 from rclpy.exceptions import InvalidNamespaceException
 from rclpy.node import Node
 
-from sgg_ros.errors import InputError
+from sgg_ros.errors import Fault, InputError
 from sgg_ros.nodes.process import in_background, leave
 
 
@@ -51,6 +51,8 @@ def run(work: Callable[[Node, dict[str, Any]], None]) -> NoReturn:
         work(node, request)
     except InputError as error:
         say(error=str(error))
+    except Fault as fault:
+        say(fault=str(fault))
     say(done=True)  # whatever becomes of this process while it leaves DDS
     leave(node)
     os._exit(0)  # other threads are still waiting

@@ -28,7 +28,7 @@ NOTE_FIND = "sgg/note_find"
 # The simulator puts this before each name that a real robot has too.
 SIM = "sim/"
 SIM_STEP = "sim/step"
-NO_WAY = "there is no way"  # how its answer begins if the goal is at fault, not the simulator
+UNREACHABLE = "the goal is out of reach: "  # how its answer begins if the goal is at fault, not the simulator
 RECORDING = "recording/"
 
 

@@ -12,6 +12,7 @@ from sgg_ros.graph.appearance import Example, Shown
 from sgg_ros.graph.local_graph import NO_POINTS, LocalGraph, LocalObject, depth_camera
 from sgg_ros.graph.vocabulary import kind_of
 from sgg_ros.perception.attributes import colors_at, middle_pixels
+from sgg_ros.perception.blank_frames import is_blank
 from sgg_ros.perception.detections import Detections, iou, merge_doubles
 from sgg_ros.perception.detectors import load_detector
 from sgg_ros.perception.detectors.model_card import ModelCard
@@ -142,7 +143,8 @@ def describe(
             cv2.resize(frame.depth_m, (grid.width, grid.height), interpolation=cv2.INTER_NEAREST_EXACT)
         )
     relations = relater.relate(objects, frame.camera, frame.color)
-    return LocalGraph(frame.stamp_s, frame.frame_id, frame.camera, objects, relations, grid_m)
+    blank = is_blank(frame.color, grid_m)
+    return LocalGraph(frame.stamp_s, frame.frame_id, frame.camera, objects, relations, grid_m, blank)
 
 
 def _objects(frame: Frame, boxes: Floats, scores: Sequence[dict[str, float]]) -> tuple[LocalObject, ...]:

@@ -12,7 +12,7 @@ from sgg_ros.graph.view import View
 from sgg_ros.graph.vocabulary import kind_of
 from sgg_ros.search.candidates import VIEWPOINTS_APART_M, Candidates
 from sgg_ros.search.carry import Carry
-from sgg_ros.search.places import LAYERS
+from sgg_ros.search.places import LAYERS, LOW_LAYERS
 from sgg_ros.search.sensor import FURTHEST_M, HIDDEN_M, Sensor, miss_chance
 from sgg_ros.search.terrain import Terrain
 
@@ -22,24 +22,24 @@ _SAME_SPOT_M = VIEWPOINTS_APART_M - 0.05
 
 @dataclass(frozen=True, eq=False)
 class Posterior:
-    """`places` (cells, LAYERS), `unexplored` and `absent` sum to 1.
+    """The belief at one decision.
 
-    `unsearched` is the chance that the looks so far would have missed a thing in the places, and
-    `unseen` the chance that it is where none of them had a clear view.
+    `places` (cells, LAYERS) has the chance of each place that the camera can still be brought to see, and
+    `unexplored` that of the floor beyond the frontiers. For a thing in those places, `unsearched` is the
+    chance that the looks so far would have missed it, and `unseen` the chance that none had a clear view.
+    `missed` is as `unsearched` for a thing anywhere in the building, also where the camera cannot see.
     """
 
     places: Floats
-    absent: float
     unsearched: float
     unseen: float
+    missed: float
     unexplored: float = 0.0
 
     @property
-    def missed(self) -> float:
-        """As `unsearched`, for a thing anywhere in the building."""
-        if not self.unexplored:
-            return self.unsearched
-        return min((1 - self.absent) / self.absent * _ABSENT_PRIOR / (1 - _ABSENT_PRIOR), 1.0)
+    def absent(self) -> float:
+        """The chance that the thing is not in the building."""
+        return _ABSENT_PRIOR / (_ABSENT_PRIOR + (1 - _ABSENT_PRIOR) * self.missed)
 
 
 class Belief:
@@ -77,19 +77,31 @@ class Belief:
         looks = self.strength.reshape(-1), self._spot_strength.reshape(-1), self._spot_m.reshape(-1, 2)
         _add_look(places, strength, view.eye_m[0], view.eye_m[1], *looks)
 
-    def biased_by(self, prior: Floats, beyond: float = 0.0) -> Posterior:
+    def biased_by(self, prior: Floats, beyond: float = 0.0, observable: Floats | float = 1.0) -> Posterior:
         """`prior` weighs each place. It is applied afresh each time, so no evidence is counted twice.
 
-        `beyond` is the share of the prior that lies past the frontiers instead.
+        `beyond` is the share of the prior that lies past the frontiers instead. `observable` is the chance
+        that the camera can be brought to see each place.
         """
-        places = prior * miss_chance(self.strength)
+        everywhere = prior * miss_chance(self.strength)
+        # A place that cannot be seen counts as missed, unless there is probably no such place.
+        is_real = self._terrain.may_hold[:, None] | (np.arange(LAYERS) >= LOW_LAYERS)
+        counted = np.where(is_real, 1.0, observable)
+        missed = float(np.vdot(everywhere, counted) / whole) if (whole := np.vdot(prior, counted)) else 1.0
+        places, prior = everywhere * observable, prior * observable
         before = max(float(prior.sum()), 1e-30)
         unsearched = float(places.sum()) / before if prior.any() else 1.0
-        unseen = float(prior[self.strength < self._clear].sum()) / before
+        # High places are in the picture only from afar, so no view of them is ever clear.
+        is_unseen = self.strength[:, :LOW_LAYERS] < self._clear
+        unseen = float(prior[:, :LOW_LAYERS][is_unseen].sum()) / before
         mapped, unmapped = (1 - _ABSENT_PRIOR) * (1 - beyond), (1 - _ABSENT_PRIOR) * beyond
         total = mapped * unsearched + unmapped + _ABSENT_PRIOR
         return Posterior(
-            places * (mapped / before / total), _ABSENT_PRIOR / total, unsearched, unseen, unmapped / total
+            places * (mapped / before / total),
+            unsearched,
+            unseen,
+            min(beyond + (1 - beyond) * missed, 1.0),
+            unmapped / total,
         )
 
 

@@ -37,12 +37,12 @@ class Carry:
         shifts_m = self.places.centres_m[self._kept] - self._earlier.centres_m[self._sources]
         fresh_m[self._kept, :, :2] += shifts_m[:, None]
 
-    def copy_fine(self, earlier: Ints, fresh: Ints) -> None:
-        """Both are laid out as `Places.fine`."""
+    def copy_marks(self, earlier_grid: OccupancyMap, earlier: Ints, grid: OccupancyMap, fresh: Ints) -> None:
+        """Copy the values that are not zero, between arrays that are laid out as the two grids are."""
         cells = np.argwhere(earlier)
-        xy_m = self.drift.onward(self._earlier.fine.centre_of(cells))
-        moved = self.places.fine.cell_of(xy_m)
-        kept = self.places.fine.contains(moved) & ~self._is_gone(xy_m)
+        xy_m = self.drift.onward(earlier_grid.centre_of(cells))
+        moved = grid.cell_of(xy_m)
+        kept = grid.contains(moved) & ~self._is_gone(xy_m)
         fresh[tuple(moved[kept].T)] = earlier[tuple(cells[kept].T)]
 
     def _is_gone(self, xy_m: Floats) -> Mask:

@@ -1,13 +1,11 @@
 """With no target, the robot searches for a thing that it never finds, and so looks everywhere."""
 
-from sgg_ros.errors import InputError
 from sgg_ros.search.result import Result
 from sgg_ros.search.settings import SearchSettings
 from sgg_ros.search.target import Target
 
 ANYTHING = Target.of("anything")
 _EFFORT_S_PER_M2 = 2.0
-_SEEN_ENOUGH = 0.5
 
 
 def exploring(settings: SearchSettings) -> SearchSettings:
@@ -19,11 +17,8 @@ def exploring(settings: SearchSettings) -> SearchSettings:
 
 
 def ending(result: Result) -> tuple[str, str]:
-    """The outcome, `explored` or `timeout`, and a line that tells it. A stuck robot has not explored."""
-    if result.failed_drives and result.confidence < _SEEN_ENOUGH:
-        raise InputError(
-            f"{result.failed_drives} drives failed, and most of the building is unseen "
-            f"after {result.path_m:.1f} m: is the robot stuck?"
-        )
+    """The outcome, `explored`, `timeout` or `failed`, and a line that tells it."""
+    if result.outcome == "failed":
+        return "failed", result.message
     outcome, words = ("timeout", "out of time") if result.outcome == "timeout" else ("explored", "explored")
     return outcome, f"{words} after {result.elapsed_s:.0f} s and {result.path_m:.1f} m"

@@ -8,8 +8,8 @@ from sgg_ros.arrays import Floats, Ints, Mask
 from sgg_ros.graph.view import View
 from sgg_ros.search.candidates import VIEWPOINTS_APART_M
 from sgg_ros.search.carry import Carry
-from sgg_ros.search.places import LAYERS
-from sgg_ros.search.sensor import HIDDEN_M
+from sgg_ros.search.places import LAYERS, LOW_LAYERS
+from sgg_ros.search.sensor import FURTHEST_M, HIDDEN_M
 from sgg_ros.search.terrain import Terrain
 from sgg_ros.search.viewshed import Viewshed
 
@@ -24,7 +24,7 @@ class Exposure:
         self._terrain, self._spot = terrain, 0
         self._spot_m: Floats = np.full(3, np.inf)
         self._clear(viewshed)
-        self.chance(terrain.support)
+        self.chance(terrain.support, 0.0)
 
     def move(self, carry: Carry, viewshed: Viewshed) -> None:
         """After the terrain's. Where the map has changed, new viewpoints may show what none did before."""
@@ -75,15 +75,23 @@ class Exposure:
         self._hidden_from.flat[place[hidden]] = self._spot
         self._openness.flat[place[hidden][self._viewshed.seen_from(view.eye_m, points_m[hidden])]] *= _NOOK
 
-    def chance(self, weights: Floats) -> Floats:
-        """For each place. Heavy ones are traced anew at once, light ones now and then, the rest never."""
+    def chance(self, weights: Floats, range_m: float) -> Floats:
+        """For each place. Heavy ones are traced anew at once, light ones now and then, the rest never.
+
+        High places are in the picture only from afar. They count if that is within `range_m`.
+        """
+        weights = weights.copy()
+        weights[:, LOW_LAYERS:] = 0
         stale = np.flatnonzero(self._is_stale & ~self._was_seen & (weights > 0))
         shares, self._calls = weights.take(stale) / (weights.sum() + 1e-30), self._calls + 1
         is_due = (self._calls == 1) | (stale // LAYERS % _TURNS == self._calls % _TURNS)
         stale = stale[shares > np.where(is_due, _NEGLIGIBLE, _HEAVY)]
         self._is_stale.flat[stale] = False
         # Most places show from close by, which is quicker to find out.
-        for range_m in _RANGE_M / 2, _RANGE_M:
-            shown = self._viewshed.can_show(self._terrain.points_m.reshape(-1, 3)[stale], range_m)
+        for reach_m in _RANGE_M / 2, _RANGE_M:
+            shown = self._viewshed.can_show(self._terrain.points_m.reshape(-1, 3)[stale], reach_m)
             self._can_show.flat[stale], stale = shown, stale[~shown]
-        return np.where(self._was_seen, 1.0, self._can_show * self._openness)
+        chance = np.where(self._was_seen, 1.0, self._can_show * self._openness)
+        highest_m = self._viewshed.highest_m(min(range_m, FURTHEST_M))
+        chance[:, LOW_LAYERS:] = self._terrain.points_m[:, LOW_LAYERS:, 2] < highest_m
+        return chance

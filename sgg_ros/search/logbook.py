@@ -14,7 +14,6 @@ class Logbook:
         self._robot = robot
         self.path_m = self._fusing_s = self._paused_at_s = 0.0
         self.decisions_s: list[float] = []
-        self.failed_drives = 0
         self.resume()
 
     def pause(self) -> None:

@@ -14,9 +14,11 @@ from sgg_ros.sensing.occupancy import FREE, OCCUPIED, OccupancyMap
 
 CELL_M = 0.2
 LAYER_M = 0.2
-LAYERS = 8
+LAYERS = 13  # up to 2.5 m; the last one also stands for whatever is higher
+LOW_LAYERS = 8  # up to 1.5 m, where depth shows which surfaces there are
 DEEPEST_FURNITURE_M = 1.1
 _LIKELY_FURNITURE = 0.4
+_FURNISHED_M2 = 4.0  # of furniture: more than one piece
 
 
 class Places:
@@ -46,6 +48,10 @@ class Places:
         self.floor_m2 = self.of_grid(_shrunk(free | (furniture > 0.3), 2 * step)) * self.grid.resolution_m**2
         self._index = np.full(np.add(free_share.shape, 2), self.count, np.int32)
         self._index[tuple(self.cells.T + 1)] = np.arange(self.count)
+
+    @property
+    def has_furniture(self) -> bool:
+        return bool(np.count_nonzero(self.is_furnished) * self.grid.resolution_m**2 > _FURNISHED_M2)
 
     def at(self, xy_m: Floats) -> Ints:
         """The cell at each (..., 2) position; `count` where there is none."""

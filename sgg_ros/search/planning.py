@@ -1,7 +1,7 @@
 """What a search knows, and where that sends the robot next."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sgg_ros.errors import InputError
 from sgg_ros.graph.view import View
@@ -31,18 +31,27 @@ _NEWS = 25.0  # cells' worth of surfaces that appeared or vanished
 _DOUBT = 0.15
 _NEW_MAP_ON_THE_WAY, _NEW_MAP_AT_A_STOP = 3.0, 0.5  # as `Chart.change`
 _UNMOVED_M = 0.3
+_SLOWING_M = 1.5  # from its goal, where Nav2's default controller begins to slow
 
 
 @dataclass(frozen=True)
 class Plan:
-    """`look` is the solver's, if that chose the first pose."""
+    """The viewpoints to visit. `look` is the solver's, if that chose the first one.
+
+    The robot is sent to the `waypoint`, if it may not yet be sent to the first viewpoint.
+    """
 
     poses: tuple[Pose2D, ...]
     reason: str
     look: Look | None = None
+    waypoint: Pose2D | None = None
+
+    @property
+    def goal(self) -> Pose2D:
+        return self.waypoint or self.poses[0]
 
     def is_reached(self, pose: Pose2D) -> bool:
-        goal = self.poses[0]
+        goal = self.goal
         return (
             math.dist(pose.xy_m, goal.xy_m) < 0.01 and abs(turn_rad(pose.yaw_rad, goal.yaw_rad).item()) < 0.01
         )
@@ -59,9 +68,11 @@ class Planning:
         slack_m: float,
         people: People,
         mapper: Mapper | None,
+        max_drive_m: float,
     ) -> None:
         self._chart, self._mapper, self._caught_up_m = Chart(occupancy), mapper, 0.0
         self._profile, self._settings, self._slack_m, self._people = profile, settings, slack_m, people
+        self._max_drive_m = max_drive_m
         self._planner = planner_named(settings.planner)
         self._solver, self._confirming = self._planner.solver(), RouteSolver()
         self.terrain = Terrain(Places(self._chart.map))
@@ -70,7 +81,7 @@ class Planning:
     def begin(self, target: Target, pose: Pose2D, logbook: Logbook) -> None:
         self._logbook = logbook
         self._outlook = Outlook(
-            self.terrain, self._chart.map, pose, self._profile, self._slack_m, self._people
+            self.terrain, self._chart.map, pose, self._profile, self._slack_m, self._people, self._max_drive_m
         )
         self._memory = logbook.graph()
         for wanted in target.things:
@@ -86,8 +97,6 @@ class Planning:
         return [quest for quest in self.quests if not quest.find]
 
     def take_in(self, view: View, pose: Pose2D) -> None:
-        if view.graph.depth_m is None:
-            raise InputError(f"a search needs depth, and the frames of {view.graph.frame_id!r} have none")
         if self._mapper:
             self._chart.offer(self._mapper.latest())
         self._people.update(view)
@@ -96,39 +105,72 @@ class Planning:
         for quest in self.open:
             quest.update(view, self._logbook.elapsed_s)
 
-    def arrived(self, plan: Plan) -> None:
+    def arrived(self, plan: Plan, pose: Pose2D) -> Plan | None:
+        """Gives the next plan."""
+        if plan.waypoint:
+            self._outlook.waypoints.reached(plan.waypoint, plan.poses[0])
+            return self._sent_on(plan, pose) or self.decide(pose)
         if plan.look:
             self._outlook.took(plan.look)
+        return self.decide(pose)
 
-    def could_not_reach(self, plan: Plan) -> None:
-        self._outlook.could_not_reach(plan.poses[0], plan.look)
+    def could_not_reach(self, plan: Plan, pose: Pose2D, needs_test_drive: bool) -> Plan | None:
+        """Gives the next plan."""
+        self._outlook.could_not_reach(plan.goal, None if plan.waypoint else plan.look)
+        if plan.waypoint:
+            self._outlook.waypoints.reached(plan.waypoint, plan.poses[0])
+        goal = self._outlook.test_drive(pose) if needs_test_drive else None
+        test = goal and self._sent_on(Plan((goal,), "checking that the robot can still drive"), pose)
+        return test or self.decide(pose)
 
     def reconsider(self, plan: Plan, pose: Pose2D) -> tuple[Plan | None, bool]:
         """On the way: the plan from now on, and whether the present drive still serves it."""
+        outlook = self._outlook
         if plan.is_reached(pose):
             return plan, True
-        if self._outlook.is_crowded(plan.poses[0].xy_m):
+        if outlook.is_unfit(plan.poses[0], pose) or outlook.is_unfit(plan.goal, pose):
             return self.decide(pose), False
-        if not (plan.look and self._has_news()):
-            return plan, True
-        occupancy, new = self._chart.map, self.decide(pose)
-        if new and new.look and self._chart.map is not occupancy:
-            # Viewpoints are numbered afresh on each map.
-            return new, plan.is_reached(new.poses[0])
-        return (plan, True) if new and new.look == plan.look else (new, False)
+        if plan.look and self._has_news():
+            occupancy, new = self._chart.map, self.decide(pose)
+            if new and new.look and self._chart.map is not occupancy:
+                # Viewpoints are numbered afresh on each map.
+                return new, plan.is_reached(new.goal)
+            if not new or new.look != plan.look:
+                return new, False
+        if plan.waypoint and outlook.waypoints.is_direct(plan.poses[0], pose):
+            return replace(plan, waypoint=None), False
+        if plan.waypoint and self._slack_m < math.dist(plan.waypoint.xy_m, pose.xy_m) < _SLOWING_M:
+            further = outlook.waypoints.towards(plan.poses[0], pose)
+            if further and math.dist(further.xy_m, pose.xy_m) > _SLOWING_M:
+                return replace(plan, waypoint=further), False
+        return plan, True
 
     def decide(self, pose: Pose2D) -> Plan | None:
         """None when nothing is left to look for."""
         began_s = self._logbook.cpu_s
         if self._chart.change > _NEW_MAP_AT_A_STOP:
             self._take_new_map(pose)
-        plan = self._plan(pose)
+        plan = self._safe_plan(pose)
         if self._mapper and not plan and self._has_newer_map(self._mapper):
             self._take_new_map(pose)
-            plan = self._plan(pose)
+            plan = self._safe_plan(pose)
         if plan and plan.look:
             self._logbook.decisions_s.append(self._logbook.cpu_s - began_s)
         return plan
+
+    def _safe_plan(self, pose: Pose2D) -> Plan | None:
+        while plan := self._plan(pose):
+            if safe := self._sent_on(plan, pose):
+                return safe
+        return None
+
+    def _sent_on(self, plan: Plan, pose: Pose2D) -> Plan | None:
+        """The plan with its next waypoint, if it needs one. None if there is no safe way."""
+        if goal := self._outlook.waypoints.towards(plan.poses[0], pose):
+            return replace(plan, waypoint=None if goal is plan.poses[0] else goal)
+        if plan.look:
+            self._outlook.put_off(plan.look)
+        return None
 
     def _plan(self, pose: Pose2D) -> Plan | None:
         self._known_standing, self._known_change = self._standing(), self.terrain.change

@@ -8,13 +8,17 @@ from sgg_ros.arrays import Floats
 from sgg_ros.errors import InputError
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.view import View
+from sgg_ros.graph.vocabulary import kind_of
 from sgg_ros.search.belief import Belief
 from sgg_ros.search.beyond import may_lead_to
 from sgg_ros.search.candidates import Candidate
 from sgg_ros.search.carry import Carry
 from sgg_ros.search.exposure import Exposure
 from sgg_ros.search.frontiers import Frontiers
+from sgg_ros.search.high_places import with_high_places
+from sgg_ros.search.places import LOW_LAYERS
 from sgg_ros.search.priors import Prior
+from sgg_ros.search.result import Answer, NearMiss
 from sgg_ros.search.settings import SearchSettings
 from sgg_ros.search.target import Target
 from sgg_ros.search.wanted import Wanted
@@ -23,6 +27,9 @@ _LOOKS_AT_A_MISFIT = 6
 _NEARLY_EVERYWHERE = 0.9
 _LEAST_EFFORT_S, _LONGEST_DRIVE_S = 30.0, 300.0
 _WORTH_OVERTIME = 0.5  # confidence of a candidate
+_IN_A_NAMELESS_ROOM = 0.5  # the chance that such a room is the one asked for; an estimate
+_MISDESCRIBED = 0.1  # the chance that the graph has a thing's colour or relations wrong; an estimate
+_UNCONFIRMED = "it could not be confirmed from a second spot"
 
 
 class Quest:
@@ -109,14 +116,36 @@ class Quest:
             self._check()
 
     def _check(self) -> None:
-        for candidate in self.belief.candidates.confirmed(self._settings.min_confidence):
-            fits = self.wanted.is_plain or not self.wanted.mismatch(candidate.position_m, self._graph())
-            is_swapped = self.wanted.belies_memory(
-                candidate.position_m, candidate.best_sighting.thing, self._memory
-            )
-            if fits and not is_swapped and self._target.allows(candidate.position_m):
-                self.find = candidate
-                return
+        confirmed = self.belief.candidates.confirmed(self._settings.min_confidence)
+        self.find = next((candidate for candidate in confirmed if not self._mismatch(candidate)), None)
+
+    def _mismatch(self, candidate: Candidate) -> str:
+        """Why the candidate, if it is real, is not the thing wanted; empty if it is."""
+        position_m, seen = candidate.position_m, candidate.best_sighting.thing
+        if not self._target.allows(position_m):
+            return "it is outside the polygon"
+        if self.wanted.belies_memory(position_m, seen, self._memory):
+            return f"it is {seen.attributes['color']}"
+        return "" if self.wanted.is_plain else self.wanted.mismatch(position_m, self._graph())
+
+    def answer(self, is_answered: bool) -> Answer:
+        """The find, or the near misses and the confidence. A failed search has ruled nothing out."""
+        if self.find:
+            return Answer(self.wanted.text, self.find.confidence, self.find)
+        confidence, near_misses = is_answered * (1 - self.posterior.missed), []
+        for candidate in sorted(self.belief.candidates.open, key=lambda each: -each.confidence):
+            if candidate.confidence > _WORTH_OVERTIME:
+                mismatch, position = self._mismatch(candidate), tuple(candidate.position_m.tolist())
+                near_misses.append(NearMiss(position, candidate.confidence, mismatch or _UNCONFIRMED))
+                confidence *= 1 - candidate.confidence * (self._may_fit(candidate) if mismatch else 1)
+        return Answer(self.wanted.text, confidence, None, tuple(near_misses))
+
+    def _may_fit(self, candidate: Candidate) -> float:
+        """The chance that a candidate is the thing wanted, although the graph says otherwise."""
+        if not self._target.allows(candidate.position_m):
+            return 0.0
+        weight = np.append(self.allowed, 0)[self.prior.places.at(candidate.position_m[:2])]
+        return _IN_A_NAMELESS_ROOM if 0 < weight < 1 else _MISDESCRIBED
 
     def revise(self, exposure: Exposure, frontiers: Frontiers) -> None:
         weights, shape = np.asarray(self.prior.weights(), float), self.belief.strength.shape
@@ -126,6 +155,7 @@ class Quest:
         if self.wanted.description.clauses:
             self.allowed = self._inside * self.wanted.bias(self.prior.places, self._graph())
         self._area_m2 = float(self.prior.places.floor_m2 @ (self.allowed > 0))
+        weights = with_high_places(weights, kind_of(self.wanted.label), self.prior.terrain)
         weights = weights * self.allowed[:, None]
         self.beyond, share = frontiers.areas_m2, 0.0
         if len(points_m := frontiers.points_m):
@@ -134,4 +164,11 @@ class Quest:
             share = float(
                 self.beyond.sum() / (self.beyond.sum() + self.prior.places.floor_m2 @ self.allowed + 1e-9)
             )
-        self.posterior = self.belief.biased_by(weights * exposure.chance(weights), share)
+        observable = exposure.chance(weights, self.belief.sensor.even_m)
+        self.posterior = self.belief.biased_by(weights, share, observable)
+
+    def reason(self, cell: int, layer: int) -> str:
+        """Why the thing might be in this place."""
+        if layer < LOW_LAYERS:
+            return self.prior.reason(cell, layer)
+        return "may hang on a wall" if kind_of(self.wanted.label).hangs else "may be on a high shelf"

@@ -3,20 +3,22 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from sgg_ros.graph.grammar import metres
 from sgg_ros.graph.scene_graph import Vector
 from sgg_ros.graph.view import View
 from sgg_ros.search.blind_spots import BlindSpot
 from sgg_ros.search.candidates import Candidate
 from sgg_ros.sensing.poses import Pose2D
 
-Outcome = Literal["found", "not_found", "timeout"]
+Outcome = Literal["found", "not_found", "timeout", "failed"]
 
 
 @dataclass(frozen=True, eq=False)
 class Step:
     """One view taken in. `absent` is the belief that the target is not in the building.
 
-    `reason` says why the robot goes to the plan's first pose.
+    `reason` says why the robot goes to the plan's first pose. After a failed drive, the last view is
+    given again, with the `failure`. `failed_drives` counts those so far.
     """
 
     elapsed_s: float
@@ -25,18 +27,34 @@ class Step:
     plan: tuple[Pose2D, ...]
     absent: float
     reason: str = ""
+    failed_drives: int = 0
+    failure: str = ""
+
+
+@dataclass(frozen=True)
+class NearMiss:
+    """Something like the thing wanted that was seen, and the `reason` that it is not a find."""
+
+    position: Vector
+    confidence: float
+    reason: str
+
+    def __str__(self) -> str:
+        return f"one was seen at {metres(self.position)}, but {self.reason}"
 
 
 @dataclass(frozen=True, eq=False)
 class Answer:
     """For one of the things wanted.
 
-    `confidence` is that of the find or, without one, that the thing would have been seen if it were visible.
+    `confidence` is that of the find or, without one, that the thing would have been found if it lay in the
+    open. It is 0 if the search failed.
     """
 
     text: str
     confidence: float
     find: Candidate | None
+    near_misses: tuple[NearMiss, ...] = ()
 
     @property
     def position(self) -> Vector | None:
@@ -45,7 +63,10 @@ class Answer:
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    """The outcome is `found` only if everything was. `decisions_s` has the planner's CPU time for each."""
+    """The outcome is `found` only if everything was. `decisions_s` has the planner's CPU time for each.
+
+    With `failed`, `message` has the cause.
+    """
 
     outcome: Outcome
     answers: tuple[Answer, ...]
@@ -54,6 +75,7 @@ class Result:
     unseen: tuple[BlindSpot, ...] = ()
     decisions_s: tuple[float, ...] = ()
     failed_drives: int = 0
+    message: str = ""
 
     @property
     def find(self) -> Candidate | None:

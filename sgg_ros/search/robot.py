@@ -23,4 +23,7 @@ class Robot(Protocol):
     def graph(self) -> SceneGraph: ...
 
     def go_to(self, viewpoint: Pose2D) -> Generator[View, None, None]:
-        """Yield each view on the way and at the stop. Closing the generator stops the robot."""
+        """Yield each view on the way and at the stop. Closing the generator stops the robot.
+
+        Raise Unreachable if this drive fails, and `sgg_ros.errors.Fault` if the search cannot go on.
+        """

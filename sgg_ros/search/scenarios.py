@@ -57,7 +57,7 @@ class Scenarios:
                 worth = _AT_A_FRONTIER * _URGENCY ** max(2 * quest.spent - 1, 0)
                 beyond.append((quest, weights * worth * posterior.unexplored / quest.beyond.sum()))
             if not quest.is_searched and posterior.places.any():
-                parts.append((quest, None, 1 - posterior.absent - posterior.unexplored))
+                parts.append((quest, None, float(posterior.places.sum())))
             parts += [(quest, candidate, np.exp(min(candidate.log_odds, 2))) for candidate in quest.doubtful]
         total = sum(odds for _, _, odds in parts) + sum(weights.sum() for _, weights in beyond)
         words = min(max(len(self._eyes_m) // _POSITIONS_A_WORD, _WORDS), _MOST_WORDS)
@@ -66,7 +66,7 @@ class Scenarios:
             points_m, shows = (
                 self._at_candidate(quest, candidate, count) if candidate else self._among_places(quest, count)
             )
-            shows[self._viewpoints.crowded] = 0
+            shows[self._viewpoints.barred] = 0
             if candidate:
                 self.doubt += odds / total * shows.any()
             self._add(points_m, shows)
@@ -77,7 +77,7 @@ class Scenarios:
     def reason(self, scenario: int) -> str:
         """Why the target might be where this one has it."""
         quest, place = self._sources[scenario]
-        why = place if isinstance(place, str) else quest.prior.reason(*divmod(place, LAYERS))
+        why = place if isinstance(place, str) else quest.reason(*divmod(place, LAYERS))
         return f"{quest.wanted.text}: {why}"
 
     def _add(self, points_m: Floats, shows: Bits) -> None:

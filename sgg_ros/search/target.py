@@ -29,12 +29,14 @@ class Target:
 
     `room` is the one that the search is confined to. It is also the last clause of each description.
     `user_rooms` are the user's own names for rooms, as far as the target mentions them.
+    `sees_furniture` says that the detector has classes for seats and tables, so its silence is a fault.
     """
 
     things: tuple[Wanted, ...]
     polygon_m: Corners = ()
     room: str = ""
     user_rooms: tuple[str, ...] = field(default=(), compare=False)
+    sees_furniture: bool = field(default=True, compare=False)
 
     def __post_init__(self) -> None:
         check_polygon(self.polygon_m)
@@ -65,10 +67,12 @@ class Target:
         graph = graph or SceneGraph()
         rooms = sorted({*room_signs(), *room_names, *(node.label for node in graph.layer("room"))} - {"room"})
         room = room_named(room, rooms) if room.strip() else ""
-        things = things_named(text, Vocabulary(labels), graph, rooms, room, photos, enrolled, any_words)
+        known = Vocabulary(labels)
+        things = things_named(text, known, graph, rooms, room, photos, enrolled, any_words)
         landmarks = {noun.label for thing in things for _, noun in thing.description.clauses}
         user_rooms = (name for name in rooms if common_name(name) in landmarks and name not in room_signs())
-        return cls(things, tuple(polygon_m), room, tuple(user_rooms))
+        sees_furniture = all(map(known.find, ("chair", "table")))
+        return cls(things, tuple(polygon_m), room, tuple(user_rooms), sees_furniture)
 
     @property
     def shown(self) -> list[Shown]:

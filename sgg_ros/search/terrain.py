@@ -9,15 +9,18 @@ from sgg_ros.graph.local_graph import depth_camera
 from sgg_ros.graph.view import View
 from sgg_ros.search.carry import Carry
 from sgg_ros.search.people import shows_people
-from sgg_ros.search.places import LAYER_M, LAYERS, Places
+from sgg_ros.search.places import LAYER_M, LAYERS, LOW_LAYERS, Places
 
 RANGE_M = 6.5
 ABOVE_SURFACE_M = 0.07
 LAYER_HEIGHTS_M = np.arange(LAYERS) * LAYER_M
 # How often the top of a piece of furniture is in each layer.
-FURNITURE_TOPS = np.array([0, 0.02, 0.22, 0.13, 0.5, 0.11, 0.015, 0.005])
+FURNITURE_TOPS = np.pad([0, 0.02, 0.22, 0.13, 0.5, 0.11, 0.015, 0.005], (0, LAYERS - LOW_LAYERS))
 SLICE_M = 0.05
-_HIGHEST_M = (LAYERS - 0.5) * LAYER_M
+LIKELY_SURFACE = 0.4  # the chance of a surface at which a cell counts as having one
+_HIGHEST_M = (LOW_LAYERS - 0.5) * LAYER_M
+_LOWEST_CEILING_M = 2.15  # what hangs lower is a shelf, a cupboard or a lamp
+_BELOW_THE_CEILING_M = 0.2  # where the middle of the highest thing would be
 _TALL = 6  # the layer that only walls and wardrobes reach
 _TOP_SEEN_EDGE_ON, _OPEN_ABOVE, _BY_A_WALL, _SHELF = 0.6, 0.8, 0.4, 0.3
 
@@ -29,7 +32,7 @@ class Terrain:
     `places.fine`, a bit for each slice of height in which something was seen. `in_view` holds the cells of
     the last view. `level_points` counts the level points seen in each place, and `closest_m` is the range of
     the nearest look at anything in each cell. `change` adds up how many cells' worth of surface the views
-    have added or taken away.
+    have added or taken away. A cell `is_overhung` if something hangs over it, below the ceiling.
     """
 
     def __init__(self, places: Places) -> None:
@@ -39,17 +42,17 @@ class Terrain:
         self.support = self._support(np.arange(places.count))
 
     def move(self, carry: Carry) -> None:
-        points_m, filled, learned = self.points_m, self.filled, self._learned
+        points_m, filled, learned, fine = self.points_m, self.filled, self._learned, self.places.fine
         self._clear(carry.places)
         carry.copy_points(points_m, self.points_m)
-        carry.copy_fine(filled, self.filled)
+        carry.copy_marks(fine, filled, self.places.fine, self.filled)
         for earlier, fresh in zip(learned, self._learned, strict=True):
             carry.copy(earlier, fresh)
         self.support = self._support(np.arange(self.places.count))
 
     @property
-    def _learned(self) -> tuple[Mask, Mask, Ints, Floats]:
-        return self.is_air, self._is_hit, self.level_points, self.closest_m
+    def _learned(self) -> tuple[Mask, Mask, Mask, Ints, Floats]:
+        return self.is_air, self._is_hit, self.is_overhung, self.level_points, self.closest_m
 
     def _clear(self, places: Places) -> None:
         self.places = places
@@ -58,6 +61,7 @@ class Terrain:
         self.points_m[..., 2] = LAYER_HEIGHTS_M + ABOVE_SURFACE_M
         self.filled = np.zeros(places.fine.cells.shape, np.int64)
         self.is_air, self._is_hit = np.zeros((2, places.count, LAYERS), bool)
+        self.is_overhung = np.zeros(places.count, bool)
         self.level_points = np.zeros((places.count, LAYERS), np.int32)
         self.closest_m = np.full(places.count, np.inf)
         self.in_view: Ints = np.zeros(0, int)
@@ -67,9 +71,11 @@ class Terrain:
         self.eye_m = view.eye_m[2]
         self.in_view = cells = places.ahead_of(view, RANGE_M)
         self._take_points(view)
-        undersides_m = self.points_m.take(cells, axis=0)
-        undersides_m[..., 2] = LAYER_HEIGHTS_M - LAYER_M / 2
-        self.is_air[cells] |= view.free_behind_m(undersides_m.reshape(-1, 3)).reshape(-1, LAYERS) > 0.2
+        self._take_high_points(view)
+        undersides_m = self.points_m[cells, :LOW_LAYERS]
+        undersides_m[..., 2] = LAYER_HEIGHTS_M[:LOW_LAYERS] - LAYER_M / 2
+        free_m = view.free_behind_m(undersides_m.reshape(-1, 3))
+        self.is_air[cells, :LOW_LAYERS] |= free_m.reshape(-1, LOW_LAYERS) > 0.2
         support = self._support(cells)
         self.change += float(np.abs(support[:, 1:].sum(axis=1) - self.support[cells, 1:].sum(axis=1)).sum())
         self.support[cells] = support
@@ -88,6 +94,26 @@ class Terrain:
         _fill(self.filled, places.fine.cell_of(points_m[:, :2]), (2 << high) - (1 << low))
         hits = places.at(points_m[:, :2]), points_m, depths_m, is_level
         _note_hits(*hits, self._is_hit, self.closest_m, self.level_points, self.points_m)
+
+    def _take_high_points(self, view: View) -> None:
+        assert view.graph.depth_m is not None
+        is_high = (view.graph.depth_m < RANGE_M) & (view.cloud_m[..., 2] > _HIGHEST_M)
+        points_m = view.cloud_m[is_high & ~shows_people(view)]
+        cells = self.places.at(points_m[points_m[:, 2] < _LOWEST_CEILING_M, :2])
+        self.is_overhung[cells[cells < self.places.count]] = True
+        top_m = self.points_m[:, -1, 2]
+        top_m[self.in_view] = np.maximum(
+            top_m[self.in_view], points_m[:, 2].max(initial=0) - _BELOW_THE_CEILING_M
+        )
+
+    @property
+    def may_hold(self) -> Mask:
+        """The cells that probably have a surface. The others are mostly inside walls, or behind them."""
+        return np.asarray(self.places.is_furnished | (self.support.sum(axis=1) > LIKELY_SURFACE))
+
+    @property
+    def is_open_at_eye_level(self) -> Mask:
+        return self.is_air[:, _TALL]
 
     @property
     def is_tall(self) -> Mask:
@@ -147,7 +173,7 @@ def _support(
     support, possible = np.zeros((len(cells), LAYERS)), np.zeros(LAYERS)
     for row, cell in enumerate(cells):
         top, is_open, has_air, has_level = 0, False, False, False
-        for layer in range(LAYERS):
+        for layer in range(LOW_LAYERS):
             if layer <= _TALL:  # above it, a hit may be a wall cabinet over a counter
                 top = layer if is_hit[cell, layer] else top
                 is_open = top < layer and (is_open or is_air[cell, layer])
@@ -155,12 +181,12 @@ def _support(
                 has_air or (layer > 1 and is_air[cell, layer]),
                 has_level or level[cell, layer] > 0,
             )
-        for layer in range(LAYERS):
+        for layer in range(LOW_LAYERS):
             possible[layer] = 0 if is_air[cell, layer] or layer < top else FURNITURE_TOPS[layer]
         all_possible = possible.sum() + 0.05
         # Tall furniture with air inside it has shelves.
         has_shelves = is_solid[cell] and is_furnished[cell] and has_air
-        for layer in range(LAYERS):
+        for layer in range(LOW_LAYERS):
             if top == _TALL:  # the edge of a wall can pass for level
                 chance = _SHELF * (has_shelves and is_hit[cell, layer]) + _BY_A_WALL * min(
                     level[cell, layer] / 6, 1

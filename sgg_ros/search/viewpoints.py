@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import breadth_first_order
 from scipy.spatial import KDTree
 
 from sgg_ros.arrays import Floats, Ints, Mask
-from sgg_ros.errors import InputError
+from sgg_ros.errors import Fault, as_fault
 from sgg_ros.search.places import Places
 from sgg_ros.search.roadmap import Roadmap
 from sgg_ros.sensing.floor_plan import FloorPlan
@@ -26,11 +26,12 @@ class Viewpoints:
 
     `unseen` (positions, headings) tells whether the sector from each heading to the next is yet to be looked
     at from there. `in_block` has each block's position, or -1. `missed` marks the positions that the robot
-    failed to drive to, and `crowded` those that are too near a person for now.
+    failed to drive to, and `barred` those that cannot be used for now, as when a person stands near.
     """
 
     def __init__(self, occupancy: OccupancyMap, places: Places, profile: RobotProfile, start: Pose2D) -> None:
-        self.floor = plan = FloorPlan(occupancy, profile.radius_m)
+        with as_fault():
+            self.floor = plan = FloorPlan(occupancy, profile.radius_m)
         nodes = _spread(occupancy, plan, places, profile.radius_m, start)
         self.positions_m = plan.nodes_m[nodes]
         self.blocks = places.grid.cell_of(self.positions_m) // BLOCK
@@ -40,12 +41,12 @@ class Viewpoints:
         headings = math.ceil(math.tau / (_USABLE_FOV * self._half_fov_rad))
         self.yaws_rad = np.arange(headings) * math.tau / headings
         self.unseen = np.ones((len(nodes), headings), bool)
-        self._ruled_out, self.missed, self.crowded = np.zeros((3, len(nodes)), bool)
+        self._ruled_out, self.missed, self.barred = np.zeros((3, len(nodes)), bool)
         self.roadmap = Roadmap(occupancy, plan, nodes, profile)
 
     @property
     def reachable(self) -> Mask:
-        return ~(self._ruled_out | self.crowded)
+        return ~(self._ruled_out | self.barred)
 
     def at(self, xy_m: Floats) -> Ints:
         """The position that stands for each of the (N, 2) points, or -1 if none is close."""
@@ -77,7 +78,7 @@ def _spread(occupancy: OccupancyMap, plan: FloorPlan, places: Places, radius_m: 
     """In each block, the node with most room around it that can be reached from the start."""
     first = plan.nearest_node(start.xy_m)
     if np.linalg.norm(plan.nodes_m[first] - start.xy_m) > 1.0:
-        raise InputError(f"the robot at ({start.x_m:.1f}, {start.y_m:.1f}) is not in the map's free space")
+        raise Fault(f"the robot at ({start.x_m:.1f}, {start.y_m:.1f}) is not in the map's free space")
     nodes = np.sort(breadth_first_order(plan.edges_m, first, return_predecessors=False)).astype(int)
     nodes_m = plan.nodes_m[nodes]
     room_m: Floats = ndimage.distance_transform_edt(occupancy.free)[tuple(occupancy.cell_of(nodes_m).T)]

@@ -74,6 +74,10 @@ class Viewshed:
         range_m = math.dist(eye_m[:2], point_m[:2])
         return bool(self._camera.lowest * range_m < point_m[2] - eye_m[2] < self._camera.highest * range_m)
 
+    def highest_m(self, range_m: float) -> float:
+        """The height of the picture's upper edge at this range."""
+        return self._camera.eye_m + self._camera.highest * range_m
+
     def _in_cells(self, points_m: Floats) -> Floats:
         cells = self._fine.coordinates(points_m[:, :2]).clip(0, np.subtract(self._filled.shape, 1e-3))
         return np.column_stack([cells, points_m[:, 2]])
@@ -199,7 +203,7 @@ def _line(
     while step < steps and line == _CLEAR:
         cell = np.uint32(row + down * share * step), np.uint32(column + across * share * step)
         # A little above the line, since the top of a thing shows before its middle does.
-        slices = int((height_m + (camera.eye_m - height_m) * share * step + 0.02) / SLICE_M)
+        slices = min(int((height_m + (camera.eye_m - height_m) * share * step + 0.02) / SLICE_M), 62)
         is_tall = step > 3 and filled[cell] > _WALL_SLICES and 0 <= furniture[cell] < _NO_FURNITURE
         if is_tall or filled[cell] & _WALL_SLICES == _WALL_SLICES:
             line = _WALLED_OFF

@@ -41,6 +41,11 @@ class FloorPlan:
                 return node
         return int(self._tree.query(xy_m)[1])
 
+    def are_within(self, spots_m: Floats, start_m: Floats, reach_m: float) -> Mask:
+        """Whether the way from the start to each of the (N, 2) spots is no longer than `reach_m`."""
+        lengths_m = dijkstra(self.edges_m, indices=self.nearest_node(start_m), limit=reach_m)
+        return np.asarray(np.isfinite(lengths_m[self._tree.query(spots_m)[1]]))
+
     def path(self, start_m: Floats, goal_m: Floats) -> Floats | None:
         """The (K, 2) corners of a short path from start to goal, or None if there is no way."""
         if not self.fits(goal_m):

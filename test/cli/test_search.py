@@ -1,4 +1,5 @@
 import json
+import sys
 
 import numpy as np
 import pytest
@@ -8,11 +9,12 @@ from PIL import Image
 from small_flat import BLUE_CUP, EAST_END, EAST_M, RED_CUP, WEST_M, flat, saved
 from typer.testing import CliRunner
 
-from sgg_ros.cli import app
+from sgg_ros.cli import app, main
 from sgg_ros.errors import InputError
 from sgg_ros.graph.graph_file import load_graph, save_graph
 from sgg_ros.graph.query import query
 from sgg_ros.graph.scene_graph import SceneGraph
+from sgg_ros.simulation.simulator import Simulator
 
 WARDROBE = box(None, 6, 3.5, [1.6, 0.8, 1.5])
 
@@ -127,3 +129,38 @@ def test_exploring_does_not_overwrite_a_file_that_the_settings_name(tmp_path):
 def test_a_polygon_off_the_map_is_refused(search):
     with pytest.raises(InputError, match="the polygon is off the map"):
         search("cup", "--within", "-50,0 -40,0 -40,9")
+
+
+def test_a_search_runs_under_its_own_limits_and_not_an_evaluations(search):
+    result = json.loads(search("cell phone", "--json").stdout)
+    assert (result["outcome"], result["elapsed_s"] > 2 * 48) == ("not_found", True)
+
+
+def test_a_near_miss_is_printed_and_stored(search, tmp_path):
+    done = search("green cup")
+    misses = json.loads((tmp_path / "report/result.json").read_text())["things"][0]["near_misses"]
+    assert (done.exit_code, "but it is red" in done.stdout) == (1, True)
+    assert {"it is red", "it is blue"} <= {miss["reason"] for miss in misses}
+
+
+def test_a_stuck_robot_exits_with_3_and_explore_keeps_the_earlier_graph(search, tmp_path, monkeypatch):
+    drive = Simulator.drive
+    monkeypatch.setattr(Simulator, "drive", lambda sim, goal: drive(sim, goal) if goal == sim.pose else None)
+    done = search("cup", "--json")
+    assert (done.exit_code, json.loads(done.stdout)["outcome"]) == (3, "failed")
+    assert done.stderr.count("cannot reach") == json.loads(done.stdout)["failed_drives"] == 5
+    (graph := tmp_path / "home.json").write_text("earlier")
+    done = CliRunner().invoke(
+        app, ["explore", "--world", "flat.yaml", "--perception", "oracle", "--out", graph]
+    )
+    assert (done.exit_code, graph.read_text()) == (3, "earlier")
+
+
+def test_a_crash_does_not_exit_as_nothing_found_does(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(
+        sys, "argv", ["sgg-ros", "search", "cup", "--perception", "oracle", "--out", str(tmp_path)]
+    )
+    monkeypatch.setattr(Simulator, "drive", lambda sim, goal: 1 / 0)
+    with pytest.raises(SystemExit) as end:
+        main()
+    assert (end.value.code, "ZeroDivisionError" in capsys.readouterr().err) == (3, True)

@@ -68,13 +68,15 @@ class PacedRobot(StandInRobot):
         self._camera.publish(self._frame[1], stamp)
 
     async def _execute(self, handle):
-        goal, poses = self.goals[-1], self._poses_to(self.goals[-1].pose)
+        goal = self._take_up(handle)
+        poses = self._poses_to(goal.pose)
         self._route = list(_smoothed([self.sim.pose, *(poses or [])]))
-        while self._route and not handle.is_cancel_requested:
+        while self._route and not handle.is_cancel_requested and self._handle is handle:
             await self._next_tick()
-        end = "canceled" if handle.is_cancel_requested else "abort" if poses is None else "succeed"
-        getattr(handle, end)()
-        self._route, goal.end = [], end
+        is_replaced = self._handle is not handle
+        self._route = self._route if is_replaced else []
+        end = "abort" if poses is None or is_replaced else "succeed"
+        self._end(handle, goal, "canceled" if handle.is_cancel_requested else end)
         return NavigateToPose.Result()
 
 

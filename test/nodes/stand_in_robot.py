@@ -29,8 +29,9 @@ from sgg_ros.sensing.frame import Frame
 from sgg_ros.sensing.messages import pose_from_msg
 from sgg_ros.sensing.poses import Pose2D, turn_rad
 
+NO_PATH = {"error_code": 208, "error_msg": "no path"}
 SHORT_M = SHORT_RAD = 0.25
-TICK_S, STEP_M, STEP_RAD = 0.05, 0.1, 0.25
+TICK_S, STEP_M, STEP_RAD = 0.05, 0.05, 0.25
 ANSWER_TICKS, TICKS_A_FRAME = 3, 4
 
 
@@ -40,6 +41,7 @@ class Goal:
 
     pose: Pose2D
     fault: str | None
+    request: object
     is_answered: bool = False
     end: str | None = None
 
@@ -48,7 +50,7 @@ class StandInRobot:
     """It runs on a thread of the test. Its graphs come a frame late, as from a detector."""
 
     def __init__(self, namespace, sim):
-        self.sim, self._start = sim, sim.pose
+        self.sim, self._start, self._handle = sim, sim.pose, None
         self.reset()
         self.node = node = rclpy.create_node("stand_in", namespace=namespace)
         self._tf = node.create_publisher(TFMessage, "tf", 100)
@@ -79,11 +81,16 @@ class StandInRobot:
     def reset(self):
         self.sim.pose, self.goals, self.faults, self.stopped_ns = self._start, [], [], 0
         self.has_frames = self.has_localisation = self.answers = True
-        self.skew_s = 0.0
+        self.skew_s = self.path_m = 0.0
+        self.spoil = lambda graph: graph
 
     @property
     def is_idle(self):
         return all(goal.end for goal in self.goals)
+
+    def hang_nav2(self):
+        """As after kill -9: DDS still lists the server, but nothing answers."""
+        self._server.callback_group.can_execute = lambda entity: False
 
     def close(self):
         self._is_open = False
@@ -116,7 +123,7 @@ class StandInRobot:
     def _publish_frame(self, stamp):
         if self._seen[0] != (self.sim, self.sim.pose):
             self._seen = (self.sim, self.sim.pose), perfect_look(self.sim)
-        late, self._late = self._late, local_graph_to_msg(self._seen[1], stamp)
+        late, self._late = self._late, local_graph_to_msg(self.spoil(self._seen[1]), stamp)
         if late:
             self._graphs.publish(late)
             if self.pictures.get_subscription_count():
@@ -132,9 +139,9 @@ class StandInRobot:
 
     async def _answer(self, request):
         assert request.pose.header.frame_id == "map"
-        goal = Goal(pose_from_msg(request.pose.pose), self.faults.pop(0) if self.faults else None)
-        if not self.is_idle:
-            goal.fault = "overlap"
+        goal = Goal(pose_from_msg(request.pose.pose), self.faults.pop(0) if self.faults else None, request)
+        if self._handle and self._handle.is_cancel_requested:
+            goal.fault = "overlap"  # Nav2 aborts a goal that comes while it cancels the last
         self.goals.append(goal)
         due = self._ticks + ANSWER_TICKS
         while self._ticks < due or not self.answers:
@@ -143,11 +150,13 @@ class StandInRobot:
         return GoalResponse.REJECT if goal.end else GoalResponse.ACCEPT
 
     async def _execute(self, handle):
-        goal = self.goals[-1]
+        goal = self._take_up(handle)
         poses = {"abort": None, "stall": []}.get(goal.fault, self._poses_to(goal.pose))
         end = "abort"
         while poses is not None:
             await self._next_tick()
+            if self._handle is not handle:  # a newer goal has replaced it
+                break
             if handle.is_cancel_requested:
                 end = "canceled"
                 break
@@ -155,10 +164,19 @@ class StandInRobot:
                 if not poses:
                     end = "succeed"
                     break
+                self.path_m += math.dist(self.sim.pose.xy_m, poses[0].xy_m)
                 self.sim.pose = poses.pop(0)
+        self._end(handle, goal, end)
+        return NavigateToPose.Result(**NO_PATH if poses is None else {})
+
+    def _take_up(self, handle):
+        self._handle = handle
+        return next(goal for goal in reversed(self.goals) if goal.request is handle.request)
+
+    def _end(self, handle, goal, end):
         getattr(handle, end)()
         goal.end, self.stopped_ns = end, self._now_ns()
-        return NavigateToPose.Result()
+        self._handle = None if self._handle is handle else self._handle
 
     def _poses_to(self, goal):
         """As with Nav2: drive until the position will do, then turn until the heading will."""

@@ -5,6 +5,7 @@ import math
 import signal
 import subprocess
 import time
+from dataclasses import astuple, replace
 
 import numpy as np
 import pytest
@@ -140,12 +141,44 @@ def test_a_rejected_an_aborted_and_a_stalled_goal_each_cost_one_viewpoint(ros, r
     ros.until(lambda: robot.sim.pose != start and robot.goals[3:])
     cancel(ros, search)
     assert [goal.end for goal in robot.goals[:3]] == ["rejected", "abort", "canceled"]
-    assert len({(round(goal.pose.x_m, 1), round(goal.pose.y_m, 1)) for goal in robot.goals[:4]}) == 4
+    assert len({tuple(np.round(astuple(goal.pose), 1)) for goal in robot.goals[:4]}) == 4
 
 
 def test_an_inactive_nav2_is_reported_and_not_taken_for_an_absent_target(ros, robot):
     robot.faults = ["reject"] * 99
-    assert "rejected 5 goals in a row" in ros.search("frisbee").result.message
+    result = ros.search("frisbee").result
+    assert (result.outcome, result.failed_drives) == ("failed", 5)
+    assert "Nav2 rejected the goal, as it does when inactive" in result.message
+
+
+def test_a_nav2_that_aborts_every_goal_ends_the_command_with_its_error_and_status_3(ros, robot, tmp_path):
+    robot.faults = ["abort"] * 99
+    process = command(ros, "search", "frisbee", "--out", tmp_path)
+    out, progress = process.communicate(timeout=60)
+    result = json.loads(out)
+    assert (process.returncode, result["outcome"], result["failed_drives"]) == (3, "failed", 5)
+    assert "Nav2 aborted the goal with error 208: no path" in result["message"]
+    assert (len(robot.goals), progress.count("error 208")) == (5, 5)
+
+
+def on_a_drive(ros, robot):
+    search, _ = ros.send_goal("frisbee")
+    ros.until(lambda: robot.path_m > 0.3 and robot.goals[-1].end is None)
+    return search
+
+
+def test_a_cancelled_search_keeps_its_time_and_its_path(ros, robot):
+    (search := on_a_drive(ros, robot)).cancel_goal_async()
+    result = ros.end_of(search).result
+    assert (result.outcome, result.planner, result.elapsed_s > 0.5) == ("canceled", "graph", True)
+    assert result.path_m == pytest.approx(robot.path_m, abs=0.15)
+
+
+def test_depth_that_turns_to_nan_fails_the_search_within_a_metre(ros, robot):
+    search = on_a_drive(ros, robot)
+    robot.path_m, robot.spoil = 0.0, lambda graph: replace(graph, depth_m=graph.depth_m * np.nan)
+    result = ros.end_of(search).result
+    assert (result.outcome, "have no depth" in result.message, robot.path_m < 1) == ("failed", True, True)
 
 
 @pytest.mark.parametrize("answered", [True, False])

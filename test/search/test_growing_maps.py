@@ -175,8 +175,8 @@ def test_a_finished_map_with_ragged_edges_is_searched_as_if_nothing_could_change
 def test_a_new_map_without_the_robot_on_it_ends_the_search(low_m):
     sim = simulator(start=(1, 5))
     reset = painted(sim.map, UNKNOWN, low_m, (9, 7))
-    with pytest.raises(InputError, match="free space"):
-        search_by(Mapper(lambda: reset if sim.time_s else sim.map), sim, sim)
+    result = search_by(Mapper(lambda: reset if sim.time_s else sim.map), sim, sim)
+    assert (result.outcome, "free space" in result.message) == ("failed", True)
 
 
 def test_a_search_goes_on_through_a_loop_closure_as_it_would_have_without():
@@ -196,7 +196,7 @@ def test_a_look_taken_on_one_map_promises_nothing_on_the_next():
     sim = simulator()
     chart = Chart(replace(painted(sim.map, UNKNOWN, (7.9, 1), (9, 3)), is_growing=True))
     terrain = Terrain(Places(chart.map))
-    outlook = Outlook(terrain, chart.map, sim.pose, sim.profile, 0, People())
+    outlook = Outlook(terrain, chart.map, sim.pose, sim.profile, 0, People(), np.inf)
     target, belief = Target.of("cup"), Belief("cup", terrain, Sensor.of("cup", sim.profile.camera))
     prior = UniformPrior("cup", terrain, SceneGraph)
     quest = Quest(target, target.things[0], belief, prior, SceneGraph, SearchSettings())
@@ -304,8 +304,8 @@ def test_a_robot_that_cannot_drive_has_not_explored():
 
     sim = even_flat()
     result = Search(ANYTHING, sim.map, sim.profile).run(Stuck(sim, lambda: perfect_look(sim), Fusion()))
-    with pytest.raises(InputError, match="is the robot stuck"):
-        ending(result)
+    outcome, message = ending(result)
+    assert (outcome, "5 drives in a row failed" in message) == ("failed", True)
 
 
 def lifts_west_and_east(label, graph):

@@ -16,7 +16,7 @@ function add(parent, tag, text = "", color = "") {
 
 function verdict({ outcome, correct, elapsed_s }) {
   const right = { found: "found", not_found: "rightly not found" };
-  const wrong = { found: "false report", not_found: "wrongly not found", timeout: "out of time" };
+  const wrong = { found: "false report", not_found: "wrongly not found", timeout: "out of time", failed: "failed" };
   return `${(correct ? right : wrong)[outcome]} after ${elapsed_s.toFixed(0)} s`;
 }
 

@@ -34,9 +34,12 @@ class RunRecord(_File):
 
 
 class EpisodeRecord(_Record):
-    """`route` holds time_s, x_m, y_m and yaw_rad at each frame; `reasons`, when each one began, and it."""
+    """`route` holds time_s, x_m, y_m and yaw_rad at each frame; `reasons`, when each one began, and it.
 
-    outcome: Literal["found", "not_found", "timeout"]
+    `failed_drives` and `collisions` are None in runs that did not count them.
+    """
+
+    outcome: Literal["found", "not_found", "timeout", "failed"]
     correct: bool
     position: Vector | None
     confidence: float
@@ -49,6 +52,8 @@ class EpisodeRecord(_Record):
     route: list[tuple[float, float, float, float]] = Field(min_length=1)
     reasons: list[tuple[float, str]]
     code: str
+    failed_drives: int | None = None
+    collisions: int | None = None
 
 
 class Box(_Record):

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from sgg_ros.config import Config
-from sgg_ros.errors import InputError
+from sgg_ros.errors import Fault, InputError
 from sgg_ros.evaluation.search.belongings import BY_EXAMPLE
 from sgg_ros.evaluation.search.folder import FAILURE, PAGE, RunFolder, opened
 from sgg_ros.evaluation.search.provenance import code_digest, digest, versions
@@ -127,7 +127,8 @@ def _run(job: Job, missing: Mapping[int, Sequence[str]], executor: Executor, fol
             if failure:
                 with replacing(folder.path / FAILURE) as draft:
                     draft.write_text(failure.traceback, "utf-8", "backslashreplace")
-                raise InputError(f"{failure.line} (finished episodes are kept; see {folder.path / FAILURE})")
+                kind = InputError if failure.is_bad_input else Fault
+                raise kind(f"{failure.line} (finished episodes are kept; see {folder.path / FAILURE})")
             bars.update(bar, completed=done, description=f"{done} of {total} trials")
             if bars.disable and done % math.ceil(total / _LINES_IN_A_LOG) == 0:
                 console().print(f"{done} of {total} trials")

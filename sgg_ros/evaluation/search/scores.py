@@ -40,6 +40,8 @@ def _scores(trials: Sequence[TrialRecord], planner: str) -> dict[str, Any]:
         "false_report": _mean(episode.outcome == "found" and not episode.correct for episode in episodes),
         "not_found": _mean(episode.outcome == "not_found" for episode in episodes),
         "timeout": _mean(episode.outcome == "timeout" for episode in episodes),
+        "failed": _mean(episode.outcome == "failed" for episode in episodes),
+        "collisions": _mean(episode.collisions for episode in episodes),
         "cost_s": _mean(costs_s),
         "cost_interval_s": paired_interval(np.mean, costs_s),
         "success_cost_s": _mean(episode.cost_s for episode in successes),

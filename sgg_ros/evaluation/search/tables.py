@@ -17,6 +17,8 @@ _SCORES = {
     "false reports": ("false_report", ".1%", None),
     "not found": ("not_found", ".1%", None),
     "timeouts": ("timeout", ".1%", None),
+    "failures": ("failed", ".1%", None),
+    "collisions an episode": ("collisions", ".2f", None),
     "cost, s": ("cost_s", ".1f", "cost_interval_s"),
     "cost of successes, s": ("success_cost_s", ".1f", None),
     "first's cost / its cost": ("cost_ratio", ".2f", "cost_ratio_interval"),
@@ -28,7 +30,7 @@ _SCORES = {
 _COLUMNS = (
     *("seed", "planner", "world", "target", "in_sight", "outcome", "correct", "cost_s", "elapsed_s"),
     *("limit_s", "path_m", "shortest_m", "spl", "confidence", "x_m", "y_m", "z_m"),
-    *("decisions", "decision_ms", "cpu_s", "code", "format_version", "moved"),
+    *("decisions", "decision_ms", "cpu_s", "code", "format_version", "moved", "failed_drives", "collisions"),
 )
 
 

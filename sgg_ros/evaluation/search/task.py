@@ -57,6 +57,7 @@ class Job:
 class Failure:
     line: str
     traceback: str
+    is_bad_input: bool
 
 
 def run_trial(job: Job, seed: int, planners: Sequence[str]) -> tuple[TrialRecord | None, Failure | None]:
@@ -141,6 +142,8 @@ def _episode(trial: Trial, planner: str, job: Job) -> EpisodeRecord:
         route=route,
         reasons=reasons,
         code=code_digest(planner),
+        failed_drives=result.failed_drives,
+        collisions=episode.robot.navigation.collisions,
     )
 
 
@@ -191,4 +194,4 @@ def _picture(occupancy: OccupancyMap) -> MapPicture:
 
 def _failure(where: str, error: Exception) -> Failure:
     cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-    return Failure(f"{where}: {cause}", traceback.format_exc())
+    return Failure(f"{where}: {cause}", traceback.format_exc(), isinstance(error, InputError))

@@ -12,7 +12,7 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from multiprocessing.connection import Connection
 
-from sgg_ros.errors import InputError
+from sgg_ros.errors import Fault, InputError
 from sgg_ros.progress import console
 
 _THREAD_LIMITS = (
@@ -38,7 +38,7 @@ def local_workers(count: int | None, perception: str) -> Iterator[Executor]:
         with ProcessPoolExecutor(count, context, _start_worker, (lifeline, threads)) as pool, our_end:
             yield pool
     except BrokenProcessPool as error:
-        raise InputError("a worker died, perhaps for want of memory; resume with fewer --workers") from error
+        raise Fault("a worker died, perhaps for want of memory; resume with fewer --workers") from error
 
 
 @contextmanager
@@ -57,7 +57,7 @@ def cluster_workers(scheduler: str) -> Iterator[Executor]:
         try:
             yield client.get_executor(pure=False)
         except (CancelledError, KilledWorker) as error:
-            raise InputError(f"{scheduler}: the cluster lost a task; run again to resume. {error}") from error
+            raise Fault(f"{scheduler}: the cluster lost a task; run again to resume. {error}") from error
         except (ImportError, RuntimeError) as error:
             raise InputError(f"{scheduler}: is this sgg_ros installed on the cluster? {error}") from error
 

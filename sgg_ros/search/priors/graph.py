@@ -43,8 +43,7 @@ _OF_LAYER = [
     ("cabinet", "nightstand", "bed"),
     ("counter", "table", "cabinet", "desk", "shelf"),
     ("counter", "cabinet", "shelf"),
-    ("shelf",),
-    ("shelf",),
+    *[("shelf",)] * (LAYERS - 6),
 ]
 _SUPPORTS = [*_OF_LAYER, *_OF_FURNITURE.values(), ()]
 

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from sgg_ros.arrays import Floats
-from sgg_ros.errors import InputError
+from sgg_ros.errors import Fault
 from sgg_ros.search.robot import Unreachable
 from sgg_ros.sensing.frame import Frame
 from sgg_ros.sensing.image_decoding import color_from_msg, depth_from_msg
@@ -173,6 +173,6 @@ class GazeboRobot:
                 self._check()
                 if monotonic() > self._heard_s + _SILENCE_S:
                     lacking = "images" if self._track else "odometry"
-                    raise InputError(f"no {lacking} from Gazebo for {_SILENCE_S:.0f} s")
+                    raise Fault(f"no {lacking} from Gazebo for {_SILENCE_S:.0f} s")
                 self._news.wait(0.2)
             return value

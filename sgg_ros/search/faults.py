@@ -1,0 +1,127 @@
+"""Telling a broken robot from an absent target. A fault ends the search as `failed`, never as "not found"."""
+
+import math
+
+import numpy as np
+
+from sgg_ros.errors import Fault
+from sgg_ros.graph.view import View
+from sgg_ros.search.robot import Unreachable
+from sgg_ros.sensing.poses import Pose2D, turn_rad
+
+_MIN_DEPTH_SHARE = 0.05  # of the pixels; a camera in a room measures most of them
+_LENS_COVER_M = 0.15  # no depth camera measures a scene this near
+_MOVED_M = 0.1  # after which two frames cannot have the same depth
+_TURNED_COSINE = math.cos(0.1)  # likewise, for a turn
+_MAX_BLIND_M = 0.3  # from the first blind frame; a wall that is too near for depth lasts less
+_SEATS_AND_TABLES_M = 0.35, 0.85  # the heights of the tops that detectors have a class for
+_FURNITURE_RANGE_M = 3.5  # within which a detector should see those
+_FURNITURE_POINTS = 12  # of the depth grid, on such a top
+_MAX_SILENT_VIEWS = 20  # of such furniture, with no detection; working detectors reached 7 in simulation
+_MAX_SHORT_M = 0.75  # beyond its tolerance; Nav2's planner may move a goal by 0.5 m
+_TEST_DRIVE_AFTER = 3  # failed drives in a row
+_MAX_FAILED_IN_A_ROW = 5  # so that two test drives fail as well
+
+
+def blindness(view: View, last: View | None) -> str:
+    """Why a view shows nothing, or empty if it can be used. `last` is an earlier view of that camera."""
+    depth_m = view.graph.depth_m
+    if depth_m is None or np.mean(np.isfinite(depth_m) & (depth_m > _LENS_COVER_M)) < _MIN_DEPTH_SHARE:
+        return "have no depth"
+    if view.graph.is_blank:
+        return "are dark or blank"
+    if last and last.graph.depth_m is not None and np.array_equal(depth_m, last.graph.depth_m, True):
+        has_turned = view.map_from_camera[:3, 2] @ last.map_from_camera[:3, 2] < _TURNED_COSINE
+        if has_turned or math.dist(view.eye_m, last.eye_m) > _MOVED_M:
+            return "are frozen"
+    return ""
+
+
+class CameraMonitor:
+    """Watches the views for a camera or a detector that has stopped working.
+
+    Silence says nothing of a detector that has no class for furniture, so `detects_furniture` is needed.
+    """
+
+    def __init__(self, detects_furniture: bool) -> None:
+        self._detects_furniture = detects_furniture
+        self._last_good: View | None = None
+        self._last_blind: Pose2D | None = None
+        self._blind_m = self._blind_rad = 0.0
+        self._silent_views = 0
+        self._blindness = ""
+        self.has_detected = False
+
+    def accepts(self, view: View, pose: Pose2D) -> bool:
+        """Whether the view counts as a look. Raises Fault if the robot must not go on."""
+        if cause := blindness(view, self._last_good):
+            self._blindness = f"the frames of {view.graph.frame_id!r} {cause}"
+            last, self._last_blind = self._last_blind or pose, pose
+            self._blind_m += math.dist(last.xy_m, pose.xy_m)
+            self._blind_rad += abs(float(turn_rad(last.yaw_rad, pose.yaw_rad)))
+            if self._blind_m > _MAX_BLIND_M or self._blind_rad > math.tau:
+                raise Fault(self._blindness)
+            return False
+        self._last_good, self._last_blind, self._blindness = view, None, ""
+        self._blind_m = self._blind_rad = 0.0
+        self.has_detected |= bool(view.graph.objects)
+        self._silent_views = 0 if view.graph.objects else self._silent_views + _shows_furniture(view)
+        if self._detects_furniture and self._silent_views >= _MAX_SILENT_VIEWS:
+            raise Fault(
+                f"nothing at all was detected in {self._silent_views} views of furniture: "
+                "check the light, the colour camera and the detector"
+            )
+        return True
+
+    def check_end(self, is_furnished: bool) -> None:
+        """Raise Fault if the camera's part in a "not found" cannot be trusted."""
+        if self._blindness and not self._last_good:
+            raise Fault(self._blindness)
+        if self._detects_furniture and is_furnished and not self.has_detected:
+            raise Fault("nothing at all was detected: check the light, the colour camera and the detector")
+
+
+class DriveMonitor:
+    """Counts failed drives. A shut door fails many, but a broken robot also fails a short test drive."""
+
+    def __init__(self, slack_m: float) -> None:
+        self._slack_m = slack_m
+        self.failed = 0
+        self.last_cause = ""
+        self._in_a_row = 0
+        self._has_arrived = False
+
+    @property
+    def in_doubt(self) -> bool:
+        return self._in_a_row >= _TEST_DRIVE_AFTER
+
+    def arrived(self, start: Pose2D, goal: Pose2D, end: Pose2D) -> None:
+        """Raise Unreachable if a drive that has ended well did not take the robot to its goal."""
+        asked_m, left_m = (math.dist(goal.xy_m, pose.xy_m) - self._slack_m for pose in (start, end))
+        if asked_m > _MOVED_M:
+            if left_m > _MAX_SHORT_M or math.dist(start.xy_m, end.xy_m) < _MOVED_M / 2:
+                raise Unreachable(f"the drive ended {left_m + self._slack_m:.1f} m short")
+            self._in_a_row, self._has_arrived = 0, True
+
+    def fail(self, goal: Pose2D, cause: Unreachable) -> None:
+        self.failed, self._in_a_row = self.failed + 1, self._in_a_row + 1
+        self.last_cause = f"cannot reach ({goal.x_m:.2f}, {goal.y_m:.2f}): {str(cause) or 'there is no way'}"
+
+    def check(self) -> None:
+        if self._in_a_row >= _MAX_FAILED_IN_A_ROW:
+            raise Fault(f"{self._in_a_row} drives in a row failed; the last: {self.last_cause}")
+
+    def check_end(self, unseen_share: float) -> None:
+        """Raise Fault if failed drives, and not the looks, have ended the search."""
+        if self.failed and (unseen_share > 0.5 or not self._has_arrived):
+            raise Fault(
+                f"{self.failed} drives failed, and {unseen_share:.0%} of the likely places are unseen; "
+                f"the last: {self.last_cause}"
+            )
+
+
+def _shows_furniture(view: View) -> bool:
+    heights_m, (low_m, high_m) = view.cloud_m[..., 2], _SEATS_AND_TABLES_M
+    assert view.graph.depth_m is not None
+    is_top = view.is_level & (heights_m > low_m) & (heights_m < high_m)
+    return bool(np.count_nonzero(is_top & (view.graph.depth_m < _FURNITURE_RANGE_M)) >= _FURNITURE_POINTS)
