@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.16)
+cmake_minimum_required(VERSION 3.20)
 project(sgg_ros)
 
 find_package(ament_cmake REQUIRED)
@@ -22,11 +22,13 @@ ament_get_python_install_dir(python_dir)
 install(DIRECTORY sgg_ros/ DESTINATION "${python_dir}/${PROJECT_NAME}" PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
 
+# With --symlink-install, what is installed is a link to these files, so they need the run bit themselves.
+set(runnable OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 foreach(node bridge_node camera_node fusion_node planner_node sgg_node sim_node)
-  configure_file(scripts/node.in executables/${node} @ONLY)
+  configure_file(scripts/node.in executables/${node} @ONLY FILE_PERMISSIONS ${runnable})
   install(PROGRAMS "${CMAKE_CURRENT_BINARY_DIR}/executables/${node}" DESTINATION lib/${PROJECT_NAME})
 endforeach()
-configure_file(scripts/sgg-ros.in executables/sgg-ros @ONLY)
+configure_file(scripts/sgg-ros.in executables/sgg-ros @ONLY FILE_PERMISSIONS ${runnable})
 install(PROGRAMS "${CMAKE_CURRENT_BINARY_DIR}/executables/sgg-ros" DESTINATION bin)
 
 ament_export_dependencies(rosidl_default_runtime)

@@ -15,6 +15,7 @@ BIN := $(VENV)/bin
 FULL_BIN := $(abspath $(BIN))
 INSTALL = PYTHONPATH=. python3 scripts/make_venv.py --keep "$(KEEP)" $(VENV)
 LIBRARIES := $(wildcard requirements/*.txt)
+TEST_TOOLS := $(VENV)/test-tools-installed
 # A sourced distribution brings pytest plugins that are written for an older pytest.
 PYTEST := PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(BIN)/pytest
 ISOLATED := scripts/isolated.sh bash -c 'source $(ROOT)/install/setup.bash && $(PYTEST) "$$@"' bash
@@ -39,13 +40,13 @@ test: lint ros detector viewers
 		$(MAKE) -o ros -o detector test-ros test-gazebo || status=1; \
 		wait $$library || status=1; cat $$report; exit $$status
 
-lint: $(VENV)/installed
+lint: $(TEST_TOOLS)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-test-long: ros detector $(GAZEBO) viewers
+test-long: $(TEST_TOOLS) ros detector $(GAZEBO) viewers
 	$(PYTEST) -m long
 	$(ISOLATED) test/nodes -m long
 
@@ -56,13 +57,13 @@ ros robot: $(WHEELS) | build-tools
 		--cmake-args -DBUILD_TESTING=OFF -DSGG_ROS_PYTHON="$(FULL_BIN)/python"
 	@echo "Built. In a new shell: source $(ROOT)/install/setup.bash"
 
-test-ros: ros detector
+test-ros: $(TEST_TOOLS) ros detector
 	@scripts/apt_install.sh nftables faketime
 	$(ISOLATED) test/nodes --ignore test/nodes/gazebo -m "not long" $(PYTEST_ARGS)
 
 gazebo: $(VENV)/gazebo/run
 
-test-gazebo: ros detector $(GAZEBO)
+test-gazebo: $(TEST_TOOLS) ros detector $(GAZEBO)
 	$(ISOLATED) test/nodes/gazebo -m "not long" $(PYTEST_ARGS)
 
 # `doctor --download` would only fetch. This also prepares the detector, which no test should wait for.
@@ -90,7 +91,12 @@ build-tools:
 # Outside this folder, nothing may point back into it.
 $(VENV)/installed: pyproject.toml $(LIBRARIES) | system
 	@echo "Installing the Python packages into $(VENV) (several GB the first time)."
-	$(INSTALL) $(if $(filter .,$(ROOT)),--editable ".[test]",$(addprefix --requirement ,$(LIBRARIES)))
+	$(INSTALL) $(if $(filter .,$(ROOT)),--editable .,$(addprefix --requirement ,$(LIBRARIES)))
+	touch $@
+
+$(TEST_TOOLS): $(VENV)/installed
+	@echo "Installing the linters and test tools into $(VENV)."
+	$(INSTALL) --editable ".[test]"
 	touch $@
 
 $(VENV)/downloaded: $(VENV)/installed

@@ -7,9 +7,10 @@ set -euo pipefail
 prepare='(PATH=$PATH:/usr/sbin; ip link set lo up multicast on && ip route add 224.0.0.0/4 dev lo) &&
   mount -t tmpfs tmpfs /dev/shm && exec "$@"'
 # Settings that lead to the user's robots would lead nowhere here.
+# Without ROS_PYTHON_CHECK_FIELDS, Jazzy lets a message's field hold a value of the wrong type or range.
 command=(env -u ROS_DOMAIN_ID -u ROS_DISCOVERY_SERVER -u ROS_STATIC_PEERS
   -u FASTRTPS_DEFAULT_PROFILES_FILE -u FASTDDS_DEFAULT_PROFILES_FILE -u CYCLONEDDS_URI
-  SGG_ROS_ISOLATED=1 ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST HF_HUB_OFFLINE=1 "$@")
+  SGG_ROS_ISOLATED=1 ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST HF_HUB_OFFLINE=1 ROS_PYTHON_CHECK_FIELDS=1 "$@")
 
 if unshare --map-root-user --net --mount sh -c "$prepare" sh true 2>/dev/null; then
   exec unshare --map-root-user --net --mount sh -c "$prepare" sh "${command[@]}"

@@ -144,8 +144,27 @@ def test_a_colcon_install_outlives_its_source_first_for_a_robot_then_whole(home,
 @pytest.mark.parametrize("groups", [["robot"], ["robot", "workstation"]], ids="+".join)
 def test_the_libraries_resolve_on_aarch64_for_ubuntu_22_and_24(groups, python, glibc):
     target = "--python-version", python, "--python-platform", f"aarch64-manylinux_{glibc}"
-    wheels = "--only-binary", ":all:", "--no-binary", "pomdp-py"
+    wheels = "--only-binary", ":all:", "--no-binary", "pomdp-py", "--no-python-downloads"
     files = [f"requirements/{group}.txt" for group in groups]
     pins = run(sys.executable, "-m", "uv", "pip", "compile", *target, *wheels, *files, cwd=ROOT).stdout
     assert "\npomdp-py==" in pins
     assert ("\ntorch==" in pins) == ("workstation" in groups)
+
+
+@pytest.mark.parametrize("processor", ["x86_64", "aarch64"])
+@pytest.mark.parametrize(("python", "glibc"), [("3.10", "2_35"), ("3.12", "2_39")])
+def test_every_extra_resolves_for_ubuntu_22_and_24(python, glibc, processor):
+    target = "--python-version", python, "--python-platform", f"{processor}-manylinux_{glibc}"
+    uv = sys.executable, "-m", "uv", "pip", "compile", "--no-python-downloads"
+    assert "\nimport-linter==" in run(*uv, *target, "--all-extras", "pyproject.toml", cwd=ROOT).stdout
+
+
+def test_a_symlink_install_gives_executables_that_run(home, source):
+    underlay = "true" if "ROS_DISTRO" in os.environ else f"source {sys.prefix}-ros/local_setup.bash"
+    build = f"colcon build --symlink-install --paths . --cmake-args -DSGG_ROS_PYTHON={sys.executable}"
+    path = f"{sys.prefix}-ros/bin:/usr/bin:/bin"
+    run("bash", "-c", f"{underlay} && {build} -DBUILD_TESTING=OFF", cwd=source, PATH=path)
+    nodes = list(source.glob("install/sgg_ros/lib/sgg_ros/*_node"))
+    assert [os.access(node, os.X_OK) for node in nodes] == [True] * 6
+    query = "source install/setup.bash && install/sgg_ros/bin/sgg-ros query test/graph/graph_v1.json cup"
+    assert "cup" in run("bash", "-c", query, cwd=source).stdout

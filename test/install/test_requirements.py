@@ -124,3 +124,15 @@ def test_a_jetsons_torch_and_opencv_are_kept_with_a_numpy_that_suits_them(tmp_pa
 def test_a_torch_that_no_torchvision_suits_is_not_kept(tmp_path):
     found = versions_after_make(tmp_path, {"torch": "2.6.0+cpu"})
     assert found.split() == ["5.0.0", "2.9.0", "0.24.0", "1.0.0", "2.2.0"]
+
+
+@pytest.mark.parametrize(
+    ("target", "gets_test_tools"),
+    [("demo", False), ("ros", False), ("robot", False)]
+    + [(target, True) for target in ("test", "lint", "test-ros", "test-gazebo", "test-long")],
+)
+def test_only_the_targets_that_test_install_test_tools(target, gets_test_tools):
+    # In this mode make runs nothing, and prints all that the target depends on.
+    command = ["make", "--dry-run", "--always-make", "MAKE=true", "PYTEST=true", target]
+    plan = subprocess.check_output(command, cwd=ROOT, env={"PATH": os.environ["PATH"]}, text=True)
+    assert (".[test]" in plan) == gets_test_tools

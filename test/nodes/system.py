@@ -20,7 +20,7 @@ from sgg_ros.nodes.launch_plan import plan_launch
 
 PREFIX = Path(get_package_prefix("sgg_ros"))
 CONFIG = PREFIX / "share/sgg_ros/config"
-_INHERITED = ("HOME", "HF_", "XDG_", "ROS_AUTOMATIC_DISCOVERY_RANGE", "RMW_IMPLEMENTATION")
+_INHERITED = ("HOME", "HF_", "XDG_", "ROS_AUTOMATIC_DISCOVERY_RANGE", "ROS_PYTHON_", "RMW_IMPLEMENTATION")
 
 
 def in_new_shell(*command, **extra):
