@@ -8,7 +8,8 @@
 #   hollow: things go in it.
 #   thin: it lies flat or is slender, so it looks smaller than its size.
 #   hangs: it is often hung on a wall.
-#   also: other names for it, from users and from data sets.
+#   also: other names for it, from users and from data sets. Each name is also known without its spaces.
+# The odd ones, such as "moniter tv" and "bowl basin", are Objects365's labels.
 labels:
   person: {size_m: 1.7, width_m: 0.6, moves: true, on_floor: true, also: [people, human, man, men, woman, women, child, children, someone]}
   bicycle: {size_m: 1.7, on_floor: true, also: [bike]}
@@ -24,7 +25,7 @@ labels:
   stop sign: {size_m: 0.8}
   parking meter: {size_m: 1.3}
   bench: {size_m: 1.5, on_floor: true}
-  bird: {size_m: 0.25, moves: true}
+  bird: {size_m: 0.25, moves: true, also: [wild bird]}
   cat: {size_m: 0.5, moves: true, also: [kitten]}
   dog: {size_m: 0.8, moves: true, also: [puppy]}
   horse: {size_m: 2.3}
@@ -36,7 +37,7 @@ labels:
   giraffe: {size_m: 5}
   backpack: {size_m: 0.45, hollow: true, also: [rucksack]}
   umbrella: {size_m: 0.9}
-  handbag: {size_m: 0.35, hollow: true, also: [bag, purse]}
+  handbag: {size_m: 0.35, hollow: true, also: [bag, purse, handbag satchel]}
   tie: {size_m: 0.5, thin: true, also: [necktie]}
   suitcase: {size_m: 0.65, hollow: true, also: [luggage]}
   frisbee: {size_m: 0.27, thin: true}
@@ -50,34 +51,34 @@ labels:
   surfboard: {size_m: 2.0}
   tennis racket: {size_m: 0.68, thin: true, also: [racket, racquet]}
   bottle: {size_m: 0.27, also: [water bottle, wine bottle]}
-  wine glass: {size_m: 0.2, also: [wineglass]}
+  wine glass: {size_m: 0.2}
   cup: {size_m: 0.13, hollow: true, also: [mug, coffee cup, coffee mug, teacup]}
   fork: {size_m: 0.19, thin: true}
   knife: {size_m: 0.25, thin: true, also: [knives]}
   spoon: {size_m: 0.18, thin: true}
-  bowl: {size_m: 0.22, part_of: [potted plant, toilet, sink], hollow: true}
+  bowl: {size_m: 0.22, part_of: [potted plant, toilet, sink], hollow: true, also: [bowl basin]}
   banana: {size_m: 0.2, thin: true}
   apple: {size_m: 0.09}
   sandwich: {size_m: 0.15}
-  orange: {size_m: 0.09}
+  orange: {size_m: 0.09, also: [orange tangerine]}
   broccoli: {size_m: 0.16}
   carrot: {size_m: 0.18, thin: true}
-  hot dog: {size_m: 0.18, thin: true, also: [hotdog]}
+  hot dog: {size_m: 0.18, thin: true}
   pizza: {size_m: 0.32, thin: true}
   donut: {size_m: 0.1, also: [doughnut]}
   cake: {size_m: 0.25}
   chair: {size_m: 0.9, width_m: 0.6, on_floor: true, also: [armchair, stool]}
   couch: {size_m: 2.1, solid: true, on_floor: true, also: [sofa, settee]}
-  potted plant: {size_m: 0.7, width_m: 0.5, also: [plant, houseplant, house plant, pot plant]}
+  potted plant: {size_m: 0.7, width_m: 0.5, also: [plant, house plant, pot plant]}
   bed: {size_m: 2.1, solid: true, on_floor: true}
-  dining table: {size_m: 1.8, on_floor: true, also: [table, desk, kitchen table]}
+  dining table: {size_m: 1.8, on_floor: true, also: [table, desk, kitchen table, dinning table]}
   toilet: {size_m: 0.75, solid: true, width_m: 0.7, on_floor: true}
-  tv: {size_m: 1.0, hangs: true, part_of: [laptop], also: [television, t v, monitor, screen]}
+  tv: {size_m: 1.0, hangs: true, part_of: [laptop], also: [television, t v, monitor, screen, tv monitor, monitor tv, moniter tv]}
   laptop: {size_m: 0.35, also: [laptop computer]}
   mouse: {size_m: 0.11, also: [mice, computer mouse]}
   remote: {size_m: 0.19, thin: true, also: [remote control, tv remote]}
   keyboard: {size_m: 0.44, thin: true, part_of: [laptop]}
-  cell phone: {size_m: 0.15, thin: true, also: [phone, cellphone, mobile, mobile phone, smartphone]}
+  cell phone: {size_m: 0.15, thin: true, also: [phone, mobile, mobile phone, smartphone]}
   microwave: {size_m: 0.5, hollow: true, also: [microwave oven]}
   oven: {size_m: 0.85, width_m: 0.7, hollow: true, also: [stove, cooker]}
   toaster: {size_m: 0.28}
@@ -88,7 +89,7 @@ labels:
   vase: {size_m: 0.3, part_of: [potted plant], hollow: true}
   scissors: {size_m: 0.19, thin: true, also: [pair of scissors]}
   teddy bear: {size_m: 0.35, also: [teddy]}
-  hair drier: {size_m: 0.25, also: [hair dryer, hairdryer]}
+  hair drier: {size_m: 0.25, also: [hair dryer]}
   toothbrush: {size_m: 0.19, thin: true, also: [tooth brush]}
 
 # The values of the attributes, each followed by its other names.

@@ -55,7 +55,7 @@ def explained_away(tracks: Sequence[Track], noise_m: float) -> set[Track]:
     pairs = [
         (part, whole)
         for part, whole in ((tracks[i], tracks[j]) for i, j in near[may_be_part[near[:, 0]]].tolist())
-        if whole.label in part.kind.part_of
+        if part.kind.is_part_of(whole.label)
         or (
             part.kind.on_floor
             and whole.kind.solid
@@ -68,7 +68,7 @@ def explained_away(tracks: Sequence[Track], noise_m: float) -> set[Track]:
     parts, wholes = zip(*pairs, strict=True)
     sigmas_m = np.array([noise_m + tolerance_m(whole) for whole in wholes])
     covers = covers_of(stacked_m(parts), stacked_m(wholes), sigmas_m)[:, 0]
-    limits = [_KNOWN_PART if whole.label in part.kind.part_of else _OVERLAID for part, whole in pairs]
+    limits = [_KNOWN_PART if part.kind.is_part_of(whole.label) else _OVERLAID for part, whole in pairs]
     return {part for part, cover, limit in zip(parts, covers, limits, strict=True) if cover > limit}
 
 

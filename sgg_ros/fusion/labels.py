@@ -74,8 +74,9 @@ class LabelVotes:
 
     def _elect(self) -> None:
         self.label = max(self.votes, key=self.votes.__getitem__)
-        for whole in kind_of(self.label).part_of:  # a laptop's keyboard may be detected more often than it is
-            if self.votes.get(whole, 0) > 0.25 * self.votes[self.label]:
+        # A laptop's keyboard may be detected more often than the laptop is.
+        for whole in list(filter(kind_of(self.label).is_part_of, self.votes)):
+            if self.votes[whole] > 0.25 * self.votes[self.label]:
                 self.votes[whole] += self.votes.pop(self.label)
                 self.label = whole
         self.kind = kind_of(self.label)

@@ -73,6 +73,10 @@ class Kind:
         """The chance that one unobstructed look detects it."""
         return np.asarray(np.interp(range_m / self.sight_m, [0.5, 1.0, _FURTHEST], [0.85, 0.4, 0.0]))
 
+    def is_part_of(self, label: str) -> bool:
+        """Whether a thing with this label, in any detector's wording, has a part that looks like this."""
+        return common_name(label) in self.part_of
+
     def size_fit(self, longest_side_m: float) -> float:
         """From 0 to 1, how well a sighting's size suits this kind. Furniture is often seen in part."""
         ratio = math.log(max(longest_side_m, 0.01) / (0.85 * self.size_m)) if self.size_m else 0.0
@@ -172,7 +176,9 @@ def _own_name(label: str) -> list[str]:
 def _other_names(label: str) -> list[str]:
     names = [plain_words(label)]
     for own, entry in _shipped()["labels"].items():
-        synonyms = [own, *entry.get("also", [])]
+        spaced = [own, *entry.get("also", [])]
+        # PASCAL VOC runs words together, as in "diningtable", and RT-DETR and D-FINE took over its labels.
+        synonyms = [*spaced, *(name.replace(" ", "") for name in spaced if " " in name)]
         if names[0] in synonyms:
             names += synonyms
     return [form for name in names for form in (name, f"{name}s", f"{name}es", re.sub("y$", "ies", name))]

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from sgg_ros.evaluation.bench.fusion import deep_size
 from sgg_ros.fusion import Fusion
+from sgg_ros.fusion.labels import LabelVotes
 from sgg_ros.graph.graph_file import load_graph, save_graph
 from sgg_ros.graph.local_graph import NO_POINTS, LocalObject
 from sgg_ros.graph.query import query
@@ -219,3 +220,10 @@ def test_a_resumed_graph_keeps_users_attributes_and_allows_for_a_restarted_clock
     fusion.restore(replace(saved, nodes=tuple(replace(n, attributes={"owner": "Anna"}) for n in saved.nodes)))
     (found,) = fused(fusion, empty).objects
     assert (found.label, found.attributes["owner"]) == ("dining table", "Anna")
+
+
+@pytest.mark.parametrize(("part", "whole"), [("vase", "pottedplant"), ("tvmonitor", "Laptop")])
+def test_a_part_yields_to_its_whole_in_any_detectors_wording(part, whole):
+    votes = LabelVotes(part)
+    votes.vote({part: 0.9, whole: 0.7}, None)
+    assert votes.label == whole

@@ -1,7 +1,7 @@
 import pytest
 
 from sgg_ros.errors import InputError
-from sgg_ros.graph.vocabulary import Vocabulary, kind_of
+from sgg_ros.graph.vocabulary import Vocabulary, common_name, kind_of
 
 
 @pytest.mark.parametrize(
@@ -32,3 +32,22 @@ def test_another_detectors_labels_keep_their_spelling_and_gain_synonyms():
     assert found == ["Sofa", "hex_nut", "mug", "cup"]
     assert kind_of("Sofa").is_furniture
     assert kind_of("hex_nut").size_m is None
+
+
+@pytest.mark.parametrize(
+    ("published", "label"),
+    [
+        ("diningtable", "dining table"),
+        ("tvmonitor", "tv"),
+        ("pottedplant", "potted plant"),
+        ("sofa", "couch"),
+        ("motorbike", "motorcycle"),
+        ("aeroplane", "airplane"),
+        ("TeddyBear", "teddy bear"),
+        ("Moniter/TV", "tv"),
+        ("Dinning Table", "dining table"),
+    ],
+)
+def test_the_labels_of_published_detectors_are_known(published, label):
+    assert (common_name(published), kind_of(published)) == (label, kind_of(label))
+    assert Vocabulary([published, "cup"]).resolve(f"the {label}") == published
