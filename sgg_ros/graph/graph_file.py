@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, FiniteFloat
 
-from sgg_ros.errors import InputError
+from sgg_ros.errors import InputError, naming
 from sgg_ros.files import read_json, reading, refuse_newer, write_json
 from sgg_ros.graph.appearance import embeddings_from
 from sgg_ros.graph.local_graph import Relation
@@ -15,14 +15,13 @@ from sgg_ros.settings import validate
 
 FORMAT_VERSION = 1
 MAX_NODES, MAX_EDGES = 100_000, 1_000_000
-_LARGEST = 1e30  # more would overflow in exports
 
 
 class _Edge(BaseModel):
     source: int
     target: int
     predicate: str
-    score: FiniteFloat
+    score: float = Field(ge=0, le=1)
 
 
 class _Points(BaseModel):
@@ -103,9 +102,12 @@ def load_graph(path: Path | str) -> SceneGraph:
         raise InputError(f"{path}: two nodes have the same id")
     if missing := {end for edge in file.edges for end in (edge.source, edge.target)} - ids:
         raise InputError(f"{path}: an edge names node {min(missing)}, which is not in the file")
-    for node in file.nodes:
-        if max(map(abs, (*node.position, *node.size, node.last_seen_s))) > _LARGEST:
-            raise InputError(f"{path}: node {node.id} has a number beyond {_LARGEST:g}")
+    with naming(path):
+        for node in (*file.nodes, *departed):
+            node.checked()
+        finds = tuple(find.checked() for find in file.graph.finds)
+    if others := [node.id for node in departed if node.layer != "object"]:
+        raise InputError(f"{path}: node {others[0]} has departed, which only objects do")
     relations = tuple(Relation(edge.source, edge.predicate, edge.target, edge.score) for edge in file.edges)
     entries = validate(
         _Shapes, {"nodes": contents["nodes"] + contents["graph"].get("departed", [])}, path
@@ -117,7 +119,7 @@ def load_graph(path: Path | str) -> SceneGraph:
     embeddings = {
         n.id: embeddings_from(n.embedding, f"{path}: node {n.id}")[0] for n in entries if n.embedding
     }
-    finds, names = tuple(file.graph.finds), tuple(file.graph.unplaced_names)
+    names = tuple(file.graph.unplaced_names)
     return SceneGraph(
         file.graph.frame_id, tuple(file.nodes), relations, points_m, finds, embeddings, departed, names
     )

@@ -5,10 +5,15 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from sgg_ros.arrays import Floats
+from sgg_ros.errors import InputError
 from sgg_ros.graph.local_graph import Relation
+from sgg_ros.graph.vocabulary import MAX_TEXT_LENGTH
 
 Vector = tuple[float, float, float]
 RoomName = tuple[str, tuple[float, float]]  # and a point in that room
+LAYERS = "building", "room", "surface", "object"
+_LARGEST = 1e30  # more would overflow in exports
+_LARGEST_ID = 2**62  # messages hold 64 bits, and fusion counts on from the largest id
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,25 @@ class Node:
         dx, dy, dz = (round(high - low, 3) for low, high in zip(low_m, high_m, strict=True))
         return cls(id, layer, label, (x, y, z), (dx, dy, dz), round(confidence, 3), **more)
 
+    def checked(self) -> "Node":
+        """Return a node that came from a file or a message, or refuse it if fusion could not have made it."""
+        corners = (side_m for corner in self.outline for side_m in corner)
+        numbers = *self.position, *self.size, self.last_seen_s, self.uncertainty_m, *corners
+        if self.layer not in LAYERS:
+            fault = f"the layer {self.layer[:40]!r}, which is none of {', '.join(LAYERS)}"
+        elif abs(self.id) > _LARGEST_ID:
+            fault = f"an id beyond {_LARGEST_ID:g}"
+        elif not all(abs(number) <= _LARGEST for number in numbers):
+            fault = f"a number beyond {_LARGEST:g}, or one that is not finite"
+        elif not 0 <= self.confidence <= 1:
+            fault = "a confidence outside 0 to 1"
+        # Fusion gives a negative height to furniture that it sees below the floor, as down a stairwell.
+        elif min(*self.size[:2], self.uncertainty_m) < 0:
+            fault = "a negative size or uncertainty"
+        else:
+            return self
+        raise InputError(f"node {self.id} has {fault}")
+
 
 @dataclass(frozen=True)
 class PastFind:
@@ -49,6 +73,14 @@ class PastFind:
     label: str
     position: Vector
     seen_as: str = ""
+
+    def checked(self) -> "PastFind":
+        """Return a find that came from a file or a message, or refuse it if no search could have made it."""
+        if 0 < len(self.label) <= MAX_TEXT_LENGTH and all(
+            abs(side_m) <= _LARGEST for side_m in self.position
+        ):
+            return self
+        raise InputError(f"a find needs a label of up to {MAX_TEXT_LENGTH} characters, and a finite position")
 
 
 @dataclass(frozen=True)

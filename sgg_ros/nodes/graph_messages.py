@@ -91,13 +91,7 @@ def past_find_to_msg(find: PastFind) -> msg.PastFind:
 
 
 def past_find_from_msg(find: msg.PastFind, seen_as: str = "") -> PastFind:
-    if not (
-        find.label
-        and max(len(find.label), len(seen_as)) <= 200
-        and np.isfinite(position := vector_from_msg(find.position)).all()
-    ):
-        raise InputError("a find needs a label of up to 200 characters, and a finite position")
-    return PastFind(find.label, position, seen_as)
+    return PastFind(find.label, vector_from_msg(find.position), seen_as).checked()
 
 
 def node_to_msg(node: Node) -> msg.SceneNode:
@@ -116,23 +110,21 @@ def node_to_msg(node: Node) -> msg.SceneNode:
 
 
 def _node_from_msg(node: msg.SceneNode) -> Node:
-    position, size = vector_from_msg(node.position), vector_from_msg(node.size)
-    numbers = *position, *size, node.confidence, node.last_seen_s, node.uncertainty_m, *node.outline
-    if not all(map(math.isfinite, numbers)) or len(node.outline) % 2:
-        raise InputError(f"node {node.id} needs finite numbers, and x, y for each corner")
+    if len(node.outline) % 2:
+        raise InputError(f"node {node.id} needs x, y for each corner")
     attributes = _attributes_from_msg(node.attributes)
     return Node(
         node.id,
         node.layer,
         node.label,
-        position,
-        size,
+        vector_from_msg(node.position),
+        vector_from_msg(node.size),
         node.confidence,
         node.last_seen_s,
         attributes,
         node.uncertainty_m,
         tuple(zip(node.outline[::2], node.outline[1::2], strict=True)),
-    )
+    ).checked()
 
 
 def _object_to_msg(thing: LocalObject) -> msg.LocalObject:

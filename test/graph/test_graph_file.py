@@ -68,6 +68,16 @@ def test_a_file_saved_by_a_windows_editor_is_the_same(tmp_path, encoding):
         ('"id": 7', '"id": 3', "same id"),
         ("[1.0, 2.0, 0.8]", "[NaN, 2.0, 0.8]", "nodes.0.position.0"),
         ("[1.0, 2.0, 0.8]", "[1e308, 2.0, 0.8]", "node 3 has a number beyond"),
+        (
+            '"layer": "object"',
+            '"layer": "objects"',
+            "node 3 has the layer 'objects', which is none of building",
+        ),
+        ('"confidence": 0.9', '"confidence": 90', "node 3 has a confidence outside 0 to 1"),
+        ('"size": [', '"size": [-', "node 3 has a negative size"),
+        ('"outline": []', '"outline": [[0, 0], [0, 1], [1e300, 0]]', "node 3 has a number beyond"),
+        ('"score": 1.0', '"score": -1', "edges.0.score"),
+        ('"frame_id"', '"finds": [{"label": "", "position": [0, 0, 0]}], "frame_id"', "a find needs a label"),
         ("0.95, 2.0, 0.75,", "0.95,", "points"),
         ('"graph"', '"other"', "not a scene graph"),
         ("]\n}", "", "not JSON"),
@@ -76,6 +86,15 @@ def test_a_file_saved_by_a_windows_editor_is_the_same(tmp_path, encoding):
 def test_a_bad_file_names_its_cause(tmp_path, old, new, cause):
     (tmp_path / "g.json").write_text(VERSION_1.read_text().replace(old, new))
     with pytest.raises(InputError, match=f"g.json: .*{cause}"):
+        load_graph(tmp_path / "g.json")
+
+
+@pytest.mark.parametrize(("change", "cause"), [({"layer": "room"}, "only objects"), ({"id": 2**63}, "an id")])
+def test_a_departed_node_is_checked_too(tmp_path, change, cause):
+    graph = load_graph(VERSION_1)
+    departed = replace(graph.nodes[0], **{"id": 99} | change)
+    save_graph(replace(graph, departed=(departed,)), tmp_path / "g.json")
+    with pytest.raises(InputError, match=cause):
         load_graph(tmp_path / "g.json")
 
 

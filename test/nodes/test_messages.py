@@ -61,6 +61,14 @@ def test_a_malformed_local_graph_is_refused_with_the_cause(spoil, cause):
         graphs.local_graph_from_msg(message)
 
 
+@pytest.mark.parametrize(("field", "value"), [("layer", "Object"), ("layer", ""), ("confidence", 2.0)])
+def test_a_node_that_fusion_could_not_have_made_is_refused(field, value):
+    message = graphs.scene_graph_to_msg(CUP_ON_TABLE, STAMP)
+    setattr(message.nodes[0], field, value)
+    with pytest.raises(InputError, match=f"node 3 has .*{field}"):
+        graphs.scene_graph_from_msg(message)
+
+
 def test_a_frame_survives_the_wire():
     random, header = np.random.default_rng(0), Header(stamp=STAMP, frame_id="eye")
     color = random.integers(0, 256, (480, 640, 3), np.uint8)
