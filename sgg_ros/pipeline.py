@@ -17,20 +17,21 @@ def map_frames(
     frames: Iterable[tuple[Frame, Floats]],
     perceive: Callable[[Frame], LocalGraph],
     fusion: Fusion,
-    save: Callable[[SceneGraph], None] = lambda graph: None,
+    save_progress: Callable[[SceneGraph], None] = lambda graph: None,
     map_from_odom: Callable[[Frame], Floats | None] = lambda frame: None,
 ) -> SceneGraph:
-    """The global graph of frames, each with its `map_from_camera`. It is saved on the way, and on Ctrl-C."""
+    """Return the global graph of frames, each with its `map_from_camera`.
+
+    `save_progress` gets the graph so far at intervals, and when an error or Ctrl-C ends the run.
+    """
     saved_s = time.monotonic()
     try:
         for frame, map_from_camera in frames:
             fusion.update(View(perceive(frame), map_from_camera, map_from_odom(frame)))
             if time.monotonic() - saved_s > SAVE_EVERY_S:
-                save(fusion.graph())
+                save_progress(fusion.graph())
                 saved_s = time.monotonic()
-    except KeyboardInterrupt:
-        if fusion.graph().objects:  # an empty graph is no reason to replace an earlier file
-            save(fusion.graph())
+    except BaseException:
+        save_progress(fusion.graph())
         raise
-    save(fusion.graph())
     return fusion.graph()

@@ -5,7 +5,7 @@ from sgg_ros.fusion import Fusion
 from sgg_ros.pipeline import map_frames
 
 
-@pytest.mark.parametrize(("count", "saved"), [(0, []), (4, [["cup", "dining table"]])])
+@pytest.mark.parametrize(("count", "saved"), [(0, [[]]), (4, [["cup", "dining table"]])])
 def test_ctrl_c_saves_what_has_been_mapped(count, saved):
     def frames():
         for view in list(views(simulator(table(), cup())))[:count]:

@@ -37,8 +37,9 @@ def map_recording(
     from sgg_ros.arrays import Floats
     from sgg_ros.config import load_config
     from sgg_ros.files import check_output
-    from sgg_ros.graph.graph_file import load_graph, save_graph
-    from sgg_ros.progress import tracked
+    from sgg_ros.graph.graph_file import load_graph
+    from sgg_ros.graph.graph_output import GraphOutput
+    from sgg_ros.progress import console, tracked
     from sgg_ros.sensing.frame import Frame
     from sgg_ros.sensing.recordings import RecordingSettings, open_recording
     from sgg_ros.settings import validate
@@ -83,9 +84,14 @@ def map_recording(
             yield posed
 
     perceive = Perception(settings.perception.model_copy(update={"embed": True} if embed else {})).perceive
-    fused = map_frames(
-        counted(), perceive, fusion, lambda so_far: save_graph(so_far, out), frames.map_from_odom
-    )
+    output = GraphOutput(out)
+    try:
+        fused = map_frames(counted(), perceive, fusion, output.save_progress, frames.map_from_odom)
+    except BaseException:
+        if fusion.graph().objects and output.progress_path.exists():
+            console().print(f"The graph so far is in {output.progress_path}.")
+        raise
+    output.finish(fused, frames.why_partial(counts["frames"]))
 
     labels = Counter(node.label for node in fused.objects)
     layers = Counter(node.layer for node in fused.nodes)

@@ -35,7 +35,7 @@ class Bag(Recording):
             raise InputError(f"{path}: no poses: it has no tf; record /tf and /tf_static with the images")
         self._color = color = contents.color(settings.color_topic)
         self._depth = depth = contents.depth(settings.depth_topic, color)
-        self.map_has_changed = contents.map_has_changed
+        self.map_has_changed, self.is_cut_short = contents.map_has_changed, bool(contents.faults)
         self.frame_id = self._world = contents.map_frame(settings.map_frame, color)
         if np.diff(color.stamps_ns).min(initial=0) < -1e9:
             raise InputError(f"{path}: the clock of {color.topic} jumps back; split the bag there")
@@ -99,7 +99,7 @@ class Bag(Recording):
         topics = {topic for topic, _ in awaited}
         arrived: dict[Shot, dict[str, Any]] = {}
         for topic, _, image in read_messages(
-            self.path, lambda t, kind: t in topics and kind in IMAGES, False
+            self.path, lambda t, kind: t in topics and kind in IMAGES, [], False
         ):
             if shot := awaited.pop((topic, nanoseconds(image.header.stamp)), None):
                 arrived.setdefault(shot, {})[topic] = image

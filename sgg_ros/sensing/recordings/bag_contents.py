@@ -13,7 +13,7 @@ from sgg_ros.sensing.image_decoding import DEPTH_ENCODINGS, encoding_of
 from sgg_ros.sensing.lens import info_topic_beside, is_rectified
 from sgg_ros.sensing.messages import map_from_msg, nanoseconds
 from sgg_ros.sensing.occupancy import OccupancyMap
-from sgg_ros.sensing.recordings.bag_messages import read_messages
+from sgg_ros.sensing.recordings.bag_messages import Faults, read_messages
 from sgg_ros.sensing.recordings.bag_tf import BagTf, frame_of
 
 IMAGES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
@@ -60,7 +60,8 @@ class BagContents:
         self._grids: dict[str, Any] = {}
         self.map_has_changed = False
         self.tf = BagTf()
-        for topic, kind, message in read_messages(path, _is_used):
+        self.faults: Faults = []
+        for topic, kind, message in read_messages(path, _is_used, self.faults):
             if kind == _TF:
                 self.tf.add(message, topic.endswith("_static"))
             elif kind == _GRID:

@@ -18,13 +18,18 @@ from sgg_ros.sensing.recordings.bag_salvage import Serialised, has_log, salvage,
 
 STORAGE_SUFFIXES = (".mcap", ".db3", ".mcap.zstd", ".db3.zstd")
 _Wanted = Callable[[str, str], bool]
-_Faults = list[tuple[Path, Exception]]
+Faults = list[tuple[Path, Exception]]
 _log = logging.getLogger(__name__)
 
 
-def read_messages(path: Path, wanted: _Wanted, warn: bool = True) -> Iterator[tuple[str, str, Any]]:
-    """Topic, type and message, for the topics and types that are `wanted`. Damage ends its file early."""
-    has_messages, faults = False, _Faults()
+def read_messages(
+    path: Path, wanted: _Wanted, faults: Faults, warn: bool = True
+) -> Iterator[tuple[str, str, Any]]:
+    """Topic, type and message, for the topics and types that are `wanted`.
+
+    Damage ends its file early, and is added to `faults`.
+    """
+    has_messages = False
     for part, messages in _parts(path, wanted, faults):
         try:
             for topic, kind, data in messages:
@@ -46,7 +51,7 @@ def read_messages(path: Path, wanted: _Wanted, warn: bool = True) -> Iterator[tu
             _log.warning("%s: %s; used what is whole", part, cause)
 
 
-def _parts(path: Path, wanted: _Wanted, faults: _Faults) -> Iterable[tuple[Path, Iterator[Serialised]]]:
+def _parts(path: Path, wanted: _Wanted, faults: Faults) -> Iterable[tuple[Path, Iterator[Serialised]]]:
     """A bag that was not closed has no metadata.yaml, or an empty one, but its files can be read."""
     files = [path] if path.is_file() else _storage_files(path)
     if (path / "metadata.yaml").exists() and not any(map(has_log, files)):

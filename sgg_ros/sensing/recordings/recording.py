@@ -22,6 +22,7 @@ _FRAMES_TO_LEVEL = 24
 _STEP_S, _STEP_M, _STEP_RAD = 0.199, 0.1, math.radians(10)
 # Fusion wants several sightings of each thing, which a short recording has none to spare of.
 _SHORT_FRAMES = 150
+_LEAST_WHOLE_SHARE = 0.9  # of the frames; sound recordings lose a few, as while tf starts
 _log = logging.getLogger(__name__)
 
 
@@ -42,6 +43,7 @@ class Recording(ABC):
     frame_id: str
     occupancy: OccupancyMap | None = None
     map_has_changed = False
+    is_cut_short = False
 
     def __init__(self, path: Path, stamps_ns: Iterable[int], pose_at: Callable[[int], Floats]) -> None:
         self.path = path
@@ -54,6 +56,7 @@ class Recording(ABC):
                 causes.append(str(error))
         if not self._shots:
             raise InputError(": ".join([f"{path}: no frame has a pose", *causes[:1]]))
+        self._posed_share = len(self._shots) / (len(self._shots) + len(causes))
         if causes:
             _log.warning("left out %d frames without a pose; the first: %s", len(causes), causes[0])
 
@@ -77,6 +80,13 @@ class Recording(ABC):
                 _log.warning("left out a frame: %s", error)
             else:
                 yield frame, map_from_world @ shot.world_from_camera
+
+    def why_partial(self, frames_read: int) -> str:
+        """Say why the frames that were read are only a part of the recording. Empty if they are not."""
+        share = self._posed_share * frames_read / len(self)
+        if share < _LEAST_WHOLE_SHARE:
+            return f"only {share:.0%} of the frames of {self.path} could be used"
+        return f"{self.path} is cut short" if self.is_cut_short else ""
 
     def map_from_odom(self, frame: Frame) -> Floats | None:
         """As `View` has it."""
