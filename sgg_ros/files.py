@@ -18,6 +18,8 @@ from sgg_ros.errors import InputError
 DATA = Path(__file__).parent / "data"
 MAX_JSON_BYTES = 500_000_000
 _DRAFTS, _LOCK = ".sgg-ros-", "lock"
+_OLD, _NEW = "old", "new"  # the folders that files which belong together pass through
+_BLOCK_BYTES = 2**20  # small enough to stay in the processor's cache
 
 
 def cache_folder(name: str) -> Path:
@@ -37,6 +39,13 @@ def reading(path: Path) -> Iterator[None]:
         raise InputError(f"{path}: {error.strerror or error}") from error
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: {error}") from error
+
+
+def blocks_of(path: Path) -> Iterator[bytes]:
+    """Read a large file piece by piece."""
+    with path.open("rb") as file:
+        while block := file.read(_BLOCK_BYTES):
+            yield block
 
 
 def read_json(path: Path, object_hook: Callable[[dict[str, Any]], Any] | None = None) -> Any:
@@ -95,20 +104,40 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def replacing_together(folder: Path) -> Iterator[Path]:
-    """Yield a folder for drafts of files that belong together. None moves to `folder` until all are whole."""
+def replacing_together(folder: Path, dropping: Iterable[str] = ()) -> Iterator[Path]:
+    """Yield a folder for drafts of files that belong together. None moves to `folder` until all are whole.
+
+    The old files, and those that `dropping` names, all leave before a new one comes. So a kill never mixes
+    the two, and `_complete` brings in the rest of whichever it left.
+    """
     with _drafts_in(folder, folder) as drafts:
         yield drafts
-        moves = {draft: folder / draft.name for draft in sorted(drafts.iterdir())}
-        for draft, path in moves.items():
-            if draft.is_file():
-                _finish(draft, path)
-        for draft, path in moves.items():
-            if path.is_symlink():  # perhaps to another disk
-                with replacing(path) as there:
-                    shutil.copyfile(draft, there)
-            else:
-                draft.replace(path)
+        names = sorted(draft.name for draft in drafts.iterdir())
+        for name in names:
+            if (drafts / name).is_file():
+                _finish(drafts / name, folder / name)
+        links = {name for name in names if (folder / name).is_symlink()}
+        (old := drafts.with_name(_OLD)).mkdir()
+        try:
+            for name in sorted({*names, *dropping} - links):
+                if (folder / name).is_file():
+                    (folder / name).replace(old / name)
+            new = drafts.replace(drafts.with_name(_NEW))
+            for name in names:
+                if name in links:  # perhaps to another disk
+                    with replacing(folder / name) as there:
+                        shutil.copyfile(new / name, there)
+                else:
+                    (new / name).replace(folder / name)
+        finally:
+            _complete(drafts.parent)
+
+
+def _complete(own: Path) -> None:
+    """Finish the moves of `replacing_together`, or undo them if they had not reached the new files."""
+    for file in (own / (_NEW if (own / _NEW).exists() else _OLD)).glob("*"):
+        if not os.path.lexists(path := own.parent / file.name):
+            file.replace(path)
 
 
 @contextmanager
@@ -135,6 +164,7 @@ def _clear_dead_drafts(folder: Path) -> None:
     for drafts in folder.glob(f"{_DRAFTS}*"):
         with suppress(OSError), (drafts / _LOCK).open("r+") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            _complete(drafts)
             shutil.rmtree(drafts)
 
 

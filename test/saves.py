@@ -88,6 +88,8 @@ def through_kills(save, folder):
     """Whether each file is whole after a kill that came during a save, and the next process tidies up."""
 
     def drafts():
+        if any(folder.rglob(".sgg-ros-*/old")):  # the moves have begun, which test_files.py covers
+            return []
         return [path for parent, _, files in os.walk(folder) if "/drafts" in parent for path in files]
 
     def save_forever():

@@ -24,6 +24,29 @@ def test_kill_9_during_a_save_leaves_whole_files_and_the_next_save_tidies_up(tmp
     run_saves(sys.executable, saves.__file__, "kills", tmp_path, names=names)
 
 
+@pytest.mark.parametrize("stop", ["os._exit(9)", "raise KeyboardInterrupt"])
+@pytest.mark.parametrize("moves", range(6))
+def test_a_stop_between_a_reports_moves_mixes_nothing_and_the_next_save_completes_it(tmp_path, stop, moves):
+    old, new = {"a": "old", "b": "old", "stale": "old"}, {"a": "new", "b": "new"}
+    for name, text in old.items():
+        (tmp_path / name).write_text(text)
+    script = f"""
+from sgg_ros.files import *
+counts = iter(range(99))
+def stop(event, _):
+    if event == "os.rename" and next(counts) == {moves}:
+        {stop}
+with replacing_together(Path(sys.argv[1]), dropping=["stale"]) as drafts:
+    (drafts / "a").write_text("new"), (drafts / "b").write_text("new")
+    sys.addaudithook(stop)
+"""
+    assert subprocess.run([sys.executable, "-c", "import sys" + script, tmp_path]).returncode
+    assert len({path.read_text() for path in tmp_path.glob("[!.]*")}) <= 1
+    write_json(1, tmp_path / "other")
+    after = {path.name: path.read_text() for path in tmp_path.iterdir()}
+    assert after == (old if moves < 4 else new) | {"other": "1\n"}
+
+
 def test_a_full_disk_leaves_the_last_good_files(tmp_path):
     mount = 'mount -t tmpfs -o size=2m tmpfs "$0" && exec "$@"'
     on_a_small_disk = "unshare", "--map-root-user", "--mount", "sh", "-c", mount, tmp_path

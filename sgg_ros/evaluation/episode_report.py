@@ -85,7 +85,7 @@ def write_report(
         search.target.polygon_m,
     )
     find = next((answer.find for answer in result.answers if answer.find), None)
-    with replacing_together(out) as drafts:
+    with replacing_together(out, dropping=[_FIND]) as drafts:
         write_json(summary(episode, graph), drafts / _RESULT)
         save_graph(episode.graph, drafts / graph.name)
         write_color(picture, drafts / _PICTURE)
@@ -94,5 +94,3 @@ def write_report(
             view = find.best_view
             color, _ = Renderer(simulator.scene).render(view.graph.camera, view.map_from_camera)
             write_color(draw_local_graph(color, view.graph), drafts / _FIND)
-    if not find:
-        (out / _FIND).unlink(missing_ok=True)  # an earlier search's
