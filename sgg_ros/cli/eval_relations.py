@@ -67,9 +67,9 @@ def relations(
     settings, source = validate(PerceptionSettings, values, "options"), data_set(dataset)
     is_baseline = model in BASELINES and not weights
     loaded = None if predictions or is_baseline else _loaded(model, settings)
-    training = source.read(data, "train")
+    training, empty = source.read_with_empty(data, "train")
     if split is Split.test:
-        images = source.read(data, "test")
+        images, empty = source.read_with_empty(data, "test")
     else:
         share = (
             loaded.header.training.get("validation", 0) if isinstance(loaded, LearnedModel) else VALIDATION
@@ -79,7 +79,6 @@ def relations(
             raise InputError("--split validation: this model's training held no relations out")
     benchmark = Benchmark(training, images, source.pooled, settings)
     if predictions:
-        empty = source.empty_images(data, "test" if split is Split.test else "train")
         results = benchmark.score_file(predictions, tasks, empty)
     else:
         results = benchmark.score_model(loaded or LabelFrequencies(str(model), training), tasks)

@@ -35,8 +35,8 @@ class Perception:
     """Unless `is_stream`, each frame is detected anew, and no seconds go into recording the network."""
 
     def __init__(self, settings: PerceptionSettings | None = None, is_stream: bool = True) -> None:
-        self._settings = settings = settings or PerceptionSettings()
-        self._skips_still = is_stream and settings.skip_still
+        settings = settings or PerceptionSettings()
+        self._settings = settings.model_copy(update={} if is_stream else {"skip_still": False})
         self.relater = Relater(settings)
         self._card = card = ModelCard.of(settings.model)
         self.labels = card.labels
@@ -67,16 +67,15 @@ class Perception:
 
     def perceive_all(self, frames: Sequence[Frame]) -> list[LocalGraph]:
         """The frames of several cameras, in one batch."""
-        settings = self._settings
         outputs = (
             self._detect_changed(frames)
-            if self._skips_still
+            if self._settings.skip_still
             else self.detector.detect([f.color for f in frames])
         )
         return [
             describe(
                 frame,
-                Detections.above(settings.min_score, output, frame.camera, self.labels),
+                Detections.above(self._settings.min_score, output, frame.camera, self.labels),
                 self.relater,
                 self._embedder,
                 self._examples,

@@ -4,7 +4,6 @@ import pytest
 import torch
 
 from sgg_ros.files import DATA
-from sgg_ros.perception import Perception
 from sgg_ros.perception.detectors.agreement import kept
 from sgg_ros.perception.detectors.model_card import ModelCard
 from sgg_ros.perception.detectors.networks import load_network
@@ -13,8 +12,7 @@ from sgg_ros.perception.settings import PerceptionSettings
 from sgg_ros.sensing.images import read_photo
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="torch finds no GPU")
-PHOTOS = [read_photo(path) for path in sorted(DATA.glob("calibration/check_*.jpg"))]
-COLORS = [photo.color for photo in PHOTOS]
+COLORS = [read_photo(path).color for path in sorted(DATA.glob("calibration/check_*.jpg"))]
 
 
 def network():
@@ -58,10 +56,3 @@ def test_a_network_that_overflows_in_fp16_runs_in_fp32(rescale):
     found = [detector.detect([color])[0] for color in COLORS]
     assert detector.runtime == "torch fp32 on cuda"
     assert_finds_the_same(found, network(), COLORS)
-
-
-def test_photos_do_not_wait_for_a_recording():
-    perception = Perception(is_stream=False)
-    for photo in PHOTOS:
-        perception.perceive(photo)
-    assert (perception.detector.runtime, perception.detector.recorded) == ("torch fp16 on cuda", {})

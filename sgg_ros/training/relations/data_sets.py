@@ -27,7 +27,12 @@ class DataSet:
 
     def read(self, folder: Path, split: str) -> list[AnnotatedImage]:
         """`split` is train or test."""
-        images = [image for image in self.reader(folder, split) if image.labels]
+        return self.read_with_empty(folder, split)[0]
+
+    def read_with_empty(self, folder: Path, split: str) -> tuple[list[AnnotatedImage], set[str]]:
+        """Also name the images that are left out because nothing in them is labelled."""
+        listed = self.reader(folder, split)
+        images = [image for image in listed if image.labels]
         for image in images:
             if len(image.labels) > MAX_OBJECTS:
                 raise InputError(f"{folder}: {image.name} has more than the limit of {MAX_OBJECTS} objects")
@@ -35,11 +40,7 @@ class DataSet:
                 raise InputError(f"{folder}: {image.name} has a box that is not finite")
         if not any(s != o for image in images for s, _, o in image.relations):
             raise InputError(f"{folder}: its {split} split holds no relation between two objects")
-        return images
-
-    def empty_images(self, folder: Path, split: str) -> set[str]:
-        """The names of those that `read` leaves out, since nothing in them is labelled."""
-        return {image.name for image in self.reader(folder, split) if not image.labels}
+        return images, {image.name for image in listed if not image.labels}
 
 
 DATA_SETS = {
