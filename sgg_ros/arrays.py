@@ -23,8 +23,12 @@ def compiled(loop: _Loop, exact: bool = False, inline: str = "never") -> _Loop:
     """
     import numba
 
+    from sgg_ros.numba_cache import CheckedCache
+
     liberties = False if exact else {"reassoc", "nsz", "arcp", "contract"}
-    return cast(_Loop, numba.njit(cache=True, nogil=True, fastmath=liberties, inline=inline)(loop))
+    dispatcher = numba.njit(nogil=True, fastmath=liberties, inline=inline)(loop)
+    dispatcher._cache = CheckedCache(loop)  # in place of the one that `cache=True` sets
+    return cast(_Loop, dispatcher)
 
 
 def inlined(loop: _Loop) -> _Loop:

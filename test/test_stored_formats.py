@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+from damage import zeroed
 
 from sgg_ros.errors import InputError
 from sgg_ros.evaluation.search.folder import RunFolder
@@ -21,7 +22,7 @@ from sgg_ros.perception.relations.model import Regions
 from sgg_ros.search.priors.lagraph import MASK, LaGraph
 from sgg_ros.simulation.world import load_world
 from sgg_ros.training.relations.pretrained import start_from
-from sgg_ros.training.relations.resuming import restore_state
+from sgg_ros.training.relations.resuming import restore_state, save_state
 
 TESTS = Path(__file__).parent
 STORED = TESTS / "stored"
@@ -124,6 +125,15 @@ def test_an_unfinished_training_has_its_one_step():
     assert epochs == [{"loss": 2.0}]
     assert weight[0].tolist() == pytest.approx([0.5, 1.5])
     assert adam["exp_avg"][0].tolist() == pytest.approx([0.1, -0.2])
+
+
+def test_a_damaged_unfinished_training_is_not_resumed(tmp_path):
+    network, path = torch.nn.Linear(99, 99), tmp_path / "out.resume"
+    run = Checkpoint.read(TESTS / "perception/relations/model_v1.safetensors").header
+    save_state(path, run, [], network, adam := torch.optim.AdamW(network.parameters()))
+    zeroed(path)
+    with pytest.raises(InputError, match=r"out\.resume: it is damaged"):
+        restore_state(path, run, network, adam)
 
 
 def test_an_ontology_changes_the_shipped_one():

@@ -6,15 +6,19 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
+from pydantic import TypeAdapter
+
+from sgg_ros.cache import read_cached, write_cached
 from sgg_ros.errors import InputError
 from sgg_ros.files import DATA, cache_folder, reading
-from sgg_ros.graph.graph_file import load_graph, save_graph
+from sgg_ros.graph.local_graph import Relation
 from sgg_ros.graph.scene_graph import Node, SceneGraph
 from sgg_ros.perception import Perception
 from sgg_ros.perception.detectors.model_card import ModelCard
 from sgg_ros.perception.settings import PerceptionSettings
 from sgg_ros.sensing.images import read_photo
 
+_STORED = TypeAdapter(tuple[tuple[Node, ...], tuple[Relation, ...]])
 _NOWHERE = 0.0, 0.0, 0.0
 _KEPT_S = 30 * 86_400  # since its last use, so that those of deleted photos go too
 
@@ -36,7 +40,7 @@ class Album:
             *(_stamp(file) for file in files if file.is_file()),
         ]
         self._folder = cache_folder("photos")
-        for file in self._folder.glob("*.json"):
+        for file in self._folder.iterdir():
             with suppress(OSError):
                 if file.stat().st_mtime < time.time() - _KEPT_S:
                     file.unlink()
@@ -45,11 +49,10 @@ class Album:
         """Its nodes have no position or size. A node's outline is two corners of its box, in pixels."""
         try:
             key = hashlib.sha256(repr([_stamp(photo), self._made_by]).encode()).hexdigest()
-            kept = self._folder / f"{key}.json"
-            with suppress(InputError):  # not there yet, or damaged
-                graph = load_graph(kept)
+            kept = self._folder / key
+            if contents := read_cached(kept):
                 kept.touch()
-                return graph
+                return SceneGraph("photo", *_STORED.validate_json(contents))
             frame = read_photo(photo)
         except InputError as error:
             raise UnreadablePhotoError(str(error)) from error
@@ -67,8 +70,8 @@ class Album:
             )
             for thing in seen.objects
         )
-        save_graph(graph := SceneGraph("photo", nodes, seen.relations), kept)
-        return graph
+        write_cached(_STORED.dump_json((nodes, seen.relations)), kept)
+        return SceneGraph("photo", nodes, seen.relations)
 
     @cached_property
     def _perception(self) -> Perception:

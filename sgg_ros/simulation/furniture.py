@@ -4,8 +4,10 @@ import hashlib
 import io
 import os
 import re
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from functools import cache, lru_cache
 from pathlib import Path, PurePosixPath
@@ -14,8 +16,9 @@ from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 
+from sgg_ros.cache import read_cached, write_cached
 from sgg_ros.errors import InputError, nearest
-from sgg_ros.files import cache_folder, reading, replacing
+from sgg_ros.files import cache_folder, reading
 from sgg_ros.simulation.mesh import Mesh, Part, paint
 
 INSTALLED = "/usr/share/sweethome3d/furniture"
@@ -70,18 +73,24 @@ def _catalogue(folder: Path) -> dict[str, Entry]:
 
 
 def _entries(library: Path) -> Iterator[tuple[str, Entry]]:
+    with _opened(library) as archive:
+        text = archive.read("PluginFurnitureCatalog.properties").decode("latin-1")
+        items: dict[str, dict[str, str]] = defaultdict(dict)
+        for key, number, value in re.findall(r"^(\w+)#(\d+)=(.*)", text, re.MULTILINE):
+            items[number][key] = value.strip()
+        for item in items.values():
+            size_m = tuple(float(item[side]) / 100 for side in ("width", "depth", "height"))
+            rotation = tuple(map(float, item.get("modelRotation", "1 0 0 0 1 0 0 0 1").split()))
+            yield item["id"], Entry(library, item["model"].lstrip("/"), size_m, rotation)
+
+
+@contextmanager
+def _opened(library: Path) -> Iterator[ZipFile]:
     with reading(library):
         try:
             with ZipFile(library) as archive:
-                text = archive.read("PluginFurnitureCatalog.properties").decode("latin-1")
-            items: dict[str, dict[str, str]] = defaultdict(dict)
-            for key, number, value in re.findall(r"^(\w+)#(\d+)=(.*)", text, re.MULTILINE):
-                items[number][key] = value.strip()
-            for item in items.values():
-                size_m = tuple(float(item[side]) / 100 for side in ("width", "depth", "height"))
-                rotation = tuple(map(float, item.get("modelRotation", "1 0 0 0 1 0 0 0 1").split()))
-                yield item["id"], Entry(library, item["model"].lstrip("/"), size_m, rotation)
-        except (BadZipFile, KeyError) as error:
+                yield archive
+        except (BadZipFile, KeyError, zlib.error) as error:
             raise ValueError(f"not a furniture library: {error}") from error
 
 
@@ -90,14 +99,14 @@ def _materials(entry: Entry) -> dict[str, Part]:
     version = repr((_CONVERSION, entry, entry.library.stat().st_mtime_ns))
     path = cache_folder("furniture") / f"{hashlib.sha256(version.encode()).hexdigest()[:24]}.npz"
     keys = [field.name for field in fields(Part)]
-    if not path.exists():
+    if (contents := read_cached(path)) is None:
         converted = _convert(entry)
         arrays = {
             f"{key}{n}": getattr(part, key) for n, part in enumerate(converted.values()) for key in keys
         }
-        with replacing(path) as draft:
-            np.savez(draft, names=list(converted), **arrays)
-    with reading(path), np.load(path) as stored:
+        np.savez(file := io.BytesIO(), names=list(converted), **arrays)
+        write_cached(contents := file.getvalue(), path)
+    with np.load(io.BytesIO(contents)) as stored:
         return {
             str(name): Part(*(stored[f"{key}{n}"][()] for key in keys))
             for n, name in enumerate(stored["names"])
@@ -110,7 +119,7 @@ def _convert(entry: Entry) -> dict[str, Part]:
     from trimesh.resolvers import ZipResolver
 
     obj = PurePosixPath(entry.obj)
-    with ZipFile(entry.library) as archive:
+    with _opened(entry.library) as archive:
         beside = [name for name in archive.namelist() if obj.parent in PurePosixPath(name).parents]
         files = {str(PurePosixPath(name).relative_to(obj.parent)): archive.read(name) for name in beside}
     # Some models are Latin-1, which trimesh would try to guess.

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 from graph.layered_home import HOME
+from damage import DAMAGES
 from PIL import Image
 from typer.testing import CliRunner
 
@@ -80,6 +81,13 @@ def test_the_detector_runs_again_only_for_a_changed_photo_or_setting(detected):
     Path("c.yaml").write_text("perception: {min_score: 0.6}")
     run("describe", "p/dog.png", "--config", "c.yaml")
     assert detected[3:] == [10, 10]
+
+
+@pytest.mark.parametrize("damage", DAMAGES)
+def test_a_damaged_graph_of_a_photo_is_made_again(detected, damage):
+    before = run("retrieve", "person on bike", "p")
+    damage(*Path("cache/sgg_ros/photos").iterdir())
+    assert run("retrieve", "person on bike", "p") == before
 
 
 def test_a_slip_is_reported_before_any_photo_is_detected(detected):

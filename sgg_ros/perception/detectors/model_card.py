@@ -1,6 +1,8 @@
 """Where a detector's files are and which labels it knows, found without loading it."""
 
+import hashlib
 import json
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -8,7 +10,7 @@ from typing import Any
 from pydantic import BaseModel, RootModel
 
 from sgg_ros.errors import InputError
-from sgg_ros.files import read_json, reading
+from sgg_ros.files import blocks_of, read_json, reading
 from sgg_ros.graph.vocabulary import Vocabulary
 from sgg_ros.settings import validate
 
@@ -69,10 +71,7 @@ class ModelCard:
         needed = ["*processor_config.json"] * reads_images + ["*.safetensors"]
         needed += ["tokenizer_config.json"] * reads_words
         extras = ["*.safetensors.*"] + ["*token*.json", "vocab.*", "merges.txt"] * reads_words
-        if (
-            not all(any(self.path.glob(pattern)) for pattern in needed)
-            and not Path(self.name).expanduser().is_dir()
-        ):
+        if not all(self._has(pattern) for pattern in needed) and not Path(self.name).expanduser().is_dir():
             from huggingface_hub import snapshot_download
 
             try:
@@ -80,12 +79,37 @@ class ModelCard:
             except Exception as error:  # the hub's client has no common base for its network errors
                 raise InputError(f"{self.name}: its download failed: {error}") from error
         for pattern in needed:
-            if not any(self.path.glob(pattern)):
+            if not self._has(pattern):
                 raise InputError(f"{self.name}: it has no {pattern} file")
         for index in self.path.glob("*.safetensors.index.json"):
             for shard in set(validate(_Index, read_json(index), index).weight_map.values()):
                 _refuse_pickle(shard, self.name)
         return sorted([*self.path.glob("*.json"), *self.path.glob("*.safetensors")])
+
+    def _has(self, pattern: str) -> bool:
+        return any(path.exists() for path in self.path.glob(pattern))  # a link may outlive its file
+
+    def mend_weights(self) -> None:
+        """Download the weights again if their copy in the hub's cache is damaged."""
+        from huggingface_hub import hf_hub_download
+
+        for path in filter(_is_damaged, self.files()):
+            try:
+                hf_hub_download(self.name, path.name, revision=self.path.name, force_download=True)
+            except Exception as error:  # the hub's client has no common base for its network errors
+                raise InputError(f"{path}: it is damaged, and could not be downloaded again") from error
+
+
+def _is_damaged(path: Path) -> bool:
+    """In the hub's cache, a file of weights is a link to a file that is named after its SHA-256."""
+    name = path.readlink().name if path.is_symlink() else ""
+    if not re.fullmatch("[0-9a-f]{64}", name):
+        return False
+    digest = hashlib.sha256()
+    with reading(path):
+        for block in blocks_of(path):
+            digest.update(block)
+    return digest.hexdigest() != name
 
 
 def _refuse_code(config: dict[str, Any], model: str) -> None:

@@ -1,6 +1,7 @@
 """The cache of detectors that were prepared for this CPU."""
 
 import hashlib
+import itertools
 from importlib.metadata import version
 from pathlib import Path
 from typing import Literal
@@ -9,7 +10,8 @@ import openvino
 from filelock import FileLock
 from pydantic import BaseModel
 
-from sgg_ros.files import cache_folder, replacing, write_json
+from sgg_ros.cache import checksum
+from sgg_ros.files import blocks_of, cache_folder, replacing, write_json
 from sgg_ros.perception.detectors.canvas import Canvas
 from sgg_ros.perception.detectors.model_card import ModelCard
 from sgg_ros.perception.detectors.on_openvino import OpenVinoDetector
@@ -18,11 +20,12 @@ _RECIPE = 2  # raise it when a change to the networks or to their preparation ou
 
 
 class Verdict(BaseModel):
-    """What agreed with the original here, if anything. Written last, it vouches for the other files."""
+    """The quickest form that agreed with the original here, if any. `checksum` covers its files too."""
 
     precision: Literal["int8", "fp32"] | None
     canvas: Canvas
     failed_on_torch: str = ""
+    checksum: int | None = None
 
 
 def prepared_detector(card: ModelCard, longest_px: int) -> OpenVinoDetector | None:
@@ -39,6 +42,8 @@ def prepared_detector(card: ModelCard, longest_px: int) -> OpenVinoDetector | No
 
 def _load(folder: Path) -> OpenVinoDetector | None:
     verdict = Verdict.model_validate_json((folder / "verdict.json").read_bytes())
+    if verdict.checksum != _checksum(verdict, folder):
+        raise ValueError("the files are not those that were stored")
     if verdict.precision is None:
         if verdict.failed_on_torch != version("torch"):
             raise ValueError("this torch may export what that one could not")
@@ -49,11 +54,17 @@ def _load(folder: Path) -> OpenVinoDetector | None:
 
 
 def _store(model: openvino.Model | None, verdict: Verdict, folder: Path) -> None:
-    (folder / "verdict.json").unlink(missing_ok=True)
     if model is not None:
         with replacing(folder / "model.xml") as graph, replacing(folder / "model.bin") as weights:
             openvino.serialize(model, graph, weights)
-    write_json(verdict.model_dump(), folder / "verdict.json")
+    write_json(verdict.model_dump() | {"checksum": _checksum(verdict, folder)}, folder / "verdict.json")
+
+
+def _checksum(verdict: Verdict, folder: Path) -> int:
+    """The folder's name is the fingerprint, so another detector's files do not pass for these."""
+    about = folder.name + verdict.model_dump_json(exclude={"checksum"})
+    files = [folder / "model.xml", folder / "model.bin"] if verdict.precision else []
+    return checksum(itertools.chain([about.encode()], *map(blocks_of, files)))
 
 
 def _fingerprint(card: ModelCard, longest_px: int) -> str:

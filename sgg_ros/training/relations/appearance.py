@@ -2,12 +2,14 @@
 
 import hashlib
 from dataclasses import replace
+from io import BytesIO
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from sgg_ros.arrays import Pixels
-from sgg_ros.files import cache_folder, reading, replacing
+from sgg_ros.cache import read_cached, write_cached
+from sgg_ros.files import cache_folder, reading
 from sgg_ros.perception.detectors.canvas import resized
 from sgg_ros.progress import tracked
 from sgg_ros.sensing.images import check_image, read_color
@@ -25,13 +27,10 @@ def with_features(images: list[AnnotatedImage], backbone: "Backbone") -> list[An
         with reading(image.path):
             asked = image.path.read_bytes() + np.append(image.boxes, image.size).tobytes()
         path = folder / f"{hashlib.sha256(asked).hexdigest()}.npy"
-        try:
-            features = np.load(path)
-        except (OSError, ValueError, EOFError):  # not there yet, or damaged
-            features = backbone.features(pixels_of(image), image.boxes).astype(np.float16)
-            with replacing(path) as draft:
-                np.save(draft, features)
-        found.append(replace(image, features=features))
+        if (contents := read_cached(path)) is None:
+            np.save(file := BytesIO(), backbone.features(pixels_of(image), image.boxes).astype(np.float16))
+            write_cached(contents := file.getvalue(), path)
+        found.append(replace(image, features=np.load(BytesIO(contents))))
     return found
 
 

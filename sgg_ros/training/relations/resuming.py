@@ -7,6 +7,7 @@ from typing import Any, Literal
 import torch
 from pydantic import BaseModel
 
+from sgg_ros.cache import checksum
 from sgg_ros.errors import InputError
 from sgg_ros.perception.relations.checkpoint import Header
 from sgg_ros.tensor_file import read_tensors, write_tensors
@@ -16,6 +17,7 @@ class _State(BaseModel):
     format_version: Literal[1]
     run: Header
     epochs: list[dict[str, float]]
+    checksum: int | None = None  # of the tensors
 
 
 def state_path(out: Path) -> Path:
@@ -36,7 +38,9 @@ def save_state(
     tensors = {f"network/{name}": array for name, array in weights_of(network).items()}
     for index, state in adam.state_dict()["state"].items():
         tensors |= {f"{index}/{name}": tensor.cpu().numpy() for name, tensor in state.items()}
-    write_tensors(_State(format_version=1, run=run, epochs=epochs), tensors, path)
+    write_tensors(
+        _State(format_version=1, run=run, epochs=epochs, checksum=_checksum(tensors)), tensors, path
+    )
 
 
 def restore_state(
@@ -46,6 +50,8 @@ def restore_state(
     if not path.exists():
         return []
     state, tensors = read_tensors(_State, path)
+    if state.checksum not in (None, _checksum(tensors)):
+        raise InputError(f"{path}: it is damaged; delete it to start the training again")
     another = InputError(f"{path}: another training is unfinished; delete this, or use another --out")
     if state.run != run:
         raise another
@@ -59,3 +65,7 @@ def restore_state(
         raise another from error
     adam.load_state_dict(adam.state_dict() | {"state": {int(index): part for index, part in parts.items()}})
     return state.epochs
+
+
+def _checksum(tensors: dict[str, Any]) -> int:
+    return checksum(tensors[name].tobytes() for name in sorted(tensors))
