@@ -1,12 +1,16 @@
 """Tiny detectors with random weights: what they find is noise, but it must be their own noise."""
 
+import hashlib
 import json
 import logging
+import time
 
+import huggingface_hub
 import numpy as np
 import pytest
 import torch
 import transformers
+from damage import swapped, truncated, zeroed
 from safetensors.torch import save_file
 from tabletops import write_tabletops
 from torchvision.models.detection import fasterrcnn_mobilenet_v3_large_fpn
@@ -20,6 +24,7 @@ from sgg_ros.perception import Perception
 from sgg_ros.perception.detectors import preparation, prepared
 from sgg_ros.perception.detectors.model_card import ModelCard
 from sgg_ros.perception.detectors.networks import load_network
+from sgg_ros.perception.detectors.on_openvino import OpenVinoDetector
 from sgg_ros.perception.detectors.on_torch import TorchDetector
 from sgg_ros.perception.relations import Relater
 from sgg_ros.perception.relations.loading import load_model
@@ -127,6 +132,64 @@ def test_a_form_that_disagrees_is_not_used_and_a_damaged_cache_is_made_again(tmp
     logging.root.setLevel(logging.WARNING)
     assert Perception(settings).detector.runtime == "OpenVINO fp32"
     assert logging.root.level == logging.WARNING
+
+
+@pytest.fixture(scope="module")
+def exported(tmp_path_factory):
+    """A tiny detector's card, and its export."""
+    saved("rt-detr", folder := tmp_path_factory.mktemp("model"))
+    network = load_network(card := ModelCard.of(str(folder)), 640)
+    return card, preparation._export(network, network.canvas.draw(PHOTO.color)), network.canvas
+
+
+def test_a_prepared_detector_is_made_again_after_any_damage_to_its_files(exported, tmp_path, monkeypatch):
+    card, model, canvas = exported
+    made = []
+    verdict = prepared.Verdict(precision="fp32", canvas=canvas)
+    monkeypatch.setattr(preparation, "prepare", lambda *_: made.append(1) or (model, verdict))
+    (expected,), _ = (prepared.prepared_detector(card, px).detect([PHOTO.color]) for px in (640, 320))
+    cases = [
+        (zeroed, "model.bin"),
+        (truncated, "model.bin"),
+        (zeroed, "model.xml"),
+        (swapped, "verdict.json"),
+    ]
+    for count, (damage, name) in enumerate(cases, 3):
+        damage(*tmp_path.glob(f"cache/**/{name}"))
+        for _ in range(2):
+            assert np.array_equal(prepared.prepared_detector(card, 640).detect([PHOTO.color])[0], expected)
+        assert len(made) == count
+
+
+@pytest.mark.parametrize(
+    ("slow", "precision"), [(["fp32"], "int8"), (["int8"], "fp32"), (["int8", "fp32"], None)]
+)
+def test_a_form_is_kept_only_if_it_is_quicker_on_this_machine(exported, monkeypatch, slow, precision):
+    card, model, _ = exported
+
+    def detect(detector, colors):
+        time.sleep(0.06 * (detector.runtime.split()[1] in slow))
+        return [np.ones((30, 5)) * (0, 0, 1, 1, 1)] * len(colors)
+
+    monkeypatch.setattr(OpenVinoDetector, "detect", detect)
+    monkeypatch.setattr(TorchDetector, "runtime", "torch original")
+    monkeypatch.setattr(TorchDetector, "detect", lambda *given: time.sleep(0.02) or detect(*given))
+    for step in "_export", "_quantize":
+        monkeypatch.setattr(preparation, step, lambda *_: model)
+    assert preparation.prepare(card, 640)[1].precision == precision
+
+
+def test_damaged_weights_in_the_hubs_cache_are_downloaded_again_or_refused(tmp_path, monkeypatch):
+    saved("rt-detr", tmp_path / "snapshot")
+    whole = (weights := tmp_path / "snapshot/model.safetensors").read_bytes()
+    weights.symlink_to(blob := weights.rename(tmp_path / hashlib.sha256(whole).hexdigest()))
+    zeroed(blob)
+    card = ModelCard.of(str(weights.parent))
+    with pytest.raises(InputError, match=r"model\.safetensors: it is damaged"):
+        load_network(card, 640)
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", lambda *_, **__: blob.write_bytes(whole))
+    load_network(card, 640)
+    assert weights.read_bytes() == whole
 
 
 def test_a_model_that_could_not_be_exported_is_tried_again_only_on_another_torch(tmp_path, monkeypatch):

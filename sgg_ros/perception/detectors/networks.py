@@ -37,6 +37,7 @@ def from_folder(kind: Any, card: ModelCard, **options: object) -> Any:
 
 
 def pretrained(kind: Any, card: ModelCard) -> Any:
+    card.mend_weights()
     model, loading = from_folder(
         kind,
         card,
@@ -73,15 +74,34 @@ class TransformersNetwork(nn.Module):
         super().__init__()
         processor = from_folder(AutoImageProcessor, card)
         self.model = pretrained(AutoModelForObjectDetection, card)
-        height, width = processor.size.get("height"), processor.size.get("width")
-        self.canvas = Canvas(longest_px, (height, width) if height and width else None)
         mean, std = (processor.image_mean, processor.image_std) if processor.do_normalize else (0.0, 1.0)
         mean, std = (torch.tensor(values).reshape(-1, 1, 1) for values in (mean, std))
         self.register_buffer("scale", (processor.rescale_factor if processor.do_rescale else 1.0) / std)
         self.register_buffer("shift", -mean / std)
         self.register_buffer("columns", torch.tensor(list(card.columns)))
+        self.canvas = self._canvas_for(processor, longest_px)
+
+    def _canvas_for(self, processor: Any, longest_px: int) -> Canvas:
+        def pair(sizes: Any, first: str, second: str) -> tuple[int, int] | None:
+            return (sizes[first], sizes[second]) if sizes and sizes.get(first) and sizes.get(second) else None
+
+        pads = getattr(processor, "do_pad", False)
+        padded = pair(getattr(processor, "pad_size", None), "height", "width") if pads else None
+        # transformers pads with zeros after it has normalised, so this is the colour that becomes zero.
+        fill = (-self.shift / self.scale).round().clamp(0, 255).flatten().expand(3).int().tolist()
+        return Canvas(
+            longest_px,
+            fixed=pair(processor.size, "height", "width"),
+            within=pair(processor.size, "max_height", "max_width"),
+            # A model that is not padded to one size has learnt from many, and gets the size in the settings.
+            edges=pair(processor.size, "shortest_edge", "longest_edge") if padded else None,
+            padded=padded,
+            fill=tuple(fill),
+            stride_px=max(getattr(self.model.config, "feat_strides", [1])),
+        )
 
     def forward(self, images: Tensor) -> Tensor:
+        # It gets no mask of the padding, since transformers' guide to fine-tuning trains without one.
         output = self.model(pixel_values=self._pixels(images))
         logits, (centre, size) = output.logits.float(), output.pred_boxes.float().chunk(2, dim=-1)
         # DETR and YOLOS have a class for "nothing"; the later models score each class by itself.

@@ -1,27 +1,30 @@
 """A detector on OpenVINO: the CPU's path. It needs no torch."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 import openvino
 
 from sgg_ros.arrays import Floats, Pixels
-from sgg_ros.perception.detectors.canvas import Canvas, resized
+from sgg_ros.perception.detectors.canvas import Canvas
+
+_KEPT_SIZES = 8  # one for each camera of a node; photos may have any number of shapes
 
 
 class OpenVinoDetector:
     def __init__(self, model: openvino.Model, canvas: Canvas, precision: str) -> None:
         self.model, self.canvas = model, canvas
         self.runtime = f"OpenVINO {precision}"
-        self._request = cache(self._compile)
+        self._request = lru_cache(_KEPT_SIZES)(self._compile)
 
     def detect(self, colors: Sequence[Pixels]) -> list[Floats]:
         return [self._detect(color) for color in colors]
 
     def _detect(self, color: Pixels) -> Floats:
-        size = self.canvas.size(*color.shape[:2])
-        return np.asarray(self._request(size).infer(resized(color, size)[None], share_inputs=True)[0][0])
+        image = self.canvas.draw(color)
+        output = self._request(image.shape[:2]).infer(image[None], share_inputs=True)[0][0]
+        return self.canvas.unpadded(np.asarray(output), *color.shape[:2])
 
     def _compile(self, size: tuple[int, int]) -> openvino.InferRequest:
         model = self.model.clone()

@@ -26,8 +26,8 @@ def torch_device(name: str) -> torch.device:
 
 def _fits_in_half(network: Network) -> bool:
     """A variance that became infinite would silence its channel, and leave no NaN to show it."""
-    weights = [each for each in network.state_dict().values() if each.is_floating_point()]
-    return bool(torch.cat([each.flatten().half() for each in weights]).isfinite().all())
+    weights = (each for each in network.state_dict().values() if each.is_floating_point())
+    return all(each.half().isfinite().all() for each in weights)
 
 
 class TorchDetector:
@@ -60,7 +60,7 @@ class TorchDetector:
             images = torch.from_numpy(np.stack([colors[index] for index in indices])).to(self._device)
             outputs = self._outputs(self._on_canvas(images))
             found.update(zip(indices, outputs, strict=False))
-        return [found[index] for index in range(len(colors))]
+        return [self.canvas.unpadded(found[index], *color.shape[:2]) for index, color in enumerate(colors)]
 
     def _outputs(self, images: Tensor) -> Floats:
         # Faster R-CNN's boxes need fp32, so it is cast operation by operation.
@@ -74,13 +74,18 @@ class TorchDetector:
         return outputs
 
     def _on_canvas(self, images: Tensor) -> Tensor:
-        size = self.canvas.size(*images.shape[1:3])
-        if size == images.shape[1:3]:
+        """Do what `Canvas.draw` does, but on the device."""
+        rows, columns = self.canvas.scaled_size(*images.shape[1:3])
+        if (rows, columns) != images.shape[1:3]:
+            planes = torch.nn.functional.interpolate(
+                images.permute(0, 3, 1, 2).float(), (rows, columns), mode="bilinear", antialias=True
+            )
+            images = planes.round().byte().permute(0, 2, 3, 1).contiguous()
+        if not self.canvas.padded:
             return images
-        planes = torch.nn.functional.interpolate(
-            images.permute(0, 3, 1, 2).float(), size, mode="bilinear", antialias=True
-        )
-        return planes.round().byte().permute(0, 2, 3, 1).contiguous()
+        padded = images.new_tensor(self.canvas.fill).repeat(len(images), *self.canvas.padded, 1)
+        padded[:, :rows, :columns] = images
+        return padded
 
     def _run(self, images: Tensor) -> Tensor:
         """Recording takes seconds, so it waits until a shape has proved to be a stream."""

@@ -2,6 +2,7 @@
 
 import io
 import logging
+import time
 import warnings
 from collections.abc import Callable
 from contextlib import redirect_stdout
@@ -14,6 +15,7 @@ import torch
 
 from sgg_ros.arrays import Floats, Pixels
 from sgg_ros.files import DATA
+from sgg_ros.perception.detectors import Detector
 from sgg_ros.perception.detectors.agreement import kept
 from sgg_ros.perception.detectors.canvas import resized
 from sgg_ros.perception.detectors.model_card import ModelCard
@@ -26,6 +28,7 @@ from sgg_ros.sensing.images import read_color
 
 _MIN_AGREEMENT = 0.92
 _MIN_DETECTIONS = 20
+_TIMED_ROUNDS = 6  # the first one compiles, and other programs may disturb several
 _log = logging.getLogger(__name__)
 
 
@@ -47,26 +50,30 @@ def prepare(card: ModelCard, longest_px: int) -> tuple[openvino.Model | None, Ve
 
 def _quickest(network: Network, announce: Callable[[str], None]) -> tuple[openvino.Model, Verdict] | None:
     canvas = network.canvas
-    calibration = [resized(color, canvas.size(*color.shape[:2])) for color in _frames("calibrate")]
+    calibration = [canvas.draw(color) for color in _frames("calibrate")]
     # Mirrored and cut to 16:9 they are new frames, and prove that the export is not tied to one shape.
     checks = [variant for color in _frames("check") for variant in (color, color[60:-60, ::-1])]
-    checks = [resized(color, canvas.size(*color.shape[:2])) for color in checks]
+    # Scaled beforehand, they are the same pixels for each runtime.
+    checks = [resized(color, canvas.scaled_size(*color.shape[:2])) for color in checks]
     announce("running the original")
     original = TorchDetector(network, "cpu", optimize=False)
     expected = [original.detect([color])[0] for color in checks]
     try:
         announce("exporting")
         model = _export(network, calibration[0])
+        fp32 = OpenVinoDetector(model, canvas, "fp32")
         # A model that finds little in these frames can be neither calibrated nor checked on them.
         can_check = kept(expected, expected)[1] >= _MIN_DETECTIONS
         # Without VNNI, sums of 8-bit products can overflow; 7-bit weights cure that.
         for overflow_fix in (nncf.OverflowFix.FIRST_LAYER, nncf.OverflowFix.ENABLE) if can_check else ():
             announce("calibrating int8")
-            int8 = _quantize(model, calibration, overflow_fix)
+            int8 = OpenVinoDetector(_quantize(model, calibration, overflow_fix), canvas, "int8")
             announce("checking it against the original")
-            if _finds_the_same(expected, OpenVinoDetector(int8, canvas, "int8").detect(checks)):
-                return int8, Verdict(precision="int8", canvas=canvas)
-        if _scores_the_same(expected, OpenVinoDetector(model, canvas, "fp32").detect(checks)):
+            if not _is_quicker(int8, [fp32, original], checks[0]):  # on Arm, OpenVINO only simulates int8
+                break
+            if _finds_the_same(expected, int8.detect(checks)):
+                return int8.model, Verdict(precision="int8", canvas=canvas)
+        if _scores_the_same(expected, fp32.detect(checks)) and _is_quicker(fp32, [original], checks[0]):
             return model, Verdict(precision="fp32", canvas=canvas)
     except (MemoryError, OSError):  # may pass, so it must not be cached as the model's fault
         raise
@@ -75,12 +82,25 @@ def _quickest(network: Network, announce: Callable[[str], None]) -> tuple[openvi
     return None
 
 
+def _is_quicker(detector: Detector, rivals: list[Detector], color: Pixels) -> bool:
+    """They take turns and each one's best time counts, so that a busy spell favours none of them."""
+
+    def time_s(each: Detector) -> float:
+        start_s = time.perf_counter()
+        each.detect([color])
+        return time.perf_counter() - start_s
+
+    rounds_s = [[time_s(each) for each in (detector, *rivals)] for _ in range(_TIMED_ROUNDS)]
+    return bool(np.min(rounds_s, axis=0).argmin() == 0)
+
+
 def _frames(purpose: str) -> list[Pixels]:
     return [read_color(path) for path in sorted((DATA / "calibration").glob(f"{purpose}_*.jpg"))]
 
 
 def _export(network: Network, color: Pixels) -> openvino.Model:
-    sides = None if network.canvas.fixed else ({1: torch.export.Dim.AUTO, 2: torch.export.Dim.AUTO},)
+    has_one_size = network.canvas.fixed or network.canvas.padded
+    sides = None if has_one_size else ({1: torch.export.Dim.AUTO, 2: torch.export.Dim.AUTO},)
     program = torch.export.export(
         network, (torch.from_numpy(color[None]),), dynamic_shapes=sides, strict=False
     )
