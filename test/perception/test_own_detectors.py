@@ -139,7 +139,7 @@ def exported(tmp_path_factory):
     """A tiny detector's card, and its export."""
     saved("rt-detr", folder := tmp_path_factory.mktemp("model"))
     network = load_network(card := ModelCard.of(str(folder)), 640)
-    return card, preparation._export(network, network.canvas.draw(PHOTO.color)), network.canvas
+    return card, preparation._export(network, PHOTO.color[:128, :128].copy()), network.canvas
 
 
 def test_a_prepared_detector_is_made_again_after_any_damage_to_its_files(exported, tmp_path, monkeypatch):
