@@ -56,6 +56,7 @@ def explore(
 
     from sgg_ros.evaluation.episode import run_episode
     from sgg_ros.graph.graph_file import save_graph
+    from sgg_ros.graph.graph_output import GraphOutput
     from sgg_ros.perception import Perception
     from sgg_ros.progress import progress
     from sgg_ros.search import Step
@@ -80,10 +81,12 @@ def explore(
         vehicle = SlamVehicle(simulator) if no_map else None
         episode = run_episode(ANYTHING, simulator, look, settings, show, vehicle=vehicle)
     outcome, message = ending(episode.result)
-    is_saved = outcome != "failed"  # what a broken robot saw must not replace an earlier graph
-    if is_saved:
-        save_graph(episode.graph, out)
-
+    output, saved_to = GraphOutput(out), out
+    if outcome == "explored":
+        output.finish(episode.graph)
+    elif outcome == "timeout":
+        save_graph(episode.graph, saved_to := output.progress_path)
+    is_saved = outcome != "failed"
     result, layers = episode.result, Counter(node.layer for node in episode.graph.nodes)
     counts = {f"{n}s": layers[n] for n in ("object", "surface", "room")}
     document = {
@@ -93,9 +96,9 @@ def explore(
         "path_m": result.path_m,
         "unseen": [asdict(spot) for spot in result.unseen],
         "failed_drives": result.failed_drives,
-        "graph": str(out) if is_saved else None,
+        "graph": str(saved_to) if is_saved else None,
     }
-    saved = f"{out}: " + ", ".join(f"{count} {name}" for name, count in counts.items())
+    saved = f"{saved_to}: " + ", ".join(f"{count} {name}" for name, count in counts.items())
     report(as_json, document | counts, [message, *[saved] * is_saved])
     raise typer.Exit(EXIT_STATUS.get(outcome, 1))
 

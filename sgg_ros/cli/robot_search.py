@@ -40,11 +40,9 @@ def search_with_robot(request: dict[str, object], like: list[Path], out: Path, a
     # No truth scores a real search, and the graph stays with fusion_node.
     unknown = {"correct": None, "cost_s": result["elapsed_s"], "graph": None}
     document = {"target": request["target"], **result, **unknown, "photo": str(photo_file) if photo else None}
-    with replacing_together(out) as drafts:
+    with replacing_together(out, dropping=[photo_file.name]) as drafts:
         write_json(document, drafts / result_file.name)
         if photo:
             (drafts / photo_file.name).write_bytes(photo)
-    if not photo:
-        photo_file.unlink(missing_ok=True)  # an earlier search's
     report(as_json, document, [result["message"], *[f"photo: {photo_file}"] * bool(photo), f"report: {out}"])
     raise typer.Exit(EXIT_STATUS.get(result["outcome"], 1))

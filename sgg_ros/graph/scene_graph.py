@@ -76,9 +76,8 @@ class PastFind:
 
     def checked(self) -> "PastFind":
         """Return a find that came from a file or a message, or refuse it if no search could have made it."""
-        if 0 < len(self.label) <= MAX_TEXT_LENGTH and all(
-            abs(side_m) <= _LARGEST for side_m in self.position
-        ):
+        has_label = self.label and max(len(self.label), len(self.seen_as)) <= MAX_TEXT_LENGTH
+        if has_label and all(abs(side_m) <= _LARGEST for side_m in self.position):
             return self
         raise InputError(f"a find needs a label of up to {MAX_TEXT_LENGTH} characters, and a finite position")
 

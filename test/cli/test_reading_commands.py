@@ -4,8 +4,8 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from graph.layered_home import HOME
 from damage import DAMAGES
+from graph.layered_home import HOME
 from PIL import Image
 from typer.testing import CliRunner
 

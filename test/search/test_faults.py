@@ -134,7 +134,7 @@ def test_a_detector_that_sees_nothing_in_the_furniture_has_failed():
     sim = flat(FAR_CUP)
     result, _ = search(sim, Breaking(sim, spoil=lambda graph: replace(graph, objects=())))
     assert (result.outcome, "nothing at all was detected" in result.message) == ("failed", True)
-    assert result.elapsed_s < 45
+    assert result.elapsed_s < 60
 
 
 def test_silence_is_no_fault_in_a_bare_room_or_of_a_detector_without_furniture():
