@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from ament_index_python import get_package_share_directory, get_packages_with_prefixes
-from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction, Shutdown
+from launch.actions import DeclareLaunchArgument, GroupAction, LogInfo, OpaqueFunction, Shutdown
 from launch_ros.actions import Node
 
 from launch import LaunchDescription
@@ -16,7 +16,8 @@ def generate_launch_description():
         DeclareLaunchArgument(name, default_value=default, description=description)
         for name, (default, description) in ARGUMENTS.items()
     ]
-    return LaunchDescription([*declarations, OpaqueFunction(function=start)])
+    # The group keeps the defaults to itself, so that `start` sees only what the user gave.
+    return LaunchDescription([GroupAction(declarations), OpaqueFunction(function=start)])
 
 
 def start(context):

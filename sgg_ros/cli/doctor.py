@@ -36,7 +36,7 @@ class Check:
 
 def doctor(
     robot: Annotated[
-        bool, typer.Option("--robot", help="Also check images, depth, tf, clocks, map and Nav2.")
+        bool, typer.Option("--robot", help="Also check images, depth, tf, clocks, map, Nav2 and its costmap.")
     ] = False,
     camera: Annotated[str, typer.Option(help="With --robot: realsense, zed, oakd or turtlebot4.")] = "",
     color_topic: Topic = "",

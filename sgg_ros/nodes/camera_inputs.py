@@ -25,7 +25,10 @@ _CHECK_S, _SILENT_S = 2.0, 5.0
 
 class InputParameters(Settings):
     color_topics: list[str] = Field(
-        [topics.COLOR], min_length=1, max_length=8, description="Each camera's colour, raw or compressed."
+        [topics.COLOR],
+        min_length=1,
+        max_length=topics.MOST_CAMERAS,
+        description="Each camera's colour, raw or compressed.",
     )
     depth_topics: list[str] = Field(
         [topics.DEPTH], description="Each camera's depth, raw or compressed; none for a camera without."

@@ -44,14 +44,17 @@ class CameraNode:
             self._relay = CameraRelay(node, parameters, parameters.max_mbit_s, parameters.rate_hz)
             return
         self._read = self._open_video() if parameters.video else self._open_recording()
-        self._camera = CameraPublisher(node)
+        is_live = parameters.video and Path(parameters.video).is_char_device()
+        self._prefix = "" if is_live else topics.VIDEO if parameters.video else topics.RECORDING
+        self._camera = CameraPublisher(node, self._prefix)
         self._timer = every(node, 1 / parameters.rate_hz, self._publish_next)
-        unheard = f"sgg_node, or anything else, to subscribe to {node.resolve_topic_name(topics.COLOR)}"
+        color = node.resolve_topic_name(self._prefix + topics.COLOR)
+        unheard = f"sgg_node, or anything else, to subscribe to {color}"
         node.health.watch(lambda: None if self._camera.watched else unheard)
 
     def _open_recording(self) -> Callable[[], tuple[Frame | None, Floats | None]]:
         frames = iter(open_recording(self._parameters.recording, self._parameters.source))
-        self._tf = self._node.create_publisher(TFMessage, topics.TF, 100)
+        self._tf = self._node.create_publisher(TFMessage, topics.RECORDING + topics.TF, 100)
         return lambda: next(frames, (None, None))
 
     def _open_video(self) -> Callable[[], tuple[Frame | None, Floats | None]]:
@@ -73,6 +76,7 @@ class CameraNode:
                 return
             stamp = self._node.get_clock().now().to_msg()
             if map_from_camera is not None:
-                link = link_to_msg(self._parameters.map_frame, frame.frame_id, map_from_camera, stamp)
+                camera = self._prefix + frame.frame_id
+                link = link_to_msg(self._parameters.map_frame, camera, map_from_camera, stamp)
                 self._tf.publish(TFMessage(transforms=[link]))
             self._camera.publish(frame, stamp)

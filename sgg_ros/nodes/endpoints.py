@@ -15,6 +15,7 @@ from sgg_ros.nodes.managed_node import ManagedNode
 from sgg_ros.nodes.process import LEAVING
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+_GUESS_AFTER_S = 1.0  # the time that discovery gets to show a camera's publisher
 
 
 @contextmanager
@@ -52,27 +53,35 @@ def subscribe_to_camera(
     receive: Callable[[Any], None],
     is_needed: Callable[[], bool] = lambda: True,
 ) -> None:
-    """Subscribe to whichever of these kinds is published, as reliably as the publishers allow.
+    """Subscribe to whichever of these kinds (raw, then compressed) is published, as reliably as it allows.
 
     Neither fixed choice will do: a reliable subscription never hears a best-effort driver, and a best-effort
     one loses most full-size images on Fast DDS's default transport, even from a reliable driver.
+    While no publisher is known it subscribes by a guess, since a discovery server tells a plain client only
+    of the topics that the client uses.
     """
     subscription: Any = None
     current: tuple[type, ReliabilityPolicy] | None = None
     known = {f"sensor_msgs/msg/{kind.__name__}": kind for kind in kinds}
+    name, guess_s = node.resolve_topic_name(topic), monotonic() + _GUESS_AFTER_S
+    likeliest = kinds[-1] if name.rpartition("/")[2].startswith("compressed") else kinds[0]
     if isinstance(node, ManagedNode):
-        node.health.expected[node.resolve_topic_name(topic)] = kinds
+        node.health.expected[name] = kinds
 
     def match() -> None:
-        nonlocal subscription, current
-        wanted = None
-        if is_needed():
-            publishers = node.get_publishers_info_by_topic(node.resolve_topic_name(topic))
-            if not (publishers := [each for each in publishers if each.topic_type in known]):
-                return
+        nonlocal subscription, current, guess_s
+        if not is_needed():
+            wanted, guess_s = None, monotonic() + _GUESS_AFTER_S
+        elif publishers := [
+            each for each in node.get_publishers_info_by_topic(name) if each.topic_type in known
+        ]:
             lossy = any(each.qos_profile.reliability == ReliabilityPolicy.BEST_EFFORT for each in publishers)
             reliability = ReliabilityPolicy.BEST_EFFORT if lossy else ReliabilityPolicy.RELIABLE
             wanted = known[publishers[0].topic_type], reliability
+        else:
+            wanted = current or (
+                (likeliest, ReliabilityPolicy.BEST_EFFORT) if monotonic() > guess_s else None
+            )
         if wanted != current:
             if current:
                 node.destroy_subscription(subscription)

@@ -14,8 +14,12 @@ _ANSWER_WITHIN_S = 2.0
 
 
 class FindNotes:
-    def __init__(self, node: Node) -> None:
-        self._node, self._client = node, node.create_client(NoteFind, topics.NOTE_FIND)
+    """A simulated find goes to a service that no real robot's fusion_node has."""
+
+    def __init__(self, node: Node, is_simulated: bool) -> None:
+        is_simulated = is_simulated or topics.mode_of(node.resolve_topic_name) == topics.SIM
+        service = topics.SIM + topics.NOTE_FIND if is_simulated else topics.NOTE_FIND
+        self._node, self._client = node, node.create_client(NoteFind, service)
         self._search: Search | None = None
         self._noted: list[PastFind] = []
 

@@ -37,6 +37,7 @@ from sgg_ros.nodes.managed_node import ManagedNode
 from sgg_ros.nodes.marker_display import MarkerDisplay
 from sgg_ros.nodes.parameters import read_parameters
 from sgg_ros.nodes.run_files import Run
+from sgg_ros.nodes.simulation_guard import SimulationGuard
 from sgg_ros.nodes.tf_subscriptions import listen_to_tf
 from sgg_ros.sensing.messages import map_from_msg, nanoseconds, rigid_from_msgs
 from sgg_ros.sensing.occupancy import OccupancyMap
@@ -75,7 +76,10 @@ class FusionNode:
         parameters = read_parameters(node, Parameters)
         self._map_frame = parameters.map_frame
         self._base_frame, self._graph_period_s = parameters.base_frame, parameters.graph_period_s
-        self._store, self._autosaves = GraphStore(parameters.graph_folder), parameters.autosave_s > 0
+        self._mode = topics.mode_of(node.resolve_topic_name)
+        self._guard = SimulationGuard(node, is_real=not self._mode)
+        self._store = GraphStore(parameters.graph_folder, is_real=not self._mode)
+        self._autosaves = parameters.autosave_s > 0
         self._fusion = Fusion(parameters.fusion, frame_id=self._map_frame)
         self._checkpoint = Checkpoint(
             node, parameters.run, self._fusion.graph, self._map_frame, parameters.graph
@@ -116,7 +120,9 @@ class FusionNode:
         serve(node, srv.GraphFile, topics.SAVE, self._save)
         serve(node, srv.GraphFile, "sgg/load", self._load)
         serve(node, srv.NoteFind, topics.NOTE_FIND, self._note_find)
-        serve(node, Trigger, "sgg/reset", lambda _: self._restore(SceneGraph(self._map_frame)))
+        serve(node, Trigger, "sgg/reset", self._reset)
+        if self._mode == topics.SIM:
+            serve(node, srv.NoteFind, topics.SIM + topics.NOTE_FIND, self._note_find)
 
     def _lack(self) -> str | None:
         if monotonic() < self._fused_s + _LATE_S:
@@ -130,7 +136,10 @@ class FusionNode:
         return topics.LOCAL_GRAPH if is_late or not has_source else None
 
     def _on_local_graph(self, graph: msg.LocalSceneGraph) -> None:
-        frame_of(graph)
+        if frame_of(graph).startswith(topics.MODES) and self._guard.is_raised:
+            return  # it would wait for tf in vain
+        if self._mode == topics.VIDEO:  # the user's own tf places a video
+            graph.header.frame_id = graph.header.frame_id.removeprefix(topics.VIDEO)
         # Counted by camera, so that one which tf does not know pushes out no other's graphs.
         own = [each for each in self._waiting if each.header.frame_id == graph.header.frame_id]
         if len(own) == _GRAPHS_AWAITING_TF:
@@ -237,17 +246,24 @@ class FusionNode:
         return {"nodes": [node_to_msg(node) for node in nodes], "message": question.answer(nodes, graph)}
 
     def _note_find(self, request: srv.NoteFind.Request) -> dict[str, Any]:
+        self._guard.protect_graph()
         self._fusion.note_find(past_find_from_msg(request.find, request.seen_as), request.rejected)
         self._changed()
         return {}
 
     def _save(self, request: srv.GraphFile.Request) -> dict[str, Any]:
+        self._guard.protect_graph()
         return {"message": f"saved {self._store.save(self._fusion.graph(), request.name)}"}
 
     def _load(self, request: srv.GraphFile.Request) -> dict[str, Any]:
+        self._guard.protect_graph()
         graph = self._store.load(request.name)
         self._check_frame(graph.frame_id)
         return self._restore(graph)
+
+    def _reset(self, _: Trigger.Request) -> dict[str, Any]:
+        self._guard.protect_graph()
+        return self._restore(SceneGraph(self._map_frame))
 
     def _restore(self, graph: SceneGraph) -> dict[str, Any]:
         self._autosave()

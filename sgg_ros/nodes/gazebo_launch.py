@@ -1,6 +1,5 @@
 """Gazebo's part of the launch plan. Like it, this needs the standard library only."""
 
-import os
 from collections.abc import Container, Mapping
 from pathlib import Path
 
@@ -15,10 +14,16 @@ ARGUMENTS = {
 _TABLE = Path(__file__).parents[1] / "data/sim/bridge.yaml"
 
 
-def parameters(arguments: Mapping[str, str]) -> dict[str, object]:
-    """Those of sim_node."""
-    given = {"map": os.path.expanduser(arguments["world_map"]), "start": arguments["start"]}  # noqa: PTH111
-    return {"engine": "gazebo", **given, "gui": arguments["gazebo_gui"] == "true"}
+def parameters(given: Mapping[str, str]) -> dict[str, object]:
+    """Those of sim_node that the user's own arguments set."""
+    values: dict[str, object] = {}
+    if "world_map" in given:
+        values["map"] = str(Path(given["world_map"]).expanduser())
+    if "start" in given:
+        values["start"] = given["start"]
+    if "gazebo_gui" in given:
+        values["gui"] = given["gazebo_gui"] == "true"
+    return values
 
 
 def partition(namespace: str, environment: Mapping[str, str]) -> dict[str, str]:

@@ -8,11 +8,13 @@ import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
 from queue import SimpleQueue
+from uuid import uuid4
 
 from rclpy.action import ActionClient, ActionServer, CancelResponse
 from rclpy.action.server import ServerGoalHandle
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
+from unique_identifier_msgs.msg import UUID
 
 import sgg_ros.action as action
 from sgg_ros.errors import Fault, InputError
@@ -21,6 +23,8 @@ from sgg_ros.nodes.endpoints import every
 from sgg_ros.nodes.managed_node import ManagedNode
 from sgg_ros.nodes.process import in_background
 from sgg_ros.nodes.search_messages import GoalMessage, ResultMessage
+
+_LAUNCH_MARK = b"launch"  # begins the id of a goal that a node sends to itself
 
 
 class Stopped(Exception):
@@ -40,6 +44,7 @@ class GoalServer:
         self._unvetted: SimpleQueue[_Goal] = SimpleQueue()
         self._goals: SimpleQueue[_Goal] = SimpleQueue()
         self._goal: _Goal
+        self._own_goal_id = _LAUNCH_MARK + uuid4().bytes[len(_LAUNCH_MARK) :]
         self.is_halted, self.deactivations = False, 0
 
     def open(
@@ -67,7 +72,7 @@ class GoalServer:
         def send() -> None:
             if client.server_is_ready():
                 timer.cancel()
-                client.send_goal_async(goal)
+                client.send_goal_async(goal, goal_uuid=UUID(uuid=list(self._own_goal_id)))
 
         timer = every(self._node, 0.1, send)
 
@@ -87,8 +92,11 @@ class GoalServer:
 
     async def _execute(self, handle: ServerGoalHandle) -> ResultMessage:
         goal = _Goal(handle, Future(), self.deactivations)
+        goal_id = bytes(handle.goal_id.uuid)
         if self._node.is_paused:
             result = _ended_by(Fault(self._node.refusal))
+        elif goal_id.startswith(_LAUNCH_MARK) and goal_id != self._own_goal_id:
+            result = _ended_by(InputError("that goal is the target of another launch in this namespace"))
         else:
             self._unvetted.put(goal)
             result = await goal.result

@@ -147,11 +147,8 @@ class Health:
 
 def _status_name(node: Node) -> str:
     """Such as robot1/sim/fusion_node: /diagnostics is shared by every robot and simulation on a network."""
-    resolve = node.resolve_topic_name
-    modes = [
-        mode for mode in (topics.SIM, topics.RECORDING) if resolve(mode + topics.MAP) == resolve(topics.MAP)
-    ]
-    return f"{node.get_namespace()}/{''.join(modes)}{node.get_name()}".lstrip("/")
+    mode = topics.mode_of(node.resolve_topic_name).removeprefix(topics.VIDEO)
+    return f"{node.get_namespace()}/{mode}{node.get_name()}".lstrip("/")
 
 
 def _stamp_ns(message: Any) -> int:

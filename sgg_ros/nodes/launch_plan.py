@@ -8,7 +8,7 @@ from pathlib import Path
 from uuid import uuid4
 
 from sgg_ros.errors import InputError
-from sgg_ros.nodes import camera_launch, gazebo_launch, topics
+from sgg_ros.nodes import camera_launch, gazebo_launch, topics, transports
 from sgg_ros.nodes.camera_launch import is_replayed, listed
 from sgg_ros.nodes.robot_presets import PRESETS, TOPIC_ARGUMENTS, preset_file
 
@@ -57,12 +57,12 @@ _ROBOT_TOPICS = (
 )
 _ROS_NAME = re.compile(r"(~?/)?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", re.ASCII)
 _SEND_IMAGES = "sim_node", "camera_node", "bridge_node"
-_DDS_SETTINGS = (
-    "FASTRTPS_DEFAULT_PROFILES_FILE",
-    "FASTDDS_DEFAULT_PROFILES_FILE",
-    "FASTDDS_BUILTIN_TRANSPORTS",
-    "ROS_LOCALHOST_ONLY",
-)
+_DEMO_TARGET = "banana"
+_SIMULATION_DEFAULTS: dict[str, dict[str, object]] = {
+    # The planner waits for the graph of each step, and a simulated home is not worth saving.
+    "fusion_node": {"graph_period_s": 0.0, "autosave_s": 0.0},
+    "planner_node": {"target": _DEMO_TARGET},
+}
 
 
 @dataclass(frozen=True)
@@ -82,39 +82,50 @@ class LaunchPlan:
 def plan_launch(
     given: Mapping[str, str], config: Path, environment: Mapping[str, str], packages: Container[str]
 ) -> LaunchPlan:
-    """`config` is the package's folder of that name, and `packages` are those installed."""
+    """`given` has only the arguments that the user gave, since only those win over the parameter file.
+
+    `config` is the package's folder of that name, and `packages` are those installed.
+    """
+    given = {
+        name: value.lower() if name in _CHOICES else value
+        for name, value in given.items()
+        if name in ARGUMENTS and (value or name == "target")
+    }
     arguments = {name: given.get(name, default) for name, (default, _) in ARGUMENTS.items()}
-    arguments |= {name: arguments[name].lower() for name in _CHOICES}
     _check(arguments)
     simulated = arguments["sim"] != "none"
-    needed = _nodes(arguments)
+    needed = _nodes(arguments, given)
     nodes = _chosen(needed, arguments["nodes"])
-    notes = [] if simulated else [_what_moves(arguments)]
+    notes = [] if simulated else [_what_moves(arguments, given)]
     if elsewhere := [name for name in needed if name not in nodes]:
         notes.append(f"To be launched elsewhere, with the same arguments: nodes:={','.join(elsewhere)}")
-    renamed = _renamed_topics(arguments)
+    renamed = _renamed_topics(arguments, given)
     common = ["--ros-args", "-r", f"__ns:=/{arguments['namespace'].strip('/')}", *_rules("-r", renamed)]
     if simulated:
-        common += ["-r", f"/clock:={topics.SIM}{topics.CLOCK}", "-p", "use_sim_time:=true"]
+        common += ["-r", f"/clock:={topics.SIM}{topics.CLOCK}"]
+    clock = _parameter_rules({"use_sim_time": True} if simulated else {})
     files = [word for file in _params_files(arguments, config) for word in ("--params-file", str(file))]
 
     processes = []
     for node, parameters in nodes.items():
         package, executable, values = gazebo_launch.stand_in(node, packages) or ("sgg_ros", node, parameters)
-        options = (*common, *files, *_rules("-p", {name: _as_yaml(value) for name, value in values.items()}))
+        defaults = _SIMULATION_DEFAULTS.get(node, {}) if simulated else {}
+        unset = {name: value for name, value in defaults.items() if name not in values}
+        # Later ones win: see `overriding_arguments` in parameters.py.
+        options = (*common, *_parameter_rules(unset), *files, *clock, *_parameter_rules(values))
         added = _transport(node, arguments, config, environment)
         added |= gazebo_launch.environment_of(node, arguments, environment)
         processes.append(Process(package, executable, options, added))
     hears_a_driver = any(camera_launch.hears_a_driver(node, arguments) for node in nodes)
-    if hears_a_driver and not (_has_own_dds(environment) or camera_launch.allows_large_buffers()):
-        notes.append(camera_launch.SMALL_BUFFER)
+    if hears_a_driver and transports.needs_sysctl(environment):
+        notes.append(transports.SMALL_BUFFER)
     has_display = environment.get("DISPLAY") or environment.get("WAYLAND_DISPLAY")
     if arguments["rviz"] == "true" and not ("rviz2" in packages and has_display):
         notes.append("Running without RViz: it is not installed, or there is no display.")
     elif arguments["rviz"] == "true":
         # RViz asks for these by absolute names.
         own = {f"/{name}": renamed.get(name, name) for name in (topics.TF, topics.TF_STATIC)}
-        options = ("-d", str(config / "search.rviz"), *common, *_rules("-r", own))
+        options = ("-d", str(config / "search.rviz"), *common, *clock, *_rules("-r", own))
         processes.append(Process("rviz2", "rviz2", options))
     return LaunchPlan(processes, notes)
 
@@ -140,33 +151,34 @@ def _check(arguments: Mapping[str, str]) -> None:
         raise InputError(f"{arguments['params_file']}: no such parameter file")
 
 
-def _nodes(arguments: Mapping[str, str]) -> dict[str, Mapping[str, object]]:
-    """Each node needed, with the parameters that the arguments set."""
+def _nodes(arguments: Mapping[str, str], given: Mapping[str, str]) -> dict[str, Mapping[str, object]]:
+    """Each node needed, with the parameters that the given arguments set, and those that join the nodes."""
 
     def path(name: str) -> dict[str, str]:
-        return {name: str(Path(arguments[name]).expanduser())} if arguments[name] else {}
+        return {name: str(Path(given[name]).expanduser())} if name in given else {}
 
     nodes: dict[str, Mapping[str, object]] = {"fusion_node": path("graph")}
     if arguments["perception"] == "model":
-        nodes["sgg_node"] = {}
+        nodes |= camera_launch.camera_parameters(arguments, given)
     if arguments["sim"] != "none":
-        # The planner waits for the graph of each step, and a simulated home is not worth saving.
-        nodes["fusion_node"] = {"graph_period_s": 0.0, "autosave_s": 0.0, **path("graph")}
-        nodes["sim_node"] = {"perception": arguments["perception"], **path("world")}
-        if arguments["no_map"] == "true":
-            nodes["sim_node"] = {**nodes["sim_node"], "no_map": True}
-    else:
-        nodes |= camera_launch.camera_parameters(arguments)
+        nodes["sim_node"] = {
+            "engine": arguments["sim"],
+            "perception": arguments["perception"],
+            **path("world"),
+            **({"no_map": given["no_map"] == "true"} if "no_map" in given else {}),
+            **gazebo_launch.parameters(given),
+        }
     if arguments["sim"] == "gazebo":
-        nodes["sim_node"] = {**nodes["sim_node"], **gazebo_launch.parameters(arguments)}
         nodes["bridge_node"] = {}
     if not is_replayed(arguments):
-        chosen = {"within": arguments["within"], "search.planner": arguments["planner"]}
-        nodes["planner_node"] = {
-            "target": _target(arguments),
-            "drive": "nav2" if arguments["sim"] == "none" else "builtin",
-            **{name: value for name, value in chosen.items() if value},
-        }
+        planner = {"drive": "nav2" if arguments["sim"] == "none" else "builtin"}
+        if "target" in given:
+            planner["target"] = _target(arguments)
+        if "within" in given or planner.get("target") == "":  # the file's `within` is for a target
+            planner["within"] = arguments["within"]
+        if "planner" in given:
+            planner["search.planner"] = given["planner"]
+        nodes["planner_node"] = planner
     # By this name, a node that is restarted tells what it left from what another launch did.
     run = {"run": uuid4().hex}
     return nodes | {name: {**nodes[name], **run} for name in ("fusion_node", "planner_node") if name in nodes}
@@ -184,15 +196,17 @@ def _chosen(nodes: dict[str, Mapping[str, object]], choice: str) -> dict[str, Ma
 def _target(arguments: Mapping[str, str]) -> str:
     word = arguments["target"].strip("'\" ").lower()
     if word == "auto":
-        return "" if arguments["sim"] == "none" else "banana"
+        return "" if arguments["sim"] == "none" else _DEMO_TARGET
     return "" if word in ("", "none") else arguments["target"]
 
 
-def _what_moves(arguments: Mapping[str, str]) -> str:
+def _what_moves(arguments: Mapping[str, str], given: Container[str]) -> str:
     if is_replayed(arguments):
         return "Nothing is driven: a search needs a robot's own RGB-D camera."
     if target := _target(arguments):
         return f"The robot will drive to search for {target} as soon as Nav2 and the camera are up."
+    if "params_file" in given and "target" not in given:
+        return "Mapping. The robot does not move until it gets a goal, unless the params_file sets a target."
     return "Mapping. The robot does not move until it gets a goal: sgg-ros search TARGET --robot"
 
 
@@ -204,28 +218,26 @@ def _params_files(arguments: Mapping[str, str], config: Path) -> list[Path]:
     return [config / "params.yaml", *presets]
 
 
-def _renamed_topics(arguments: Mapping[str, str]) -> dict[str, str]:
+def _renamed_topics(arguments: Mapping[str, str], given: Mapping[str, str]) -> dict[str, str]:
     """A simulation or a recording keeps off the topics of a real robot on the same network."""
     if arguments["sim"] != "none":
         return {name: topics.SIM + name for name in _ROBOT_TOPICS}
     if arguments["recording"]:
         return {name: topics.RECORDING + name for name in _ROBOT_TOPICS}
-    return camera_launch.renamed_camera_topics(arguments)
+    return camera_launch.renamed_camera_topics(arguments, given)
 
 
 def _transport(
     node: str, arguments: Mapping[str, str], config: Path, environment: Mapping[str, str]
 ) -> dict[str, str]:
-    """Room for the images that it sends or hears, unless the user has set up transports already."""
+    """Room for the images that it sends or hears."""
     if camera_launch.hears_a_driver(node, arguments):
-        profile = camera_launch.receiving_profile(node, arguments["relay"] == "true")
-    else:
-        profile = config / "fastdds.xml" if node in _SEND_IMAGES else None
-    return {_DDS_SETTINGS[0]: str(profile)} if profile and not _has_own_dds(environment) else {}
+        return transports.for_receiving(node, arguments["relay"] == "true", environment)
+    return transports.with_profile(config / "fastdds.xml" if node in _SEND_IMAGES else None, environment)
 
 
-def _has_own_dds(environment: Mapping[str, str]) -> bool:
-    return any(environment.get(name, "") not in ("", "0") for name in _DDS_SETTINGS)
+def _parameter_rules(values: Mapping[str, object]) -> list[str]:
+    return _rules("-p", {name: _as_yaml(value) for name, value in values.items()})
 
 
 def _as_yaml(value: object) -> str:

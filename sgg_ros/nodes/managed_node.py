@@ -1,5 +1,6 @@
 """The lifecycle that every node shares. It starts by itself, and works only while it is active."""
 
+import sys
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -10,6 +11,7 @@ from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
 from rclpy.qos import DurabilityPolicy
 
 from sgg_ros.nodes.health import Health
+from sgg_ros.nodes.parameters import overriding_arguments
 
 NOT_ACTIVE = "is not active"
 
@@ -33,7 +35,11 @@ class ManagedNode(LifecycleNode):  # type: ignore[misc]
 
     def __init__(self, name: str) -> None:
         self._work: _Gate | None = None
-        super().__init__(name, automatically_declare_parameters_from_overrides=True)
+        super().__init__(
+            name,
+            cli_args=overriding_arguments(sys.argv),
+            automatically_declare_parameters_from_overrides=True,
+        )
         self.served: Any = None
         self.is_paused = self.has_failed = self._has_started = False
         self._error: Exception | None = None

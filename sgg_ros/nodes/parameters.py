@@ -1,5 +1,7 @@
 """ROS parameters from a Settings model: the field `a.b` of nested models is the parameter `a.b`."""
 
+from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 from pydantic import BaseModel
@@ -11,6 +13,21 @@ from sgg_ros.errors import InputError
 from sgg_ros.settings import Model, validate
 
 _ROS_OWN = ("use_sim_time", "start_type_description_service", "qos_overrides.")
+
+
+def overriding_arguments(words: Sequence[str]) -> list[str]:
+    """The `-p` rules of a command line that follow its last parameter file, as a node's own arguments.
+
+    ROS merges them into the first `/**` section, which any later section for one node then overrides.
+    A node's own arguments are applied after all of those.
+    """
+    rules: list[str] = []
+    for flag, value in pairwise(words):
+        if flag == "--params-file":
+            rules = []
+        elif flag in ("-p", "--param"):
+            rules += [flag, value]
+    return ["--ros-args", *rules]
 
 
 def read_parameters(node: Node, model: type[Model]) -> Model:

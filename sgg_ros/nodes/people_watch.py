@@ -1,4 +1,4 @@
-"""`sgg/people`, and slowing a Nav2 robot near them. It runs whether or not a search does."""
+"""`sgg/people`, which is published with or without a search, and the speed that the nearest person allows."""
 
 import math
 from collections.abc import Callable
@@ -10,7 +10,7 @@ from sgg_ros.nodes import topics
 from sgg_ros.nodes.endpoints import every, surviving
 from sgg_ros.nodes.geometry_messages import xyz
 from sgg_ros.nodes.managed_node import ManagedNode
-from sgg_ros.nodes.speed_limit import SpeedLimiter
+from sgg_ros.nodes.speed_governor import SpeedGovernor
 from sgg_ros.search.people import People
 from sgg_ros.sensing.messages import pose_from_msg
 
@@ -26,23 +26,20 @@ class PeopleWatch:
         people: People,
         radius_m: float,
         locate: Callable[[], PoseStamped],
-        limiter: SpeedLimiter | None,
-        has_stopped: Callable[[], bool] = lambda: True,
+        governor: SpeedGovernor | None,
     ) -> None:
         self._node, self._people, self._radius_m = node, people, radius_m
-        self._locate, self._limiter, self._has_stopped = locate, limiter, has_stopped
+        self._locate, self._governor = locate, governor
         self._percent: float | None = None
         self._publisher = node.create_publisher(msg.NearestPerson, topics.PEOPLE, 1)
         every(node, _PERIOD_S, self._tick)
 
     def close(self) -> None:
-        if self._limiter and self._has_stopped():
-            self._limiter.close()
+        if self._governor:
+            self._governor.close()
 
     def _tick(self) -> None:
-        if self._node.is_paused:
-            self._percent = 100 if self._has_stopped() else self._percent
-        else:
+        if not self._node.is_paused:
             with surviving(self._node, "a look for people"):
                 self._publisher.publish(report := self._report(self._locate()))
                 # Going blind is no reason to speed up, so the last limit then stands.
@@ -50,8 +47,8 @@ class PeopleWatch:
                     self._percent = self._people.settings.speed_percent(report.distance_m)
                 elif self._people.has_unplaced:
                     self._percent = self._people.settings.slowest_percent
-        if self._limiter and self._percent:
-            self._limiter.limit(self._percent)
+        if self._governor:
+            self._governor.update(self._percent)
 
     def _report(self, pose: PoseStamped) -> msg.NearestPerson:
         Report, settings = msg.NearestPerson, self._people.settings

@@ -16,10 +16,11 @@ from sgg_ros.nodes.nav2_robot import Nav2Robot
 from sgg_ros.nodes.nav2_settings import Nav2Settings
 from sgg_ros.nodes.parameters import read_parameters
 from sgg_ros.nodes.people_watch import PeopleWatch
-from sgg_ros.nodes.run_files import Run, claim_first_start, run_file
+from sgg_ros.nodes.run_files import Run, claim_first_start
 from sgg_ros.nodes.search_messages import GoalMessage, ResultMessage, goal_to_msg
 from sgg_ros.nodes.searches import Searches
-from sgg_ros.nodes.speed_limit import SpeedLimiter
+from sgg_ros.nodes.simulation_guard import SHARED_NAMES, SimulationGuard
+from sgg_ros.nodes.speed_governor import SpeedGovernor
 from sgg_ros.search import SearchSettings
 from sgg_ros.search.people import People, PeopleSettings
 from sgg_ros.search.planners import planner_named
@@ -55,6 +56,10 @@ class PlannerNode:
         if given.within and not given.target:
             raise InputError("within confines the search for target, and there is none; goals have their own")
         first_goal = goal_to_msg(given.target, given.within)
+        self._guard, self._is_searching = (
+            SimulationGuard(node, is_real=not topics.mode_of(node.resolve_topic_name)),
+            False,
+        )
         self._goals = goals = GoalServer(node)
         self._inbox = inbox = Inbox(node, self._check, self._tell)
         node.health.watch(lambda: inbox.awaited)
@@ -102,15 +107,19 @@ class PlannerNode:
             return PeopleWatch(node, people, body.radius_m, lambda: robot.stamped_pose, None)
 
         def locate() -> PoseStamped:
-            return PoseStamped() if self._hears_a_simulation() else robot.look_out_for(people)
+            return PoseStamped() if self._guard.is_raised else robot.look_out_for(people)
 
-        limiter = SpeedLimiter(node, body.speed_m_s, run_file(node, "", topics.SPEED_LIMIT))
-        return PeopleWatch(node, people, body.radius_m, locate, limiter, robot.is_idle)
+        governor = SpeedGovernor(node, body.speed_m_s, robot.is_idle, lambda: self._is_searching)
+        return PeopleWatch(node, people, body.radius_m, locate, governor)
 
     def _search(self, goal: GoalMessage) -> ResultMessage:
         if self._parameters.drive == "nav2":  # its first tick would count as time spent searching
             self._inbox.wait(CLOCK, self._node.health.has_time)
-        return self._searches.run(goal)
+        self._is_searching = True
+        try:
+            return self._searches.run(goal)
+        finally:
+            self._is_searching = False
 
     def _check(self) -> None:
         if cause := self._cause_to_stop():
@@ -118,17 +127,9 @@ class PlannerNode:
 
     def _cause_to_stop(self) -> Stopped | None:
         cause = self._goals.cause_to_stop()
-        if not cause and self._parameters.drive == "nav2" and self._hears_a_simulation():
-            shared = "a simulation or recording shares these names: give it a namespace"
-            return Stopped(ResultMessage.FAILED, shared)
+        if not cause and self._parameters.drive == "nav2" and self._guard.is_raised:
+            return Stopped(ResultMessage.FAILED, SHARED_NAMES)  # its goals and views reach this node too
         return cause
-
-    def _hears_a_simulation(self) -> bool:
-        """Its goals and views would reach the real robot too, since `sgg/` is the same in every mode."""
-        node = self._node
-        maps = {node.resolve_topic_name(prefix + topics.MAP) for prefix in (topics.SIM, topics.RECORDING)}
-        theirs = maps - {node.resolve_topic_name(topics.MAP)}
-        return any(node.count_subscribers(name) or node.count_publishers(name) for name in theirs)
 
     def _tell(self, waiting_for: str) -> None:
         if self._parameters.drive == "nav2":

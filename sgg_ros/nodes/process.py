@@ -84,11 +84,17 @@ def run(name: str, endings: set[signal.Signals]) -> NoReturn:
 
 def _start_ros(name: str) -> None:
     try:
-        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+        join_ros(sys.argv)
     except RuntimeError as error:  # such as a malformed parameter file; a restart would not help
         cause = " ".join(re.sub(r", at \S+:\d+", "", str(error)).split())
         print(f"{name}: --ros-args: {cause}", file=sys.stderr)
         sys.exit(2)
+
+
+def join_ros(arguments: list[str]) -> None:
+    """Start ROS. Under a Fast DDS discovery server, only a super client is told of every topic."""
+    os.environ["ROS_SUPER_CLIENT"] = "TRUE"
+    rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
 
 
 def leave(node: Node) -> None:

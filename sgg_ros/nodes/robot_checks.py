@@ -1,5 +1,6 @@
 """The checks of `sgg-ros doctor --robot`. They only listen: no goal is sent."""
 
+import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -10,15 +11,17 @@ from typing import Any
 import numpy as np
 import yaml
 from ament_index_python import get_package_share_directory
-from lifecycle_msgs.srv import GetState
 from nav_msgs.msg import OccupancyGrid
 from rclpy.node import Node
+from rclpy.qos import qos_profile_sensor_data
+from rosgraph_msgs.msg import Clock
 
 from sgg_ros.errors import InputError
-from sgg_ros.nodes import topics
+from sgg_ros.nodes import topics, transports
 from sgg_ros.nodes.camera_inputs import CameraInputs, InputParameters
 from sgg_ros.nodes.endpoints import LATCHED, subscribe
 from sgg_ros.nodes.mounting import measured_profile
+from sgg_ros.nodes.nav2_checks import COSTMAP, CostmapSensors, Nav2States
 from sgg_ros.nodes.navigator import Navigator
 from sgg_ros.nodes.peers import SKEW_S
 from sgg_ros.nodes.process import in_background
@@ -35,11 +38,18 @@ from sgg_ros.sensing.transforms import NoTransform
 _FRAMES = 5
 _DISCOVERY_S = 7.0  # Fast DDS repeats its announcements every three seconds
 _LEAST_DEPTH = 0.1
+_OVERHANG_M = 0.1  # a camera this little above the lidar sits on a robot that no table top can catch
+_USUAL_LIDAR_M = 0.2  # the height of a small base's lidar, for one that is not heard
+_ADD_DEPTH = "add the camera's point cloud to Nav2's costmaps, as in docs/robots.md"
 _NODES = ("sgg_node", "fusion_node", "planner_node")
 
 
 class _Fault(Exception):
     """Its arguments are what is wrong and the fix."""
+
+
+class _Unchecked(_Fault):
+    """A fault that cannot be ruled out. It does not decide the exit status."""
 
 
 class Checkup:
@@ -52,7 +62,9 @@ class Checkup:
         self._grids: list[OccupancyGrid] = []
         self._frame: tuple[Frame, int] | None = None
         self._ages_s: list[float] = []
-        self._nav2_state = node.create_client(GetState, "bt_navigator/get_state")
+        self._nav2_states, self._costmap = Nav2States(node), CostmapSensors(node)
+        # A discovery server tells a plain client only of the topics that the client uses.
+        subscribe(node, Clock, "/clock", lambda _: None, qos_profile_sensor_data)
         listen_to_tf(node, self._tf)
         subscribe(node, OccupancyGrid, topics.MAP, self._grids.append, LATCHED)
         inputs = InputParameters(
@@ -70,11 +82,11 @@ class Checkup:
         when_interrupted(interrupted.set)
         while monotonic() < start + within_s and not interrupted.is_set():
             spin_until(self._node, lambda: False, 0.5)
-            knows_the_nodes = monotonic() > start + _DISCOVERY_S or not self._missing_nodes()
+            has_discovered = monotonic() > start + _DISCOVERY_S
             if (
-                knows_the_nodes
+                (has_discovered or not self._missing_nodes())
                 and len(self._ages_s) >= _FRAMES
-                and all(check["ok"] for check in self.checks())
+                and all(check["ok"] or (has_discovered and not check["needed"]) for check in self.checks())
             ):
                 break
 
@@ -87,12 +99,14 @@ class Checkup:
             self.clocks,
             self.map,
             self.nav2,
+            self.costmap,
             self.nodes,
         ):
             try:
                 yield {"name": check.__name__, "ok": True, "detail": check(), "fix": ""}
             except _Fault as fault:
-                yield {"name": check.__name__, "ok": False, "detail": fault.args[0], "fix": fault.args[1]}
+                (detail, fix), needed = fault.args, not isinstance(fault, _Unchecked)
+                yield {"name": check.__name__, "ok": False, "detail": detail, "fix": fix, "needed": needed}
 
     def images(self) -> str:
         self._check_published(topics.COLOR, "start the driver, and give --camera or --color-topic")
@@ -124,15 +138,7 @@ class Checkup:
         return f"the robot is at ({pose.x_m:.2f}, {pose.y_m:.2f}) in {self._map_frame!r}"
 
     def camera(self) -> str:
-        frame, stamp_ns = self._needed_frame()
-        try:
-            pose = self._tf.lookup(self._map_frame, frame.frame_id, stamp_ns)
-            base = self._tf.base_pose(self._map_frame, stamp_ns)
-            profile = measured_profile(RobotProfile(), frame.frame_id, frame.camera, pose, base)
-        except (NoTransform, InputError) as error:
-            raise _Fault(
-                str(error), "publish the camera's true mount in tf, on the camera's clock"
-            ) from error
+        profile = self._profile()
         return (
             f"{profile.camera_height_m:.2f} m up, tilted {profile.camera_tilt_deg:.0f} degrees down, "
             f"{profile.camera_fov_deg:.0f} degrees wide"
@@ -170,23 +176,70 @@ class Checkup:
 
     def nav2(self) -> str:
         try:
-            if not self._navigator.is_ready():
-                raise _Fault(f"nothing serves {self._navigator.name}", "start Nav2, or give its --namespace")
+            is_served = self._navigator.is_ready()
         except InputError as error:
             raise _Fault(*str(error).split(": ", 1)) from error
-        if self._nav2_state.service_is_ready():
-            answer = self._nav2_state.call_async(GetState.Request())
-            if (
-                spin_until(self._node, answer.done, 2)
-                and (state := answer.result().current_state.label) != "active"
-            ):
-                raise _Fault(f"bt_navigator is {state}", "set the initial pose in RViz, and read Nav2's log")
+        states, unserved = self._nav2_states.by_name(), f"nothing serves {self._navigator.name}"
+        if stuck := [f"{name} is {state}" for name, state in states.items() if state != "active"]:
+            raise _Fault(
+                f"Nav2 is running but has failed to start: {', '.join(stuck)}",
+                "set the initial pose in RViz, read Nav2's log for its first error, and start it again",
+            )
+        if states and not is_served:
+            raise _Fault(
+                f"{unserved}, though Nav2 is running ({', '.join(states)})",
+                "read Nav2's log for what became of bt_navigator, and start Nav2 again",
+            )
+        if not is_served:
+            raise _Fault(f"{unserved}, and no node of Nav2 is there", "start Nav2, or give its --namespace")
         return f"serves {self._navigator.name}"
+
+    def costmap(self) -> str:
+        """The camera's height stands for the robot's."""
+        try:
+            robot_m = self._profile().camera_height_m
+        except _Fault as fault:
+            raise _Unchecked("not checked without the camera's height", "") from fault
+        if not self._costmap.is_read:
+            raise _Unchecked(
+                f"the parameters of {COSTMAP} cannot be read", f"if it has no depth, {_ADD_DEPTH}"
+            )
+        lidar_m, depth_m = self._lidar_height_m(), self._costmap.depth_height_m()
+        if depth_m >= robot_m:
+            return f"depth marks obstacles up to the camera, {robot_m:.2f} m up"
+        if robot_m <= lidar_m + _OVERHANG_M:
+            return f"the camera, {robot_m:.2f} m up, is about as low as the lidar"
+        raise _Fault(
+            f"the camera is {robot_m:.2f} m up, but {COSTMAP} sees nothing above "
+            f"{max(lidar_m, depth_m):.2f} m, so Nav2 would drive into table tops",
+            _ADD_DEPTH,
+        )
 
     def nodes(self) -> str:
         """No fault, since the robot is worth checking before they are launched."""
         missing = self._missing_nodes()
         return f"not running: {', '.join(missing)}" if missing else "all running"
+
+    def _profile(self) -> RobotProfile:
+        frame, stamp_ns = self._needed_frame()
+        try:
+            pose = self._tf.lookup(self._map_frame, frame.frame_id, stamp_ns)
+            base = self._tf.base_pose(self._map_frame, stamp_ns)
+            return measured_profile(RobotProfile(), frame.frame_id, frame.camera, pose, base)
+        except (NoTransform, InputError) as error:
+            raise _Fault(
+                str(error), "publish the camera's true mount in tf, on the camera's clock"
+            ) from error
+
+    def _lidar_height_m(self) -> float:
+        """Of the lowest scan. One made from depth has the camera's frame, but sees only one plane."""
+        heights_m = []
+        for frame in self._costmap.lidar_frames:
+            with suppress(NoTransform):
+                heights_m.append(
+                    float(self._tf.lookup(self._map_frame, frame, self._needed_frame()[1])[2, 3])
+                )
+        return min(heights_m, default=_USUAL_LIDAR_M)
 
     def _missing_nodes(self) -> list[str]:
         running, here = self._node.get_node_names_and_namespaces(), self._node.get_namespace()
@@ -244,4 +297,5 @@ def examine(node: Node, request: dict[str, Any]) -> None:
 
 
 if __name__ == "__main__":
+    os.environ.update(transports.for_receiving("sgg_node", False, os.environ))
     run(examine)

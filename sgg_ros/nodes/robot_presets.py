@@ -39,8 +39,4 @@ def camera_topics(preset: str, given: Mapping[str, str]) -> dict[str, str]:
             raise InputError(f"the camera {preset!r} is not one of {', '.join(PRESETS)}")
         prefix, *theirs = PRESETS[preset]
         names = {ours: f"{prefix}/{name}" for ours, name in zip(names, theirs, strict=True)}
-    return names | {
-        ours: given[argument]
-        for argument, ours in TOPIC_ARGUMENTS.items()
-        if given.get(argument) and given[argument] != ours
-    }
+    return names | {ours: given[name] for name, ours in TOPIC_ARGUMENTS.items() if given.get(name)}

@@ -9,6 +9,7 @@ from typing import Annotated
 from platformdirs import user_state_path
 from pydantic import Field
 
+from sgg_ros.nodes import topics
 from sgg_ros.nodes.managed_node import ManagedNode
 
 Run = Annotated[str, Field(description="Names the launch. A node that restarts with the same name resumes.")]
@@ -18,7 +19,8 @@ _FORGOTTEN_S = 86_400
 
 def run_file(node: ManagedNode, run: str, *also: str) -> Path:
     """It differs by domain, namespace, simulation and `also`. A run with no name ends with a reboot."""
-    whose = _digest(node.context.get_domain_id(), node.health.name)
+    is_video = topics.mode_of(node.resolve_topic_name) == topics.VIDEO  # the status name has the other modes
+    whose = _digest(node.context.get_domain_id(), node.health.name + topics.VIDEO * is_video)
     name = _digest(run or Path("/proc/sys/kernel/random/boot_id").read_text(), *also)
     file = user_state_path("sgg_ros") / whose / f"{name}.json"
     with suppress(OSError):

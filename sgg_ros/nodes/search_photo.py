@@ -1,7 +1,6 @@
 """The photo of a find. Images stop at perception, so the planner listens to `sgg/image` only for this."""
 
 from io import BytesIO
-from itertools import count, takewhile
 from typing import Any
 
 from PIL import Image as Picture
@@ -28,7 +27,7 @@ class Photographer:
 
     def take(self, since_ns: int, camera: str | None) -> CompressedImage:
         """Empty if nothing draws images, as with the oracle, or none comes in time."""
-        if not self._topics():
+        if not self._is_drawn():
             return CompressedImage()
         self._photo, self._wanted = None, (since_ns, camera)
         try:
@@ -36,16 +35,23 @@ class Photographer:
         finally:
             self._wanted = None
 
-    def _topics(self) -> list[str]:
-        """Each camera's."""
-        names = (self._node.resolve_topic_name(topics.numbered(topics.IMAGE, index)) for index in count())
-        return list(takewhile(self._node.count_publishers, names))
+    def _is_drawn(self) -> bool:
+        """A plain client of a discovery server is told of every node, but not of every topic."""
+        node = self._node
+        has_perception = ("sgg_node", node.get_namespace()) in node.get_node_names_and_namespaces()
+        return has_perception or bool(node.count_publishers(node.resolve_topic_name(topics.IMAGE)))
 
     def _listen_while_wanted(self) -> None:
         if self._wanted and not self._subscriptions:
             self._subscriptions = [
-                subscribe(self._node, Image, name, self._on_image, QoSProfile(depth=2))
-                for name in self._topics()
+                subscribe(
+                    self._node,
+                    Image,
+                    topics.numbered(topics.IMAGE, index),
+                    self._on_image,
+                    QoSProfile(depth=2),
+                )
+                for index in range(topics.MOST_CAMERAS)
             ]
         while self._subscriptions and not self._wanted:
             self._node.destroy_subscription(self._subscriptions.pop())

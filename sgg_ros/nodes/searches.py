@@ -44,7 +44,8 @@ class Searches:
         self._settings, self._give_feedback = settings, give_feedback
         self._rejectable: Search | None = None
         self._under_way: Search | None = None
-        self._photographer, self._notes = Photographer(inbox), FindNotes(inbox.node)
+        self._photographer = Photographer(inbox)
+        self._notes = FindNotes(inbox.node, isinstance(robot, LockstepRobot))
         self._map = MapFeed(inbox, lambda: robot.stamped_pose)
         self._briefing = Briefing(inbox)
         self._displays = SearchDisplays(inbox.node)

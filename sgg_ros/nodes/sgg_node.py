@@ -21,6 +21,7 @@ from sgg_ros.nodes.image_messages import color_to_msg
 from sgg_ros.nodes.managed_node import ManagedNode
 from sgg_ros.nodes.parameters import read_parameters
 from sgg_ros.nodes.process import in_background
+from sgg_ros.nodes.simulation_guard import SimulationGuard
 from sgg_ros.perception import Perception
 from sgg_ros.perception.settings import PerceptionSettings
 from sgg_ros.sensing.frame import Frame
@@ -40,6 +41,9 @@ class SggNode:
     def __init__(self, node: ManagedNode) -> None:
         self._node = node
         parameters = read_parameters(node, Parameters)
+        self._guard = SimulationGuard(
+            node, is_real=not topics.mode_of(node.resolve_topic_name, parameters.color_topics)
+        )
         node.get_logger().info(f"loading {parameters.perception.model}")
         self._perception = Perception(parameters.perception)
         count = len(parameters.color_topics)
@@ -65,6 +69,8 @@ class SggNode:
     def _take_briefs_forever(self) -> None:
         while True:
             brief = self._briefs.get()
+            if self._guard.is_raised and brief not in (Like(), String()):
+                continue  # a simulation's target would change the labels in the real robot's graph
             with surviving(self._node, "a target"), self._perceiving:
                 if isinstance(brief, Like):
                     self._examples.publish(self._look_for(brief))

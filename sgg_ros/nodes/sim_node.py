@@ -24,6 +24,7 @@ from sgg_ros.nodes.endpoints import LATCHED, every, serve
 from sgg_ros.nodes.geometry_messages import link_to_msg, map_to_msg, pose_to_msg, stamp_to_msg
 from sgg_ros.nodes.graph_messages import local_graph_to_msg
 from sgg_ros.nodes.parameters import read_parameters
+from sgg_ros.nodes.simulation_guard import announce_simulation
 from sgg_ros.search.robot import Unreachable
 from sgg_ros.sensing.messages import pose_from_msg
 from sgg_ros.sensing.poses import Pose2D
@@ -82,6 +83,7 @@ class Parameters(Settings):
 class SimNode:
     def __init__(self, node: Node) -> None:
         given = read_parameters(node, Parameters)
+        announce_simulation(node)
         self._gazebo = ExitStack()
         self._oracle: Oracle | None = None
         self._simulator: Vehicle
@@ -151,14 +153,16 @@ class SimNode:
         self._publish_sensors()
         self._repeat.reset()
         if self._oracle:
-            self._graphs.publish(local_graph_to_msg(self._oracle.local_graph(), self._header.stamp))
+            graph = local_graph_to_msg(self._oracle.local_graph(), self._header.stamp)
+            graph.header.frame_id = topics.SIM + CAMERA_FRAME
+            self._graphs.publish(graph)
 
     def _publish_sensors(self) -> None:
         """Repeated while the robot stands, with the same stamp, for nodes that start late."""
         simulator, stamp = self._simulator, self._header.stamp
         links = [
             link_to_msg(_MAP_FRAME, _BASE_FRAME, simulator.pose.matrix(), stamp),
-            link_to_msg(_BASE_FRAME, CAMERA_FRAME, simulator.profile.base_from_camera, stamp),
+            link_to_msg(_BASE_FRAME, topics.SIM + CAMERA_FRAME, simulator.profile.base_from_camera, stamp),
         ]
         self._clock.publish(Clock(clock=stamp))
         self._tf.publish(TFMessage(transforms=links))

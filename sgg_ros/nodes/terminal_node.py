@@ -13,7 +13,7 @@ from rclpy.exceptions import InvalidNamespaceException
 from rclpy.node import Node
 
 from sgg_ros.errors import Fault, InputError
-from sgg_ros.nodes.process import in_background, leave
+from sgg_ros.nodes.process import in_background, join_ros, leave
 
 
 def say(**fields: object) -> None:
@@ -41,7 +41,7 @@ def spin_until(node: Node, is_done: Callable[[], object], within_s: float) -> bo
 def run(work: Callable[[Node, dict[str, Any]], None]) -> NoReturn:
     """The request is the one argument, in JSON."""
     request = json.loads(sys.argv[1])
-    rclpy.init(args=[], signal_handler_options=rclpy.SignalHandlerOptions.NO)
+    join_ros([])
     try:
         node = rclpy.create_node(f"sgg_ros_{os.getpid()}", namespace="/" + request["namespace"].strip("/"))
     except InvalidNamespaceException:

@@ -1,5 +1,7 @@
 """The names that more than one node, or the launch file, must agree on. All are relative."""
 
+from collections.abc import Callable, Iterable
+
 COLOR = "camera/color/image_raw"
 CAMERA_INFO = "camera/color/camera_info"
 DEPTH = "camera/depth/image_raw"
@@ -24,12 +26,26 @@ PEOPLE = "sgg/people"
 SEARCH = "sgg/search"
 SAVE = "sgg/save"
 NOTE_FIND = "sgg/note_find"
+SIMULATED = "sgg/simulated"
 
-# The simulator puts this before each name that a real robot has too.
+# A simulation or a replay puts its prefix before each topic and camera frame that a real robot has too.
 SIM = "sim/"
 SIM_STEP = "sim/step"
 UNREACHABLE = "the goal is out of reach: "  # how its answer begins if the goal is at fault, not the simulator
 RECORDING = "recording/"
+VIDEO = "video/"
+MODES = SIM, RECORDING, VIDEO
+
+MOST_CAMERAS = 8  # of one sgg_node
+
+
+def mode_of(resolve: Callable[[str], str], inputs: Iterable[str] = (MAP, TF, COLOR)) -> str:
+    """The prefix, such as `sim/`, under which a node finds any of these inputs. Empty on a real robot."""
+    used = set(map(resolve, inputs))
+    for mode in MODES:
+        if used & {resolve(mode + name) for name in (MAP, TF, COLOR)}:
+            return mode
+    return ""
 
 
 def numbered(name: str, camera_index: int) -> str:

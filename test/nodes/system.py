@@ -50,7 +50,7 @@ class System:
         for process in plan_launch({"namespace": self.namespace, **arguments}, CONFIG, {}, ()).processes:
             if only is None or process.executable in only:
                 words = [*process.arguments, *ros_args]
-                self._start(process.executable, words, **process.environment, **dict(environment))
+                self._start(process.executable, words, **process.environment | dict(environment))
 
     def run(self, executable, *ros_args, **parameters):
         """Start what `ros2 run` would."""

@@ -13,7 +13,7 @@ from std_msgs.msg import Header
 from tf2_msgs.msg import TFMessage
 
 from sgg_ros.errors import InputError
-from sgg_ros.nodes import camera_launch, topics
+from sgg_ros.nodes import topics, transports
 from sgg_ros.nodes.endpoints import LATCHED
 from sgg_ros.nodes.geometry_messages import link_to_msg, stamp_to_msg
 from sgg_ros.nodes.image_messages import camera_to_msg
@@ -75,7 +75,7 @@ def test_depth_in_another_frame_is_aligned_through_tf(system):
     assert np.nanmedian(depth_from_msg(depths[0])) == pytest.approx(1.75)
 
 
-@pytest.mark.skipif(not camera_launch.allows_large_buffers(), reason=camera_launch.SMALL_BUFFER)
+@pytest.mark.skipif(not transports.allows_large_buffers(), reason=transports.SMALL_BUFFER)
 def test_full_size_frames_arrive_from_a_best_effort_driver_with_default_settings(system):
     infos = system.listen(CameraInfo, topics.relayed(0)[2])
     (system.folder / "fast.yaml").write_text("/**/camera_node: {ros__parameters: {rate_hz: 120}}")
@@ -89,7 +89,7 @@ def test_full_size_frames_arrive_from_a_best_effort_driver_with_default_settings
 
 
 def test_the_receivers_profile_yields_to_the_users_and_to_the_kernel(tmp_path, monkeypatch):
-    monkeypatch.setattr(camera_launch, "_BUFFER_LIMIT", limit := tmp_path / "rmem_max")
+    monkeypatch.setattr(transports, "_BUFFER_LIMIT", limit := tmp_path / "rmem_max")
     limit.write_text("4194304\n")
     assert planned()[0]["sgg_node"].environment["FASTRTPS_DEFAULT_PROFILES_FILE"].endswith("receiver.xml")
     assert not planned({"FASTDDS_DEFAULT_PROFILES_FILE": "mine.xml"})[0]["sgg_node"].environment

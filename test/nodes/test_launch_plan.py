@@ -64,7 +64,8 @@ def test_the_arguments_of_a_nav2_launch_that_includes_ours_do_no_harm():
 def test_a_real_robot_has_no_target_unless_one_is_given():
     processes, notes = planned(sim="none", rviz="False", color_topic="/oak/rgb")
     assert set(processes) == {"sgg_node", "fusion_node", "planner_node"}
-    assert {'target:=""', 'drive:="nav2"'} <= set(processes["planner_node"])
+    assert 'drive:="nav2"' in processes["planner_node"]
+    assert not any(word.startswith("target") for word in processes["planner_node"])
     assert "camera/color/image_raw:=/oak/rgb" in processes["sgg_node"]
     assert "does not move" in notes
     processes, notes = planned(sim="none", target="mug")

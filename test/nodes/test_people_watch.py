@@ -10,7 +10,7 @@ from sgg_ros.msg import NearestPerson
 pytest.importorskip("nav2_msgs")
 from nav2_msgs.msg import SpeedLimit
 from nodes.stand_in_robot import StandInRobot
-from nodes.test_robots import ROOM, launch
+from nodes.test_robots import QUICK, ROOM, cancel, launch, under_way
 
 from sgg_ros.nodes.speed_limit import SpeedLimiter
 from sgg_ros.sensing.poses import Pose2D
@@ -42,33 +42,33 @@ def robot(system):
 
 def test_the_robot_is_slowed_and_keeps_clear_while_someone_is_near_and_no_longer(system, robot):
     reports, limits = system.listen(NearestPerson, "sgg/people"), system.listen(SpeedLimit, "speed_limit")
-    launch(system)
+    launch(system, nav2=QUICK | {"stall_s": 60.0})
     system.until(lambda: reports and reports[-1].risk == NearestPerson.LOW)
     assert (reports[-1].distance_m, limits) == (math.inf, [])
 
     robot.sim = with_someone()
-    system.until(lambda: last(limits) == (PERCENT, True) and reports[-1].risk == NearestPerson.MEDIUM)
+    system.until(lambda: reports[-1].risk == NearestPerson.MEDIUM)
     assert reports[-1].distance_m == pytest.approx(1.1, abs=0.02)
     assert (reports[-1].position.x, reports[-1].header.frame_id) == (pytest.approx(2.3, abs=0.2), "map")
 
-    robot.has_frames = False
-    system.until(lambda: reports[-1].risk == NearestPerson.UNKNOWN)
-    limits.clear()
-    assert system.until(lambda: last(limits)) == (PERCENT, True)
+    search, _, _ = under_way(system, robot)
+    system.until(lambda: last(limits) == (PERCENT, True))
 
-    robot.sim, robot.has_frames = room(), True
+    robot.sim = room()
     system.until(lambda: last(limits) == (0, True))
     limits.clear()
     system.idle(0.3)
     assert not limits
+    cancel(system, search)
 
-    robot.sim = with_someone()
-    system.until(lambda: limits)
+    robot.sim, robot.goals = with_someone(), []
+    system.until(lambda: reports[-1].risk == NearestPerson.MEDIUM)
     assert system.search("cup", 120).result.outcome == "found"
     drives = [goal.pose for goal in robot.goals if math.dist(goal.pose.xy_m, (1, 1)) > 0.01]
     assert min(math.dist(pose.xy_m, (2.3, 1)) for pose in drives) > 1.0
 
     robot.sim.pose = Pose2D(1.5, 1, 0)
+    under_way(system, robot)
     system.until(lambda: last(limits) == (30, True) and reports[-1].risk == NearestPerson.HIGH)
     system.interrupt("planner_node")
     system.until(lambda: last(limits) == (0, True))

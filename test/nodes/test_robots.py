@@ -102,7 +102,6 @@ def outcome(process):
 
 def test_with_no_target_it_maps_and_the_doctor_finds_all_well_without_moving(ros, robot):
     ros.until(lambda: ros.call(Query, "sgg/query", text="room").nodes)
-    ros.until_active("planner_node")
     status, report = outcome(command(ros, "doctor", "--wait-s", "30"))
     details = {check["name"]: check["detail"] for check in report["checks"]}
     assert status == 0, report

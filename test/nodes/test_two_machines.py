@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 from nodes.workstation import Workstation
 
-from sgg_ros.nodes import camera_launch
+from sgg_ros.nodes import transports
 from sgg_ros.nodes.geometry_messages import vector_from_msg
 from sgg_ros.sensing.frame import Frame
 from sgg_ros.sensing.robot_profile import RobotProfile
@@ -67,8 +67,8 @@ def test_the_relays_profile_is_the_receivers_and_the_links(tmp_path, monkeypatch
             ElementTree.tostring(part).strip() for file in files for part in ElementTree.parse(file).getroot()
         ]
 
-    profile = camera_launch.receiving_profile
-    monkeypatch.setattr(camera_launch, "_BUFFER_LIMIT", limit := tmp_path / "rmem_max")
+    profile = transports.receiving_profile
+    monkeypatch.setattr(transports, "_BUFFER_LIMIT", limit := tmp_path / "rmem_max")
     limit.write_text("4194304")
     assert parts(profile("camera_node", True)) == parts(profile("sgg_node", False), profile("sgg_node", True))
     limit.write_text("212992")
