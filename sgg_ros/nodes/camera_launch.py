@@ -6,6 +6,7 @@ from pathlib import Path
 from sgg_ros.errors import InputError
 from sgg_ros.nodes import topics
 from sgg_ros.nodes.robot_presets import TOPIC_ARGUMENTS, camera_topics
+from sgg_ros.nodes.transports import HEAR_DRIVERS
 
 # Each argument's default and description.
 ARGUMENTS = {
@@ -74,7 +75,7 @@ def is_replayed(arguments: Mapping[str, str]) -> bool:
 
 def hears_a_driver(executable: str, arguments: Mapping[str, str]) -> bool:
     is_driven = arguments["sim"] == "none" and not is_replayed(arguments)
-    return is_driven and executable in ("camera_node", "sgg_node")
+    return is_driven and executable in HEAR_DRIVERS
 
 
 def _is_one_topic(value: str) -> bool:

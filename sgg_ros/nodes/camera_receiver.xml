@@ -1,6 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- For a process that subscribes to a driver's images. They would be lost in the driver's shared memory, which
-     is smaller than one image, so this asks for them by UDP, into a buffer as large as net.core.rmem_max allows. -->
+<!-- For a process that hears or sends images. A driver's would be lost in its shared memory, which is smaller
+     than one image, so this asks for them by UDP, into a buffer as large as net.core.rmem_max allows. It uses
+     shared memory only to send to other programs. See udp_only.xml for the other reason, and for the heartbeat. -->
 <profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
   <transport_descriptors>
     <transport_descriptor>
@@ -26,4 +27,10 @@
       <useBuiltinTransports>false</useBuiltinTransports>
     </rtps>
   </participant>
+  <data_writer profile_name="quick_repair" is_default_profile="true">
+    <historyMemoryPolicy>PREALLOCATED_WITH_REALLOC</historyMemoryPolicy>
+    <times>
+      <heartbeatPeriod><sec>0</sec><nanosec>50000000</nanosec></heartbeatPeriod>
+    </times>
+  </data_writer>
 </profiles>

@@ -56,7 +56,6 @@ _ROBOT_TOPICS = (
     topics.NAVIGATE,
 )
 _ROS_NAME = re.compile(r"(~?/)?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", re.ASCII)
-_SEND_IMAGES = "sim_node", "camera_node", "bridge_node"
 _DEMO_TARGET = "banana"
 _SIMULATION_DEFAULTS: dict[str, dict[str, object]] = {
     # The planner waits for the graph of each step, and a simulated home is not worth saving.
@@ -113,7 +112,7 @@ def plan_launch(
         unset = {name: value for name, value in defaults.items() if name not in values}
         # Later ones win: see `overriding_arguments` in parameters.py.
         options = (*common, *_parameter_rules(unset), *files, *clock, *_parameter_rules(values))
-        added = _transport(node, arguments, config, environment)
+        added = _transport(node, arguments, environment)
         added |= gazebo_launch.environment_of(node, arguments, environment)
         processes.append(Process(package, executable, options, added))
     hears_a_driver = any(camera_launch.hears_a_driver(node, arguments) for node in nodes)
@@ -227,13 +226,12 @@ def _renamed_topics(arguments: Mapping[str, str], given: Mapping[str, str]) -> d
     return camera_launch.renamed_camera_topics(arguments, given)
 
 
-def _transport(
-    node: str, arguments: Mapping[str, str], config: Path, environment: Mapping[str, str]
-) -> dict[str, str]:
+def _transport(node: str, arguments: Mapping[str, str], environment: Mapping[str, str]) -> dict[str, str]:
     """Room for the images that it sends or hears."""
     if camera_launch.hears_a_driver(node, arguments):
         return transports.for_receiving(node, arguments["relay"] == "true", environment)
-    return transports.with_profile(config / "fastdds.xml" if node in _SEND_IMAGES else None, environment)
+    handles_images = node in transports.HEAR_DRIVERS + transports.SIMULATE
+    return transports.for_own_images(environment) if handles_images else {}
 
 
 def _parameter_rules(values: Mapping[str, object]) -> list[str]:

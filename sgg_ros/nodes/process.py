@@ -4,7 +4,6 @@ The main thread only waits for a signal, so Ctrl-C ends the process at once and 
 importing torch, fetching a model or searching.
 """
 
-import faulthandler
 import os
 import re
 import signal
@@ -24,9 +23,11 @@ from rclpy.signals import SignalHandlerOptions
 
 from sgg_ros.errors import InputError
 from sgg_ros.libraries import naming_missing_libraries
+from sgg_ros.nodes import transports
 from sgg_ros.nodes.managed_node import ManagedNode
 
-_LEAVE_WITHIN_S = 4.0  # ros2 launch loses patience five seconds after Ctrl-C
+_BAD_INPUT = 2  # an exit status: ros2 launch ends, since a restart would not help
+_FAILED = 3  # an exit status: the program failed
 # Set once the last save is done and the handles are going, so that a failure is no longer news.
 LEAVING = threading.Event()
 
@@ -51,10 +52,10 @@ def run(name: str, endings: set[signal.Signals]) -> NoReturn:
         nonlocal status
         if isinstance(thread.exc_value, InputError):
             node.get_logger().fatal(str(thread.exc_value))
-            status = 2
+            status = _BAD_INPUT
         else:
             traceback.print_exception(thread.exc_value)
-            status = 1
+            status = _FAILED
         node.has_failed = True
         os.kill(os.getpid(), signal.SIGTERM)
 
@@ -77,22 +78,24 @@ def run(name: str, endings: set[signal.Signals]) -> NoReturn:
         leave(node)
     except Exception:
         traceback.print_exc()
-        status = 1
+        status = _FAILED
     # Finalising the interpreter would wait for some threads, and abort under one that is inside torch.
     os._exit(status)
 
 
 def _start_ros(name: str) -> None:
     try:
-        join_ros(sys.argv)
+        join_ros(name, sys.argv)
     except RuntimeError as error:  # such as a malformed parameter file; a restart would not help
         cause = " ".join(re.sub(r", at \S+:\d+", "", str(error)).split())
         print(f"{name}: --ros-args: {cause}", file=sys.stderr)
-        sys.exit(2)
+        sys.exit(_BAD_INPUT)
 
 
-def join_ros(arguments: list[str]) -> None:
-    """Start ROS. Under a Fast DDS discovery server, only a super client is told of every topic."""
+def join_ros(name: str, arguments: list[str]) -> None:
+    """Start ROS, with the DDS settings for the node of that name."""
+    os.environ.update(transports.for_process(name, os.environ))
+    # Under a Fast DDS discovery server, only a super client is told of every topic.
     os.environ["ROS_SUPER_CLIENT"] = "TRUE"
     rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
 
@@ -100,14 +103,11 @@ def join_ros(arguments: list[str]) -> None:
 def leave(node: Node) -> None:
     """End DDS, which lasts as long as any handle of the node does.
 
-    A process that exits with Fast DDS at work can leave a lock in shared memory held. Each goodbye of the
-    other nodes then waits a second for it. If that happens to this one, it shows where, and ends.
+    A process that exits with Fast DDS at work can leave another program's shared-memory port locked.
     """
     LEAVING.set()
     with suppress(BrokenPipeError):
         sys.stdout.flush()
-    # A timer thread would not do: rclpy holds the interpreter's lock while it waits.
-    faulthandler.dump_traceback_later(_LEAVE_WITHIN_S, exit=True)
     node.handle.destroy_when_not_in_use()  # so a thread that is still starting can make no more handles
     _let_go()
     for action in [each for each in node.waitables if isinstance(each, ActionClient | ActionServer)]:

@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- camera_receiver.xml and relay_link.xml together, since Fast DDS reads only one file. -->
+<!-- The transports of camera_receiver.xml with the writer of relay_link.xml, since Fast DDS reads only one file. -->
 <profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
   <transport_descriptors>
     <transport_descriptor>

@@ -1,6 +1,5 @@
 """The checks of `sgg-ros doctor --robot`. They only listen: no goal is sent."""
 
-import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -17,7 +16,7 @@ from rclpy.qos import qos_profile_sensor_data
 from rosgraph_msgs.msg import Clock
 
 from sgg_ros.errors import InputError
-from sgg_ros.nodes import topics, transports
+from sgg_ros.nodes import topics
 from sgg_ros.nodes.camera_inputs import CameraInputs, InputParameters
 from sgg_ros.nodes.endpoints import LATCHED, subscribe
 from sgg_ros.nodes.mounting import measured_profile
@@ -297,5 +296,4 @@ def examine(node: Node, request: dict[str, Any]) -> None:
 
 
 if __name__ == "__main__":
-    os.environ.update(transports.for_receiving("sgg_node", False, os.environ))
-    run(examine)
+    run(examine, hears_like="sgg_node")

@@ -38,10 +38,10 @@ def spin_until(node: Node, is_done: Callable[[], object], within_s: float) -> bo
     return bool(done)
 
 
-def run(work: Callable[[Node, dict[str, Any]], None]) -> NoReturn:
-    """The request is the one argument, in JSON."""
+def run(work: Callable[[Node, dict[str, Any]], None], hears_like: str = "") -> NoReturn:
+    """The request is the one argument, in JSON. `hears_like` names a node whose DDS settings it needs."""
     request = json.loads(sys.argv[1])
-    join_ros([])
+    join_ros(hears_like, [])
     try:
         node = rclpy.create_node(f"sgg_ros_{os.getpid()}", namespace="/" + request["namespace"].strip("/"))
     except InvalidNamespaceException:

@@ -1,4 +1,4 @@
-"""The environment variables that give DDS room for full-size images.
+"""The environment variables that give DDS room for full-size images and keep us off shared-memory ports.
 
 The launch plan imports this module, so it needs the standard library only.
 """
@@ -7,14 +7,18 @@ from collections.abc import Mapping
 from pathlib import Path
 from xml.etree import ElementTree
 
+HEAR_DRIVERS = "camera_node", "sgg_node"
+SIMULATE = "sim_node", "bridge_node"
 SMALL_BUFFER = (
     "Full-size images from a best-effort driver will be lost: net.core.rmem_max is small."
     " Run `sudo sysctl -w net.core.rmem_max=16777216`, and launch again."
 )
 _BUFFER_LIMIT = Path("/proc/sys/net/core/rmem_max")
 _ENOUGH_BYTES = 4 * 2**20  # with Linux's usual 208 kB, a reliable driver does better through shared memory
-_PROFILE_VARIABLES = "FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE"
-_TRANSPORT_VARIABLES = "FASTDDS_BUILTIN_TRANSPORTS", "ROS_LOCALHOST_ONLY"
+_PROFILE_VARIABLES = "FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE"  # versions 2 and 3
+_FOLDER = Path(__file__).parent
+_FOR_IMAGES = _FOLDER / "camera_receiver.xml"
+_TRANSPORT_VARIABLES = "FASTDDS_BUILTIN_TRANSPORTS", "ROS_LOCALHOST_ONLY", "ROS2_EASY_MODE"
 # Cyclone DDS asks for 1 MiB by itself. With `min` in place of `max`, it would not start if refused.
 _CYCLONE_BUFFER = (
     '<CycloneDDS><Domain id="any"><Internal><SocketReceiveBufferSize max="16MiB"/></Internal></Domain>'
@@ -22,27 +26,32 @@ _CYCLONE_BUFFER = (
 )
 
 
+def for_process(name: str, environment: Mapping[str, str]) -> dict[str, str]:
+    """What a node or a command adds to its own environment. A profile from the launch file stands."""
+    if name in HEAR_DRIVERS:
+        return for_receiving(name, False, environment)
+    return _with_profile(_FOR_IMAGES if name in SIMULATE else _FOLDER / "udp_only.xml", environment)
+
+
+def for_own_images(environment: Mapping[str, str]) -> dict[str, str]:
+    """What to add for both ends of a simulation's or a replay's images, which need no large buffer."""
+    return _with_profile(_FOR_IMAGES, environment)
+
+
 def for_receiving(executable: str, is_relayed: bool, environment: Mapping[str, str]) -> dict[str, str]:
     """What to add to the environment of a process that hears a driver, or the relay."""
     if _uses_cyclone(environment):  # the later of two settings wins, so the user's come last
-        return {"CYCLONEDDS_URI": f"{_CYCLONE_BUFFER},{environment.get('CYCLONEDDS_URI', '')}".rstrip(",")}
-    return with_profile(receiving_profile(executable, is_relayed), environment)
-
-
-def with_profile(profile: Path | None, environment: Mapping[str, str]) -> dict[str, str]:
-    """What to add for Fast DDS to read this profile, unless the user has set up transports already."""
-    if not profile or _has_own_transports(environment):
-        return {}
-    names = [_PROFILE_VARIABLES[0], *(name for name in _PROFILE_VARIABLES if name in environment)]
-    return dict.fromkeys(names, str(profile))
+        theirs = environment.get("CYCLONEDDS_URI", "").removeprefix(_CYCLONE_BUFFER).strip(",")
+        return {"CYCLONEDDS_URI": f"{_CYCLONE_BUFFER},{theirs}".rstrip(",")}
+    return _with_profile(receiving_profile(executable, is_relayed), environment)
 
 
 def receiving_profile(executable: str, is_relayed: bool) -> Path | None:
     """Fast DDS's settings for a process that hears a driver, or the relay that camera_node then is."""
     if is_relayed:
-        is_roomy = executable == "camera_node" and allows_large_buffers()
-        return Path(__file__).with_name("relay_receiver.xml" if is_roomy else "relay_link.xml")
-    return Path(__file__).with_name("camera_receiver.xml") if allows_large_buffers() else None
+        needs_shared_memory = executable == "camera_node" and not allows_large_buffers()
+        return _FOLDER / ("relay_link.xml" if needs_shared_memory else "relay_receiver.xml")
+    return _FOR_IMAGES if allows_large_buffers() else None
 
 
 def needs_sysctl(environment: Mapping[str, str]) -> bool:
@@ -52,6 +61,15 @@ def needs_sysctl(environment: Mapping[str, str]) -> bool:
 
 def allows_large_buffers() -> bool:
     return _BUFFER_LIMIT.exists() and int(_BUFFER_LIMIT.read_text()) >= _ENOUGH_BYTES
+
+
+def _with_profile(profile: Path | None, environment: Mapping[str, str]) -> dict[str, str]:
+    """What to add for Fast DDS to read this profile, unless the user has set up transports already."""
+    if not profile or _has_own_transports(environment):
+        return {}
+    respelled = _FOLDER / "fastdds3" / profile.name
+    files = profile, respelled if respelled.exists() else profile
+    return dict(zip(_PROFILE_VARIABLES, map(str, files), strict=True))
 
 
 def _uses_cyclone(environment: Mapping[str, str]) -> bool:

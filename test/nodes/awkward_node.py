@@ -1,6 +1,5 @@
 """`TRAIT`: a node that gets Ctrl-C at a bad moment, which it chooses itself."""
 
-import ctypes
 import itertools
 import os
 import signal
@@ -54,10 +53,9 @@ class Late:
         node.create_timer(0.1, interrupt)
 
 
-class Stuck:
+class Crashing:
     def __init__(self, node):
-        node.destroy_node = lambda: ctypes.PyDLL(None).sleep(600)  # with the interpreter's lock, as in rclpy
-        node.create_timer(0.1, interrupt)
+        node.create_timer(0.1, lambda: 1 / 0)
 
 
 sys.modules[f"sgg_ros.nodes.{sys.argv[1]}"] = sys.modules[__name__]

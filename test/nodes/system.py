@@ -185,8 +185,7 @@ class System:
                 process.send_signal(signal.SIGINT)
             for name, process in stopping.items():
                 # ros2 launch sends SIGTERM after 5 s.
-                # After another's kill -9, DDS may hold up a node that has already stopped and saved.
-                assert process.wait(5) == 0 or "in leave" in self.log(name), self.log(name)
+                assert process.wait(5) == 0, self.log(name)
                 assert "Traceback" not in self.log(name)
         finally:
             for process in stopping.values():

@@ -111,7 +111,7 @@ def test_the_users_own_dds_profile_is_left_alone():
             each.executable for each in plan_launch({}, CONFIG, environment, ()).processes if each.environment
         ]
 
-    assert changed({}) == ["sim_node"]
+    assert changed({}) == ["sgg_node", "sim_node"]
     assert changed({"FASTRTPS_DEFAULT_PROFILES_FILE": "mine.xml"}) == []
 
 

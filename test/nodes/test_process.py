@@ -2,6 +2,7 @@ import subprocess
 import sys
 from importlib import import_module
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 import yaml
@@ -10,6 +11,7 @@ from rcl_interfaces.srv import DescribeParameters, GetParameters
 from std_msgs.msg import Empty
 from std_srvs.srv import Trigger
 
+from sgg_ros.nodes import transports
 from sgg_ros.nodes.endpoints import surviving
 
 
@@ -86,9 +88,28 @@ def test_a_node_that_is_still_starting_ends_dds_before_it_exits():
     assert (end.returncode, end.stderr, segments() - before) == (0, "", set())
 
 
-def test_a_node_that_hangs_in_dds_says_where_and_ends():
-    end = ending_of("stuck")
-    assert (end.returncode, "in leave" in end.stderr) == (1, True)
+def test_a_node_that_crashes_ends_with_status_3():
+    end = ending_of("crashing")
+    assert (end.returncode, "ZeroDivisionError" in end.stderr) == (3, True)
+
+
+@pytest.mark.parametrize("executable", ["fusion_node", "planner_node", "sim_node"])
+def test_a_node_has_no_shared_memory_port_that_a_killed_process_could_leave_locked(system, executable):
+    system.run(executable, **({"perception": "oracle"} if executable == "sim_node" else {}))
+    system.until_active(executable)
+    # The process that listens on a port holds a file beside it open.
+    files = Path(f"/proc/{system.processes[executable].pid}/fd").iterdir()
+    assert [name for file in files if "_port" in (name := file.resolve().name)] == []
+
+
+def test_the_profiles_for_fast_dds_3_differ_only_in_spelling():
+    files = list(Path(transports.__file__).with_name("fastdds3").iterdir())
+    assert len(files) == 2
+    for file in files:
+        older = ElementTree.canonicalize(from_file=file.parents[1] / file.name)
+        assert ElementTree.canonicalize(from_file=file) == older.replace(
+            "heartbeatPeriod", "heartbeat_period"
+        )
 
 
 def test_ctrl_c_frees_the_shared_memory(system):

@@ -62,14 +62,12 @@ def test_a_search_succeeds_with_perception_elsewhere_2_percent_lost_and_2_s_of_s
 
 
 def test_the_relays_profile_is_the_receivers_and_the_links(tmp_path, monkeypatch):
-    def parts(*files):
-        return [
-            ElementTree.tostring(part).strip() for file in files for part in ElementTree.parse(file).getroot()
-        ]
+    def parts(file):
+        return [ElementTree.tostring(part).strip() for part in ElementTree.parse(file).getroot()]
 
     profile = transports.receiving_profile
     monkeypatch.setattr(transports, "_BUFFER_LIMIT", limit := tmp_path / "rmem_max")
     limit.write_text("4194304")
-    assert parts(profile("camera_node", True)) == parts(profile("sgg_node", False), profile("sgg_node", True))
+    relay, receiver = parts(profile("camera_node", True)), parts(profile("sgg_node", False))
     limit.write_text("212992")
-    assert profile("camera_node", True) == profile("sgg_node", True)
+    assert relay == receiver[:-1] + parts(profile("camera_node", True)) == parts(profile("sgg_node", True))
