@@ -5,7 +5,7 @@ from nodes.samples import CUP_ON_TABLE
 from nodes.system import System
 from sensing.recordings import scene
 from sensor_msgs.msg import Image
-from sgg_ros.msg import LocalSceneGraph
+from sgg_ros.msg import Examples, Like, LocalSceneGraph
 from sgg_ros.srv import GraphFile, NoteFind, Query
 from std_srvs.srv import Trigger
 from tf2_msgs.msg import TFMessage
@@ -88,6 +88,20 @@ def test_the_oracle_under_ros2_run_has_a_frame_of_its_own(system):
     graphs = system.listen(LocalSceneGraph, "sgg/local_graph", LATCHED)
     system.run("sim_node", perception="oracle")
     assert system.until(lambda: graphs)[0].header.frame_id == "sim/camera_optical"
+
+
+def test_the_real_robots_perception_is_not_briefed_by_a_simulation(system, other):
+    system.run("sgg_node", **{"perception.optimize": False})
+    answers, likes = system.listen(Examples, topics.EXAMPLES), system.publisher(Like, topics.LIKE, LATCHED)
+    likes.publish(Like(id="real"))
+    system.until(lambda: answers)
+    other.run("sim_node", perception="oracle")
+    other.until_active("sim_node")
+    likes.publish(Like(id="simulated"))
+    system.idle(0.5)
+    likes.publish(Like())  # the end of a search is always heeded
+    system.until(lambda: answers[-1].id == "")
+    assert [answer.id for answer in answers] == ["real", ""]
 
 
 def test_the_target_of_a_simulated_planner_is_not_searched_for_by_the_real_robot(system, other):

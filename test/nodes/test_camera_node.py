@@ -51,6 +51,12 @@ def test_the_relay_holds_noise_within_its_limit(system):
     assert nanoseconds(colors[-1].header.stamp) in driver.stamps_ns
 
 
+def test_a_camera_is_subscribed_to_before_it_is_seen_and_again_if_its_type_is_another(system):
+    system.launch(["camera_node"], **RELAY)
+    system.until(lambda: system.node.count_subscribers(f"/{system.namespace}/rgb"), 20)
+    system.publisher(CompressedImage, "rgb")
+
+
 def test_the_relay_outlives_a_frame_that_jpeg_cannot_hold(system):
     colors = system.listen(CompressedImage, topics.relayed(0)[0])
     system.launch(["camera_node"], **RELAY)
