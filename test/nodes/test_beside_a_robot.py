@@ -112,9 +112,16 @@ def test_the_target_of_a_simulated_planner_is_not_searched_for_by_the_real_robot
     try:
         launch(system)
         system.until_active("planner_node")
-        # Nothing in its names tells that it is simulated.
-        other.run("planner_node", target="frisbee")
-        system.until(lambda: robot.goals or "the target of another launch" in system.log("planner_node"))
+
+        def is_heard_after_a_start():
+            """The goal is sent once, and reaches the real planner only if DDS has found it by then."""
+            other.run("planner_node", target="frisbee")  # nothing in its names tells that it is simulated
+            other.until_active("planner_node")
+            other.idle(2)
+            other.interrupt("planner_node")
+            return robot.goals or "the target of another launch" in system.log("planner_node")
+
+        system.until(is_heard_after_a_start, 120)
         assert not robot.goals
     finally:
         robot.close()
