@@ -23,6 +23,8 @@ class GraphStore:
 
     def save(self, graph: SceneGraph, name: str) -> Path:
         path = self._file(name)
+        if not graph.objects and path.is_file():
+            raise InputError(f"{path} was kept, since this graph has no objects: save it under another name")
         if self._is_real:
             save_graph(graph, path)
             return path

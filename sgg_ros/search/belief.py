@@ -1,6 +1,5 @@
 """Where one thing is: a prior from today's graph, times the likelihood of every look so far."""
 
-import math
 from dataclasses import dataclass
 from functools import partial
 
@@ -18,6 +17,7 @@ from sgg_ros.search.terrain import Terrain
 
 _ABSENT_PRIOR = 0.1
 _SAME_SPOT_M = VIEWPOINTS_APART_M - 0.05
+_SPOTS_KEPT = 4  # for each place: the latest spot, and the three with the strongest looks
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,8 +62,8 @@ class Belief:
 
     def _forget(self) -> None:
         self.strength = np.zeros((self._terrain.places.count, LAYERS))
-        self._spot_m = np.full((*self.strength.shape, 2), np.inf, np.float32)
-        self._spot_strength = np.zeros_like(self.strength)
+        self._spot_m = np.full((len(self.strength), LAYERS * _SPOTS_KEPT, 2), np.inf, np.float32)
+        self._spot_strength = np.zeros(self._spot_m.shape[:2], np.float32)
 
     def update(self, view: View) -> None:
         """After the terrain's."""
@@ -74,8 +74,8 @@ class Belief:
         x_m, y_m, z_m = (points_m.take(visible, axis=0) - view.eye_m).T
         strength = self.sensor.strength(np.sqrt(x_m * x_m + y_m * y_m + z_m * z_m))
         places = cells[visible // LAYERS] * LAYERS + visible % LAYERS
-        looks = self.strength.reshape(-1), self._spot_strength.reshape(-1), self._spot_m.reshape(-1, 2)
-        _add_look(places, strength, view.eye_m[0], view.eye_m[1], *looks)
+        spots = self._spot_strength.reshape(-1, _SPOTS_KEPT), self._spot_m.reshape(-1, _SPOTS_KEPT, 2)
+        _add_look(places, strength, view.eye_m[0], view.eye_m[1], self.strength.reshape(-1), *spots)
 
     def biased_by(self, prior: Floats, beyond: float = 0.0, observable: Floats | float = 1.0) -> Posterior:
         """`prior` weighs each place. It is applied afresh each time, so no evidence is counted twice.
@@ -115,10 +115,19 @@ def _add_look(
     spot_strength: Floats,
     spots_m: Floats,
 ) -> None:
-    """Looks in a row from one spot fail together, so only the best of them counts."""
+    """Looks from one spot fail together, so only the best of them counts, also after a return to it."""
     for index, place in enumerate(places):
-        if math.hypot(spots_m[place, 0] - x_m, spots_m[place, 1] - y_m) >= _SAME_SPOT_M:
-            spots_m[place, 0], spots_m[place, 1], spot_strength[place] = x_m, y_m, 0.0
-        best = max(added[index], spot_strength[place])
-        strength[place] += best - spot_strength[place]
-        spot_strength[place] = best
+        spot, is_known = 0, False
+        for other in range(_SPOTS_KEPT):
+            if (spots_m[place, other, 0] - x_m) ** 2 + (
+                spots_m[place, other, 1] - y_m
+            ) ** 2 < _SAME_SPOT_M**2:
+                spot, is_known = other, True
+                break
+            if spot_strength[place, other] < spot_strength[place, spot]:
+                spot = other
+        if not is_known:
+            spots_m[place, spot, 0], spots_m[place, spot, 1], spot_strength[place, spot] = x_m, y_m, 0.0
+        before = spot_strength[place, spot]
+        spot_strength[place, spot] = max(added[index], before)
+        strength[place] += spot_strength[place, spot] - before

@@ -56,7 +56,8 @@ def test_not_found_lists_the_top_that_is_above_the_camera(search, tmp_path):
     unseen = json.loads((tmp_path / "report/result.json").read_text())["unseen"]
     assert done.exit_code == 1
     assert "not all found" in done.stdout
-    assert "pizza: not found\ncould not see:\n" in done.stdout
+    assert "pizza: not found\nconfidence: 0." in done.stdout
+    assert "\ncould not see:\n" in done.stdout
     assert "above the camera" in done.stdout
     assert pytest.approx([6, 3.5], abs=0.5) in [
         s["position"] for s in unseen if s["cause"] == "above the camera"

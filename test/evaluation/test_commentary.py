@@ -11,5 +11,5 @@ def test_a_label_is_told_once_and_only_after_three_sure_frames(monkeypatch):
     )
     frames = [cup, cup, bird, dog], [bird, dog], [cup, dog], [cup, dog], [cup]
     told = commentary.Commentary()
-    steps = (SimpleNamespace(elapsed_s=n, reason="", view=view) for n, view in enumerate(frames))
+    steps = (SimpleNamespace(elapsed_s=n, reason="", failure="", view=view) for n, view in enumerate(frames))
     assert [line for step in steps for line in told.on(step)] == ["  3.0 s  sees cup"]

@@ -107,3 +107,12 @@ def test_furniture_whose_box_takes_in_the_floor_before_it_is_no_candidate(takes_
     for each in terrain, belief:
         each.update(replace(view, graph=replace(view.graph, objects=(thing,))))
     assert len(belief.candidates.open) == counted
+
+
+def test_a_return_to_an_earlier_spot_does_not_count_its_look_again():
+    sim = simulator(table())
+    _, belief, see = believer(sim)
+    see(views(sim, [(3, 2), (5, 2)] * 2))  # by the second time, the terrain has settled
+    once = belief.strength.copy()
+    see(views(sim, [(3, 2), (5, 2)] * 3))
+    assert belief.strength == pytest.approx(once, abs=0.01)

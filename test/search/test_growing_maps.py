@@ -175,7 +175,7 @@ def test_a_finished_map_with_ragged_edges_is_searched_as_if_nothing_could_change
 def test_a_new_map_without_the_robot_on_it_ends_the_search(low_m):
     sim = simulator(start=(1, 5))
     reset = painted(sim.map, UNKNOWN, low_m, (9, 7))
-    result = search_by(Mapper(lambda: reset if sim.time_s else sim.map), sim, sim)
+    result = search_by(Mapper(lambda: reset if sim.time_s else sim.map), sim, sim)[0]
     assert (result.outcome, "free space" in result.message) == ("failed", True)
 
 

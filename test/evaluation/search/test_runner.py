@@ -17,7 +17,7 @@ from distributed import Client, LocalCluster
 from typer.testing import CliRunner
 
 from sgg_ros.cli import app
-from sgg_ros.errors import InputError
+from sgg_ros.errors import Fault, InputError
 from sgg_ros.evaluation.search import workers
 from sgg_ros.evaluation.search.folder import RunFolder
 
@@ -131,7 +131,7 @@ def test_an_edited_world_is_refused(first):
 def test_a_planners_exception_is_named_and_the_others_episode_is_kept(first, monkeypatch):
     Path("my_faulty.py").write_text(FAULTY)
     monkeypatch.syspath_prepend(Path.cwd())
-    with pytest.raises(InputError, match=r"planner my_faulty:Faulty\+route, seed 1000: KeyError: 'slip'"):
+    with pytest.raises(Fault, match=r"planner my_faulty:Faulty\+route, seed 1000: KeyError: 'slip'"):
         evaluate("--planners", "my_faulty:Faulty+route,uniform", "--episodes", 1, "--out", "mine")
     assert episodes("mine") == {(1000, "uniform"): episodes(first["out"])[1000, "uniform"]}
     assert "my_faulty.py" in Path("mine/failure.txt").read_text()
