@@ -25,7 +25,6 @@ _MIN_SCORE = 0.3
 _SCORES, _EVIDENCE = [0.3, 0.5, 0.7, 0.85, 0.95, 0.985, 0.995], [0.1, 0.4, 0.9, 1.6, 2.3, 2.7, 3.6]
 _RIVAL, _OUTVOTED = -0.7, 0.15
 _FLAT_ON_A_WALL, _AFLOAT = 1.6, 1.2
-_LOW_IN_THE_BOX, _FLOOR_M, _WELL_BEFORE_M = 0.8, 0.1, 0.75
 
 
 @dataclass(eq=False)
@@ -145,9 +144,7 @@ class Candidates:
         for sighting in seen:
             thing = sighting.thing
             score = self._example.score(thing) if self._example else thing.scores.get(self._target, 0.0)
-            if score >= _MIN_SCORE and not (
-                self._stands_on_the_floor and _is_over_open_floor(sighting, view)
-            ):
+            if score >= _MIN_SCORE:
                 candidate = self._at(sighting, view)
                 is_outvoted = _rival_score(sighting, rivals, self._target) > score
                 evidence = float(np.interp(score, _SCORES, _EVIDENCE)) * (_OUTVOTED if is_outvoted else 1)
@@ -198,18 +195,6 @@ class Candidates:
             return self._all[int(np.argmin(gaps_m))]
         self._all.append(Candidate(sighting.centre_m, view, sighting, self._prior_log_odds))
         return self._all[-1]
-
-
-def _is_over_open_floor(sighting: Sighting, view: View) -> bool:
-    """Furniture's box ends at its foot. One that takes in the floor before it frames a piece of the room.
-
-    Beside a refrigerator's handle, the kitchen beyond passes for its open inside.
-    """
-    (x0, y0, x1, y1), camera, grid = sighting.thing.box, view.graph.camera, view.cloud_m.shape[:2]
-    shares = (y0 + _LOW_IN_THE_BOX * (y1 - y0)) / camera.height, (x0 + x1) / 2 / camera.width
-    low_m = view.cloud_m[tuple(np.clip(np.multiply(shares, grid), 0, np.subtract(grid, 1)).astype(int))]
-    nearest_m = np.linalg.norm(sighting.points_m[:, :2] - view.eye_m[:2], axis=1).min()
-    return bool(low_m[2] < _FLOOR_M and math.dist(low_m[:2], view.eye_m[:2]) < nearest_m - _WELL_BEFORE_M)
 
 
 def _rival_score(sighting: Sighting, seen: list[Sighting], target: str) -> float:

@@ -227,3 +227,14 @@ def test_a_part_yields_to_its_whole_in_any_detectors_wording(part, whole):
     votes = LabelVotes(part)
     votes.vote({part: 0.9, whole: 0.7}, None)
     assert votes.label == whole
+
+
+def test_furniture_whose_box_takes_in_the_floor_before_it_stays_out_of_the_graph():
+    def with_the_floor(view):
+        (thing,) = view.graph.objects
+        framed = replace(thing, box=(*thing.box[:3], view.graph.camera.height))
+        return replace(view, graph=replace(view.graph, objects=(framed,)))
+
+    sim = simulator(box("refrigerator", 4, 5.6, [0.8, 0.6, 1.8]))
+    assert labels(fused(Fusion(), views(sim))) == ["refrigerator"]
+    assert labels(fused(Fusion(), map(with_the_floor, views(sim)))) == []
