@@ -8,7 +8,7 @@ from launch.actions import DeclareLaunchArgument, GroupAction, LogInfo, OpaqueFu
 from launch_ros.actions import Node
 
 from launch import LaunchDescription
-from sgg_ros.nodes.launch_plan import ARGUMENTS, plan_launch
+from sgg_ros.nodes.launching.plan import ARGUMENTS, plan_launch
 
 
 def generate_launch_description():

@@ -19,7 +19,7 @@ def describe(
 ) -> None:
     """Put the graph of a photo, or of each room of a map, into sentences."""
     from sgg_ros.graph.graph_file import load_graph
-    from sgg_ros.graph.sentences import Narrator
+    from sgg_ros.graph.language.sentences import Narrator
     from sgg_ros.graph.vocabulary import Vocabulary
 
     if not is_photo(source.name):
@@ -27,7 +27,7 @@ def describe(
     elif room is not None:
         raise InputError(f"--room: {source} is a photo, which has no rooms")
     else:
-        from sgg_ros.perception.album import Album
+        from sgg_ros.perception.photo_cache import Album
         from sgg_ros.sensing.images import check_image
 
         check_image(source)

@@ -64,7 +64,7 @@ def doctor(
     if robot and is_built():
         frames = {"map_frame": map_frame, "base_frame": base_frame}
         request = {"namespace": namespace, "camera": camera, "wait_s": wait_s, **topics, **frames}
-        checks += [Check(**reply["check"]) for reply in replies("robot_checks", request)]
+        checks += [Check(**reply["check"]) for reply in replies("doctor", request)]
     is_well = all(check.ok for check in checks if check.needed)
     report(as_json, {"ok": is_well, "checks": [asdict(check) for check in checks]}, map(_line, checks))
     raise typer.Exit(0 if is_well else 1)

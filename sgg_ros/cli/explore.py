@@ -109,7 +109,7 @@ def _with_robot(name: Path, namespace: str, as_json: bool) -> NoReturn:
     # fusion_node would refuse it too, but only after the whole drive.
     if name.is_absolute() or ".." in name.parts or not name.name:
         raise InputError(f"--out: with --robot, give a name inside fusion_node's graph_folder, not {name}")
-    result = goal_result("explore_client", {"name": str(name), "namespace": namespace})
+    result = goal_result("explore", {"name": str(name), "namespace": namespace})
     keys = "outcome", "message", "elapsed_s", "path_m", "unseen", "failed_drives", "graph"
     document = {key: result[key] for key in keys}
     report(as_json, document, [result["message"], *[f"graph: {result['graph']}"] * bool(result["graph"])])

@@ -8,7 +8,7 @@ import typer
 
 from sgg_ros.cli.terminal import AsJson, ConfigFile, Like, perception_settings, report, words_and_photos
 from sgg_ros.errors import InputError
-from sgg_ros.graph.grammar import metres
+from sgg_ros.graph.language.grammar import metres
 from sgg_ros.text import printable
 
 if TYPE_CHECKING:
@@ -28,8 +28,8 @@ def query(
     """List the objects of a saved graph that match a description or a photo, or answer a question."""
     from sgg_ros.graph.enrolled import enrolled_as
     from sgg_ros.graph.graph_file import load_graph
+    from sgg_ros.graph.language.questions import Question
     from sgg_ros.graph.query import query as matching
-    from sgg_ros.graph.questions import Question
     from sgg_ros.sensing.photos import read_photos
 
     if not (text or like):

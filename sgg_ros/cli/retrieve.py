@@ -23,9 +23,9 @@ def retrieve(
 ) -> None:
     """Rank the photos in a folder by how well their graphs fit a description."""
     from sgg_ros.files import reading
+    from sgg_ros.graph.language.retrieval import Retrieval
     from sgg_ros.graph.ontology import load_ontology
-    from sgg_ros.graph.retrieval import Retrieval
-    from sgg_ros.perception.album import Album, UnreadablePhotoError
+    from sgg_ros.perception.photo_cache import Album, UnreadablePhotoError
     from sgg_ros.perception.relations.loading import load_model
     from sgg_ros.progress import tracked
 

@@ -34,7 +34,7 @@ def search_with_robot(request: dict[str, object], like: list[Path], out: Path, a
     result_file, photo_file = out / "result.json", out / "found.jpg"
     for path in result_file, photo_file:
         check_output(path, like)
-    result = goal_result("search_client", request | {"like": list(map(str, like))})
+    result = goal_result("search", request | {"like": list(map(str, like))})
 
     photo = b64decode(result["photo"])
     # No truth scores a real search, and the graph stays with fusion_node.

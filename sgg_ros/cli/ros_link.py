@@ -24,7 +24,7 @@ def replies(module: str, request: dict[str, object]) -> Iterator[dict[str, Any]]
     """Its lines, to the last. A signal, or the death of this process, closes its standard input."""
     if not is_built():
         raise InputError(f"--robot needs ROS: {NOT_BUILT}")
-    command = [sys.executable, "-m", f"sgg_ros.nodes.{module}", json.dumps(request)]
+    command = [sys.executable, "-m", f"sgg_ros.nodes.clients.{module}", json.dumps(request)]
     # In a session of its own, Ctrl-C does not end it before it has cancelled its goal.
     with subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, start_new_session=True
@@ -48,4 +48,4 @@ def replies(module: str, request: dict[str, object]) -> Iterator[dict[str, Any]]
         finally:
             for number, handler in before.items():
                 signal.signal(number, handler)
-    raise Fault(f"sgg_ros.nodes.{module} ended with status {child.returncode}")
+    raise Fault(f"sgg_ros.nodes.clients.{module} ended with status {child.returncode}")

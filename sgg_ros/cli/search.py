@@ -21,7 +21,7 @@ from sgg_ros.cli.terminal import (
     words_and_photos,
 )
 from sgg_ros.errors import InputError
-from sgg_ros.graph.grammar import metres
+from sgg_ros.graph.language.grammar import metres
 
 if TYPE_CHECKING:
     from sgg_ros.config import Config
@@ -83,7 +83,7 @@ def search(
 
     from sgg_ros.config import load_config
     from sgg_ros.graph.graph_file import load_graph
-    from sgg_ros.search.planners import planner_named
+    from sgg_ros.search.registry import planner_named
 
     settings = load_config(config)
     # With its time limit stated, an episode does not run under the limits of an evaluation.

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from sgg_ros.fusion.track import Track
+from sgg_ros.fusion.objects.track import Track
 from sgg_ros.graph.local_graph import Relation
 from sgg_ros.graph.scene_graph import Node, SceneGraph
 from sgg_ros.graph.vocabulary import FURNITURE_SIZE_M, room_signs

@@ -10,13 +10,13 @@ import numpy as np
 from sgg_ros.arrays import Floats
 from sgg_ros.errors import InputError
 from sgg_ros.fusion.finds import Finds
-from sgg_ros.fusion.keyframes import NO_KEYFRAME, Correction, Keyframes
-from sgg_ros.fusion.objects import Objects
+from sgg_ros.fusion.loop_closure import NO_KEYFRAME, Correction, Keyframes
+from sgg_ros.fusion.objects.track import Track
+from sgg_ros.fusion.objects.tracker import Objects
 from sgg_ros.fusion.relations import relate
 from sgg_ros.fusion.rooms import Rooms
 from sgg_ros.fusion.settings import FusionSettings
 from sgg_ros.fusion.surfaces import Surfaces
-from sgg_ros.fusion.track import Track
 from sgg_ros.graph.scene_graph import PastFind, SceneGraph
 from sgg_ros.graph.view import View
 from sgg_ros.sensing.occupancy import OccupancyMap

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from sgg_ros.arrays import Ints
-from sgg_ros.fusion.keyframes import Correction
+from sgg_ros.fusion.loop_closure import Correction
 from sgg_ros.graph.scene_graph import PastFind
 
 FINDS_A_LABEL = 50

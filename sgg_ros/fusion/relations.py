@@ -9,10 +9,10 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from sgg_ros.arrays import Floats, compiled
-from sgg_ros.fusion.overlap import boxes_m
+from sgg_ros.fusion.objects.overlap import boxes_m
+from sgg_ros.fusion.objects.track import Track
 from sgg_ros.fusion.support import owners, resting
 from sgg_ros.fusion.surfaces import Surface
-from sgg_ros.fusion.track import Track
 from sgg_ros.graph.local_graph import Relation
 from sgg_ros.graph.spatial import ACTIONS
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy.spatial import KDTree
 
-from sgg_ros.fusion.overlap import boxes_m, stacked_m
+from sgg_ros.fusion.objects.overlap import boxes_m, stacked_m
+from sgg_ros.fusion.objects.track import Track
 from sgg_ros.fusion.surfaces import CELL_M, Surface
-from sgg_ros.fusion.track import Track
 
 _OWN_SHARE = 0.15
 

@@ -13,7 +13,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from sgg_ros.arrays import Floats, Ints, Mask, compiled
-from sgg_ros.fusion.keyframes import NO_KEYFRAME, Correction
+from sgg_ros.fusion.loop_closure import NO_KEYFRAME, Correction
 from sgg_ros.graph.scene_graph import Node
 from sgg_ros.graph.view import View
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from sgg_ros.errors import InputError
-from sgg_ros.graph.grammar import counted, verb_phrase
+from sgg_ros.graph.language.grammar import counted, verb_phrase
+from sgg_ros.graph.language.refusals import check_answerable, refuse_words
 from sgg_ros.graph.ontology import load_ontology
-from sgg_ros.graph.refusals import check_answerable, refuse_words
 from sgg_ros.graph.scene_graph import Node, SceneGraph
 from sgg_ros.graph.spatial import PLACINGS, Relations, is_photo
 from sgg_ros.graph.vocabulary import (

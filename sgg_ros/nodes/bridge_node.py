@@ -10,10 +10,10 @@ from geometry_msgs.msg import Twist
 from rclpy.node import Node
 from rclpy.qos import QoSProfile
 
-from sgg_ros.nodes.endpoints import subscribe
-from sgg_ros.nodes.gazebo_launch import partition
-from sgg_ros.nodes.parameters import read_parameters
-from sgg_ros.nodes.process import in_background
+from sgg_ros.nodes.launching.gazebo_arguments import partition
+from sgg_ros.nodes.runtime.endpoints import subscribe
+from sgg_ros.nodes.runtime.parameters import read_parameters
+from sgg_ros.nodes.runtime.process import in_background
 from sgg_ros.settings import Settings
 from sgg_ros.simulation.gazebo.link import TABLE, VELOCITY, Link
 

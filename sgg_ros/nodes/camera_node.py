@@ -9,13 +9,13 @@ from tf2_msgs.msg import TFMessage
 from sgg_ros.arrays import Floats
 from sgg_ros.errors import InputError
 from sgg_ros.nodes import topics
-from sgg_ros.nodes.camera_inputs import InputParameters
-from sgg_ros.nodes.camera_publisher import CameraPublisher
-from sgg_ros.nodes.camera_relay import CameraRelay
-from sgg_ros.nodes.endpoints import every, surviving
-from sgg_ros.nodes.geometry_messages import link_to_msg
-from sgg_ros.nodes.managed_node import ManagedNode
-from sgg_ros.nodes.parameters import read_parameters
+from sgg_ros.nodes.camera.inputs import InputParameters
+from sgg_ros.nodes.camera.publisher import CameraPublisher
+from sgg_ros.nodes.camera.relay import CameraRelay
+from sgg_ros.nodes.conversions.geometry import link_to_msg
+from sgg_ros.nodes.runtime.endpoints import every, surviving
+from sgg_ros.nodes.runtime.managed_node import ManagedNode
+from sgg_ros.nodes.runtime.parameters import read_parameters
 from sgg_ros.sensing.frame import Frame
 from sgg_ros.sensing.recordings import RecordingSettings, open_recording
 from sgg_ros.sensing.video import Video

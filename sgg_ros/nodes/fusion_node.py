@@ -17,28 +17,28 @@ import sgg_ros.srv as srv
 from sgg_ros.arrays import Floats
 from sgg_ros.errors import InputError
 from sgg_ros.fusion import Fusion, FusionSettings
+from sgg_ros.graph.language.questions import Question
 from sgg_ros.graph.query import query
-from sgg_ros.graph.questions import Question
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.view import View
 from sgg_ros.nodes import topics
-from sgg_ros.nodes.checkpoint import Checkpoint
-from sgg_ros.nodes.endpoints import LATCHED, every, serve, subscribe, surviving
-from sgg_ros.nodes.geometry_messages import frame_of, transform_to_msg
-from sgg_ros.nodes.graph_messages import (
+from sgg_ros.nodes.conversions.geometry import frame_of, transform_to_msg
+from sgg_ros.nodes.conversions.graphs import (
     local_graph_from_msg,
     node_to_msg,
     past_find_from_msg,
     scene_graph_to_msg,
 )
-from sgg_ros.nodes.graph_shapes import GRAPH_GROUPS, graph_shapes
-from sgg_ros.nodes.graph_store import GraphStore
-from sgg_ros.nodes.managed_node import ManagedNode
-from sgg_ros.nodes.marker_display import MarkerDisplay
-from sgg_ros.nodes.parameters import read_parameters
-from sgg_ros.nodes.run_files import Run
-from sgg_ros.nodes.simulation_guard import SimulationGuard
-from sgg_ros.nodes.tf_subscriptions import listen_to_tf
+from sgg_ros.nodes.runtime.endpoints import LATCHED, every, serve, subscribe, surviving
+from sgg_ros.nodes.runtime.managed_node import ManagedNode
+from sgg_ros.nodes.runtime.parameters import read_parameters
+from sgg_ros.nodes.runtime.run_files import Run
+from sgg_ros.nodes.runtime.simulation_guard import SimulationGuard
+from sgg_ros.nodes.runtime.tf_subscriptions import listen_to_tf
+from sgg_ros.nodes.rviz.graph_shapes import GRAPH_GROUPS, graph_shapes
+from sgg_ros.nodes.rviz.marker_display import MarkerDisplay
+from sgg_ros.nodes.storage.checkpoint import Checkpoint
+from sgg_ros.nodes.storage.graph_store import GraphStore
 from sgg_ros.sensing.messages import map_from_msg, nanoseconds, rigid_from_msgs
 from sgg_ros.sensing.occupancy import OccupancyMap
 from sgg_ros.sensing.trajectory import Trajectory

@@ -7,23 +7,23 @@ from pydantic import Field
 
 from sgg_ros.errors import InputError
 from sgg_ros.nodes import topics
-from sgg_ros.nodes.goal_server import GoalServer, Stopped
-from sgg_ros.nodes.health import CLOCK
-from sgg_ros.nodes.inbox import Inbox
-from sgg_ros.nodes.lockstep_robot import LockstepRobot
-from sgg_ros.nodes.managed_node import ManagedNode
-from sgg_ros.nodes.nav2_robot import Nav2Robot
-from sgg_ros.nodes.nav2_settings import Nav2Settings
-from sgg_ros.nodes.parameters import read_parameters
-from sgg_ros.nodes.people_watch import PeopleWatch
-from sgg_ros.nodes.run_files import Run, claim_first_start
-from sgg_ros.nodes.search_messages import GoalMessage, ResultMessage, goal_to_msg
-from sgg_ros.nodes.searches import Searches
-from sgg_ros.nodes.simulation_guard import SHARED_NAMES, SimulationGuard
-from sgg_ros.nodes.speed_governor import SpeedGovernor
+from sgg_ros.nodes.conversions.search import GoalMessage, ResultMessage, goal_to_msg
+from sgg_ros.nodes.diagnostics.health import CLOCK
+from sgg_ros.nodes.robots.lockstep_robot import LockstepRobot
+from sgg_ros.nodes.robots.nav2_robot import Nav2Robot
+from sgg_ros.nodes.robots.nav2_settings import Nav2Settings
+from sgg_ros.nodes.robots.people_monitor import PeopleWatch
+from sgg_ros.nodes.robots.speed_governor import SpeedGovernor
+from sgg_ros.nodes.runtime.managed_node import ManagedNode
+from sgg_ros.nodes.runtime.parameters import read_parameters
+from sgg_ros.nodes.runtime.run_files import Run, claim_first_start
+from sgg_ros.nodes.runtime.simulation_guard import SHARED_NAMES, SimulationGuard
+from sgg_ros.nodes.runtime.waiting import Inbox
+from sgg_ros.nodes.search_action.goal_server import GoalServer, Stopped
+from sgg_ros.nodes.search_action.search_runner import Searches
 from sgg_ros.search import SearchSettings
-from sgg_ros.search.people import People, PeopleSettings
-from sgg_ros.search.planners import planner_named
+from sgg_ros.search.environment.people import People, PeopleSettings
+from sgg_ros.search.registry import planner_named
 from sgg_ros.sensing.robot_profile import RobotProfile
 from sgg_ros.settings import Settings
 

@@ -13,15 +13,15 @@ from sgg_ros.graph.local_graph import LocalGraph
 from sgg_ros.graph.vocabulary import plain
 from sgg_ros.msg import Examples, Labels, Like, LocalSceneGraph
 from sgg_ros.nodes import topics
-from sgg_ros.nodes.camera_inputs import CameraInputs, InputParameters
-from sgg_ros.nodes.endpoints import LATCHED, Display, subscribe, surviving
-from sgg_ros.nodes.example_messages import example_to_msg, shown_from_msg
-from sgg_ros.nodes.graph_messages import local_graph_to_msg
-from sgg_ros.nodes.image_messages import color_to_msg
-from sgg_ros.nodes.managed_node import ManagedNode
-from sgg_ros.nodes.parameters import read_parameters
-from sgg_ros.nodes.process import in_background
-from sgg_ros.nodes.simulation_guard import SimulationGuard
+from sgg_ros.nodes.camera.inputs import CameraInputs, InputParameters
+from sgg_ros.nodes.conversions.examples import example_to_msg, shown_from_msg
+from sgg_ros.nodes.conversions.graphs import local_graph_to_msg
+from sgg_ros.nodes.conversions.images import color_to_msg
+from sgg_ros.nodes.runtime.endpoints import LATCHED, Display, subscribe, surviving
+from sgg_ros.nodes.runtime.managed_node import ManagedNode
+from sgg_ros.nodes.runtime.parameters import read_parameters
+from sgg_ros.nodes.runtime.process import in_background
+from sgg_ros.nodes.runtime.simulation_guard import SimulationGuard
 from sgg_ros.perception import Perception
 from sgg_ros.perception.settings import PerceptionSettings
 from sgg_ros.sensing.frame import Frame

@@ -18,13 +18,13 @@ from sgg_ros.errors import InputError
 from sgg_ros.graph.vocabulary import Vocabulary
 from sgg_ros.msg import Labels, LocalSceneGraph
 from sgg_ros.nodes import topics
-from sgg_ros.nodes.bridged_robot import bridged_robot
-from sgg_ros.nodes.camera_publisher import CameraPublisher
-from sgg_ros.nodes.endpoints import LATCHED, every, serve
-from sgg_ros.nodes.geometry_messages import link_to_msg, map_to_msg, pose_to_msg, stamp_to_msg
-from sgg_ros.nodes.graph_messages import local_graph_to_msg
-from sgg_ros.nodes.parameters import read_parameters
-from sgg_ros.nodes.simulation_guard import announce_simulation
+from sgg_ros.nodes.camera.publisher import CameraPublisher
+from sgg_ros.nodes.conversions.geometry import link_to_msg, map_to_msg, pose_to_msg, stamp_to_msg
+from sgg_ros.nodes.conversions.graphs import local_graph_to_msg
+from sgg_ros.nodes.robots.gazebo_robot import bridged_robot
+from sgg_ros.nodes.runtime.endpoints import LATCHED, every, serve
+from sgg_ros.nodes.runtime.parameters import read_parameters
+from sgg_ros.nodes.runtime.simulation_guard import announce_simulation
 from sgg_ros.search.robot import Unreachable
 from sgg_ros.sensing.messages import pose_from_msg
 from sgg_ros.sensing.poses import Pose2D

@@ -13,6 +13,7 @@ from sgg_ros.graph.local_graph import NO_POINTS, LocalGraph, LocalObject, depth_
 from sgg_ros.graph.vocabulary import kind_of
 from sgg_ros.perception.attributes import colors_at, middle_pixels
 from sgg_ros.perception.blank_frames import is_blank
+from sgg_ros.perception.change_detection import looks_the_same, thumbnail
 from sgg_ros.perception.detections import Detections, iou, merge_doubles
 from sgg_ros.perception.detectors import load_detector
 from sgg_ros.perception.detectors.model_card import ModelCard
@@ -21,7 +22,6 @@ from sgg_ros.perception.parts import without_parts
 from sgg_ros.perception.proposals import standing_out
 from sgg_ros.perception.relations import Relater
 from sgg_ros.perception.settings import PerceptionSettings
-from sgg_ros.perception.stillness import looks_the_same, thumbnail
 from sgg_ros.sensing.frame import Frame
 
 if TYPE_CHECKING:

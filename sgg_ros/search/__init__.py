@@ -11,14 +11,14 @@ from sgg_ros.errors import Fault, InputError
 from sgg_ros.graph.scene_graph import PastFind
 from sgg_ros.graph.view import View
 from sgg_ros.graph.vocabulary import kind_of
-from sgg_ros.search.blind_spots import BlindSpot, blind_spots, high_blind_spots
-from sgg_ros.search.candidates import Candidate
+from sgg_ros.search.belief import Quest
+from sgg_ros.search.belief.blind_spots import BlindSpot, blind_spots, high_blind_spots
+from sgg_ros.search.belief.hypotheses import Candidate
 from sgg_ros.search.chart import Mapper
+from sgg_ros.search.cost import Logbook
+from sgg_ros.search.environment.people import People
 from sgg_ros.search.faults import CameraMonitor, DriveMonitor
-from sgg_ros.search.logbook import Logbook
-from sgg_ros.search.people import People
-from sgg_ros.search.planning import Plan, Planning
-from sgg_ros.search.quest import Quest
+from sgg_ros.search.planner import Plan, Planning
 from sgg_ros.search.result import Outcome, Result, Step
 from sgg_ros.search.robot import Robot, Unreachable
 from sgg_ros.search.settings import SearchSettings

@@ -8,7 +8,7 @@ import numpy as np
 from sgg_ros.arrays import Floats
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.vocabulary import room_signs
-from sgg_ros.search.places import Places
+from sgg_ros.search.environment.place_grid import Places
 from sgg_ros.search.target import Target
 
 _ANY_ROOM = 0.1

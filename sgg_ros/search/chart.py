@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sgg_ros.search.places import DEEPEST_FURNITURE_M, cells_a_side
-from sgg_ros.search.viewpoints import BLOCK
+from sgg_ros.search.environment.place_grid import DEEPEST_FURNITURE_M, cells_a_side
+from sgg_ros.search.viewpoints.lattice import BLOCK
 from sgg_ros.sensing.occupancy import UNKNOWN, OccupancyMap
 
 _HOME_M2 = 60.0

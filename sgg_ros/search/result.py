@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from sgg_ros.graph.grammar import metres
+from sgg_ros.graph.language.grammar import metres
 from sgg_ros.graph.scene_graph import Vector
 from sgg_ros.graph.view import View
-from sgg_ros.search.blind_spots import BlindSpot
-from sgg_ros.search.candidates import Candidate
+from sgg_ros.search.belief.blind_spots import BlindSpot
+from sgg_ros.search.belief.hypotheses import Candidate
 from sgg_ros.sensing.poses import Pose2D
 
 Outcome = Literal["found", "not_found", "timeout", "failed"]

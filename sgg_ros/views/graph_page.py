@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from sgg_ros.graph.language.refusals import refusal_of
 from sgg_ros.graph.query import JOINERS, SIZES, nouns_of, words_of
-from sgg_ros.graph.refusals import refusal_of
 from sgg_ros.graph.scene_graph import Node, SceneGraph
 from sgg_ros.graph.spatial import Relations
 from sgg_ros.graph.vocabulary import ARTICLES, adjectives, common_name

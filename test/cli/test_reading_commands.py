@@ -14,7 +14,7 @@ from sgg_ros.errors import InputError
 from sgg_ros.graph.graph_file import save_graph
 from sgg_ros.graph.local_graph import LocalObject, Relation
 from sgg_ros.graph.scene_graph import Node, SceneGraph
-from sgg_ros.perception import album
+from sgg_ros.perception import photo_cache
 
 # What the stand-in sees in a photo of each width.
 SEEN = {
@@ -41,8 +41,8 @@ def detected(tmp_path, monkeypatch):
         return SimpleNamespace(objects=objects, relations=(Relation(0, predicate, 1, 0.5),))
 
     card = SimpleNamespace(labels=("person", "dog", "bicycle", "cup"), is_faster_rcnn=False, files=list)
-    monkeypatch.setattr(album, "ModelCard", SimpleNamespace(of=lambda _: card))
-    monkeypatch.setattr(album, "Perception", lambda _, is_stream: SimpleNamespace(perceive=perceive))
+    monkeypatch.setattr(photo_cache, "ModelCard", SimpleNamespace(of=lambda _: card))
+    monkeypatch.setattr(photo_cache, "Perception", lambda _, is_stream: SimpleNamespace(perceive=perceive))
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.chdir(tmp_path)
     for name, width in {"p/trip/z.JPG": 8, "p/beside.png": 9, "p/dog.png": 10, "p/.trash/z.png": 8}.items():

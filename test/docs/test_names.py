@@ -11,9 +11,9 @@ from typer.main import get_command
 
 from sgg_ros.cli import app
 from sgg_ros.config import Config
-from sgg_ros.nodes.launch_plan import ARGUMENTS, plan_launch
-from sgg_ros.nodes.nav2_settings import Nav2Settings
-from sgg_ros.search.people import PeopleSettings
+from sgg_ros.nodes.launching.plan import ARGUMENTS, plan_launch
+from sgg_ros.nodes.robots.nav2_settings import Nav2Settings
+from sgg_ros.search.environment.people import PeopleSettings
 
 CLI = get_command(app)
 NODES = {path.stem for path in ROOT.glob("sgg_ros/nodes/*_node.py")}

@@ -78,7 +78,7 @@ def test_a_command_that_fails_has_its_message_in_place_of_a_time(tmp_path, monke
 
 def test_perception_starts_without_the_libraries_of_the_other_stages():
     program = (
-        "import sys, sgg_ros.views.photo, sgg_ros.perception.album;"
+        "import sys, sgg_ros.views.photo, sgg_ros.perception.photo_cache;"
         "from sgg_ros.cli.terminal import perception_settings; perception_settings(None);"
         "print(*{'scipy', 'numba', 'pomdp_py', 'open3d', 'torch'} & set(sys.modules), end='')"
     )

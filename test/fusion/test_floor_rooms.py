@@ -11,7 +11,7 @@ from PIL import Image
 from room_scores import score_rooms
 from scipy import ndimage
 
-from sgg_ros.fusion.floor_rooms import segment_rooms
+from sgg_ros.fusion.rooms.segmentation import segment_rooms
 from sgg_ros.sensing.map_file import read_map
 from sgg_ros.sensing.occupancy import FREE, OCCUPIED, UNKNOWN, OccupancyMap
 from sgg_ros.sensing.poses import Pose2D

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from sgg_ros.evaluation.bench.fusion import deep_size
 from sgg_ros.fusion import Fusion
-from sgg_ros.fusion.labels import LabelVotes
+from sgg_ros.fusion.objects.label_votes import LabelVotes
 from sgg_ros.graph.graph_file import load_graph, save_graph
 from sgg_ros.graph.local_graph import NO_POINTS, LocalObject
 from sgg_ros.graph.query import query

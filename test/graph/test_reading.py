@@ -4,14 +4,14 @@ import pytest
 from graph.layered_home import HOME
 
 from sgg_ros.errors import InputError
-from sgg_ros.graph.grammar import counted
+from sgg_ros.graph.language.grammar import counted
+from sgg_ros.graph.language.questions import Question
+from sgg_ros.graph.language.retrieval import Fit, Retrieval
+from sgg_ros.graph.language.sentences import Narrator
 from sgg_ros.graph.local_graph import Relation
 from sgg_ros.graph.ontology import load_ontology
 from sgg_ros.graph.query import query
-from sgg_ros.graph.questions import Question
-from sgg_ros.graph.retrieval import Fit, Retrieval
 from sgg_ros.graph.scene_graph import Node, SceneGraph
-from sgg_ros.graph.sentences import Narrator
 from sgg_ros.graph.vocabulary import Vocabulary
 
 

@@ -9,9 +9,9 @@ from graph.layered_home import HOME
 from sgg_ros.errors import InputError
 from sgg_ros.evaluation.true_graph import true_graph
 from sgg_ros.fusion import Fusion
+from sgg_ros.graph.language.questions import Question
 from sgg_ros.graph.local_graph import Relation
 from sgg_ros.graph.query import query
-from sgg_ros.graph.questions import Question
 from sgg_ros.graph.scene_graph import Node, SceneGraph
 
 HOLDS = [

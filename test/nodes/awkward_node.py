@@ -10,8 +10,8 @@ signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM})
 
 from std_msgs.msg import String  # noqa: E402
 
-from sgg_ros.nodes.endpoints import surviving  # noqa: E402
-from sgg_ros.nodes.process import run  # noqa: E402
+from sgg_ros.nodes.runtime.endpoints import surviving  # noqa: E402
+from sgg_ros.nodes.runtime.process import run  # noqa: E402
 
 
 def interrupt():

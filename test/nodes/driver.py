@@ -7,8 +7,8 @@ import numpy as np
 from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header
 
-from sgg_ros.nodes.geometry_messages import stamp_to_msg
-from sgg_ros.nodes.image_messages import camera_to_msg
+from sgg_ros.nodes.conversions.geometry import stamp_to_msg
+from sgg_ros.nodes.conversions.images import camera_to_msg
 from sgg_ros.sensing.camera import Camera
 
 

@@ -6,7 +6,7 @@ from time import monotonic
 
 from nodes.spoiling import faults_of, spoiled
 
-from sgg_ros.nodes.endpoints import LATCHED
+from sgg_ros.nodes.runtime.endpoints import LATCHED
 
 SHARE = 0.03  # of the messages, for each of the three faults
 _LONGEST_DELAY_S = 5.0

@@ -11,7 +11,7 @@ from nodes.stand_in_robot import StandInRobot
 from rosgraph_msgs.msg import Clock
 from tf2_msgs.msg import TFMessage
 
-from sgg_ros.nodes.geometry_messages import link_to_msg, stamp_to_msg
+from sgg_ros.nodes.conversions.geometry import link_to_msg, stamp_to_msg
 from sgg_ros.sensing.poses import Pose2D, turn_rad
 
 _STEP_NS, _STEPS_A_FRAME = 10**8, 5

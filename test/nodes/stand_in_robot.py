@@ -20,11 +20,11 @@ from std_msgs.msg import Header
 from tf2_msgs.msg import TFMessage
 
 from sgg_ros.graph.vocabulary import Vocabulary
-from sgg_ros.nodes.camera_publisher import CameraPublisher
-from sgg_ros.nodes.endpoints import LATCHED
-from sgg_ros.nodes.geometry_messages import link_to_msg, map_to_msg, stamp_to_msg
-from sgg_ros.nodes.graph_messages import local_graph_to_msg
-from sgg_ros.nodes.image_messages import color_to_msg
+from sgg_ros.nodes.camera.publisher import CameraPublisher
+from sgg_ros.nodes.conversions.geometry import link_to_msg, map_to_msg, stamp_to_msg
+from sgg_ros.nodes.conversions.graphs import local_graph_to_msg
+from sgg_ros.nodes.conversions.images import color_to_msg
+from sgg_ros.nodes.runtime.endpoints import LATCHED
 from sgg_ros.sensing.frame import Frame
 from sgg_ros.sensing.messages import pose_from_msg
 from sgg_ros.sensing.poses import Pose2D, turn_rad

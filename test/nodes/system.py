@@ -16,7 +16,7 @@ from rclpy.action import ActionClient
 from rclpy.executors import SingleThreadedExecutor
 from sgg_ros.action import Search
 
-from sgg_ros.nodes.launch_plan import plan_launch
+from sgg_ros.nodes.launching.plan import plan_launch
 
 PREFIX = Path(get_package_prefix("sgg_ros"))
 CONFIG = PREFIX / "share/sgg_ros/config"

@@ -15,10 +15,10 @@ from sgg_ros.errors import InputError
 from sgg_ros.graph.graph_file import load_graph, save_graph
 from sgg_ros.graph.scene_graph import PastFind, SceneGraph
 from sgg_ros.nodes import topics
-from sgg_ros.nodes.endpoints import LATCHED
-from sgg_ros.nodes.geometry_messages import link_to_msg, stamp_to_msg
-from sgg_ros.nodes.graph_messages import past_find_to_msg
-from sgg_ros.nodes.graph_store import GraphStore
+from sgg_ros.nodes.conversions.geometry import link_to_msg, stamp_to_msg
+from sgg_ros.nodes.conversions.graphs import past_find_to_msg
+from sgg_ros.nodes.runtime.endpoints import LATCHED
+from sgg_ros.nodes.storage.graph_store import GraphStore
 from sgg_ros.sensing.robot_profile import RobotProfile
 
 

@@ -13,11 +13,12 @@ from std_msgs.msg import Header
 from tf2_msgs.msg import TFMessage
 
 from sgg_ros.errors import InputError
-from sgg_ros.nodes import topics, transports
-from sgg_ros.nodes.endpoints import LATCHED
-from sgg_ros.nodes.geometry_messages import link_to_msg, stamp_to_msg
-from sgg_ros.nodes.image_messages import camera_to_msg
-from sgg_ros.nodes.launch_plan import plan_launch
+from sgg_ros.nodes import topics
+from sgg_ros.nodes.conversions.geometry import link_to_msg, stamp_to_msg
+from sgg_ros.nodes.conversions.images import camera_to_msg
+from sgg_ros.nodes.launching import transports
+from sgg_ros.nodes.launching.plan import plan_launch
+from sgg_ros.nodes.runtime.endpoints import LATCHED
 from sgg_ros.sensing.image_decoding import depth_from_msg
 from sgg_ros.sensing.messages import nanoseconds
 

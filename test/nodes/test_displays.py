@@ -9,10 +9,10 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from sgg_ros.graph.local_graph import Relation
 from sgg_ros.graph.scene_graph import Node, SceneGraph
-from sgg_ros.nodes.endpoints import Display
-from sgg_ros.nodes.graph_shapes import GRAPH_GROUPS, graph_shapes
-from sgg_ros.nodes.marker_display import Changes, MarkerDisplay
-from sgg_ros.nodes.search_displays import belief_to_msg
+from sgg_ros.nodes.runtime.endpoints import Display
+from sgg_ros.nodes.rviz.graph_shapes import GRAPH_GROUPS, graph_shapes
+from sgg_ros.nodes.rviz.marker_display import Changes, MarkerDisplay
+from sgg_ros.nodes.rviz.search_displays import belief_to_msg
 from sgg_ros.sensing.occupancy import OccupancyMap
 from sgg_ros.sensing.poses import Pose2D
 

@@ -14,8 +14,8 @@ from nodes.nav2_servers import Nav2Servers
 from nodes.test_robots import command, outcome, stand_in
 from sensing.recordings import scene
 
-from sgg_ros.nodes.endpoints import LATCHED
-from sgg_ros.nodes.geometry_messages import link_to_msg, stamp_to_msg
+from sgg_ros.nodes.conversions.geometry import link_to_msg, stamp_to_msg
+from sgg_ros.nodes.runtime.endpoints import LATCHED
 
 LIDAR_ONLY = {
     "plugins": ["obstacle_layer", "inflation_layer"],

@@ -25,7 +25,7 @@ from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import MarkerArray
 
 from sgg_ros.nodes import topics
-from sgg_ros.nodes.geometry_messages import vector_from_msg
+from sgg_ros.nodes.conversions.geometry import vector_from_msg
 from sgg_ros.sensing.messages import nanoseconds
 from sgg_ros.sensing.robot_profile import RobotProfile
 from sgg_ros.simulation.simulator import Simulator

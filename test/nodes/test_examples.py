@@ -9,7 +9,7 @@ from own_things import BLUE_MUG, TEAPOT, saved_photo, saved_room
 from sensor_msgs.msg import CompressedImage
 from sgg_ros.msg import Labels, Like
 
-from sgg_ros.nodes.endpoints import LATCHED
+from sgg_ros.nodes.runtime.endpoints import LATCHED
 
 
 def test_a_photo_in_the_goal_and_a_name_from_another_machine_each_find_their_thing(system):

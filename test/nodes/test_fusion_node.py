@@ -14,9 +14,9 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from sgg_ros.graph.graph_file import load_graph, save_graph
 from sgg_ros.graph.scene_graph import SceneGraph
-from sgg_ros.nodes.endpoints import LATCHED
-from sgg_ros.nodes.geometry_messages import link_to_msg, map_to_msg, pose_to_msg, stamp_to_msg
-from sgg_ros.nodes.graph_messages import local_graph_to_msg
+from sgg_ros.nodes.conversions.geometry import link_to_msg, map_to_msg, pose_to_msg, stamp_to_msg
+from sgg_ros.nodes.conversions.graphs import local_graph_to_msg
+from sgg_ros.nodes.runtime.endpoints import LATCHED
 from sgg_ros.sensing.messages import nanoseconds
 from sgg_ros.sensing.occupancy import OccupancyMap
 from sgg_ros.sensing.poses import Pose2D

@@ -16,11 +16,11 @@ from sgg_ros.srv import Query
 from std_msgs.msg import String
 from tf2_msgs.msg import TFMessage
 
-from sgg_ros.nodes.endpoints import LATCHED
-from sgg_ros.nodes.geometry_messages import link_to_msg, stamp_to_msg
-from sgg_ros.nodes.graph_messages import local_graph_to_msg
-from sgg_ros.nodes.instead import instead_of_topic
-from sgg_ros.nodes.peers import PULSE
+from sgg_ros.nodes.conversions.geometry import link_to_msg, stamp_to_msg
+from sgg_ros.nodes.conversions.graphs import local_graph_to_msg
+from sgg_ros.nodes.diagnostics.discovery_hints import instead_of_topic
+from sgg_ros.nodes.diagnostics.peers import PULSE
+from sgg_ros.nodes.runtime.endpoints import LATCHED
 from sgg_ros.sensing.messages import nanoseconds
 from sgg_ros.sensing.poses import Pose2D
 

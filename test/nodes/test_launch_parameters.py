@@ -6,9 +6,10 @@ import yaml
 from nodes.system import CONFIG
 from rcl_interfaces.srv import GetParameters
 
-from sgg_ros.nodes import topics, transports
-from sgg_ros.nodes.launch_plan import plan_launch
-from sgg_ros.nodes.parameters import overriding_arguments
+from sgg_ros.nodes import topics
+from sgg_ros.nodes.launching import transports
+from sgg_ros.nodes.launching.plan import plan_launch
+from sgg_ros.nodes.runtime.parameters import overriding_arguments
 
 FILE = {
     "/**": {"use_sim_time": False},

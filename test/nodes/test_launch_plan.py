@@ -7,7 +7,7 @@ import yaml
 from nodes.system import CONFIG
 
 from sgg_ros.errors import InputError
-from sgg_ros.nodes.launch_plan import plan_launch
+from sgg_ros.nodes.launching.plan import plan_launch
 
 
 def unnamed(words):

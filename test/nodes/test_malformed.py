@@ -15,10 +15,10 @@ from std_msgs.msg import Header
 from sgg_ros.errors import InputError
 from sgg_ros.fusion import Fusion
 from sgg_ros.graph.scene_graph import PastFind
-from sgg_ros.nodes import geometry_messages as geometry
-from sgg_ros.nodes import graph_messages as graphs
-from sgg_ros.nodes import image_messages as images
-from sgg_ros.nodes.search_messages import labels_from_msg
+from sgg_ros.nodes.conversions import geometry as geometry
+from sgg_ros.nodes.conversions import graphs as graphs
+from sgg_ros.nodes.conversions import images as images
+from sgg_ros.nodes.conversions.search import labels_from_msg
 from sgg_ros.sensing.live_camera import CameraTopics, LiveCamera
 from sgg_ros.sensing.messages import map_from_msg
 from sgg_ros.sensing.occupancy import OccupancyMap

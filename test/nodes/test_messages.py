@@ -10,9 +10,9 @@ from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
 from sgg_ros.errors import InputError
-from sgg_ros.nodes import geometry_messages as geometry
-from sgg_ros.nodes import graph_messages as graphs
-from sgg_ros.nodes import image_messages as images
+from sgg_ros.nodes.conversions import geometry as geometry
+from sgg_ros.nodes.conversions import graphs as graphs
+from sgg_ros.nodes.conversions import images as images
 from sgg_ros.sensing.image_decoding import color_from_msg, depth_from_msg
 from sgg_ros.sensing.lens import Lens
 from sgg_ros.sensing.messages import map_from_msg, pose_from_msg

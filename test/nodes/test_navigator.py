@@ -6,7 +6,8 @@ import pytest
 from action_msgs.srv import CancelGoal
 from rclpy.task import Future
 
-from sgg_ros.nodes import errand, navigator
+from sgg_ros.nodes.robots import navigator
+from sgg_ros.nodes.runtime import action_goal
 from sgg_ros.sensing.poses import Pose2D
 
 pytest.importorskip("nav2_msgs")
@@ -36,7 +37,7 @@ def test_with_a_dead_executor_the_cancel_goes_out_early_and_is_repeated(driving)
 
 def test_a_goal_that_ended_without_ever_being_answered_does_not_block_the_next(driving, monkeypatch):
     nav2, goal, answers = driving
-    monkeypatch.setattr(errand, "_IN_TRANSIT_S", 0.0)
+    monkeypatch.setattr(action_goal, "_IN_TRANSIT_S", 0.0)
     goal.call_off()
     goal.tend()
     answers[0].set_result(CancelGoal.Response(return_code=CancelGoal.Response.ERROR_GOAL_TERMINATED))

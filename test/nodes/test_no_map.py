@@ -11,7 +11,7 @@ from nodes.system import in_new_shell
 from small_flat import ROOMS, saved
 
 from sgg_ros.graph.graph_file import load_graph
-from sgg_ros.nodes.endpoints import LATCHED
+from sgg_ros.nodes.runtime.endpoints import LATCHED
 
 
 @pytest.fixture(scope="module")

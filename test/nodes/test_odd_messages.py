@@ -4,8 +4,8 @@ from geometry_msgs.msg import TransformStamped
 from nav2_msgs.msg import SpeedLimit
 from std_msgs.msg import Header
 
-from sgg_ros.nodes.speed_limit import SpeedLimiter
-from sgg_ros.nodes.tf_watch import TfWatch
+from sgg_ros.nodes.diagnostics.tf_monitor import TfWatch
+from sgg_ros.nodes.robots.speed_limit import SpeedLimiter
 
 
 def test_a_speed_limit_that_is_no_speed_does_not_take_the_place_of_ours(system, tmp_path):

@@ -12,7 +12,7 @@ from nav2_msgs.msg import SpeedLimit
 from nodes.stand_in_robot import StandInRobot
 from nodes.test_robots import QUICK, ROOM, cancel, launch, under_way
 
-from sgg_ros.nodes.speed_limit import SpeedLimiter
+from sgg_ros.nodes.robots.speed_limit import SpeedLimiter
 from sgg_ros.sensing.poses import Pose2D
 
 # 1.1 m from its rim, which is 0.3 m into the 1.7 m over which the limit rises from 30 to 100.

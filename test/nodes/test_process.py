@@ -11,8 +11,8 @@ from rcl_interfaces.srv import DescribeParameters, GetParameters
 from std_msgs.msg import Empty
 from std_srvs.srv import Trigger
 
-from sgg_ros.nodes import transports
-from sgg_ros.nodes.endpoints import surviving
+from sgg_ros.nodes.launching import transports
+from sgg_ros.nodes.runtime.endpoints import surviving
 
 
 def test_the_install_has_the_command_line():

@@ -20,8 +20,8 @@ from sgg_ros.msg import NearestPerson, SceneGraph
 from sgg_ros.srv import Query
 from std_msgs.msg import Header
 
-from sgg_ros.nodes.endpoints import LATCHED
-from sgg_ros.nodes.geometry_messages import map_to_msg, pose_to_msg, stamp_to_msg
+from sgg_ros.nodes.conversions.geometry import map_to_msg, pose_to_msg, stamp_to_msg
+from sgg_ros.nodes.runtime.endpoints import LATCHED
 from sgg_ros.sensing.messages import nanoseconds, pose_from_msg
 from sgg_ros.sensing.poses import Pose2D, turn_rad
 from sgg_ros.sensing.robot_profile import RobotProfile

@@ -25,7 +25,7 @@ def driving(system):
 
 
 def far_end():
-    from sgg_ros.nodes.search_messages import goal_to_msg
+    from sgg_ros.nodes.conversions.search import goal_to_msg
 
     return goal_to_msg("", "20,0 24,0 24,2.5 20,2.5").polygon
 

@@ -10,8 +10,8 @@ from std_msgs.msg import String
 from std_srvs.srv import Trigger
 from visualization_msgs.msg import MarkerArray
 
-from sgg_ros.nodes.endpoints import LATCHED
-from sgg_ros.nodes.geometry_messages import pose_to_msg, vector_from_msg
+from sgg_ros.nodes.conversions.geometry import pose_to_msg, vector_from_msg
+from sgg_ros.nodes.runtime.endpoints import LATCHED
 from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.sensing.robot_profile import RobotProfile
 from sgg_ros.simulation.simulator import Simulator

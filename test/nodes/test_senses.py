@@ -5,11 +5,11 @@ from sgg_ros.msg import View
 from std_msgs.msg import Header
 from tf2_msgs.msg import TFMessage
 
-from sgg_ros.nodes.geometry_messages import link_to_msg, stamp_to_msg
-from sgg_ros.nodes.graph_messages import local_graph_to_msg
-from sgg_ros.nodes.inbox import Inbox
-from sgg_ros.nodes.nav2_settings import Nav2Settings
-from sgg_ros.nodes.senses import Senses
+from sgg_ros.nodes.conversions.geometry import link_to_msg, stamp_to_msg
+from sgg_ros.nodes.conversions.graphs import local_graph_to_msg
+from sgg_ros.nodes.robots.nav2_settings import Nav2Settings
+from sgg_ros.nodes.robots.sensor_watchdog import Senses
+from sgg_ros.nodes.runtime.waiting import Inbox
 from sgg_ros.sensing.poses import Pose2D
 
 

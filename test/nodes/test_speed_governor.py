@@ -12,7 +12,7 @@ from nodes.stand_in_robot import StandInRobot
 from nodes.test_people_watch import PERCENT, last, with_someone
 from nodes.test_robots import QUICK, cancel, launch, under_way
 
-from sgg_ros.nodes.speed_limit import SpeedLimiter
+from sgg_ros.nodes.robots.speed_limit import SpeedLimiter
 
 BOUNDS = {"max_velocity": [0.5, 0.0, 2.0], "min_velocity": [-0.3, 0.0, -2.0]}
 DISCOVERY_S = 3.5

@@ -11,7 +11,7 @@ from std_msgs.msg import String
 from std_srvs.srv import Trigger
 from visualization_msgs.msg import Marker, MarkerArray
 
-from sgg_ros.nodes.endpoints import LATCHED
+from sgg_ros.nodes.runtime.endpoints import LATCHED
 
 OWN = "own_planner:East+route"
 

@@ -7,8 +7,8 @@ from xml.etree import ElementTree
 import pytest
 from nodes.workstation import Workstation
 
-from sgg_ros.nodes import transports
-from sgg_ros.nodes.geometry_messages import vector_from_msg
+from sgg_ros.nodes.conversions.geometry import vector_from_msg
+from sgg_ros.nodes.launching import transports
 from sgg_ros.sensing.frame import Frame
 from sgg_ros.sensing.robot_profile import RobotProfile
 from sgg_ros.simulation.simulator import Simulator

@@ -7,12 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sgg_ros.graph.local_graph import LocalObject
-from sgg_ros.search.belief import Belief
-from sgg_ros.search.places import Places
-from sgg_ros.search.sensor import Sensor, miss_chance
-from sgg_ros.search.terrain import Terrain
-from sgg_ros.search.viewpoints import Viewpoints
-from sgg_ros.search.viewshed import Viewshed
+from sgg_ros.search.belief.location import Belief
+from sgg_ros.search.environment.elevation_map import Terrain
+from sgg_ros.search.environment.place_grid import Places
+from sgg_ros.search.pomdp.observation_model import Sensor, miss_chance
+from sgg_ros.search.viewpoints.lattice import Viewpoints
+from sgg_ros.search.viewpoints.visibility import Viewshed
 from sgg_ros.sensing.robot_profile import RobotProfile
 
 CAMERA = RobotProfile().camera

@@ -10,10 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sgg_ros.graph.view import View
-from sgg_ros.search.belief import Belief
-from sgg_ros.search.places import Places
-from sgg_ros.search.sensor import Sensor
-from sgg_ros.search.terrain import Terrain
+from sgg_ros.search.belief.location import Belief
+from sgg_ros.search.environment.elevation_map import Terrain
+from sgg_ros.search.environment.place_grid import Places
+from sgg_ros.search.pomdp.observation_model import Sensor
 from sgg_ros.sensing.poses import Pose2D
 
 SPOTS_M = [(x_m, y_m) for x_m in (1, 2.5, 4, 5.5, 7) for y_m in (1, 2.5)]

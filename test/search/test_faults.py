@@ -11,7 +11,7 @@ from small_flat import even_flat as flat
 from sgg_ros.errors import Fault
 from sgg_ros.fusion import Fusion
 from sgg_ros.search import Search, Target
-from sgg_ros.search.planners import PLANNERS
+from sgg_ros.search.registry import PLANNERS
 from sgg_ros.search.robot import Unreachable
 from sgg_ros.search.settings import SearchSettings
 from sgg_ros.simulation.robot import SimulatedRobot

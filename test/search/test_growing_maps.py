@@ -15,25 +15,25 @@ from sgg_ros.graph.graph_file import load_graph, save_graph
 from sgg_ros.graph.scene_graph import Node, PastFind, SceneGraph
 from sgg_ros.graph.view import View
 from sgg_ros.search import Mapper, Search, SearchSettings, Target
-from sgg_ros.search.belief import Belief
-from sgg_ros.search.carry import Carry
+from sgg_ros.search.belief import Quest
+from sgg_ros.search.belief.location import Belief
 from sgg_ros.search.chart import Chart
-from sgg_ros.search.decision import Look
-from sgg_ros.search.drift import Drift
+from sgg_ros.search.environment.elevation_map import Terrain
+from sgg_ros.search.environment.frontiers import Frontiers
+from sgg_ros.search.environment.map_alignment import Drift
+from sgg_ros.search.environment.map_updates import Carry
+from sgg_ros.search.environment.people import People
+from sgg_ros.search.environment.place_grid import Places
 from sgg_ros.search.exploration import ANYTHING, ending
-from sgg_ros.search.frontiers import Frontiers
-from sgg_ros.search.outlook import Outlook
-from sgg_ros.search.people import People
-from sgg_ros.search.places import Places
-from sgg_ros.search.planners import PLANNERS
+from sgg_ros.search.pomdp.observation_model import Sensor
+from sgg_ros.search.pomdp.particles import UNEXPLORED
+from sgg_ros.search.pomdp.problem import Look
 from sgg_ros.search.priors.graph import GraphPrior
 from sgg_ros.search.priors.uniform import UniformPrior
-from sgg_ros.search.quest import Quest
+from sgg_ros.search.registry import PLANNERS
 from sgg_ros.search.robot import Unreachable
-from sgg_ros.search.scenarios import UNEXPLORED
-from sgg_ros.search.sensor import Sensor
-from sgg_ros.search.terrain import Terrain
-from sgg_ros.search.viewpoints import Viewpoints
+from sgg_ros.search.viewpoints import Outlook
+from sgg_ros.search.viewpoints.lattice import Viewpoints
 from sgg_ros.sensing.occupancy import FREE, OCCUPIED, UNKNOWN, OccupancyMap
 from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.simulation.robot import SimulatedRobot

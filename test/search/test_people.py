@@ -8,9 +8,9 @@ from box_worlds import box, cup, perfect_look, simulator, table, views
 from sgg_ros.fusion import Fusion
 from sgg_ros.graph.scene_graph import Node, SceneGraph
 from sgg_ros.search import Search, SearchSettings
-from sgg_ros.search.people import People, PeopleSettings, Person
-from sgg_ros.search.places import Places
-from sgg_ros.search.terrain import Terrain
+from sgg_ros.search.environment.elevation_map import Terrain
+from sgg_ros.search.environment.people import People, PeopleSettings, Person
+from sgg_ros.search.environment.place_grid import Places
 from sgg_ros.simulation.robot import SimulatedRobot
 
 SPOT = [(4, 1)]

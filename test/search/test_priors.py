@@ -5,14 +5,14 @@ import pytest
 from small_flat import even_flat as flat
 
 from sgg_ros.graph.scene_graph import Node, SceneGraph
-from sgg_ros.search.places import Places
+from sgg_ros.search.environment.elevation_map import Terrain
+from sgg_ros.search.environment.place_grid import Places
 from sgg_ros.search.priors.graph import GraphPrior
 from sgg_ros.search.priors.habits import ROOMS
 from sgg_ros.search.priors.markov import MarkovPrior, propagate
 from sgg_ros.search.priors.room_kinds import room_kinds
 from sgg_ros.search.priors.static import StaticPrior
 from sgg_ros.search.priors.uniform import UniformPrior
-from sgg_ros.search.terrain import Terrain
 
 
 def room(x_m, label="room", confidence=0.3):

@@ -14,9 +14,9 @@ from sgg_ros.errors import InputError
 from sgg_ros.evaluation.episode import run_episode
 from sgg_ros.fusion import Fusion
 from sgg_ros.search import Search
-from sgg_ros.search.decision import Look
-from sgg_ros.search.planners import PLANNERS
+from sgg_ros.search.pomdp.problem import Look
 from sgg_ros.search.priors.uniform import UniformPrior
+from sgg_ros.search.registry import PLANNERS
 from sgg_ros.search.solvers.coverage import CoverageSolver
 from sgg_ros.sensing.occupancy import UNKNOWN, OccupancyMap
 from sgg_ros.sensing.poses import Pose2D

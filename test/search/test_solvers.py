@@ -7,16 +7,16 @@ import pytest
 from small_flat import even_flat as flat
 
 from sgg_ros.errors import InputError
-from sgg_ros.search import routes
-from sgg_ros.search.decision import LOOK_S, Decision, Look
-from sgg_ros.search.model import Searcher
-from sgg_ros.search.places import Places
-from sgg_ros.search.planners import planner_named
+from sgg_ros.search.environment.elevation_map import Terrain
+from sgg_ros.search.environment.place_grid import Places
+from sgg_ros.search.pomdp import routes
+from sgg_ros.search.pomdp.agent import Searcher
+from sgg_ros.search.pomdp.problem import LOOK_S, Decision, Look
+from sgg_ros.search.registry import planner_named
 from sgg_ros.search.solvers.coverage import short_path
 from sgg_ros.search.solvers.floor_cover import floor_cover
-from sgg_ros.search.terrain import Terrain
-from sgg_ros.search.viewpoints import Viewpoints
-from sgg_ros.search.viewshed import Viewshed
+from sgg_ros.search.viewpoints.lattice import Viewpoints
+from sgg_ros.search.viewpoints.visibility import Viewshed
 from sgg_ros.sensing.poses import Pose2D
 
 WEST, EAST = (1.5, 3.2, 0.8), (10.5, 3.2, 0.8)

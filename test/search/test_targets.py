@@ -14,7 +14,7 @@ from sgg_ros.graph.appearance import Shown
 from sgg_ros.graph.local_graph import LocalObject
 from sgg_ros.graph.query import query
 from sgg_ros.graph.scene_graph import Node, SceneGraph
-from sgg_ros.search.places import Places
+from sgg_ros.search.environment.place_grid import Places
 from sgg_ros.search.target import Target, confinement
 from sgg_ros.sensing.poses import transform
 

@@ -20,11 +20,11 @@ from sgg_ros.graph.room_graph import RoomGraph, room_graphs
 from sgg_ros.graph.scene_graph import Node, SceneGraph
 from sgg_ros.perception.relations.networks import Sizes
 from sgg_ros.perception.relations.networks.iterative import Iterative, IterativeOptions
-from sgg_ros.search.places import Places
-from sgg_ros.search.planners import planner_named
+from sgg_ros.search.environment.elevation_map import Terrain
+from sgg_ros.search.environment.place_grid import Places
 from sgg_ros.search.priors.context import ContextPrior
 from sgg_ros.search.priors.lagraph import MASK, LaGraph
-from sgg_ros.search.terrain import Terrain
+from sgg_ros.search.registry import planner_named
 from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.sensing.robot_profile import RobotProfile
 from sgg_ros.simulation.homes.alike import home_like

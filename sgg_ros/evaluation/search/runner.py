@@ -22,7 +22,7 @@ from sgg_ros.files import reading, replacing
 from sgg_ros.perception.detectors.model_card import ModelCard
 from sgg_ros.perception.settings import RELATING
 from sgg_ros.progress import console, progress
-from sgg_ros.search.planners import planner_named
+from sgg_ros.search.registry import planner_named
 from sgg_ros.simulation.gazebo.programs import gz_command
 
 _RUNS = Path("out/eval")

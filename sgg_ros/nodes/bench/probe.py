@@ -12,8 +12,8 @@ from rclpy.executors import SingleThreadedExecutor
 from sgg_ros.evaluation.bench.clip import read_clip
 from sgg_ros.msg import LocalSceneGraph
 from sgg_ros.nodes import topics
-from sgg_ros.nodes.camera_publisher import CameraPublisher
-from sgg_ros.nodes.geometry_messages import stamp_to_msg
+from sgg_ros.nodes.camera.publisher import CameraPublisher
+from sgg_ros.nodes.conversions.geometry import stamp_to_msg
 from sgg_ros.sensing.messages import nanoseconds
 
 _WARM_UP = 5

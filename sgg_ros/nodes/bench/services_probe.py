@@ -15,7 +15,7 @@ from std_srvs.srv import Trigger
 from sgg_ros.action import Search
 from sgg_ros.msg import SceneGraph
 from sgg_ros.nodes import topics
-from sgg_ros.nodes.endpoints import LATCHED
+from sgg_ros.nodes.runtime.endpoints import LATCHED
 from sgg_ros.srv import GraphFile, Query
 
 _PATIENCE_S = 120

@@ -10,8 +10,8 @@ from torch import Tensor
 
 from sgg_ros.arrays import Floats, Pixels
 from sgg_ros.errors import InputError
+from sgg_ros.perception.detectors.cuda_graph import Replay
 from sgg_ros.perception.detectors.networks import Network, TransformersNetwork
-from sgg_ros.perception.detectors.replay import Replay
 
 _CALLS_BEFORE_RECORDING = 2
 _log = logging.getLogger(__name__)

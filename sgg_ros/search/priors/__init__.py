@@ -6,7 +6,7 @@ import numpy as np
 
 from sgg_ros.arrays import Floats
 from sgg_ros.graph.scene_graph import SceneGraph
-from sgg_ros.search.terrain import Terrain
+from sgg_ros.search.environment.elevation_map import Terrain
 
 
 class Prior:

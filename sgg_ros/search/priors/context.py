@@ -11,9 +11,9 @@ from sgg_ros.files import DATA
 from sgg_ros.graph.room_graph import RoomGraph, room_graphs
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.vocabulary import common_name
+from sgg_ros.search.environment.elevation_map import Terrain
 from sgg_ros.search.priors.graph import GraphPrior
 from sgg_ros.search.priors.lagraph import MASK, LaGraph
-from sgg_ros.search.terrain import Terrain
 
 _TRUST = 0.5  # the power of a lift, as for the counts of neighbours
 _read = cache(LaGraph.read)

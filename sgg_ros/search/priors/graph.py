@@ -10,11 +10,11 @@ from sgg_ros.arrays import Floats, Ints
 from sgg_ros.graph.scene_graph import Node, SceneGraph
 from sgg_ros.graph.vocabulary import common_name, kind_of
 from sgg_ros.search.beyond import towards
-from sgg_ros.search.places import LAYER_M, LAYERS
+from sgg_ros.search.environment.elevation_map import Terrain
+from sgg_ros.search.environment.place_grid import LAYER_M, LAYERS
 from sgg_ros.search.priors import Prior, habits
 from sgg_ros.search.priors.past_finds import PastFinds
 from sgg_ros.search.priors.rooms import RoomLifts
-from sgg_ros.search.terrain import Terrain
 from sgg_ros.sensing.poses import gap_to_box_m
 
 _ANY_SUPPORT = 0.5  # the share that lies where any small thing would

@@ -11,9 +11,9 @@ import numpy as np
 from sgg_ros.arrays import Floats, Ints
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.vocabulary import common_name
+from sgg_ros.search.environment.elevation_map import Terrain
 from sgg_ros.search.priors import Prior
 from sgg_ros.search.priors.habits import together
-from sgg_ros.search.terrain import Terrain
 from sgg_ros.sensing.poses import gap_to_box_m
 
 _BASE_RATE = 0.05

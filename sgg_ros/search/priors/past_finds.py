@@ -8,7 +8,7 @@ import numpy as np
 from sgg_ros.arrays import Floats
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.vocabulary import common_name
-from sgg_ros.search.places import LAYER_M, LAYERS, Places
+from sgg_ros.search.environment.place_grid import LAYER_M, LAYERS, Places
 
 _SAME_PLACE_M, _SAME_SPOT_M = 1.0, 0.15
 _SPREAD_M = 0.4

@@ -7,7 +7,7 @@ import numpy as np
 from sgg_ros.arrays import Floats, Ints
 from sgg_ros.graph.scene_graph import Node, SceneGraph
 from sgg_ros.graph.vocabulary import kind_of
-from sgg_ros.search.places import Places
+from sgg_ros.search.environment.place_grid import Places
 from sgg_ros.search.priors.habits import ROOMS, rooms_of
 from sgg_ros.search.priors.room_kinds import room_kinds
 

@@ -2,8 +2,8 @@
 
 import pomdp_py
 
-from sgg_ros.search.decision import Look
-from sgg_ros.search.model import Searcher
+from sgg_ros.search.pomdp.agent import Searcher
+from sgg_ros.search.pomdp.problem import Look
 
 
 class Solver(pomdp_py.Planner):

@@ -3,8 +3,8 @@
 import numpy as np
 
 from sgg_ros.arrays import Floats, Ints
-from sgg_ros.search.decision import Decision, Look
-from sgg_ros.search.model import Searcher
+from sgg_ros.search.pomdp.agent import Searcher
+from sgg_ros.search.pomdp.problem import Decision, Look
 from sgg_ros.search.solvers import Solver
 from sgg_ros.search.solvers.floor_cover import floor_cover, look_around
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from sgg_ros.arrays import Ints, Mask
-from sgg_ros.search.decision import Decision, Look
-from sgg_ros.search.routes import ONWARD, count_bits
+from sgg_ros.search.pomdp.problem import Decision, Look
+from sgg_ros.search.pomdp.routes import ONWARD, count_bits
 
 _SHARE = 0.95
 _TABLE_M = 0.8

@@ -6,9 +6,9 @@ far from where it has done so before, and with no frontier left takes the look t
 
 import numpy as np
 
-from sgg_ros.search.decision import Decision, Look
-from sgg_ros.search.model import Searcher
-from sgg_ros.search.routes import ONWARD
+from sgg_ros.search.pomdp.agent import Searcher
+from sgg_ros.search.pomdp.problem import Decision, Look
+from sgg_ros.search.pomdp.routes import ONWARD
 from sgg_ros.search.solvers import Solver
 from sgg_ros.search.solvers.floor_cover import look_around
 

@@ -14,8 +14,8 @@ import numpy as np
 import pomdp_py
 
 from sgg_ros.arrays import Floats, Ints
-from sgg_ros.search.decision import PATIENCE_S, Decision, Look
-from sgg_ros.search.model import SEEN, Searcher, Seen
+from sgg_ros.search.pomdp.agent import SEEN, Searcher, Seen
+from sgg_ros.search.pomdp.problem import PATIENCE_S, Decision, Look
 from sgg_ros.search.solvers import Solver
 from sgg_ros.search.solvers.floor_cover import floor_cover, look_around
 from sgg_ros.search.solvers.pouct import planned

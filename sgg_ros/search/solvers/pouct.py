@@ -4,8 +4,8 @@ import random
 
 import pomdp_py
 
-from sgg_ros.search.decision import Look
-from sgg_ros.search.model import Searcher
+from sgg_ros.search.pomdp.agent import Searcher
+from sgg_ros.search.pomdp.problem import Look
 from sgg_ros.search.solvers import Solver
 
 _SIMULATIONS = 1000

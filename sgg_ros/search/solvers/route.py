@@ -7,9 +7,9 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from sgg_ros.arrays import Floats, Ints
-from sgg_ros.search import routes
-from sgg_ros.search.decision import Decision, Look
-from sgg_ros.search.model import Searcher
+from sgg_ros.search.pomdp import routes
+from sgg_ros.search.pomdp.agent import Searcher
+from sgg_ros.search.pomdp.problem import Decision, Look
 from sgg_ros.search.solvers import Solver
 
 _FIRST_MOVES = 4

@@ -14,7 +14,7 @@ from nodes.system import in_new_shell
 from sgg_ros.srv import Query, SimStep
 
 from sgg_ros.errors import InputError
-from sgg_ros.nodes.geometry_messages import pose_to_msg, vector_from_msg
+from sgg_ros.nodes.conversions.geometry import pose_to_msg, vector_from_msg
 from sgg_ros.search.robot import Unreachable
 from sgg_ros.sensing.messages import pose_from_msg
 from sgg_ros.sensing.poses import Pose2D

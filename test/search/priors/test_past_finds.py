@@ -9,7 +9,7 @@ from sgg_ros.evaluation.episode import run_episode
 from sgg_ros.fusion import Fusion
 from sgg_ros.graph.graph_file import load_graph, save_graph
 from sgg_ros.graph.scene_graph import PastFind, SceneGraph
-from sgg_ros.search.places import Places
+from sgg_ros.search.environment.place_grid import Places
 from sgg_ros.search.priors.past_finds import PastFinds
 
 WEST_M = (1.5, 3.2)

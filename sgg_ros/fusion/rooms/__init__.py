@@ -1,0 +1,145 @@
+"""The room and building layers: cut from the occupancy map, and named from what is in them."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+import cv2
+import numpy as np
+from pydantic import FiniteFloat, RootModel
+
+from sgg_ros.arrays import Floats
+from sgg_ros.fusion.rooms.segmentation import segment_rooms
+from sgg_ros.graph.local_graph import Relation
+from sgg_ros.graph.scene_graph import Node, RoomName, SceneGraph
+from sgg_ros.graph.vocabulary import common_name, room_signs
+from sgg_ros.sensing.occupancy import OccupancyMap
+from sgg_ros.settings import read_yaml, written_path
+
+_HEIGHT_M = 2.5
+_REACH_M = 0.8
+_UNNAMED = 1.4  # the weight of signs that a name must beat
+_NAMED_BY, _USER = "named_by", "user"
+
+
+def read_room_names(file: str) -> dict[str, tuple[float, float]]:
+    """The setting `room_names`: a point in each room to name."""
+    model = RootModel[dict[str, tuple[FiniteFloat, FiniteFloat]]]
+    return read_yaml(model, written_path(file)).root if file else {}
+
+
+class Rooms:
+    def __init__(self, ids: Iterator[int], names_file: str) -> None:
+        self._ids, self._names = ids, read_room_names(names_file)
+        self._rooms: list[Node] = []
+        self._doors: list[Relation] = []
+        self._building_id: int | None = None
+        self._remembered: list[RoomName] = []
+
+    def restore(self, graph: SceneGraph) -> None:
+        self._rooms = [room for room in graph.layer("room") if len(room.outline) > 2]
+        ids = {room.id for room in self._rooms}
+        self._doors = [
+            r for r in graph.relations if r.predicate == "door to" and {r.subject, r.object} <= ids
+        ]
+        self._building_id = next((node.id for node in graph.layer("building")), None)
+        placed = [(room.label, _inner_point_m(room)) for room in self._rooms if _is_users(room)]
+        self._remembered = [*graph.unplaced_names, *placed]
+        self._take_users_names()
+
+    def cut(self, occupancy: OccupancyMap) -> None:
+        """A room keeps its id while it still holds the middle of its earlier self.
+
+        A user's name goes by its point, which a growing map may reach only later, or give to another room.
+        """
+        floor, before = segment_rooms(occupancy), self._rooms
+        self._rooms = []
+        for outline_m in floor.outlines_m:
+            box_m = np.array([[*outline_m.min(axis=0), 0], [*outline_m.max(axis=0), _HEIGHT_M]])
+            outline = tuple(map(tuple, outline_m.round(2).tolist()))
+            self._rooms.append(Node.around(-1, "room", "room", box_m, 1.0, outline=outline))
+        heirs = dict(zip(self._rooms_at([_inner_point_m(room) for room in before]), before, strict=True))
+        for index, room in enumerate(self._rooms):
+            earlier = heirs.get(index) or replace(room, id=next(self._ids))
+            named = room if _is_users(earlier) else earlier
+            self._rooms[index] = replace(room, id=earlier.id, label=named.label, attributes=named.attributes)
+        joined = sorted({tuple(self._rooms[index].id for index in door.rooms) for door in floor.doors})
+        self._doors = [Relation(one, "door to", other, 1.0) for one, other in joined]
+        self._take_users_names()
+
+    def layers(self, contents: Sequence[Node]) -> tuple[list[Node], list[Relation]]:
+        """The rooms and the building, with the relations that put `contents` in them."""
+        if not self._rooms:
+            return [], []
+        inside = defaultdict(list)
+        for node, index in zip(contents, self._rooms_at([node.position for node in contents]), strict=True):
+            inside[index].append(node)
+        rooms = [_named(room, inside[index]) for index, room in enumerate(self._rooms)]
+        if self._building_id is None:
+            self._building_id = next(self._ids)
+        corners_m = np.vstack([room.outline for room in rooms])
+        box_m = np.array([[*corners_m.min(axis=0), 0], [*corners_m.max(axis=0), _HEIGHT_M]])
+        building = Node.around(self._building_id, "building", "building", box_m, 1.0)
+        relations = [
+            Relation(node.id, "in", room.id, 1.0) for i, room in enumerate(rooms) for node in inside[i]
+        ]
+        return [*rooms, building], [
+            *relations,
+            *self._doors,
+            *(Relation(r.id, "in", building.id, 1.0) for r in rooms),
+        ]
+
+    def unplaced_names(self) -> tuple[RoomName, ...]:
+        placed = {room.label for room in self._rooms if _is_users(room)}
+        return tuple(named for named in self._remembered if named[0] not in placed)
+
+    def _take_users_names(self) -> None:
+        names = [*self._remembered, *self._names.items()]
+        for (name, _), index in zip(names, self._rooms_at([point_m for _, point_m in names]), strict=True):
+            if index >= 0:
+                self._rooms[index] = replace(self._rooms[index], label=name, attributes={_NAMED_BY: _USER})
+
+    def _rooms_at(self, points_m: Sequence[Sequence[float]]) -> list[int]:
+        """The index of the room that each point is deepest in, or nearly in; -1 if none."""
+        xy_m = np.array([point_m[:2] for point_m in points_m]).reshape(-1, 2)
+        rooms, depths_m = [-1] * len(xy_m), [-_REACH_M] * len(xy_m)
+        for index, room in enumerate(self._rooms):
+            outline_m = np.array(room.outline, np.float32)
+            is_near = (xy_m > outline_m.min(axis=0) - _REACH_M) & (xy_m < outline_m.max(axis=0) + _REACH_M)
+            for point in np.flatnonzero(is_near.all(axis=1)).tolist():
+                if (depth_m := cv2.pointPolygonTest(outline_m, xy_m[point].tolist(), True)) > depths_m[point]:
+                    rooms[point], depths_m[point] = index, depth_m
+        return rooms
+
+
+def _is_users(room: Node) -> bool:
+    return room.attributes.get(_NAMED_BY) == _USER
+
+
+def _named(room: Node, contents: Sequence[Node]) -> Node:
+    if _is_users(room):
+        return room
+    name, confidence = _name_for(frozenset(common_name(node.label) for node in contents))
+    return replace(room, label=name, confidence=confidence)
+
+
+@lru_cache(maxsize=1024)
+def _name_for(labels: frozenset[str]) -> tuple[str, float]:
+    odds = {"room": math.exp(_UNNAMED)}
+    for name, signs in room_signs().items():
+        odds[name] = math.exp(math.fsum(signs.get(label, 0) for label in labels))
+    name = max(odds, key=odds.__getitem__)
+    return name, round(odds[name] / sum(odds.values()), 3)
+
+
+def _inner_point_m(room: Node) -> tuple[float, float]:
+    """Its point furthest from the walls, since the centre of an L-shaped room may lie in another."""
+    outline_m = np.array(room.outline, np.float32)
+    grid_m: Floats = np.stack(
+        np.meshgrid(*np.linspace(outline_m.min(axis=0), outline_m.max(axis=0), 12).T), axis=-1
+    )
+    points_m: list[list[float]] = grid_m.reshape(-1, 2).tolist()
+    x_m, y_m = max(points_m, key=lambda point_m: cv2.pointPolygonTest(outline_m, point_m, True))
+    return x_m, y_m

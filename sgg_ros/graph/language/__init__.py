@@ -1,0 +1,1 @@
+"""Reading and writing English about graphs: descriptions, questions and sentences."""

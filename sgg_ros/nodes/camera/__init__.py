@@ -1,0 +1,1 @@
+"""Subscriptions to camera drivers, and the publishing and relaying of frames."""

@@ -1,0 +1,129 @@
+"""Subscriptions to camera drivers, for a thread that wants their newest frames."""
+
+from dataclasses import astuple
+from threading import Event
+from time import monotonic
+from typing import Any
+
+from pydantic import Field, model_validator
+from rclpy.node import Node
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image
+
+from sgg_ros.errors import InputError
+from sgg_ros.nodes import topics
+from sgg_ros.nodes.runtime.endpoints import every, subscribe_to_camera, surviving
+from sgg_ros.nodes.runtime.managed_node import ManagedNode
+from sgg_ros.nodes.runtime.tf_subscriptions import listen_to_tf
+from sgg_ros.sensing.frame import Frame
+from sgg_ros.sensing.lens import info_topic_beside
+from sgg_ros.sensing.live_camera import CameraTopics, LiveCamera
+from sgg_ros.sensing.transforms import TransformBuffer
+from sgg_ros.settings import Settings
+
+_CHECK_S, _SILENT_S = 2.0, 5.0
+
+
+class InputParameters(Settings):
+    color_topics: list[str] = Field(
+        [topics.COLOR],
+        min_length=1,
+        max_length=topics.MOST_CAMERAS,
+        description="Each camera's colour, raw or compressed.",
+    )
+    depth_topics: list[str] = Field(
+        [topics.DEPTH], description="Each camera's depth, raw or compressed; none for a camera without."
+    )
+    camera_info_topics: list[str] = Field(
+        [""], description="Each colour camera's calibration; empty for the camera_info beside its images."
+    )
+    pairing_tolerance_s: float = Field(
+        0.016, ge=0, le=1, description="Largest gap between the stamps of a colour and a depth image."
+    )
+
+    @model_validator(mode="after")
+    def _need_topics_for_each_camera(self) -> "InputParameters":
+        count = len(self.color_topics)
+        if not all(self.color_topics + self.depth_topics):
+            raise ValueError("color_topics and depth_topics cannot hold an empty name")
+        if len(self.depth_topics) != count and self.depth_topics != ["none"]:
+            raise ValueError(f"depth_topics needs a topic, or none, for each of the {count} color_topics")
+        if len(self.camera_info_topics) != count and any(self.camera_info_topics):
+            raise ValueError(f"camera_info_topics needs a topic for each of the {count} color_topics")
+        return self
+
+
+class CameraInputs:
+    """The executor only pairs messages. The caller of `newest` decodes each camera's last pair."""
+
+    def __init__(self, node: Node, parameters: InputParameters) -> None:
+        self._node, self._arrival, self._transforms = node, Event(), TransformBuffer()
+        self._cameras: list[LiveCamera] = []
+        for index in range(len(parameters.color_topics)):
+            self._subscribe(_topics_of(parameters, index), parameters.pairing_tolerance_s)
+        self._tf_timer = every(node, 0.5, self._listen_to_tf_if_needed)
+        self._taken_s: dict[int, float] = {}
+
+    def diagnose(self, node: ManagedNode) -> None:
+        """Have the node say what each camera lacks."""
+        lacks: list[str] = []
+
+        def check() -> None:
+            lacks[:] = [self._lack(index, node.health.is_simulated) for index in range(len(self._cameras))]
+
+        check()
+        every(node, _CHECK_S, check)
+        node.health.watch(lambda: ", and for ".join(filter(None, lacks)))
+
+    def newest(self) -> dict[int, tuple[Frame, Any]]:
+        """Waits. The frame and header of every camera that has a new one, so a fast one starves no other."""
+        frames: dict[int, tuple[Frame, Any]] = {}
+        while not frames:
+            self._arrival.wait()
+            self._arrival.clear()
+            for index, camera in enumerate(self._cameras):
+                with surviving(self._node, f"a frame of {camera.topics.color}"):
+                    if taken := camera.take():
+                        frames[index], self._taken_s[index] = taken, monotonic()
+        return frames
+
+    def _subscribe(self, given: CameraTopics, tolerance_s: float) -> None:
+        node = self._node
+        try:
+            color, info, depth = (name and node.resolve_topic_name(name) for name in astuple(given)[:3])
+        except RuntimeError as error:
+            raise InputError(f"parameters: not a topic name among {astuple(given)[:3]}") from error
+        names = CameraTopics(color, info, depth, depth and node.resolve_topic_name(info_topic_beside(depth)))
+        camera = LiveCamera(names, tolerance_s, self._transforms, self._arrival.set)
+        self._cameras.append(camera)
+        subscribe_to_camera(node, [CameraInfo], given.color_info, camera.add_color_info)
+        subscribe_to_camera(node, [Image, CompressedImage], given.color, camera.add_color)
+        if depth:
+            subscribe_to_camera(node, [Image, CompressedImage], given.depth, camera.add_depth)
+            subscribe_to_camera(
+                node, [CameraInfo], names.depth_info, camera.add_depth_info, lambda: camera.needs_depth_info
+            )
+
+    def _listen_to_tf_if_needed(self) -> None:
+        if any(camera.needs_tf for camera in self._cameras):
+            self._tf_timer.cancel()
+            listen_to_tf(self._node, self._transforms)
+
+    def _lack(self, index: int, is_simulated: bool) -> str:
+        camera = self._cameras[index]
+        complaint = camera.complaint().removeprefix("waiting for ")
+        if index not in self._taken_s:
+            return complaint
+        # A simulated robot that stands sends nothing new.
+        is_resting = is_simulated and self._node.count_publishers(camera.topics.color)
+        if is_resting or monotonic() < self._taken_s[index] + _SILENT_S:
+            return ""
+        return complaint or f"a frame on {camera.topics.color}"
+
+
+def _topics_of(parameters: InputParameters, index: int) -> CameraTopics:
+    color = parameters.color_topics[index]
+    depth, info = (
+        names[index % len(names)] if names else ""
+        for names in (parameters.depth_topics, parameters.camera_info_topics)
+    )
+    return CameraTopics(color, info or info_topic_beside(color), "" if depth == "none" else depth)

@@ -1,0 +1,1 @@
+"""The short-lived nodes through which `sgg-ros` commands reach a running robot."""

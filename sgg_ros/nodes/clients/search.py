@@ -1,0 +1,117 @@
+"""Sends one goal for `sgg-ros search --robot`."""
+
+from base64 import b64encode
+from pathlib import Path
+from time import monotonic
+from typing import Any
+
+from action_msgs.msg import GoalStatusArray
+from rclpy.action import ActionClient
+from rclpy.node import Node
+
+import sgg_ros.action as action
+from sgg_ros.errors import Fault, InputError
+from sgg_ros.graph.enrolled import enrolled_things, mentioned
+from sgg_ros.nodes import topics
+from sgg_ros.nodes.clients.command_node import run, say, spin_until, when_interrupted
+from sgg_ros.nodes.conversions.examples import photos_to_msg, shown_to_msg
+from sgg_ros.nodes.conversions.geometry import vector_from_msg
+from sgg_ros.nodes.conversions.search import GoalMessage, ResultMessage, goal_to_msg
+from sgg_ros.nodes.diagnostics.discovery_hints import ACTION_STATUS, instead_of_topic
+from sgg_ros.nodes.diagnostics.peers import Newcomers
+from sgg_ros.nodes.runtime.action_goal import Errand
+from sgg_ros.sensing.messages import pose_from_msg
+from sgg_ros.sensing.photos import read_photos
+
+_SERVER_WITHIN_S = 10.0
+_CANCEL_WITHIN_S = 15.0
+
+
+def search(node: Node, request: dict[str, Any]) -> None:
+    goal = goal_to_msg(request["target"], request["within"])
+    goal.planner, goal.reject = request["planner"], request["reject"]
+    goal.like = photos_to_msg(read_photos(list(map(Path, request["like"]))))
+    goal.enrolled = list(map(shown_to_msg, mentioned(enrolled_things(goal.target), goal.target)))
+    say(result=document(result_of(node, goal)))
+
+
+def result_of(node: Node, goal: GoalMessage) -> ResultMessage:
+    client, name = ActionClient(node, action.Search, topics.SEARCH), node.resolve_topic_name(topics.SEARCH)
+    errand = Errand(client, goal, _say_feedback)
+    when_interrupted(errand.call_off)
+    if not spin_until(node, lambda: client.server_is_ready() or errand.is_called_off, _SERVER_WITHIN_S):
+        seen = instead_of_topic(node, name + ACTION_STATUS, [GoalStatusArray], None, {})
+        raise Fault(f"{seen}. Start `ros2 launch sgg_ros search.launch.py sim:=none`")
+    heard_s, planners, has_restarted = monotonic(), Newcomers(node, name + ACTION_STATUS), False
+    while not errand.end:
+        if has_restarted := has_restarted or planners.have_come():
+            errand.call_off()
+        errand.tend()
+        spin_until(node, lambda: errand.end, 0.1)
+        if client.server_is_ready() and not errand.is_called_off:
+            heard_s = monotonic()
+        elif monotonic() > heard_s + _CANCEL_WITHIN_S:
+            break
+    if has_restarted and (errand.result is None or errand.end == "canceled"):
+        raise Fault("planner_node has restarted, or a second has started, which ends the search")
+    if not errand.end:
+        raise Fault(f"{name} no longer answers: check that the robot has stopped")
+    if errand.result is None and not errand.is_called_off:
+        raise Fault(f"{name} has {errand.end} the goal")
+    if errand.result and errand.result.is_bad_goal:
+        raise InputError(errand.result.message)
+    return errand.result or ResultMessage(outcome=ResultMessage.CANCELED, message="cancelled")
+
+
+def _say_feedback(message: Any) -> None:
+    feedback = message.feedback
+    if feedback.waiting_for:
+        say(status=f"waiting for {feedback.waiting_for}")
+    else:
+        say(status=feedback.failure or feedback.reason, elapsed_s=feedback.elapsed_s)
+
+
+def document(result: ResultMessage) -> dict[str, object]:
+    pose = pose_from_msg(result.pose.pose)
+    return {
+        "outcome": result.outcome,
+        "message": result.message,
+        "position": vector_from_msg(result.position.point) if result.outcome == result.FOUND else None,
+        "confidence": result.confidence,
+        "elapsed_s": result.elapsed_s,
+        "path_m": result.path_m,
+        "failed_drives": result.failed_drives,
+        "planner": result.planner,
+        "things": [
+            {
+                "text": thing.text,
+                "found": thing.found,
+                "position": vector_from_msg(thing.position.point) if thing.found else None,
+                "confidence": thing.confidence,
+                "near_misses": [
+                    {
+                        "position": vector_from_msg(miss.position.point),
+                        "confidence": miss.confidence,
+                        "reason": miss.reason,
+                    }
+                    for miss in thing.near_misses
+                ],
+            }
+            for thing in result.things
+        ],
+        "unseen": [
+            {
+                "position": vector_from_msg(spot.position.point)[:2],
+                "area_m2": spot.area_m2,
+                "cause": spot.cause,
+                "above_m": spot.above_m,
+            }
+            for spot in result.unseen
+        ],
+        "pose": (pose.x_m, pose.y_m, pose.yaw_rad) if result.pose.header.frame_id else None,
+        "photo": b64encode(bytes(result.photo.data)).decode(),
+    }
+
+
+if __name__ == "__main__":
+    run(search)

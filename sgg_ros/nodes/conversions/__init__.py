@@ -1,0 +1,1 @@
+"""Conversions between the library's data and ROS messages."""

@@ -1,0 +1,187 @@
+"""Graphs to and from this package's messages.
+
+The library's stamps are float seconds, which lose nanoseconds, so a message's stamp is always given apart.
+"""
+
+import math
+from array import array
+from collections.abc import Collection, Iterable, Mapping
+
+import numpy as np
+from builtin_interfaces.msg import Time
+from geometry_msgs.msg import Point, Vector3
+from std_msgs.msg import Header
+
+import sgg_ros.msg as msg
+from sgg_ros.arrays import Floats
+from sgg_ros.errors import InputError
+from sgg_ros.graph.appearance import embeddings_from
+from sgg_ros.graph.local_graph import LocalGraph, LocalObject, Relation, depth_camera
+from sgg_ros.graph.scene_graph import Node, PastFind, SceneGraph
+from sgg_ros.graph.view import View
+from sgg_ros.nodes.conversions.geometry import frame_of, transform_from_msg, vector_from_msg, xyz
+from sgg_ros.sensing.camera import Camera
+from sgg_ros.sensing.messages import nanoseconds
+
+MAX_LOCAL_OBJECTS = 1000
+_MOST_GRID_ROWS = 800
+
+
+def local_graph_to_msg(graph: LocalGraph, stamp: Time) -> msg.LocalSceneGraph:
+    camera = graph.camera
+    return msg.LocalSceneGraph(
+        header=Header(stamp=stamp, frame_id=graph.frame_id),
+        width=camera.width,
+        height=camera.height,
+        fx=float(camera.fx),
+        fy=float(camera.fy),
+        cx=float(camera.cx),
+        cy=float(camera.cy),
+        objects=[_object_to_msg(thing) for thing in graph.objects],
+        relations=_relations_to_msg(graph.relations),
+        depth=[] if graph.depth_m is None else _flat(graph.depth_m),
+        is_blank=graph.is_blank,
+    )
+
+
+def local_graph_from_msg(graph: msg.LocalSceneGraph) -> LocalGraph:
+    camera = Camera(graph.width, graph.height, graph.fx, graph.fy, graph.cx, graph.cy)
+    grid = depth_camera(camera)
+    if len(graph.objects) > MAX_LOCAL_OBJECTS:
+        raise InputError(f"{len(graph.objects)} objects are more than the limit of {MAX_LOCAL_OBJECTS}")
+    if grid.height > _MOST_GRID_ROWS:
+        raise InputError(f"an image of {camera.width}x{camera.height} is too narrow")
+    if len(graph.depth) not in (0, grid.height * grid.width):
+        raise InputError(f"{len(graph.depth)} depths do not fill a grid of {grid.width}x{grid.height}")
+    depth_m = np.array(graph.depth, np.float32)
+    depth_m[(depth_m <= 0) | np.isinf(depth_m)] = np.nan  # as in a depth image
+    return LocalGraph(
+        nanoseconds(graph.header.stamp) / 1e9,
+        frame_of(graph),
+        camera,
+        tuple(_object_from_msg(index, thing) for index, thing in enumerate(graph.objects)),
+        _relations_from_msg(graph.relations, range(len(graph.objects))),
+        depth_m.reshape(grid.height, grid.width) if graph.depth else None,
+        graph.is_blank,
+    )
+
+
+def view_from_msg(view: msg.View) -> View:
+    frame_of(view)
+    return View(local_graph_from_msg(view.graph), transform_from_msg(view.map_from_camera))
+
+
+def scene_graph_to_msg(graph: SceneGraph, stamp: Time) -> msg.SceneGraph:
+    return msg.SceneGraph(
+        header=Header(stamp=stamp, frame_id=graph.frame_id),
+        nodes=[node_to_msg(node) for node in graph.nodes],
+        relations=_relations_to_msg(graph.relations),
+        finds=[past_find_to_msg(find) for find in graph.finds],
+    )
+
+
+def scene_graph_from_msg(graph: msg.SceneGraph) -> SceneGraph:
+    nodes = tuple(_node_from_msg(node) for node in graph.nodes)
+    relations = _relations_from_msg(graph.relations, {node.id for node in nodes})
+    return SceneGraph(frame_of(graph), nodes, relations, finds=tuple(map(past_find_from_msg, graph.finds)))
+
+
+def past_find_to_msg(find: PastFind) -> msg.PastFind:
+    return msg.PastFind(label=find.label, position=Point(**xyz(find.position)))
+
+
+def past_find_from_msg(find: msg.PastFind, seen_as: str = "") -> PastFind:
+    return PastFind(find.label, vector_from_msg(find.position), seen_as).checked()
+
+
+def node_to_msg(node: Node) -> msg.SceneNode:
+    return msg.SceneNode(
+        id=int(node.id),
+        layer=node.layer,
+        label=node.label,
+        position=Point(**xyz(node.position)),
+        size=Vector3(**xyz(node.size)),
+        confidence=float(node.confidence),
+        last_seen_s=float(node.last_seen_s),
+        attributes=_attributes_to_msg(node.attributes),
+        uncertainty_m=float(node.uncertainty_m),
+        outline=[float(side_m) for corner in node.outline for side_m in corner],
+    )
+
+
+def _node_from_msg(node: msg.SceneNode) -> Node:
+    if len(node.outline) % 2:
+        raise InputError(f"node {node.id} needs x, y for each corner")
+    attributes = _attributes_from_msg(node.attributes)
+    return Node(
+        node.id,
+        node.layer,
+        node.label,
+        vector_from_msg(node.position),
+        vector_from_msg(node.size),
+        node.confidence,
+        node.last_seen_s,
+        attributes,
+        node.uncertainty_m,
+        tuple(zip(node.outline[::2], node.outline[1::2], strict=True)),
+    ).checked()
+
+
+def _object_to_msg(thing: LocalObject) -> msg.LocalObject:
+    labels = sorted(thing.scores, key=thing.scores.__getitem__, reverse=True)
+    return msg.LocalObject(
+        labels=labels,
+        scores=[float(thing.scores[label]) for label in labels],
+        box=np.array(thing.box, float),
+        points=_flat(thing.points_m),
+        attributes=_attributes_to_msg(thing.attributes),
+        embedding=[] if thing.embedding is None else _flat(thing.embedding),
+    )
+
+
+def _object_from_msg(index: int, thing: msg.LocalObject) -> LocalObject:
+    has_labels = 0 < len(thing.labels) == len(thing.scores) and all(thing.labels)
+    if not (has_labels and all(0 <= score <= 1 for score in thing.scores)):
+        raise InputError(f"object {index} needs labels, each with a score from 0 to 1")
+    points_m = np.array(thing.points, np.float32)
+    if len(points_m) % 3 or not (np.isfinite(points_m).all() and np.isfinite(thing.box).all()):
+        raise InputError(f"object {index} needs a finite box and finite x, y, z for each point")
+    return LocalObject(
+        index,
+        dict(zip(thing.labels, thing.scores, strict=True)),
+        tuple(thing.box.tolist()),
+        points_m.reshape(-1, 3),
+        _attributes_from_msg(thing.attributes),
+        embeddings_from(thing.embedding, f"object {index}")[0] if thing.embedding else None,
+    )
+
+
+def _relations_to_msg(relations: Iterable[Relation]) -> list[msg.Relation]:
+    return [
+        msg.Relation(
+            subject_id=int(each.subject),
+            predicate=each.predicate,
+            object_id=int(each.object),
+            score=float(each.score),
+        )
+        for each in relations
+    ]
+
+
+def _relations_from_msg(relations: Collection[msg.Relation], ids: Collection[int]) -> tuple[Relation, ...]:
+    for each in relations:
+        if each.subject_id not in ids or each.object_id not in ids or not math.isfinite(each.score):
+            raise InputError(f"relation {each.predicate!r} needs a finite score and two ids of its graph")
+    return tuple(Relation(each.subject_id, each.predicate, each.object_id, each.score) for each in relations)
+
+
+def _attributes_to_msg(attributes: Mapping[str, str]) -> list[msg.Attribute]:
+    return [msg.Attribute(name=name, value=value) for name, value in attributes.items()]
+
+
+def _attributes_from_msg(attributes: Iterable[msg.Attribute]) -> dict[str, str]:
+    return {each.name: each.value for each in attributes}
+
+
+def _flat(values: Floats) -> "array[float]":
+    return array("f", values.astype(np.float32).tobytes())

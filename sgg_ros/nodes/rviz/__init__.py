@@ -1,0 +1,1 @@
+"""What RViz shows of the graph and of a search."""

@@ -1,0 +1,1 @@
+"""The action `sgg/search`: its server, and what a search needs of the other nodes."""

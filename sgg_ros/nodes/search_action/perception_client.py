@@ -1,0 +1,43 @@
+"""The planner's way of telling perception what a search is for."""
+
+from uuid import uuid4
+
+from std_msgs.msg import String
+
+import sgg_ros.msg as msg
+from sgg_ros.errors import InputError
+from sgg_ros.nodes import topics
+from sgg_ros.nodes.conversions.examples import example_from_msg, shown_to_msg
+from sgg_ros.nodes.conversions.search import labels_from_msg
+from sgg_ros.nodes.runtime.endpoints import LATCHED
+from sgg_ros.nodes.runtime.waiting import Inbox, Latest
+from sgg_ros.search import Target
+
+
+class Briefing:
+    """The topics are latched, so a perception that restarts is briefed again."""
+
+    def __init__(self, inbox: Inbox) -> None:
+        self.labels = Latest(inbox, msg.Labels, topics.LABELS, labels_from_msg)
+        self._examples = Latest(inbox, msg.Examples, topics.EXAMPLES, lambda examples: examples)
+        self._target = inbox.node.create_publisher(String, topics.TARGET, LATCHED)
+        self._like = inbox.node.create_publisher(msg.Like, topics.LIKE, LATCHED)
+        self._like.publish(msg.Like())  # a predecessor may have died in a search
+
+    def begin(self, target: Target) -> Target:
+        """Waits until perception is looking for it. Returns it with the examples of what was shown."""
+        if target.shown:
+            like = msg.Like(id=uuid4().hex, things=list(map(shown_to_msg, target.shown)))
+            self._like.publish(like)
+            answer = self._examples.wait(lambda examples: examples.id == like.id)
+            if answer.error or len(answer.examples) != len(like.things):
+                raise InputError(answer.error or f"{topics.EXAMPLES} must have an example for each thing")
+            target = target.with_examples(list(map(example_from_msg, answer.examples)))
+        self._target.publish(String(data=", ".join(target.prompts)))
+        words = {thing.label for thing in target.things if not thing.shown}
+        self.labels.wait(lambda labels: not labels.takes_prompts or words <= set(labels.labels))
+        return target
+
+    def end(self) -> None:
+        self._target.publish(String())
+        self._like.publish(msg.Like())

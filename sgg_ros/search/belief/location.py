@@ -1,0 +1,133 @@
+"""Where one thing is: a prior from today's graph, times the likelihood of every look so far."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from sgg_ros.arrays import Floats, Ints, compiled
+from sgg_ros.graph.appearance import Example
+from sgg_ros.graph.view import View
+from sgg_ros.graph.vocabulary import kind_of
+from sgg_ros.search.belief.hypotheses import VIEWPOINTS_APART_M, Candidates
+from sgg_ros.search.environment.elevation_map import Terrain
+from sgg_ros.search.environment.map_updates import Carry
+from sgg_ros.search.environment.place_grid import LAYERS, LOW_LAYERS
+from sgg_ros.search.pomdp.observation_model import FURTHEST_M, HIDDEN_M, Sensor, miss_chance
+
+_ABSENT_PRIOR = 0.1
+_SAME_SPOT_M = VIEWPOINTS_APART_M - 0.05
+_SPOTS_KEPT = 4  # for each place: the latest spot, and the three with the strongest looks
+
+
+@dataclass(frozen=True, eq=False)
+class Posterior:
+    """The belief at one decision.
+
+    `places` (cells, LAYERS) has the chance of each place that the camera can still be brought to see, and
+    `unexplored` that of the floor beyond the frontiers. For a thing in those places, `unsearched` is the
+    chance that the looks so far would have missed it, and `unseen` the chance that none had a clear view.
+    `missed` is as `unsearched` for a thing anywhere in the building, also where the camera cannot see.
+    """
+
+    places: Floats
+    unsearched: float
+    unseen: float
+    missed: float
+    unexplored: float = 0.0
+
+    @property
+    def absent(self) -> float:
+        """The chance that the thing is not in the building."""
+        return _ABSENT_PRIOR / (_ABSENT_PRIOR + (1 - _ABSENT_PRIOR) * self.missed)
+
+
+class Belief:
+    """`strength` is that of all looks at each place (see `Sensor`)."""
+
+    def __init__(self, label: str, terrain: Terrain, sensor: Sensor, example: Example | None = None) -> None:
+        self.sensor, self._terrain = sensor, terrain
+        self.candidates = Candidates(label, sensor, terrain, example)
+        self._clear = sensor.strength(min(kind_of(label).clear_range_m, 0.99 * FURTHEST_M))
+        self._forget()
+
+    def move(self, carry: Carry) -> None:
+        """After the terrain's."""
+        strength, spot_m, spot_strength = self.strength, self._spot_m, self._spot_strength
+        self._forget()
+        carry.copy(strength, self.strength)
+        carry.copy(spot_strength, self._spot_strength)
+        carry.copy_points(spot_m, self._spot_m)
+        self.candidates.move(carry.drift)
+
+    def _forget(self) -> None:
+        self.strength = np.zeros((self._terrain.places.count, LAYERS))
+        self._spot_m = np.full((len(self.strength), LAYERS * _SPOTS_KEPT, 2), np.inf, np.float32)
+        self._spot_strength = np.zeros(self._spot_m.shape[:2], np.float32)
+
+    def update(self, view: View) -> None:
+        """After the terrain's."""
+        self.candidates.update(view)
+        cells = self._terrain.in_view
+        points_m = self._terrain.points_m.take(cells, axis=0).reshape(-1, 3)
+        visible = np.flatnonzero(view.free_behind_m(points_m) > -HIDDEN_M)
+        x_m, y_m, z_m = (points_m.take(visible, axis=0) - view.eye_m).T
+        strength = self.sensor.strength(np.sqrt(x_m * x_m + y_m * y_m + z_m * z_m))
+        places = cells[visible // LAYERS] * LAYERS + visible % LAYERS
+        spots = self._spot_strength.reshape(-1, _SPOTS_KEPT), self._spot_m.reshape(-1, _SPOTS_KEPT, 2)
+        _add_look(places, strength, view.eye_m[0], view.eye_m[1], self.strength.reshape(-1), *spots)
+
+    def biased_by(self, prior: Floats, beyond: float = 0.0, observable: Floats | float = 1.0) -> Posterior:
+        """`prior` weighs each place. It is applied afresh each time, so no evidence is counted twice.
+
+        `beyond` is the share of the prior that lies past the frontiers instead. `observable` is the chance
+        that the camera can be brought to see each place.
+        """
+        everywhere = prior * miss_chance(self.strength)
+        # A place that cannot be seen counts as missed, unless there is probably no such place.
+        is_real = self._terrain.may_hold[:, None] | (np.arange(LAYERS) >= LOW_LAYERS)
+        counted = np.where(is_real, 1.0, observable)
+        missed = float(np.vdot(everywhere, counted) / whole) if (whole := np.vdot(prior, counted)) else 1.0
+        places, prior = everywhere * observable, prior * observable
+        before = max(float(prior.sum()), 1e-30)
+        unsearched = float(places.sum()) / before if prior.any() else 1.0
+        # High places are in the picture only from afar, so no view of them is ever clear.
+        is_unseen = self.strength[:, :LOW_LAYERS] < self._clear
+        unseen = float(prior[:, :LOW_LAYERS][is_unseen].sum()) / before
+        mapped, unmapped = (1 - _ABSENT_PRIOR) * (1 - beyond), (1 - _ABSENT_PRIOR) * beyond
+        total = mapped * unsearched + unmapped + _ABSENT_PRIOR
+        return Posterior(
+            places * (mapped / before / total),
+            unsearched,
+            unseen,
+            min(beyond + (1 - beyond) * missed, 1.0),
+            unmapped / total,
+        )
+
+
+@partial(compiled, exact=True)
+def _add_look(
+    places: Ints,
+    added: Floats,
+    x_m: float,
+    y_m: float,
+    strength: Floats,
+    spot_strength: Floats,
+    spots_m: Floats,
+) -> None:
+    """Looks from one spot fail together, so only the best of them counts, also after a return to it."""
+    for index, place in enumerate(places):
+        spot, is_known = 0, False
+        for other in range(_SPOTS_KEPT):
+            if (spots_m[place, other, 0] - x_m) ** 2 + (
+                spots_m[place, other, 1] - y_m
+            ) ** 2 < _SAME_SPOT_M**2:
+                spot, is_known = other, True
+                break
+            if spot_strength[place, other] < spot_strength[place, spot]:
+                spot = other
+        if not is_known:
+            spots_m[place, spot, 0], spots_m[place, spot, 1], spot_strength[place, spot] = x_m, y_m, 0.0
+        before = spot_strength[place, spot]
+        spot_strength[place, spot] = max(added[index], before)
+        strength[place] += spot_strength[place, spot] - before

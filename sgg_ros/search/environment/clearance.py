@@ -1,0 +1,118 @@
+"""Where the robot's whole body fits. A lidar map shows a table's legs, but not its top."""
+
+import math
+
+import cv2
+import numpy as np
+
+from sgg_ros.arrays import Floats, Ints, Mask
+from sgg_ros.graph.local_graph import depth_camera
+from sgg_ros.graph.view import View
+from sgg_ros.search.environment.map_updates import Carry
+from sgg_ros.search.environment.people import shows_people
+from sgg_ros.sensing.occupancy import OccupancyMap
+from sgg_ros.sensing.robot_profile import RobotProfile
+
+RANGE_M = 3.5  # beyond it, the depth grid is too coarse to show a table's edge
+_LOWEST_M = 0.08  # depth noise on the floor; Nav2 answers for what is lower
+_TILT_ERROR = 0.035  # radians, by which a poorly mounted camera may see the floor rise
+_SEAT_M = 0.4  # the usual height of the lowest overhang: a seat, a bed or a coffee table
+_ABOVE_CAMERA_M = 0.05  # the camera's own housing
+_MARGIN_M = 0.075  # around the robot's radius: a cell and a half of the usual map
+_BEARINGS = 40  # two columns of the depth grid each
+_MIN_POINTS = 12  # with depth along one bearing, out of about 120
+_UNSEEN, _FREE, _BLOCKED = range(3)
+
+
+class Clearance:
+    """A grid of the columns of space that the robot's body would fill.
+
+    A column is free once depth has shown it empty, or the robot has stood in it. `min_range_m` is how far
+    from a position the camera must be to show it free.
+    """
+
+    def __init__(self, occupancy: OccupancyMap, profile: RobotProfile) -> None:
+        self._profile = profile
+        self._height_m = max(profile.camera_height_m + _ABOVE_CAMERA_M, _SEAT_M - 0.1)
+        down_rad = math.radians(profile.camera_tilt_deg) + math.atan2(
+            profile.camera.height / 2, profile.camera.fy
+        )
+        self._nearest_m = max(profile.camera_height_m - _SEAT_M, 0) / math.tan(np.clip(down_rad, 0.3, 1.5))
+        self.min_range_m = self._nearest_m + profile.radius_m + _MARGIN_M
+        self._lay_out(occupancy)
+
+    def move(self, carry: Carry, occupancy: OccupancyMap) -> None:
+        """Carry what depth has shown over to a newer map."""
+        grid, columns = self._grid, self._columns
+        self._lay_out(occupancy)
+        carry.copy_marks(grid, columns, self._grid, self._columns)
+
+    def _lay_out(self, occupancy: OccupancyMap) -> None:
+        self._grid, self._columns = occupancy, np.full(occupancy.cells.shape, _UNSEEN, np.uint8)
+        self._body = _disc(self._profile.radius_m / occupancy.resolution_m)
+        self._body_with_margin = _disc((self._profile.radius_m + _MARGIN_M) / occupancy.resolution_m)
+
+    def update(self, view: View, xy_m: Floats) -> None:
+        """Take in a view, and the robot's position."""
+        assert view.graph.depth_m is not None
+        pixels = np.flatnonzero(np.isfinite(view.graph.depth_m))
+        points_m, depths_m = view.cloud_m.reshape(-1, 3).take(pixels, axis=0), view.graph.depth_m.take(pixels)
+        is_obstacle = (points_m[:, 2] > _LOWEST_M + _TILT_ERROR * depths_m) & (
+            points_m[:, 2] < self._height_m
+        )
+        self._mark_free(view, self._free_ranges_m(view, points_m, is_obstacle, view.is_level.take(pixels)))
+        is_obstacle &= (depths_m < RANGE_M) & ~shows_people(view).take(pixels)
+        self._columns.flat[self._indices(self._grid.cell_of(points_m[is_obstacle, :2]))] = _BLOCKED
+        self._columns.flat[self._indices(self._grid.cell_of(xy_m) + self._body)] = _FREE
+
+    def check(self, xy_m: Floats) -> tuple[Mask, Mask]:
+        """For (N, 2) positions: whether the robot may be sent there, and whether it surely does not fit."""
+        cells = self._grid.cell_of(xy_m)[:, None]
+        is_blocked = self._columns.take(self._indices(cells + self._body_with_margin)).max(axis=1) == _BLOCKED
+        is_seen = self._columns.take(self._indices(cells + self._body)).min(axis=1) > _UNSEEN
+        return is_seen & ~is_blocked, is_blocked
+
+    def is_safe(self, xy_m: Floats) -> bool:
+        return bool(self.check(xy_m[None])[0][0])
+
+    def _indices(self, cells: Ints) -> Ints:
+        return np.asarray(np.ravel_multi_index((cells[..., 0], cells[..., 1]), self._columns.shape, "clip"))
+
+    @staticmethod
+    def _free_ranges_m(view: View, points_m: Floats, is_obstacle: Mask, is_level: Mask) -> Floats:
+        """Along each bearing, space is free up to the nearest obstacle, as in a laser scan."""
+        edges_rad, (x_m, y_m, z_m) = _sector_edges_rad(view), (points_m - view.eye_m).T
+        ranges_m = np.hypot(x_m, y_m)
+        # Rows meet a top far apart, so its edge may be nearer than the first point on it.
+        gaps_m = is_level * ranges_m**2 / (depth_camera(view.graph.camera).fy * np.maximum(-z_m, 0.1))
+        sectors = (np.arctan2(y_m, x_m) - edges_rad[0]) % math.tau / (edges_rad[1] - edges_rad[0])
+        sectors = np.minimum(sectors.astype(int), _BEARINGS)
+        free_m = np.zeros(_BEARINGS + 1)
+        np.maximum.at(free_m, sectors, np.minimum(ranges_m, RANGE_M))
+        np.minimum.at(free_m, sectors[is_obstacle], (ranges_m - gaps_m)[is_obstacle])
+        return np.where(np.bincount(sectors, minlength=len(free_m)) < _MIN_POINTS, 0, free_m)[:-1]
+
+    def _mark_free(self, view: View, free_m: Floats) -> None:
+        edges = np.exp(1j * _sector_edges_rad(view))
+        far_m = np.repeat(free_m.clip(self._nearest_m), 2) * np.repeat(edges, 2)[1:-1]
+        outline_m = np.concatenate([far_m, self._nearest_m * edges[::-1]])
+        corners = self._grid.coordinates(np.column_stack([outline_m.real, outline_m.imag]) + view.eye_m[:2])
+        low, high = corners.min(axis=0).astype(int).clip(0), (corners.max(axis=0).astype(int) + 1).clip(0)
+        window = self._columns[low[0] : high[0], low[1] : high[1]]
+        if window.size:
+            wedge = np.zeros(window.shape, np.uint8)
+            cv2.fillPoly(wedge, [((corners - low - 0.5)[:, ::-1] * 16).astype(np.int32)], _FREE, shift=4)
+            np.maximum(window, wedge, out=window)
+
+
+def _sector_edges_rad(view: View) -> Floats:
+    """The bearings in the map that divide the picture's width into sectors."""
+    half_rad = math.atan2(view.graph.camera.width / 2, view.graph.camera.fx)
+    ahead_rad = math.atan2(view.map_from_camera[1, 2], view.map_from_camera[0, 2])
+    return ahead_rad + np.linspace(-half_rad, half_rad, _BEARINGS + 1)
+
+
+def _disc(radius: float) -> Ints:
+    """(N, 2) offsets of the cells within a radius, in cells."""
+    offsets = np.argwhere(np.ones((2 * math.ceil(radius) + 1,) * 2)) - math.ceil(radius)
+    return np.asarray(offsets[np.hypot(*offsets.T) < radius])

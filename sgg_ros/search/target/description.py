@@ -1,0 +1,101 @@
+"""One of the things that a search is for, and what fits its description."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from sgg_ros.arrays import Floats
+from sgg_ros.graph.appearance import Example, Shown
+from sgg_ros.graph.local_graph import LocalObject
+from sgg_ros.graph.query import Description, Matcher
+from sgg_ros.graph.scene_graph import SceneGraph
+from sgg_ros.graph.spatial import NEAR_M
+from sgg_ros.graph.vocabulary import room_signs
+from sgg_ros.search.environment.place_grid import Places
+from sgg_ros.sensing.poses import gap_to_box_m
+
+_SAME_M, _AS_NEAR_M = 0.3, 0.05
+_AT_THE_LANDMARK = 6.0
+_REACH_M = {"next to": 0.6, "near": NEAR_M}  # from a landmark's box to the middle of a cell, by predicate
+_IN_LINE_M = 0.15  # that reach for the other predicates: about one cell
+_NAMELESS_ROOM = 0.1
+_SETTLED_NAME = 0.6  # a sink alone makes a room a bathroom, but with less confidence than this
+NAMELESS = "thing"
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """`label` is the detector's. `text` is what it is called in results.
+
+    One particular thing is `shown` in photos, and gets its `example` once perception has looked at those.
+    """
+
+    text: str
+    label: str
+    description: Description
+    shown: Shown | None = field(default=None, repr=False)
+    example: Example | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def is_plain(self) -> bool:
+        """Any instance will do."""
+        return not self.description.clauses and not self.description.subject.adjectives
+
+    @property
+    def is_nameless(self) -> bool:
+        """Only its photos say what it is, so its label ties it to no other search."""
+        return self.label == NAMELESS
+
+    def is_called(self, words: Collection[str]) -> bool:
+        return self.label in words or bool(self.shown and self.shown.name in words)
+
+    def seen_as(self, thing: LocalObject) -> str:
+        """The detector's own label for a thing that was recognised by its photos alone; otherwise empty."""
+        others = thing.scores.keys() - {self.label} if self.example and not self.example.has_class else ()
+        return max(sorted(others), key=thing.scores.__getitem__, default="")
+
+    def mismatch(self, position_m: Floats, graph: SceneGraph) -> str:
+        """What does not fit about the thing there, such as "it is blue"; empty if it fits the description.
+
+        A neighbour that fits won't do.
+        """
+        if self.is_plain:
+            return ""
+        matcher = Matcher(self.description, graph)
+        nodes = [node for node in matcher.candidates() if node.layer == "object"]
+        gaps_m = [float(gap_to_box_m(position_m, node.position, node.size)) for node in nodes]
+        if (least_m := min(gaps_m, default=np.inf)) >= _SAME_M:
+            return "it was not seen well enough to check the description"
+        there = [nodes[index] for index in np.argsort(gaps_m) if gaps_m[index] < least_m + _AS_NEAR_M]
+        return "" if any(map(matcher.fits, there)) else matcher.mismatch(there[0])
+
+    def belies_memory(self, position_m: Floats, seen: LocalObject, memory: SceneGraph) -> bool:
+        """Whether a thing that used to fit now shows another colour. The graph is slow to change its mind."""
+        asked, color = self.description.subject.colors, seen.attributes.get("color")
+        return bool(asked and color and color not in asked) and any(
+            gap_to_box_m(position_m, node.position, node.size) < _SAME_M
+            for node in filter(self.description.subject.describes, memory.objects)
+        )
+
+    def bias(self, places: Places, graph: SceneGraph) -> Floats:
+        """A weight for each cell, from the clauses."""
+        bias, rooms = np.ones(places.count), [room for room in graph.layer("room") if room.outline]
+        for predicate, noun in self.description.clauses:
+            named = [room for room in rooms if noun.describes(room)]
+            if predicate == "in" and rooms and (named or noun.label in room_signs()):
+                # A room gets its name from what is seen in it, so a nameless one may yet prove to be it.
+                chance = np.zeros(places.count)
+                for room in rooms if noun.label in room_signs() else ():
+                    is_open = room.label == "room" or room.confidence < _SETTLED_NAME
+                    chance[places.inside(room.outline)] = _NAMELESS_ROOM * is_open
+                for room in named:
+                    chance[places.inside(room.outline)] = 1
+                bias *= chance
+            else:
+                reach_m = _REACH_M.get(predicate, _IN_LINE_M)
+                is_near = np.zeros(places.count, bool)
+                for node in filter(noun.describes, graph.objects):
+                    is_near |= gap_to_box_m(places.centres_m, node.position[:2], node.size[:2]) < reach_m
+                bias[is_near] *= _AT_THE_LANDMARK
+        return bias

@@ -1,0 +1,118 @@
+"""From what a user types to the things wanted."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from sgg_ros.errors import InputError
+from sgg_ros.graph.appearance import Shown
+from sgg_ros.graph.language.refusals import check_answerable, refuse_as_label
+from sgg_ros.graph.query import SIZES, Description, Noun, parse, phrases, words_of
+from sgg_ros.graph.scene_graph import SceneGraph
+from sgg_ros.graph.vocabulary import Vocabulary, adjectives, common_name, place_names, plain, without_article
+from sgg_ros.search.target.description import NAMELESS, Wanted
+from sgg_ros.sensing.photos import check_count
+
+MAX_THINGS = 10
+_SEPARATOR = re.compile("[,;&\uff0c\u3001]")
+# What a request has beside its things, in `plain` words.
+_FILLER = re.compile(
+    "^(please )?(find( me)?|(look|search) for|where (is|are|s)) "
+    "|^please |(^| )please$| (that|which) (is|are|s)(?= )"
+)
+
+
+def things_named(
+    text: str,
+    known: Vocabulary,
+    graph: SceneGraph,
+    rooms: Sequence[str],
+    room: str,
+    photos: Sequence[bytes],
+    enrolled: Iterable[Shown],
+    any_words: bool,
+) -> tuple[Wanted, ...]:
+    """See `Target.parse`. `room` is the one of `rooms` that they must be in, or empty."""
+    named = {thing.name: thing for thing in reversed(list(enrolled))}  # the first of a name stands
+    vocabulary = Vocabulary([*reversed(named), *known.labels])
+    confined = (("in", Noun(common_name(room))),) if room else ()
+    things: dict[tuple[str, Description], Wanted] = {}
+    parts = _parts(text if plain(text) or not photos else NAMELESS, vocabulary)
+    if photos and len(parts) > 1:
+        raise InputError("photos show one thing; enrol each of several under a name, and ask for the names")
+    for part in parts:
+        asked = _asked(part, graph, vocabulary, rooms, any_words or bool(photos))
+        check_answerable(asked, graph, rooms)
+        _check_landmarks(asked, [*known.labels, *rooms, *(node.label for node in graph.nodes)])
+        label, description = asked.subject.own_label, Description(asked.subject, asked.clauses + confined)
+        called = without_article(part) if asked.clauses or asked.subject.adjectives else label
+        shown = _shown(label, named.get(label), photos, known)
+        things.setdefault((label, description), Wanted(called, label, description, shown))
+    return tuple(things.values())
+
+
+def _asked(
+    text: str, graph: SceneGraph, subjects: Vocabulary, rooms: Sequence[str], any_words: bool
+) -> Description:
+    """With `any_words`, what is not understood becomes a label: the first noun, or else all of it."""
+    new = [phrases(text, words_of(graph)[1])[0], plain(text)] if any_words and plain(text) else []
+    for vocabulary in (subjects, *(Vocabulary([*subjects.labels, without_article(each)]) for each in new)):
+        try:
+            asked = parse(text, graph, vocabulary, rooms)
+        except InputError as error:
+            refusal = error
+        else:
+            if vocabulary is not subjects:
+                refuse_as_label(asked.subject.own_label)
+            return asked
+    raise refusal
+
+
+def _check_landmarks(asked: Description, labels: Iterable[str]) -> None:
+    """A clause can hold only if its noun can come into the graph."""
+    seen = {*place_names(), *map(common_name, labels)}
+    for _, noun in asked.clauses:
+        if noun.label not in seen:
+            raise InputError(f"the detector has no label {noun.own_label!r}; name another landmark, or none")
+
+
+def _shown(label: str, enrolled: Shown | None, photos: Sequence[bytes], known: Vocabulary) -> Shown | None:
+    if enrolled:
+        check_count(len(enrolled.photos) + len(photos))
+        return Shown(label, (*enrolled.photos, *photos), known.find(enrolled.kind) or enrolled.kind)
+    return Shown(label, tuple(photos), "" if label == NAMELESS else label) if photos else None
+
+
+def _parts(text: str, vocabulary: Vocabulary) -> list[str]:
+    """A label may have a comma or an "and" of its own, but "tv, remote" is not a tv remote."""
+    is_label = (label := vocabulary.find(text)) and _SEPARATOR.search(label)
+    parts = []
+    for listing in [text] if is_label else text.split(";"):
+        parts += _with_colors_joined(
+            [
+                plain(part) if vocabulary.find(part) else _FILLER.sub("", plain(part))
+                for piece in ([listing] if is_label else _SEPARATOR.split(listing))
+                for part in ([piece] if vocabulary.find(piece) else re.split(r"(?i)\band\b", piece))
+            ],
+            vocabulary,
+        )
+    if not parts:
+        raise InputError(f"{text!r} names nothing; say what to find, such as 'banana'")
+    if len(parts) > MAX_THINGS:
+        raise InputError(f"a search takes at most {MAX_THINGS} things, not {len(parts)}")
+    return parts
+
+
+def _with_colors_joined(parts: Sequence[str], vocabulary: Vocabulary) -> list[str]:
+    """Mend "orange" and "white bowl", which were one thing. "An orange" and "a white bowl" are two."""
+    wordings = words_of(SceneGraph())[1]
+    joined: list[str] = []
+    for part in filter(None, reversed(parts)):
+        last, noun = part.split()[-1], phrases(joined[0], wordings)[0] if joined else ""
+        following = adjectives().get(noun.partition(" ")[0]) if not vocabulary.find(noun) else None
+        # A size comes before colours, so "orange and large bowl" starts with the fruit.
+        is_a_thing = vocabulary.find(last) and following in SIZES
+        if last in adjectives() and following and not is_a_thing:
+            joined[0] = f"{part} and {joined[0]}"
+        else:
+            joined.insert(0, part)
+    return joined

@@ -1,0 +1,94 @@
+"""The poses that the planner chooses among, and which of them are still worth taking."""
+
+import math
+
+import numpy as np
+from scipy import ndimage
+from scipy.sparse.csgraph import breadth_first_order
+from scipy.spatial import KDTree
+
+from sgg_ros.arrays import Floats, Ints, Mask
+from sgg_ros.errors import Fault, as_fault
+from sgg_ros.search.environment.place_grid import Places
+from sgg_ros.search.viewpoints.roadmap import Roadmap
+from sgg_ros.sensing.floor_plan import FloorPlan
+from sgg_ros.sensing.occupancy import OccupancyMap
+from sgg_ros.sensing.poses import Pose2D, turn_rad
+from sgg_ros.sensing.robot_profile import RobotProfile
+
+BLOCK = 3  # cells of `Places`
+_USABLE_FOV = 0.88
+_SAME_M = 0.35
+
+
+class Viewpoints:
+    """One position in each block of floor, with headings so close that each look spans two steps of them.
+
+    `unseen` (positions, headings) tells whether the sector from each heading to the next is yet to be looked
+    at from there. `in_block` has each block's position, or -1. `missed` marks the positions that the robot
+    failed to drive to, and `barred` those that cannot be used for now, as when a person stands near.
+    """
+
+    def __init__(self, occupancy: OccupancyMap, places: Places, profile: RobotProfile, start: Pose2D) -> None:
+        with as_fault():
+            self.floor = plan = FloorPlan(occupancy, profile.radius_m)
+        nodes = _spread(occupancy, plan, places, profile.radius_m, start)
+        self.positions_m = plan.nodes_m[nodes]
+        self.blocks = places.grid.cell_of(self.positions_m) // BLOCK
+        self.in_block = np.full(np.floor_divide(places.grid.cells.shape, BLOCK) + 1, -1, np.int32)
+        self.in_block[tuple(self.blocks.T)] = np.arange(len(nodes))
+        self._half_fov_rad = math.radians(profile.camera_fov_deg) / 2
+        headings = math.ceil(math.tau / (_USABLE_FOV * self._half_fov_rad))
+        self.yaws_rad = np.arange(headings) * math.tau / headings
+        self.unseen = np.ones((len(nodes), headings), bool)
+        self._ruled_out, self.missed, self.barred = np.zeros((3, len(nodes)), bool)
+        self.roadmap = Roadmap(occupancy, plan, nodes, profile)
+
+    @property
+    def reachable(self) -> Mask:
+        return ~(self._ruled_out | self.barred)
+
+    def at(self, xy_m: Floats) -> Ints:
+        """The position that stands for each of the (N, 2) points, or -1 if none is close."""
+        gaps_m, positions = KDTree(self.positions_m).query(xy_m)
+        return np.where(gaps_m < _SAME_M, positions, -1)
+
+    def take_over(self, earlier: "Viewpoints", heirs: Ints) -> None:
+        """The looks taken on an earlier map. `heirs` has a position here, or -1, for each one there."""
+        is_kept = (heirs >= 0) & ~earlier._ruled_out
+        self.unseen[heirs[is_kept]] = earlier.unseen[is_kept]
+
+    def looked(self, pose: Pose2D) -> None:
+        position, sector_rad = self.roadmap.position_at(pose.xy_m), self.yaws_rad[1]
+        off_rad = np.abs(turn_rad(pose.yaw_rad, self.yaws_rad + sector_rad / 2))
+        self.unseen[position, off_rad < self._half_fov_rad - 0.3 * sector_rad] = False
+
+    def tried(self, position: int, heading: int) -> None:
+        self.unseen[position, [heading - 1, heading]] = False
+
+    def miss(self, positions: int | Ints) -> None:
+        self.rule_out(positions)
+        self.missed[positions] = True
+
+    def rule_out(self, positions: int | Ints) -> None:
+        self._ruled_out[positions], self.unseen[positions] = True, False
+
+
+def _spread(occupancy: OccupancyMap, plan: FloorPlan, places: Places, radius_m: float, start: Pose2D) -> Ints:
+    """In each block, the node with most room around it that can be reached from the start."""
+    first = plan.nearest_node(start.xy_m)
+    if np.linalg.norm(plan.nodes_m[first] - start.xy_m) > 1.0:
+        raise Fault(f"the robot at ({start.x_m:.1f}, {start.y_m:.1f}) is not in the map's free space")
+    nodes = np.sort(breadth_first_order(plan.edges_m, first, return_predecessors=False)).astype(int)
+    nodes_m = plan.nodes_m[nodes]
+    room_m: Floats = ndimage.distance_transform_edt(occupancy.free)[tuple(occupancy.cell_of(nodes_m).T)]
+    room_m = np.minimum(room_m * occupancy.resolution_m, radius_m + 0.2)
+    blocks = places.grid.cell_of(nodes_m) // BLOCK
+    off_centre_m = np.linalg.norm(nodes_m - places.grid.centre_of(blocks * BLOCK + 1), axis=1)
+    order = np.argsort(0.5 * off_centre_m - room_m, kind="stable")
+    return np.sort(nodes[order[first_of_each(blocks[order])]])
+
+
+def first_of_each(squares: Ints) -> Ints:
+    """Where each of the (N, 2) rows and columns first occurs, in order."""
+    return np.sort(np.unique(squares @ (1 << 20, 1), return_index=True)[1])
