@@ -1,9 +1,8 @@
 """`sgg-ros explore`."""
 
 from collections import Counter
-from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, NoReturn
+from typing import Annotated, Any, NoReturn
 
 import typer
 
@@ -54,53 +53,32 @@ def explore(
     settings = load_config(config)
     check_output(out, [world, config, *settings.files()])
 
-    from sgg_ros.evaluation.episode import run_episode
+    from sgg_ros.cli.simulated_search import simulate
     from sgg_ros.graph.graph_file import save_graph
     from sgg_ros.graph.graph_output import GraphOutput
-    from sgg_ros.perception import Perception
-    from sgg_ros.progress import progress
-    from sgg_ros.search import Step
-    from sgg_ros.search.exploration import ANYTHING, ending, exploring
-    from sgg_ros.simulation.looking import looking
-    from sgg_ros.simulation.simulator import Simulator
-    from sgg_ros.simulation.slam import SlamVehicle
-    from sgg_ros.simulation.world import load_world
+    from sgg_ros.search.exploration import ANYTHING, exploration_message
 
-    with progress() as bars:
-        task = bars.add_task("getting ready", total=None)
-        simulator = Simulator(load_world(world), settings.robot, seed)
-        model = Perception(settings.perception) if perception is Detector.model else None
-        look = looking(model, simulator, seed, settings.perception)
-
-        def show(step: Step) -> None:
-            bars.update(task, description=f"exploring: {step.elapsed_s:.0f} s, {simulator.path_m:.1f} m")
-            if step.failure:
-                bars.console.print(f"{step.elapsed_s:5.1f} s  {step.failure}")
-
-        settings = settings.model_copy(update={"search": exploring(settings.search)})
-        vehicle = SlamVehicle(simulator) if no_map else None
-        episode = run_episode(ANYTHING, simulator, look, settings, show, vehicle=vehicle)
-    outcome, message = ending(episode.result)
+    episode = simulate(ANYTHING, world, seed, perception is Detector.model, no_map, settings)
+    outcome, message = episode.result.outcome, exploration_message(episode.result)
     output, saved_to = GraphOutput(out), out
     if outcome == "explored":
         output.finish(episode.graph)
     elif outcome == "timeout":
         save_graph(episode.graph, saved_to := output.progress_path)
-    is_saved = outcome != "failed"
-    result, layers = episode.result, Counter(node.layer for node in episode.graph.nodes)
-    counts = {f"{n}s": layers[n] for n in ("object", "surface", "room")}
-    document = {
-        "outcome": outcome,
+    layers = Counter(node.layer for node in episode.graph.nodes)
+    counts = {f"{layer}s": layers[layer] for layer in ("object", "surface", "room")}
+    result = episode.result.to_json() | {
         "message": message,
-        "elapsed_s": result.elapsed_s,
-        "path_m": result.path_m,
-        "unseen": [asdict(spot) for spot in result.unseen],
-        "failed_drives": result.failed_drives,
-        "graph": str(saved_to) if is_saved else None,
+        "graph": None if outcome == "failed" else str(saved_to),
     }
-    saved = f"{saved_to}: " + ", ".join(f"{count} {name}" for name, count in counts.items())
-    report(as_json, document | counts, [message, *[saved] * is_saved])
-    raise typer.Exit(EXIT_STATUS.get(outcome, 1))
+    _finish(result, f"{saved_to}: " + ", ".join(f"{n} {name}" for name, n in counts.items()), counts, as_json)
+
+
+def _finish(result: dict[str, Any], saved: str, counts: dict[str, int], as_json: bool) -> NoReturn:
+    keys = "outcome", "message", "elapsed_s", "path_m", "unseen", "failed_drives", "graph"
+    lines = [result["message"], *[saved] * bool(result["graph"])]
+    report(as_json, {key: result[key] for key in keys} | counts, lines)
+    raise typer.Exit(EXIT_STATUS.get(result["outcome"], 1))
 
 
 def _with_robot(name: Path, namespace: str, as_json: bool) -> NoReturn:
@@ -110,7 +88,4 @@ def _with_robot(name: Path, namespace: str, as_json: bool) -> NoReturn:
     if name.is_absolute() or ".." in name.parts or not name.name:
         raise InputError(f"--out: with --robot, give a name inside fusion_node's graph_folder, not {name}")
     result = goal_result("explore", {"name": str(name), "namespace": namespace})
-    keys = "outcome", "message", "elapsed_s", "path_m", "unseen", "failed_drives", "graph"
-    document = {key: result[key] for key in keys}
-    report(as_json, document, [result["message"], *[f"graph: {result['graph']}"] * bool(result["graph"])])
-    raise typer.Exit(EXIT_STATUS.get(result["outcome"], 1))
+    _finish(result, f"graph: {result['graph']}", {}, as_json)

@@ -16,7 +16,7 @@ _FIGURES = re.compile(r"[\d.]+")
 
 
 def goal_result(client: str, request: dict[str, object]) -> dict[str, Any]:
-    """It shows the robot's reasons meanwhile."""
+    """Send a goal through one of `nodes.clients`, show the robot's progress, and return the result."""
     result: dict[str, Any] = {}
     told = ""
     for reply in replies(client, request):

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from sgg_ros.graph.scene_graph import SceneGraph
     from sgg_ros.search import Result, Target
 
-_UNSEEN_LISTED = 10
+_UNSEEN_LISTED = 10  # places that are printed; result.json has all
 
 
 def search(
@@ -86,53 +86,22 @@ def search(
     from sgg_ros.search.registry import planner_named
 
     settings = load_config(config)
-    # With its time limit stated, an episode does not run under the limits of an evaluation.
-    chosen = {"time_limit_s": settings.search.time_limit_s} | (
-        {} if planner is None else {"planner": planner}
-    )
-    settings = settings.model_copy(update={"search": settings.search.model_copy(update=chosen)})
+    if planner is not None:
+        chosen = settings.search.model_copy(update={"planner": planner})
+        settings = settings.model_copy(update={"search": chosen})
     planner_named(settings.search.planner)
     memory = load_graph(graph) if graph else None
     if memory and memory.frame_id != "map":
         raise InputError(f"{graph}: its frame is {memory.frame_id!r}, not the simulator's 'map'")
     wanted = _target(text, photos, within, memory, settings, perception)
 
-    from sgg_ros.evaluation.commentary import Commentary
-    from sgg_ros.evaluation.episode import run_episode
-    from sgg_ros.evaluation.episode_report import check_report, graph_file, headline, summary, write_report
-    from sgg_ros.perception import Perception
-    from sgg_ros.progress import progress
-    from sgg_ros.search import Step
-    from sgg_ros.simulation.looking import looking
-    from sgg_ros.simulation.simulator import Simulator
-    from sgg_ros.simulation.slam import SlamVehicle
-    from sgg_ros.simulation.world import load_world
+    from sgg_ros.cli.simulated_search import simulate
+    from sgg_ros.views.search_report import check_report, graph_file, headline, summary, write_report
 
     saved = graph_file(out, graph)
     check_report(out, saved, [world, config, graph, *photos, *settings.files()])
-    with progress() as bars:
-        task = bars.add_task("furnishing the world", total=None)
-        simulator = Simulator(load_world(world), settings.robot, seed)
-        vehicle = SlamVehicle(simulator) if no_map else simulator
-        wanted.check_polygon_on(vehicle.map, may_grow=no_map)
-        bars.update(task, description="loading the detector")
-        model = Perception(settings.perception) if perception is Detector.model else None
-        if model:
-            model.prompt(wanted.prompts)
-            wanted = wanted.with_examples(model.look_for(wanted.shown))
-        look = looking(model, simulator, seed, settings.perception)
-        route, commentary = [simulator.pose], Commentary()
-
-        def show(step: Step) -> None:
-            route.append(step.pose)
-            effort = f"{step.elapsed_s:.0f} s, {simulator.path_m:.1f} m"
-            bars.update(task, description=f"looking for {wanted.text}: {effort}")
-            for line in commentary.on(step):
-                bars.console.print(line)
-
-        episode = run_episode(wanted, simulator, look, settings, show, memory, vehicle)
-        write_report(episode, simulator, route, out, saved)
-
+    episode = simulate(wanted, world, seed, perception is Detector.model, no_map, settings, memory)
+    write_report(episode, out, saved)
     lines = [
         headline(episode),
         *_details(episode.result),
@@ -154,12 +123,13 @@ def _target(
     from sgg_ros.fusion.rooms import read_room_names
     from sgg_ros.graph.enrolled import enrolled_things
     from sgg_ros.perception.detectors.model_card import ModelCard
-    from sgg_ros.search.target import Target, confinement
+    from sgg_ros.search.target import Target
+    from sgg_ros.search.target.region import confinement
     from sgg_ros.sensing.photos import read_photos
 
     room, polygon_m = confinement(within)
     card = ModelCard.of(settings.perception.model) if perception is Detector.model else None
-    target = Target.parse(
+    return Target.parse(
         text,
         card.labels if card else None,
         memory,
@@ -169,10 +139,8 @@ def _target(
         photos=read_photos(photos),
         enrolled=enrolled_things(text),
         any_words=bool(card and card.takes_prompts),
+        takes_photos=card is not None,
     )
-    if target.shown and not card:
-        raise InputError("a search by example needs --perception model: the oracle sees no pixels")
-    return target
 
 
 def _details(result: "Result") -> Iterator[str]:

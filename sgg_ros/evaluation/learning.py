@@ -11,7 +11,7 @@ import numpy as np
 
 from sgg_ros.config import Config
 from sgg_ros.errors import InputError
-from sgg_ros.evaluation.episode import Episode, run_episode
+from sgg_ros.evaluation.search.limits import scored_episode
 from sgg_ros.evaluation.search.scores import cost_ratio
 from sgg_ros.evaluation.search.starts import posed
 from sgg_ros.evaluation.search.targets import label_of, small_things, without
@@ -19,6 +19,7 @@ from sgg_ros.evaluation.search.trial import Trial
 from sgg_ros.evaluation.search.workers import local_workers
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.progress import tracked
+from sgg_ros.simulation.episode import Episode
 from sgg_ros.simulation.homes import generate_home
 from sgg_ros.simulation.homes.moving import Place, moved_to, unlikeliest_tops
 from sgg_ros.simulation.oracle import Oracle
@@ -59,7 +60,7 @@ def live_in(seed: int, config: Config) -> list[tuple[float, bool]]:
 def _search(trial: Trial, memory: SceneGraph, config: Config) -> Episode:
     simulator = trial.simulator(config.robot)
     look = Oracle(simulator, trial.seed, config.perception).local_graph
-    return run_episode(trial.target, simulator, look, config, memory=memory)
+    return scored_episode(trial.target, simulator, look, config, memory=memory)
 
 
 def _trials(seed: int, config: Config) -> Iterator[Trial]:

@@ -20,7 +20,7 @@ from sgg_ros.nodes.runtime.run_files import Run, claim_first_start
 from sgg_ros.nodes.runtime.simulation_guard import SHARED_NAMES, SimulationGuard
 from sgg_ros.nodes.runtime.waiting import Inbox
 from sgg_ros.nodes.search_action.goal_server import GoalServer, Stopped
-from sgg_ros.nodes.search_action.search_runner import Searches
+from sgg_ros.nodes.search_action.search_runner import SearchRunner
 from sgg_ros.search import SearchSettings
 from sgg_ros.search.environment.people import People, PeopleSettings
 from sgg_ros.search.registry import planner_named
@@ -66,7 +66,7 @@ class PlannerNode:
         self._robot = self._robot_on(inbox)
         self._people = People(given.people)
         self._watch = self._people_watch()
-        self._searches = Searches(inbox, self._robot, self._people, given.search, goals.give_feedback)
+        self._searches = SearchRunner(inbox, self._robot, self._people, given.search, goals.give_feedback)
         goals.open(self._searches.vet, self._search, self._searches.finish)
         if given.target and not self._has_driven_before():
             goals.send_to_self(first_goal)

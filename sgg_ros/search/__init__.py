@@ -1,180 +1,139 @@
-"""Target search: look in the likeliest places until the target is confirmed or ruled out."""
+"""The search stage: look in the likeliest places until the target is confirmed or ruled out.
+
+Each view updates `environment/` (what the map and depth show) and `belief/` (where the target may be).
+A prior from `priors/` weighs the places by the scene graph. `planner.py` chooses every goal: it poses a
+`pomdp/` over the `viewpoints/` to a solver from `solvers/`. `termination.py` says how the search ends.
+A new prior or solver is one file in its folder, and a name in `registry.py`.
+"""
 
 import math
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from contextlib import closing
+from dataclasses import dataclass
 
-import numpy as np
-
-from sgg_ros.arrays import Floats
-from sgg_ros.errors import Fault, InputError
-from sgg_ros.graph.scene_graph import PastFind
+from sgg_ros.errors import Fault
 from sgg_ros.graph.view import View
-from sgg_ros.graph.vocabulary import kind_of
-from sgg_ros.search.belief import Quest
-from sgg_ros.search.belief.blind_spots import BlindSpot, blind_spots, high_blind_spots
-from sgg_ros.search.belief.hypotheses import Candidate
-from sgg_ros.search.chart import Mapper
-from sgg_ros.search.cost import Logbook
+from sgg_ros.search.belief.belief_set import BeliefSet
+from sgg_ros.search.cost import CostMeter
+from sgg_ros.search.environment import Environment
+from sgg_ros.search.environment.map_updates import MapSource
 from sgg_ros.search.environment.people import People
-from sgg_ros.search.faults import CameraMonitor, DriveMonitor
-from sgg_ros.search.planner import Plan, Planning
+from sgg_ros.search.exploration import ANYTHING, exploring
+from sgg_ros.search.planner import Plan, Planner
+from sgg_ros.search.registry import planner_named
 from sgg_ros.search.result import Outcome, Result, Step
 from sgg_ros.search.robot import Robot, Unreachable
 from sgg_ros.search.settings import SearchSettings
 from sgg_ros.search.target import Target
+from sgg_ros.search.termination import Termination
+from sgg_ros.search.viewpoints import Viewpoints
 from sgg_ros.sensing.occupancy import OccupancyMap
 from sgg_ros.sensing.robot_profile import RobotProfile
 
-__all__ = ["Mapper", "Result", "Search", "SearchSettings", "Step", "Target"]
+__all__ = ["MapSource", "Result", "RunningSearch", "Search", "SearchSettings", "Step", "Target"]
 
 
+@dataclass(frozen=True)
 class Search:
-    """One search. A target given as text is one of the detector's labels.
+    """What to search for, on which map, and with what kind of robot. A target given as text is one label.
 
-    `slack_m` is how far from a viewpoint the robot may stop. Others may update `people` too.
-    With a `mapper`, the search follows the map as it changes. No goal is over `max_drive_m` away.
+    `slack_m` is how far from its goal the robot may stop, and `max_drive_m` how far away a goal may be.
+    Others may update `people` too. With a `mapper`, the search follows the map as it changes.
     """
 
-    def __init__(
-        self,
-        target: str | Target,
-        occupancy: OccupancyMap,
-        profile: RobotProfile,
-        settings: SearchSettings | None = None,
-        slack_m: float = 0.0,
-        people: People | None = None,
-        mapper: Mapper | None = None,
-        max_drive_m: float = math.inf,
-    ) -> None:
-        self.target = Target.of(target) if isinstance(target, str) else target
-        self.settings, self._profile = settings or SearchSettings(), profile
-        self._planning = Planning(
-            occupancy, profile, self.settings, slack_m, people or People(), mapper, max_drive_m
-        )
-        self._camera, self._drives = CameraMonitor(self.target.sees_furniture), DriveMonitor(slack_m)
-        self._view: View | None = None
-        self.has_begun = False
-        self._found: list[Quest] = []
+    target: str | Target
+    occupancy: OccupancyMap
+    profile: RobotProfile
+    settings: SearchSettings | None = None
+    slack_m: float = 0.0
+    people: People | None = None
+    mapper: MapSource | None = None
+    max_drive_m: float = math.inf
 
     def run(self, robot: Robot, on_step: Callable[[Step], None] = lambda step: None) -> Result:
-        self._robot, self._on_step, self._logbook = robot, on_step, Logbook(robot)
-        self._planning.begin(self.target, robot.pose, self._logbook)
-        self.has_begun = True
-        return self._look_on()
+        return RunningSearch(self, robot, on_step).run()
 
-    def _look_on(self) -> Result:
+
+class RunningSearch:
+    """A search on one robot. After `beliefs.reject()`, another `run` goes on with all that was learned."""
+
+    def __init__(
+        self, search: Search, robot: Robot, on_step: Callable[[Step], None] = lambda step: None
+    ) -> None:
+        self.target = target = Target.of(search.target) if isinstance(search.target, str) else search.target
+        settings = search.settings or SearchSettings()
+        self.settings = settings = exploring(settings) if target is ANYTHING else settings
+        self._robot, self._on_step, self._cost = robot, on_step, CostMeter(robot)
+        self._last_view: View | None = None
+        prior, solver = planner_named(settings.planner)
+        target.check_on(search.occupancy, search.mapper is not None, self._cost.graph())
+
+        environment = Environment(search.occupancy, search.profile, search.people or People(), search.mapper)
+        viewpoints = Viewpoints(environment, robot.pose, search.slack_m, search.max_drive_m)
+        self.beliefs = BeliefSet(target, prior, environment, self._cost.graph, settings)
+        self._planner = Planner(solver, environment, viewpoints, self.beliefs, self._cost)
+        self._termination = Termination(settings, self._cost, target.sees_furniture, search.slack_m)
+        self._environment = environment
+
+    def run(self) -> Result:
+        self._cost.resume()
         plan: Plan | None = Plan((self._robot.pose,), "a first look")
         try:
             while plan:
                 plan = self._follow(plan)
-            if quests := self._planning.open:
-                self._drives.check_end(max(quest.posterior.unseen for quest in quests))
-                self._camera.check_end(self._planning.terrain.places.has_furniture)
+            unseen = [belief.posterior.unseen for belief in self.beliefs.unfound]
+            return self.result(self._termination.outcome(unseen, self._environment.places.has_furniture))
         except Fault as fault:
-            return self.broken_off(str(fault))
-        return self._result("timeout" if self._is_late else "not_found" if self._planning.open else "found")
+            return self.result("failed", str(fault))
 
     def _follow(self, plan: Plan) -> Plan | None:
-        """Go to the plan's goal, unless something on the way changes the plan. Gives the next plan."""
-        robot, planning, start = self._robot, self._planning, self._robot.pose
+        """Drive to the plan's goal, unless a view on the way changes it. Return the next plan, if any."""
+        robot, planner, termination = self._robot, self._planner, self._termination
+        start, views_before = robot.pose, self._cost.views
         try:
-            view = None
             with closing(robot.go_to(plan.goal)) as views:
                 for view in views:
-                    self._take_in(view, plan)
-                    if not planning.open or self._is_late:
+                    self._observe(view, plan)
+                    if not self.beliefs.unfound or termination.is_late:
                         return None
-                    new, drives_on = planning.reconsider(plan, robot.pose)
-                    if not (new and drives_on):
-                        return new
-                    plan = new
-            if view is None:
-                raise Fault("the robot gave no view at its goal")
-            self._drives.arrived(start, plan.goal, robot.pose)
+                    revised, keeps_goal = planner.on_the_way(plan, robot.pose)
+                    if not (revised and keeps_goal):
+                        return revised
+                    plan = revised
+            termination.drives.arrived(start, plan.goal, robot.pose, self._cost.views - views_before)
         except Unreachable as failure:
-            self._drives.fail(plan.goal, failure)
-            self._report(plan, self._drives.last_cause)
-            self._drives.check()
-            return (
-                None if self._is_late else planning.could_not_reach(plan, robot.pose, self._drives.in_doubt)
-            )
-        return planning.arrived(plan, robot.pose)
+            self._report(plan, termination.drives.fail(plan.goal, failure))
+            termination.drives.check()
+            if termination.is_late:
+                return None
+            return planner.after_failure(plan, robot.pose, termination.drives.needs_test_drive)
+        return planner.after_arrival(plan, robot.pose)
 
-    def _take_in(self, view: View, plan: Plan) -> None:
-        if view.graph.depth_m is None and not self._view:
-            raise InputError(f"a search needs depth, and the frames of {view.graph.frame_id!r} have none")
-        pose, sought, self._view = self._robot.pose, self._planning.open, view
-        self._logbook.moved()
-        if self._camera.accepts(view, pose):
-            self._planning.take_in(view, pose)
-        self._found += [quest for quest in sought if quest.find]
+    def _observe(self, view: View, plan: Plan) -> None:
+        pose, self._last_view = self._robot.pose, view
+        self._cost.count_view()
+        if self._termination.camera.accepts(view, pose):
+            self._environment.update(view, pose)
+            self._planner.update(view, pose)
+            self.beliefs.update(view, self._cost.elapsed_s)
         self._report(plan)
 
     def _report(self, plan: Plan, failure: str = "") -> None:
-        if self._view:
-            absent = max(quest.posterior.absent for quest in self._planning.open or self._planning.quests)
-            where = self._logbook.elapsed_s, self._robot.pose, self._view
-            self._on_step(Step(*where, plan.poses, absent, plan.reason, self._drives.failed, failure))
+        if self._last_view:
+            state = self._cost.elapsed_s, self._robot.pose, self._last_view, plan.poses, self.beliefs.absent
+            self._on_step(Step(*state, plan.reason, self._termination.drives.failed, failure))
 
-    def reject(self, labels: Collection[str] = ()) -> None:
-        """Rule out the latest find, or the latest of one of these labels or names."""
-        quest = next((q for q in reversed(self._found) if not labels or q.wanted.is_called(labels)), None)
-        if quest is None or quest.find is None:
-            raise InputError(f"the last search has no find of {' or '.join(labels) or 'anything'} to reject")
-        quest.find.reject()
-        quest.find = None
-        self._found.remove(quest)
-
-    def go_on(self) -> Result:
-        """After `reject`, with all else that has been learned. The time in between does not count."""
-        self._logbook.resume()
-        return self._look_on()
-
-    @property
-    def latest_find(self) -> Candidate | None:
-        return self._found[-1].find if self._found else None
-
-    @property
-    def finds(self) -> list[PastFind]:
-        """Those that stand, for `Fusion.note_find`."""
-        return [
-            PastFind(
-                quest.wanted.label,
-                tuple(quest.find.position_m.astype(float).round(3).tolist()),
-                quest.wanted.seen_as(quest.find.best_sighting.thing),
-            )
-            for quest in self._found
-            if quest.find and not quest.wanted.is_nameless
-        ]
-
-    def belief_map(self) -> tuple[OccupancyMap, Floats]:
-        """A grid, and the chance that the target is in each of its cells, as of the last decision."""
-        places, quests = self._planning.terrain.places, self._planning.open or self._planning.quests
-        chances = (quest.posterior.places.sum(axis=1) / len(quests) for quest in quests)
-        return places.grid, places.on_grid(sum(chances, np.zeros(places.count)))
-
-    @property
-    def _is_late(self) -> bool:
-        return self._logbook.elapsed_s > self.settings.time_limit_s
-
-    def broken_off(self, cause: str) -> Result:
-        """The result of a search that cannot go on. It keeps its finds, its time and its path."""
-        return self._result("failed", cause)
-
-    def _result(self, outcome: Outcome, message: str = "") -> Result:
-        planning, log = self._planning, self._logbook
-        log.moved()
-        log.pause()
-        answers = tuple(quest.answer(is_answered=outcome != "failed") for quest in planning.quests)
-        unseen: tuple[BlindSpot, ...] = ()
-        if outcome == "not_found":
-            quest, eye_m = planning.open[0], self._profile.camera_height_m
-            unseen = blind_spots(planning.terrain, quest.belief.strength, quest.allowed, eye_m)
-            if not kind_of(quest.wanted.label).on_floor:
-                unseen += high_blind_spots(planning.terrain, quest.belief.strength, quest.allowed)
-            unseen = tuple(sorted(unseen, key=lambda spot: -spot.area_m2))
-        decisions_s = tuple(log.decisions_s)
+    def result(self, outcome: Outcome, message: str = "") -> Result:
+        """Stop the clock and sum up. A caller that has broken off `run` gives the outcome and its cause."""
+        cost = self._cost
+        cost.pause()
         return Result(
-            outcome, answers, log.elapsed_s, log.path_m, unseen, decisions_s, self._drives.failed, message
+            "explored" if outcome == "not_found" and self.target is ANYTHING else outcome,
+            self.beliefs.answers(is_answered=outcome in ("found", "not_found", "timeout")),
+            cost.elapsed_s,
+            cost.path_m,
+            self.beliefs.unfound[0].blind_spots() if outcome == "not_found" else (),
+            tuple(cost.decisions_s),
+            self._termination.drives.failed,
+            message,
         )

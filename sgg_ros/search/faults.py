@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from sgg_ros.errors import Fault
+from sgg_ros.errors import Fault, InputError
 from sgg_ros.graph.view import View
 from sgg_ros.search.robot import Unreachable
 from sgg_ros.sensing.poses import Pose2D, turn_rad
@@ -54,6 +54,8 @@ class CameraMonitor:
 
     def accepts(self, view: View, pose: Pose2D) -> bool:
         """Whether the view counts as a look. Raises Fault if the robot must not go on."""
+        if view.graph.depth_m is None and not (self._last_good or self._last_blind):
+            raise InputError(f"a search needs depth, and the frames of {view.graph.frame_id!r} have none")
         if cause := blindness(view, self._last_good):
             self._blindness = f"the frames of {view.graph.frame_id!r} {cause}"
             last, self._last_blind = self._last_blind or pose, pose
@@ -92,20 +94,24 @@ class DriveMonitor:
         self._has_arrived = False
 
     @property
-    def in_doubt(self) -> bool:
+    def needs_test_drive(self) -> bool:
         return self._in_a_row >= _TEST_DRIVE_AFTER
 
-    def arrived(self, start: Pose2D, goal: Pose2D, end: Pose2D) -> None:
+    def arrived(self, start: Pose2D, goal: Pose2D, end: Pose2D, views: int) -> None:
         """Raise Unreachable if a drive that has ended well did not take the robot to its goal."""
+        if not views:
+            raise Fault("the robot gave no view at its goal")
         asked_m, left_m = (math.dist(goal.xy_m, pose.xy_m) - self._slack_m for pose in (start, end))
         if asked_m > _MOVED_M:
             if left_m > _MAX_SHORT_M or math.dist(start.xy_m, end.xy_m) < _MOVED_M / 2:
                 raise Unreachable(f"the drive ended {left_m + self._slack_m:.1f} m short")
             self._in_a_row, self._has_arrived = 0, True
 
-    def fail(self, goal: Pose2D, cause: Unreachable) -> None:
+    def fail(self, goal: Pose2D, cause: Unreachable) -> str:
+        """Count a failed drive, and return a line that tells it."""
         self.failed, self._in_a_row = self.failed + 1, self._in_a_row + 1
         self.last_cause = f"cannot reach ({goal.x_m:.2f}, {goal.y_m:.2f}): {str(cause) or 'there is no way'}"
+        return self.last_cause
 
     def check(self) -> None:
         if self._in_a_row >= _MAX_FAILED_IN_A_ROW:

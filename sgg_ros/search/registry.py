@@ -1,8 +1,5 @@
 """Planners by name. A planner is a prior and a solver, and either may be a user's own."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-
 from sgg_ros.errors import InputError
 from sgg_ros.plugins import class_named
 from sgg_ros.search.priors import Prior
@@ -33,17 +30,9 @@ PLANNERS = {
 }
 
 
-@dataclass(frozen=True)
-class Planner:
-    prior: type[Prior]
-    solver: Callable[[], Solver]
-
-
-def planner_named(name: str) -> Planner:
-    """One of PLANNERS, or PRIOR+SOLVER, where each is a name from above or a user's `module:Class`."""
+def planner_named(name: str) -> tuple[type[Prior], type[Solver]]:
+    """The classes of one of PLANNERS, or of PRIOR+SOLVER, where either may be a user's `module:Class`."""
     parts = [part.strip() for part in PLANNERS.get(name.strip(), name).split("+")]
     if len(parts) != 2:
         raise InputError(f"unknown planner {name!r}; give one of {', '.join(PLANNERS)}, or PRIOR+SOLVER")
-    return Planner(
-        class_named(parts[0], PRIORS, Prior, "prior"), class_named(parts[1], SOLVERS, Solver, "solver")
-    )
+    return (class_named(parts[0], PRIORS, Prior, "prior"), class_named(parts[1], SOLVERS, Solver, "solver"))

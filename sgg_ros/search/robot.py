@@ -13,6 +13,8 @@ class Unreachable(Exception):
 
 
 class Robot(Protocol):
+    """A robot that a search can drive, with the scene graph that its views have built."""
+
     @property
     def pose(self) -> Pose2D: ...
 

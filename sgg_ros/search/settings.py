@@ -6,6 +6,8 @@ from sgg_ros.settings import Settings
 
 
 class SearchSettings(Settings):
+    """Which planner searches, and when it stops."""
+
     planner: str = Field(
         "graph", description="graph, sarp, pouct, coverage, frontier, uniform, static, or PRIOR+SOLVER."
     )

@@ -21,6 +21,11 @@ class Pose2D:
     def xy_m(self) -> Floats:
         return np.array([self.x_m, self.y_m])
 
+    def ahead_to(self, xy_m: Floats) -> "Pose2D":
+        """The pose at a position, facing away from this one."""
+        x_m, y_m = xy_m.tolist()
+        return Pose2D(x_m, y_m, math.atan2(y_m - self.y_m, x_m - self.x_m))
+
     def matrix(self) -> Floats:
         cos, sin = math.cos(self.yaw_rad), math.sin(self.yaw_rad)
         return np.array([[cos, -sin, 0, self.x_m], [sin, cos, 0, self.y_m], [0, 0, 1, 0], [0, 0, 0, 1]])

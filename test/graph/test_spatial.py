@@ -7,12 +7,12 @@ from box_worlds import box, cup, fused, simulator, table, views
 from graph.layered_home import HOME
 
 from sgg_ros.errors import InputError
-from sgg_ros.evaluation.true_graph import true_graph
 from sgg_ros.fusion import Fusion
 from sgg_ros.graph.language.questions import Question
 from sgg_ros.graph.local_graph import Relation
 from sgg_ros.graph.query import query
 from sgg_ros.graph.scene_graph import Node, SceneGraph
+from sgg_ros.simulation.true_graph import true_graph
 
 HOLDS = [
     *(f"cup {words} the table" for words in ("on", "near", "by", "at", "close to", "above", "over")),

@@ -8,7 +8,7 @@ from box_worlds import cup, perfect_look, simulator, table
 
 from sgg_ros.config import Config
 from sgg_ros.errors import InputError
-from sgg_ros.evaluation.episode import run_episode
+from sgg_ros.evaluation.search.limits import scored_episode
 from sgg_ros.graph.appearance import LENGTH, Example, Shown
 from sgg_ros.search import Target
 from sgg_ros.sensing.poses import transform
@@ -69,7 +69,7 @@ def search(likeness_at, label="cup", also=()):
         return replace(graph, objects=tuple(map(embedded, graph.objects)))
 
     target = Target.parse("", photos=[b"1"]).with_examples([Example(label, MINE[None])])
-    return run_episode(target, sim, look, Config(), the_one=sim.truth[-1])
+    return scored_episode(target, sim, look, Config(), the_one=sim.truth[-1])
 
 
 def test_a_thing_with_no_name_teaches_no_other_search():

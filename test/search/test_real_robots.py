@@ -8,7 +8,7 @@ from box_worlds import cup, perfect_look, simulator, table
 
 from sgg_ros.errors import InputError
 from sgg_ros.fusion import Fusion
-from sgg_ros.search import Search
+from sgg_ros.search import RunningSearch, Search
 from sgg_ros.search.robot import Unreachable
 from sgg_ros.simulation.robot import SimulatedRobot
 
@@ -44,7 +44,7 @@ def test_one_second_look_is_enough_for_a_robot_that_stops_short():
     search, robot = facing_a_cup()
     result = search.run(robot)
     assert (result.outcome, len(robot.asked)) == ("found", 1)
-    assert math.dist(*result.find.seen_from_m) >= 0.5
+    assert math.dist(*result.answers[0].find.seen_from_m) >= 0.5
 
 
 def test_a_second_look_that_was_refused_is_not_asked_for_again():
@@ -55,9 +55,10 @@ def test_a_second_look_that_was_refused_is_not_asked_for_again():
 
 def test_a_rejected_find_never_comes_back_and_the_pause_costs_nothing():
     search, robot = facing_a_cup()
-    search.run(robot)
+    running = RunningSearch(search, robot)
+    running.run()
     with pytest.raises(InputError, match="no find of book"):
-        search.reject(["book"])
+        running.beliefs.reject(["book"])
     robot.sim.time_s += 10_000
-    search.reject()
-    assert (search.go_on().outcome, search.latest_find) == ("not_found", None)
+    running.beliefs.reject()
+    assert (running.run().outcome, running.beliefs.latest_find) == ("not_found", None)

@@ -11,13 +11,13 @@ from small_flat import even_flat as flat
 
 from sgg_ros.config import Config
 from sgg_ros.errors import InputError
-from sgg_ros.evaluation.episode import run_episode
+from sgg_ros.evaluation.search.limits import scored_episode
 from sgg_ros.fusion import Fusion
-from sgg_ros.search import Search
-from sgg_ros.search.pomdp.problem import Look
+from sgg_ros.search import RunningSearch, Search
 from sgg_ros.search.priors.uniform import UniformPrior
 from sgg_ros.search.registry import PLANNERS
 from sgg_ros.search.solvers.coverage import CoverageSolver
+from sgg_ros.search.viewpoints.lattice import Look
 from sgg_ros.sensing.occupancy import UNKNOWN, OccupancyMap
 from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.sensing.robot_profile import RobotProfile
@@ -27,7 +27,7 @@ from sgg_ros.simulation.simulator import Simulator
 
 def episode(sim, target="cup", look=None, **search):
     steps = []
-    return run_episode(
+    return scored_episode(
         target, sim, look or (lambda: perfect_look(sim)), Config(search=search), steps.append
     ), steps
 
@@ -190,10 +190,12 @@ def test_a_turned_map_in_a_vast_unknown_is_cropped_and_searched():
     cells = sim.map.cell_of(turned.centre_of(np.moveaxis(np.indices(turned.cells.shape), 0, -1)))
     inside = sim.map.contains(cells)
     turned.cells[inside] = sim.map.cells[tuple(cells[inside].T)]
-    search = Search("cup", turned, sim.profile)
-    result = search.run(SimulatedRobot(sim, lambda: perfect_look(sim), Fusion()))
+    search = RunningSearch(
+        Search("cup", turned, sim.profile), SimulatedRobot(sim, lambda: perfect_look(sim), Fusion())
+    )
+    result = search.run()
     assert result.position[:2] == pytest.approx((10.5, 3.2), abs=0.1)
-    assert max(search.belief_map()[0].cells.shape) * 0.2 < 16
+    assert max(search.beliefs.on_grid()[0].cells.shape) * 0.2 < 16
 
 
 @pytest.mark.parametrize("planner", ["mine:NearTheSink+route", "graph+mine:Greedy"])
@@ -211,8 +213,8 @@ def test_a_finished_search_is_freed_without_waiting_for_the_collector():
     sim = simulator(table(), cup())
     gc.disable()
     try:
-        episode = run_episode("cup", sim, lambda: perfect_look(sim), Config())
-        robot, grid = weakref.ref(episode.robot), weakref.ref(episode.search.belief_map()[0])
+        episode = scored_episode("cup", sim, lambda: perfect_look(sim), Config())
+        robot, grid = weakref.ref(episode.robot), weakref.ref(episode.search.beliefs.on_grid()[0])
         del episode
         assert (robot(), grid()) == (None, None)
     finally:

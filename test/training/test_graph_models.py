@@ -20,8 +20,8 @@ from sgg_ros.graph.room_graph import RoomGraph, room_graphs
 from sgg_ros.graph.scene_graph import Node, SceneGraph
 from sgg_ros.perception.relations.networks import Sizes
 from sgg_ros.perception.relations.networks.iterative import Iterative, IterativeOptions
-from sgg_ros.search.environment.elevation_map import Terrain
-from sgg_ros.search.environment.place_grid import Places
+from sgg_ros.search.environment.elevation_map import ElevationMap
+from sgg_ros.search.environment.place_grid import PlaceGrid
 from sgg_ros.search.priors.context import ContextPrior
 from sgg_ros.search.priors.lagraph import MASK, LaGraph
 from sgg_ros.search.registry import planner_named
@@ -147,18 +147,16 @@ def test_the_planner_looks_where_the_own_home_keeps_it(own_model, label, on_the_
         model = own_model
 
     graph = saved_graph([{"bed": [], "couch": []}])
-    prior = Mine(label, Terrain(Places(even_flat().map)), lambda: graph)
+    prior = Mine(label, ElevationMap(PlaceGrid(even_flat().map)), lambda: graph)
     bed, couch = prior._near_lift()[prior.places.at(np.array([[0.6, 0.6], [1.5, 0.6]]))]
     assert (bed / couch if on_the_bed else couch / bed) > 2
 
 
 @pytest.mark.parametrize("graph", [SceneGraph(), saved_graph(FLAT)])
 def test_the_shipped_model_gives_a_prior_for_a_label_that_it_never_saw(graph):
-    weights = (
-        planner_named("context+route")
-        .prior("mango", Terrain(Places(even_flat().map)), lambda: graph)
-        .weights()
-    )
+    weights = planner_named("context+route")[0](
+        "mango", ElevationMap(PlaceGrid(even_flat().map)), lambda: graph
+    ).weights()
     assert weights.min() >= 0
     assert weights.sum() == pytest.approx(1, abs=1e-3)
 

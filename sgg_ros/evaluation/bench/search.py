@@ -7,9 +7,9 @@ from sgg_ros.config import Config
 from sgg_ros.errors import InputError
 from sgg_ros.evaluation.bench.measure import Row, Timing
 from sgg_ros.evaluation.bench.rig import Rig
-from sgg_ros.evaluation.episode import run_episode
 from sgg_ros.evaluation.search.suites import check_suite, draw_trial
 from sgg_ros.evaluation.search.trial import Trial
+from sgg_ros.simulation.episode import run_episode
 from sgg_ros.simulation.oracle import Oracle
 
 _TRIALS = {"homes": 12, "office": 2}

@@ -13,7 +13,7 @@ from sgg_ros.graph.vocabulary import CLEAR_SHARE, common_name, kind_of
 from sgg_ros.perception import Perception
 from sgg_ros.perception.settings import PerceptionSettings
 from sgg_ros.sensing.poses import Pose2D, gap_to_box_m
-from sgg_ros.simulation.looking import looking
+from sgg_ros.simulation.oracle import Oracle
 from sgg_ros.simulation.sightings import Sightings
 from sgg_ros.simulation.simulator import Simulator
 
@@ -53,7 +53,8 @@ def record_walk(
     simulator: Simulator, perception: Perception | None, seed: int, settings: PerceptionSettings | None = None
 ) -> Walk:
     """With the oracle if there is no `perception`."""
-    look = looking(perception, simulator, seed, settings or PerceptionSettings())
+    oracle = Oracle(simulator, seed, settings or PerceptionSettings())
+    look = (lambda: perception.perceive(simulator.frame())) if perception else oracle.local_graph
     views = [View(look(), simulator.map_from_camera) for _ in tour(simulator, np.random.default_rng(seed))]
     return Walk(views, truth_of(simulator), clear_views(simulator, views))
 

@@ -18,8 +18,8 @@ from PIL import Image
 
 from sgg_ros.config import Config
 from sgg_ros.errors import InputError
-from sgg_ros.evaluation.episode import run_episode
 from sgg_ros.evaluation.search.folder import differences
+from sgg_ros.evaluation.search.limits import scored_episode
 from sgg_ros.evaluation.search.provenance import code_digest, versions
 from sgg_ros.evaluation.search.records import FORMAT_VERSION, Box, EpisodeRecord, MapPicture, TrialRecord
 from sgg_ros.evaluation.search.suites import draw_trial
@@ -30,9 +30,9 @@ from sgg_ros.search import Step, Target
 from sgg_ros.sensing.occupancy import OCCUPIED, OccupancyMap
 from sgg_ros.sensing.photos import as_photo
 from sgg_ros.sensing.poses import Pose2D
+from sgg_ros.simulation.episode import set_up_perception
 from sgg_ros.simulation.gazebo.direct import robot_in_gazebo
 from sgg_ros.simulation.gazebo.setting import Setting
-from sgg_ros.simulation.looking import looking
 from sgg_ros.simulation.slam import SlamVehicle
 
 # A Dask worker may have several threads, but CPU time and pomdp-py's random numbers belong to the process.
@@ -55,6 +55,8 @@ class Job:
 
 @dataclass(frozen=True)
 class Failure:
+    """An exception in a worker, as text that the command can show and store."""
+
     line: str
     traceback: str
     is_bad_input: bool
@@ -110,9 +112,6 @@ def _episode(trial: Trial, planner: str, job: Job) -> EpisodeRecord:
         # Else an episode's first frame would be compared with the last one of whichever ran before it.
         model = _detector(config.perception.model_copy(update={"skip_still": False}))
     target, the_one = _target(trial), None
-    if model:
-        model.prompt(target.prompts)
-        target = target.with_examples(model.look_for(target.shown))
     if target.shown:
         the_one = next(thing for thing in simulator.truth if thing.label == trial.target)
     route, reasons = [_timed(0.0, trial.start)], list[tuple[float, str]]()
@@ -124,9 +123,9 @@ def _episode(trial: Trial, planner: str, job: Job) -> EpisodeRecord:
 
     builtin = SlamVehicle(simulator) if job.no_map else simulator
     with robot_in_gazebo(Setting.of(simulator)) if job.sim == "gazebo" else nullcontext(builtin) as vehicle:
-        look = looking(model, simulator, trial.seed, config.perception, vehicle)
+        target, perceive = set_up_perception(target, model, simulator, vehicle, trial.seed, config)
         start_s = time.process_time()
-        episode = run_episode(target, simulator, look, config, note, trial.memory, vehicle, the_one)
+        episode = scored_episode(target, simulator, perceive, config, note, trial.memory, vehicle, the_one)
         cpu_s, result = time.process_time() - start_s, episode.result
     return EpisodeRecord(
         outcome=result.outcome,

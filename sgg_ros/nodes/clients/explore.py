@@ -11,11 +11,11 @@ from sgg_ros.nodes.clients.search import document, result_of
 from sgg_ros.nodes.conversions.search import GoalMessage
 from sgg_ros.srv import GraphFile
 
-_SAVED_WITHIN_S = 30.0
+_SAVED_WITHIN_S = 30.0  # enough for the largest graph
 
 
 def explore(node: Node, request: dict[str, Any]) -> None:
-    """One that was cancelled or failed does not replace an earlier graph of that name."""
+    """Explore, and save the graph unless that was cancelled or has failed."""
     saving = node.create_client(GraphFile, topics.SAVE)
     result, file = result_of(node, GoalMessage(explore=True)), None
     if result.outcome in (result.EXPLORED, result.TIMEOUT):

@@ -15,16 +15,15 @@ from sgg_ros.graph.enrolled import enrolled_things, mentioned
 from sgg_ros.nodes import topics
 from sgg_ros.nodes.clients.command_node import run, say, spin_until, when_interrupted
 from sgg_ros.nodes.conversions.examples import photos_to_msg, shown_to_msg
-from sgg_ros.nodes.conversions.geometry import vector_from_msg
-from sgg_ros.nodes.conversions.search import GoalMessage, ResultMessage, goal_to_msg
+from sgg_ros.nodes.conversions.search import GoalMessage, ResultMessage, goal_to_msg, result_from_msg
 from sgg_ros.nodes.diagnostics.discovery_hints import ACTION_STATUS, instead_of_topic
 from sgg_ros.nodes.diagnostics.peers import Newcomers
 from sgg_ros.nodes.runtime.action_goal import Errand
 from sgg_ros.sensing.messages import pose_from_msg
 from sgg_ros.sensing.photos import read_photos
 
-_SERVER_WITHIN_S = 10.0
-_CANCEL_WITHIN_S = 15.0
+_SERVER_WITHIN_S = 10.0  # for DDS to find planner_node
+_CANCEL_WITHIN_S = 15.0  # for planner_node to stop the robot and answer
 
 
 def search(node: Node, request: dict[str, Any]) -> None:
@@ -73,41 +72,8 @@ def _say_feedback(message: Any) -> None:
 
 def document(result: ResultMessage) -> dict[str, object]:
     pose = pose_from_msg(result.pose.pose)
-    return {
-        "outcome": result.outcome,
-        "message": result.message,
-        "position": vector_from_msg(result.position.point) if result.outcome == result.FOUND else None,
-        "confidence": result.confidence,
-        "elapsed_s": result.elapsed_s,
-        "path_m": result.path_m,
-        "failed_drives": result.failed_drives,
+    return result_from_msg(result).to_json() | {
         "planner": result.planner,
-        "things": [
-            {
-                "text": thing.text,
-                "found": thing.found,
-                "position": vector_from_msg(thing.position.point) if thing.found else None,
-                "confidence": thing.confidence,
-                "near_misses": [
-                    {
-                        "position": vector_from_msg(miss.position.point),
-                        "confidence": miss.confidence,
-                        "reason": miss.reason,
-                    }
-                    for miss in thing.near_misses
-                ],
-            }
-            for thing in result.things
-        ],
-        "unseen": [
-            {
-                "position": vector_from_msg(spot.position.point)[:2],
-                "area_m2": spot.area_m2,
-                "cause": spot.cause,
-                "above_m": spot.above_m,
-            }
-            for spot in result.unseen
-        ],
         "pose": (pose.x_m, pose.y_m, pose.yaw_rad) if result.pose.header.frame_id else None,
         "photo": b64encode(bytes(result.photo.data)).decode(),
     }

@@ -12,10 +12,12 @@ from sgg_ros.errors import InputError
 from sgg_ros.graph.enrolled import enrolled_things
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.nodes.conversions.examples import photos_from_msg, shown_from_msg
-from sgg_ros.nodes.conversions.geometry import xyz
+from sgg_ros.nodes.conversions.geometry import vector_from_msg, xyz
 from sgg_ros.search import Result, SearchSettings, Target
 from sgg_ros.search.registry import planner_named
-from sgg_ros.search.target import MAX_THINGS, Corners, check_polygon, confinement
+from sgg_ros.search.result import Answer, BlindSpot, NearMiss
+from sgg_ros.search.target.parsing import MAX_THINGS
+from sgg_ros.search.target.region import Corners, check_polygon, confinement
 from sgg_ros.sensing.occupancy import OccupancyMap
 
 GoalMessage: TypeAlias = action.Search.Goal
@@ -65,10 +67,9 @@ def target_from_msg(
         photos=photos_from_msg(goal.like),
         enrolled=[*map(shown_from_msg, goal.enrolled), *enrolled_things(goal.target)],
         any_words=labels.takes_prompts,
+        takes_photos=labels.takes_photos,
     )
-    if target.shown and not labels.takes_photos:
-        raise InputError("a search by example needs sgg_node: this perception takes no photos")
-    target.check_polygon_on(occupancy)
+    target.check_on(occupancy, may_grow=True)
     return target
 
 
@@ -111,8 +112,28 @@ def result_to_msg(result: Result, header: Header) -> ResultMessage:
     )
 
 
+def result_from_msg(result: ResultMessage) -> Result:
+    answers = tuple(
+        Answer(
+            thing.text,
+            thing.confidence,
+            vector_from_msg(thing.position.point) if thing.found else None,
+            tuple(
+                NearMiss(vector_from_msg(m.position.point), m.confidence, m.reason) for m in thing.near_misses
+            ),
+        )
+        for thing in result.things
+    )
+    unseen = tuple(
+        BlindSpot(vector_from_msg(spot.position.point)[:2], spot.area_m2, spot.cause, spot.above_m)
+        for spot in result.unseen
+    )
+    costs = result.elapsed_s, result.path_m
+    return Result(result.outcome, answers, *costs, unseen, (), result.failed_drives, result.message)
+
+
 def _message(result: Result) -> str:
-    if result.outcome == "failed":
+    if result.message:
         return result.message
     answers = (
         f"found {answer.text} at ({', '.join(f'{m:.2f}' for m in answer.position)})"
@@ -122,7 +143,7 @@ def _message(result: Result) -> str:
     )
     notes = [f"; {miss}" for answer in result.answers for miss in answer.near_misses]
     notes += [f"; failed drives: {result.failed_drives}"] * bool(result.failed_drives)
-    return f"{'; '.join(answers)} after {result.elapsed_s:.0f} s and {result.path_m:.1f} m{''.join(notes)}"
+    return f"{'; '.join(answers)} {result.effort}{''.join(notes)}"
 
 
 def _parts(planner: str) -> set[str]:

@@ -17,7 +17,7 @@ from sgg_ros.nodes.conversions.geometry import map_to_msg, pose_to_msg, vector_f
 from sgg_ros.nodes.conversions.search import ResultMessage
 from sgg_ros.nodes.runtime.endpoints import Display
 from sgg_ros.nodes.rviz.marker_display import MarkerDisplay, Shape, Shapes, label, lines
-from sgg_ros.search import Search, Step
+from sgg_ros.search import RunningSearch, Step
 from sgg_ros.sensing.occupancy import OccupancyMap
 from sgg_ros.sensing.poses import Pose2D
 
@@ -35,7 +35,7 @@ class SearchDisplays:
         self._last: tuple[Step, str] | None = None
         self._trail_m: list[Vector] = []
 
-    def begin(self, search: Search, radius_m: float) -> None:
+    def begin(self, search: RunningSearch, radius_m: float) -> None:
         self._search, self._radius_m, self._trail_m = search, radius_m, []
 
     def step(self, step: Step, frame_id: str) -> None:
@@ -45,14 +45,14 @@ class SearchDisplays:
         self._show(frame_id, (step.pose, *step.plan), ResultMessage())
         if self._belief.watched:
             # Taken now, because the search goes on while the message is built.
-            grid, mass = self._search.belief_map()
+            grid, mass = self._search.beliefs.on_grid()
             self._belief.show(lambda: belief_to_msg(grid, mass, frame_id))
 
     def end(self, result: ResultMessage) -> None:
         if self._last:
             (step, frame_id), search, self._last = self._last, self._search, None
             self._show(frame_id, (step.pose,), result)
-            self._belief.show(lambda: belief_to_msg(*search.belief_map(), frame_id))
+            self._belief.show(lambda: belief_to_msg(*search.beliefs.on_grid(), frame_id))
 
     def _show(self, frame_id: str, route: tuple[Pose2D, ...], result: ResultMessage) -> None:
         shapes = _robot_shapes(route[0], self._radius_m) | _trail_shapes(self._trail_m)

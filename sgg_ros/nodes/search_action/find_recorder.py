@@ -7,7 +7,7 @@ from rclpy.node import Node
 from sgg_ros.graph.scene_graph import PastFind
 from sgg_ros.nodes import topics
 from sgg_ros.nodes.conversions.graphs import past_find_to_msg
-from sgg_ros.search import Search
+from sgg_ros.search import RunningSearch
 from sgg_ros.srv import NoteFind
 
 _ANSWER_WITHIN_S = 2.0
@@ -20,12 +20,12 @@ class FindNotes:
         is_simulated = is_simulated or topics.mode_of(node.resolve_topic_name) == topics.SIM
         service = topics.SIM + topics.NOTE_FIND if is_simulated else topics.NOTE_FIND
         self._node, self._client = node, node.create_client(NoteFind, service)
-        self._search: Search | None = None
+        self._search: RunningSearch | None = None
         self._noted: list[PastFind] = []
 
-    def update(self, search: Search) -> None:
+    def update(self, search: RunningSearch) -> None:
         """Note its new finds, and take back those that have been rejected."""
-        noted, finds = self._noted if search is self._search else [], search.finds
+        noted, finds = self._noted if search is self._search else [], search.beliefs.finds
         for find in dict.fromkeys([*noted, *finds]):
             if (find in noted) != (find in finds):
                 self._send(

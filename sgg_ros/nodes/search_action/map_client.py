@@ -9,7 +9,7 @@ from sgg_ros.errors import Fault
 from sgg_ros.nodes import topics
 from sgg_ros.nodes.conversions.geometry import frame_of
 from sgg_ros.nodes.runtime.waiting import Inbox, Latest
-from sgg_ros.search import Mapper
+from sgg_ros.search import MapSource
 from sgg_ros.sensing.messages import map_from_msg, nanoseconds
 from sgg_ros.sensing.occupancy import OccupancyMap
 
@@ -24,7 +24,7 @@ class MapFeed:
         self._inbox, self._locate = inbox, locate
         self.last: OccupancyMap | None = None
         self._maps = Latest(inbox, OccupancyGrid, topics.MAP, self._receive)
-        self.mapper = Mapper(self.latest, self._catch_up)
+        self.mapper = MapSource(self.latest, self._catch_up)
 
     def latest(self) -> OccupancyMap:
         occupancy = self._maps.wait()

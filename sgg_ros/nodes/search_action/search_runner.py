@@ -19,18 +19,17 @@ from sgg_ros.nodes.search_action.find_photo import Photographer
 from sgg_ros.nodes.search_action.find_recorder import FindNotes
 from sgg_ros.nodes.search_action.map_client import MapFeed
 from sgg_ros.nodes.search_action.perception_client import Briefing
-from sgg_ros.search import Result, Search, SearchSettings, Step, Target
+from sgg_ros.search import Result, RunningSearch, Search, SearchSettings, Step
 from sgg_ros.search.environment.people import People
-from sgg_ros.search.exploration import ANYTHING, ending, exploring
+from sgg_ros.search.exploration import ANYTHING, exploration_message
 from sgg_ros.sensing.messages import nanoseconds
-from sgg_ros.sensing.robot_profile import RobotProfile
 
 _NOTHING_TO_REJECT = "there is no find to reject: the last search must have ended with one"
-_STOP_WITHIN_S = 5.0
+_STOP_WITHIN_S = 5.0  # for Nav2 to confirm a cancel
 
 
-class Searches:
-    """`give_feedback` takes the fields of the action's feedback."""
+class SearchRunner:
+    """Runs the search that a goal asks for. `give_feedback` takes the fields of the action's feedback."""
 
     def __init__(
         self,
@@ -42,8 +41,8 @@ class Searches:
     ) -> None:
         self._node, self._robot, self._people = inbox.node, robot, people
         self._settings, self._give_feedback = settings, give_feedback
-        self._rejectable: Search | None = None
-        self._under_way: Search | None = None
+        self._rejectable: RunningSearch | None = None
+        self._under_way: RunningSearch | None = None
         self._photographer = Photographer(inbox)
         self._notes = FindNotes(inbox.node, isinstance(robot, LockstepRobot))
         self._map = MapFeed(inbox, lambda: robot.stamped_pose)
@@ -51,7 +50,7 @@ class Searches:
         self._displays = SearchDisplays(inbox.node)
 
     def vet(self, goal: GoalMessage) -> None:
-        """A slip of the keyboard should not end the search that is under way."""
+        """Refuse a bad goal early, so that a slip of the keyboard does not end the search under way."""
         settings_from_msg(goal, self._settings)
         polygon_m = polygon_from_msg(goal)
         if goal.explore:
@@ -67,81 +66,65 @@ class Searches:
             target_from_msg(goal, labels, graph, occupancy)
 
     def run(self, goal: GoalMessage) -> ResultMessage:
-        profile, labels, occupancy = self._robot.connect(), self._briefing.labels.wait(), self._map.latest()
+        robot = self._robot
+        profile, labels, occupancy = robot.connect(), self._briefing.labels.wait(), self._map.latest()
         settings = settings_from_msg(goal, self._settings)
-        if goal.explore:
-            return self._explore(settings, profile)
-        if goal.reject and not goal.target:
-            return self._resume([], profile)
-        target = target_from_msg(goal, labels, self._robot.graph, occupancy)
         if goal.reject:
-            return self._resume(target.prompts, profile)
-        search = self._new_search(self._briefing.begin(target), profile, settings)
-        self._announce(search, profile)
-        return self._conclude(search, search.run(self._robot, self._report))
+            rejected = target_from_msg(goal, labels, robot.graph, occupancy).prompts if goal.target else []
+            search = self._resumed(rejected)
+        else:
+            target = ANYTHING
+            if not goal.explore:
+                target = self._briefing.begin(target_from_msg(goal, labels, robot.graph, occupancy))
+            self._rejectable, maps = None, self._map
+            limits = robot.slack_m, self._people, maps.mapper, robot.max_drive_m
+            search = RunningSearch(
+                Search(target, maps.latest(), profile, settings, *limits), robot, self._report
+            )
+        self._node.get_logger().info("exploring" if goal.explore else f"searching for {search.target.title}")
+        self._displays.begin(search, profile.radius_m)
+        self._under_way = search
+        message = self._concluded(search, search.run())
+        self._under_way = None
+        return message
 
     def finish(self, result: ResultMessage) -> None:
+        """Stop the robot. A search that was broken off gets its time, its path and its finds so far."""
         self._robot.stop(_STOP_WITHIN_S)
         result.pose = self._robot.stamped_pose
-        if (search := self._under_way) and search.has_begun:
-            so_far = result_to_msg(search.broken_off(result.message), result.pose.header)
-            result.elapsed_s, result.path_m = so_far.elapsed_s, so_far.path_m
-            result.failed_drives, result.planner = so_far.failed_drives, search.settings.planner
-            result.things = [] if search.target is ANYTHING else so_far.things
+        if search := self._under_way:
+            so_far = self._to_msg(search, search.result(result.outcome, result.message))
+            for name in "elapsed_s", "path_m", "failed_drives", "planner", "things":
+                setattr(result, name, getattr(so_far, name))
         self._under_way = None
         self._briefing.end()
         self._displays.end(result)
 
-    def _resume(self, rejected: list[str], profile: RobotProfile) -> ResultMessage:
+    def _resumed(self, rejected: list[str]) -> RunningSearch:
         if (last := self._rejectable) is None:
             raise InputError(_NOTHING_TO_REJECT)
-        last.reject(rejected)
+        last.beliefs.reject(rejected)
         self._notes.update(last)
         self._rejectable = None
         self._briefing.begin(last.target)
-        self._announce(last, profile)
-        return self._conclude(last, last.go_on())
+        return last
 
-    def _explore(self, settings: SearchSettings, profile: RobotProfile) -> ResultMessage:
-        search = self._new_search(ANYTHING, profile, exploring(settings))
-        self._node.get_logger().info("exploring")
-        self._displays.begin(search, profile.radius_m)
-        self._under_way = search
-        result = search.run(self._robot, self._report)
-        self._under_way = None
-        message = result_to_msg(result, self._robot.stamped_pose.header)
-        (message.outcome, message.message), message.things = ending(result), []
-        message.planner = settings.planner
-        return message
-
-    def _new_search(self, target: Target, profile: RobotProfile, settings: SearchSettings) -> Search:
-        self._rejectable, maps, robot = None, self._map, self._robot
-        return Search(
-            target,
-            maps.latest(),
-            profile,
-            settings,
-            robot.slack_m,
-            self._people,
-            maps.mapper,
-            robot.max_drive_m,
-        )
-
-    def _announce(self, search: Search, profile: RobotProfile) -> None:
-        self._node.get_logger().info(f"searching for {search.target.title}")
-        self._under_way = search
-        self._displays.begin(search, profile.radius_m)
-
-    def _conclude(self, search: Search, result: Result) -> ResultMessage:
-        self._rejectable = search if search.latest_find else None
+    def _concluded(self, search: RunningSearch, result: Result) -> ResultMessage:
+        """Note the finds and, after a success, turn to the last one and take its photo."""
+        find, message = search.beliefs.latest_find, self._to_msg(search, result)
+        self._rejectable = search if find else None
         self._notes.update(search)
-        message = result_to_msg(result, self._robot.stamped_pose.header)
-        message.planner = search.settings.planner
-        if result.outcome == "found" and search.latest_find:
-            self._robot.face(search.latest_find.position_m)
+        if result.outcome == "found" and find:
+            self._robot.face(find.position_m)
             since_ns = nanoseconds(self._robot.stamped_pose.header.stamp)
             message.photo = self._photographer.take(since_ns, self._robot.camera)
-        self._under_way = None
+        return message
+
+    def _to_msg(self, search: RunningSearch, result: Result) -> ResultMessage:
+        message = result_to_msg(result, self._robot.stamped_pose.header)
+        message.planner = search.settings.planner
+        if search.target is ANYTHING:
+            message.message, message.things = exploration_message(result), []
         return message
 
     def _report(self, step: Step) -> None:

@@ -1,4 +1,4 @@
-"""The search for one of the things wanted: its belief, its prior, and what has come of it."""
+"""The belief about where a sought object is: over places (`location`), and over sightings (`hypotheses`)."""
 
 from collections.abc import Callable
 
@@ -9,166 +9,166 @@ from sgg_ros.errors import InputError
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.view import View
 from sgg_ros.graph.vocabulary import kind_of
+from sgg_ros.search.belief.blind_spots import blind_spots, high_blind_spots
 from sgg_ros.search.belief.high_places import with_high_places
-from sgg_ros.search.belief.hypotheses import Candidate
-from sgg_ros.search.belief.location import Belief
-from sgg_ros.search.belief.observability import Exposure
-from sgg_ros.search.beyond import may_lead_to
+from sgg_ros.search.belief.hypotheses import Hypotheses, Hypothesis
+from sgg_ros.search.belief.location import LocationBelief
+from sgg_ros.search.belief.observability import Observability
+from sgg_ros.search.environment import Environment
 from sgg_ros.search.environment.frontiers import Frontiers
-from sgg_ros.search.environment.map_updates import Carry
+from sgg_ros.search.environment.map_updates import MapUpdate
 from sgg_ros.search.environment.place_grid import LOW_LAYERS
+from sgg_ros.search.pomdp.observation_model import DetectionModel
 from sgg_ros.search.priors import Prior
-from sgg_ros.search.result import Answer, NearMiss
+from sgg_ros.search.result import Answer, BlindSpot, NearMiss
 from sgg_ros.search.settings import SearchSettings
 from sgg_ros.search.target import Target
-from sgg_ros.search.target.description import Wanted
+from sgg_ros.search.target.description import SoughtObject
+from sgg_ros.search.target.region import may_lead_to
+from sgg_ros.search.termination import Effort
 
-_LOOKS_AT_A_MISFIT = 6
-_NEARLY_EVERYWHERE = 0.9
-_LEAST_EFFORT_S, _LONGEST_DRIVE_S = 30.0, 300.0
-_WORTH_OVERTIME = 0.5  # confidence of a candidate
+_LOOKS_AT_A_MISFIT = 6  # spots from which a thing is seen before it is taken not to fit the description
+_LIKELY = 0.5  # the confidence at which a hypothesis is checked even when the effort is used up
 _IN_A_NAMELESS_ROOM = 0.5  # the chance that such a room is the one asked for; an estimate
 _MISDESCRIBED = 0.1  # the chance that the graph has a thing's colour or relations wrong; an estimate
 _UNCONFIRMED = "it could not be confirmed from a second spot"
 
 
-class Quest:
-    """`posterior` is that of the last decision. `allowed` weighs the cells by where the user said it is.
+class TargetBelief:
+    """All that is believed about one sought object, up to its `find`.
 
-    `beyond` weighs the points of that decision's frontiers.
+    `posterior` is that of the last decision. `allowed` weighs the cells by where the user said the object is,
+    and `beyond` weighs the points of that decision's frontiers.
     """
 
     def __init__(
         self,
         target: Target,
-        wanted: Wanted,
-        belief: Belief,
-        prior: Prior,
+        sought: SoughtObject,
+        prior: type[Prior],
+        environment: Environment,
         graph: Callable[[], SceneGraph],
         settings: SearchSettings,
     ) -> None:
-        self._target, self._graph, self._settings = target, graph, settings
-        self._began_s: float | None = None
-        self._spent_s = self._idle_s = self._progress_s = self._area_m2 = 0.0
-        self._least_unseen = 1.0
-        self.wanted, self.belief = wanted, belief
+        if sought.shown and not sought.example:
+            raise InputError(f"{sought.text}: its photos must go through Perception.look_for first")
+        self._target, self.sought, self._prior_class, self._settings = target, sought, prior, settings
+        self._graph, self._memory, self._kind = graph, graph(), kind_of(sought.label)
+        self.terrain, self._eye_m = environment.terrain, environment.profile.camera_height_m
+        self.detection = DetectionModel.of(sought.label, environment.profile.camera)
+        self.location = LocationBelief(sought.label, self.terrain, self.detection)
+        self.hypotheses = Hypotheses(sought.label, self.detection, self.terrain, sought.example)
+        self.effort = Effort(settings, len(target.things))
+        self.allowed: Floats
         self.beyond: Floats = np.zeros(0)
-        self._begin_with(prior)
-        self.find: Candidate | None = None
-        self._memory = SceneGraph() if wanted.is_plain else graph()
+        self.find: Hypothesis | None = None
+        self._make_prior()
 
-    def move(self, carry: Carry, prior: Prior) -> None:
-        """After the terrain's. New floor is as good as progress."""
-        if prior.places.floor_m2.sum() > self.prior.places.floor_m2.sum() + 1:
-            self._least_unseen = np.inf
-        self.belief.move(carry)
-        self._begin_with(prior)
+    def update(self, view: View, elapsed_s: float) -> None:
+        """Take in a view. A confirmed hypothesis that fits the description becomes the find."""
+        self.hypotheses.update(view)
+        self.location.update(view)
+        cells = self.terrain.in_view
+        sees_region = bool((self.allowed[cells] @ self.location.strength[cells]).any())
+        self.effort.update(elapsed_s, self.posterior.unseen, sees_region)
+        if elapsed_s <= self._settings.time_limit_s:
+            confirmed = self.hypotheses.confirmed(self._settings.min_confidence)
+            self.find = next((hypothesis for hypothesis in confirmed if not self._mismatch(hypothesis)), None)
 
-    def _begin_with(self, prior: Prior) -> None:
-        self.prior, polygon_m = prior, self._target.polygon_m
-        self._inside = np.ones(prior.places.count) * (prior.places.inside(polygon_m) if polygon_m else 1)
-        self.allowed: Floats = self._inside
-        self.posterior = self.belief.biased_by(prior.terrain.support * self._inside[:, None])
+    def apply_prior(self, observability: Observability, frontiers: Frontiers) -> None:
+        """Work out the posterior from today's graph and all looks so far."""
+        places, shape = self.terrain.places, self.location.strength.shape
+        weights = np.asarray(self._prior.weights(), float)
+        if weights.shape != shape or not (weights.min() >= 0 and 0 < weights.sum() < np.inf):
+            name = type(self._prior).__name__
+            raise InputError(f"{name}.weights() must be a {shape} array: finite, none below 0, and not all 0")
+        if self.sought.description.clauses:
+            self.allowed = self._inside * self.sought.bias(places, self._graph())
+        self.effort.area_m2 = float(places.floor_m2 @ (self.allowed > 0))
+        weights = with_high_places(weights, self._kind, self.terrain) * self.allowed[:, None]
+        self.beyond, share = frontiers.areas_m2, 0.0
+        if len(points_m := frontiers.points_m):
+            here = np.minimum(np.append(self.allowed, 0)[places.at(points_m)], 1)
+            leads = may_lead_to(self._target.polygon_m, self._target.room, points_m, places, self._graph)
+            self.beyond = frontiers.areas_m2 * np.maximum(here, leads) * self._prior.beyond(points_m)
+            share = float(self.beyond.sum() / (self.beyond.sum() + places.floor_m2 @ self.allowed + 1e-9))
+        observable = observability.chance(weights, self.detection.even_m)
+        self.posterior = self.location.biased_by(weights, share, observable)
+
+    def regrid(self, update: MapUpdate) -> None:
+        if update.places.floor_m2.sum() > update.earlier.floor_m2.sum() + 1:
+            self.effort.note_new_floor()
+        self.location.regrid(update)
+        self.hypotheses.shift(update.alignment)
+        self._make_prior()
+
+    def _make_prior(self) -> None:
+        """While a prior is made, it gets the graph from before the search: later sightings are no memory."""
+        # Without `self` in the lambda, a finished search is freed at once, and its robot with it.
+        is_made, graph, memory, places = False, self._graph, self._memory, self.terrain.places
+        self._prior = self._prior_class(
+            self.sought.label, self.terrain, lambda: graph() if is_made else memory
+        )
+        is_made, polygon_m = True, self._target.polygon_m
+        self._inside = np.ones(places.count) * (places.inside(polygon_m) if polygon_m else 1)
+        self.allowed = self._inside
+        self.posterior = self.location.biased_by(self.terrain.support * self._inside[:, None])
 
     @property
-    def doubtful(self) -> list[Candidate]:
-        """The candidates that deserve another look. A few more may show that one fits the description."""
+    def unverified(self) -> list[Hypothesis]:
+        """The hypotheses that deserve another look. A few more may show that one fits the description."""
         return [
-            candidate
-            for candidate in self.belief.candidates.open
-            if self._target.allows(candidate.position_m)
-            and (candidate.confidence > _WORTH_OVERTIME or not self._has_done_enough)
-            and (self.wanted.is_plain or len(candidate.seen_from_m) < _LOOKS_AT_A_MISFIT)
+            hypothesis
+            for hypothesis in self.hypotheses.open
+            if self._target.allows(hypothesis.position_m)
+            and (hypothesis.confidence > _LIKELY or not self.effort.is_used_up(self.posterior.unseen))
+            and (self.sought.is_plain or len(hypothesis.seen_from_m) < _LOOKS_AT_A_MISFIT)
         ]
 
     @property
     def is_searched(self) -> bool:
-        """Whether the places, as opposed to the candidates, deserve no more time."""
-        return self.posterior.unsearched < self._settings.miss_chance or self._has_done_enough
-
-    @property
-    def spent(self) -> float:
-        """The share of the effort, up to 1."""
-        return min(self._spent_s / self._effort_s, 1.0)
-
-    @property
-    def _effort_s(self) -> float:
-        return max(self._settings.effort_s_per_m2 * self._area_m2, _LEAST_EFFORT_S) * len(self._target.things)
-
-    @property
-    def _has_done_enough(self) -> bool:
-        """A thing that is hard to detect could be missed for hours yet, at ever closer range."""
-        if self.posterior.unseen < 1 - _NEARLY_EVERYWHERE:
-            return self._spent_s > self._effort_s
-        return self._idle_s > max(self._effort_s, _LONGEST_DRIVE_S)  # the camera cannot see what is left
-
-    def update(self, view: View, elapsed_s: float) -> None:
-        """The way to the place that the search is confined to does not count as effort."""
-        self.belief.update(view)
-        cells = self.prior.terrain.in_view
-        if self._began_s is None and (self.allowed[cells] @ self.belief.strength[cells]).any():
-            self._began_s = elapsed_s
-        self._spent_s = 0.0 if self._began_s is None else elapsed_s - self._began_s
-        if self.posterior.unseen < self._least_unseen - 0.01:
-            self._least_unseen, self._progress_s = self.posterior.unseen, elapsed_s
-        self._idle_s = elapsed_s - self._progress_s
-        if elapsed_s <= self._settings.time_limit_s:
-            self._check()
-
-    def _check(self) -> None:
-        confirmed = self.belief.candidates.confirmed(self._settings.min_confidence)
-        self.find = next((candidate for candidate in confirmed if not self._mismatch(candidate)), None)
-
-    def _mismatch(self, candidate: Candidate) -> str:
-        """Why the candidate, if it is real, is not the thing wanted; empty if it is."""
-        position_m, seen = candidate.position_m, candidate.best_sighting.thing
-        if not self._target.allows(position_m):
-            return "it is outside the polygon"
-        if self.wanted.belies_memory(position_m, seen, self._memory):
-            return f"it is {seen.attributes['color']}"
-        return "" if self.wanted.is_plain else self.wanted.mismatch(position_m, self._graph())
-
-    def answer(self, is_answered: bool) -> Answer:
-        """The find, or the near misses and the confidence. A failed search has ruled nothing out."""
-        if self.find:
-            return Answer(self.wanted.text, self.find.confidence, self.find)
-        confidence, near_misses = is_answered * (1 - self.posterior.missed), []
-        for candidate in sorted(self.belief.candidates.open, key=lambda each: -each.confidence):
-            if candidate.confidence > _WORTH_OVERTIME:
-                mismatch, position = self._mismatch(candidate), tuple(candidate.position_m.tolist())
-                near_misses.append(NearMiss(position, candidate.confidence, mismatch or _UNCONFIRMED))
-                confidence *= 1 - candidate.confidence * (self._may_fit(candidate) if mismatch else 1)
-        return Answer(self.wanted.text, confidence, None, tuple(near_misses))
-
-    def _may_fit(self, candidate: Candidate) -> float:
-        """The chance that a candidate is the thing wanted, although the graph says otherwise."""
-        if not self._target.allows(candidate.position_m):
-            return 0.0
-        weight = np.append(self.allowed, 0)[self.prior.places.at(candidate.position_m[:2])]
-        return _IN_A_NAMELESS_ROOM if 0 < weight < 1 else _MISDESCRIBED
-
-    def revise(self, exposure: Exposure, frontiers: Frontiers) -> None:
-        weights, shape = np.asarray(self.prior.weights(), float), self.belief.strength.shape
-        if weights.shape != shape or not (weights.min() >= 0 and 0 < weights.sum() < np.inf):
-            name = type(self.prior).__name__
-            raise InputError(f"{name}.weights() must be a {shape} array: finite, none below 0, and not all 0")
-        if self.wanted.description.clauses:
-            self.allowed = self._inside * self.wanted.bias(self.prior.places, self._graph())
-        self._area_m2 = float(self.prior.places.floor_m2 @ (self.allowed > 0))
-        weights = with_high_places(weights, kind_of(self.wanted.label), self.prior.terrain)
-        weights = weights * self.allowed[:, None]
-        self.beyond, share = frontiers.areas_m2, 0.0
-        if len(points_m := frontiers.points_m):
-            leads = may_lead_to(self._target, points_m, self.prior.places, self.allowed, self._graph)
-            self.beyond = frontiers.areas_m2 * leads * self.prior.beyond(points_m)
-            share = float(
-                self.beyond.sum() / (self.beyond.sum() + self.prior.places.floor_m2 @ self.allowed + 1e-9)
-            )
-        observable = exposure.chance(weights, self.belief.sensor.even_m)
-        self.posterior = self.belief.biased_by(weights, share, observable)
+        """Whether the places, as opposed to the hypotheses, deserve no more time."""
+        posterior = self.posterior
+        return posterior.unsearched < self._settings.miss_chance or self.effort.is_used_up(posterior.unseen)
 
     def reason(self, cell: int, layer: int) -> str:
-        """Why the thing might be in this place."""
+        """Why the object might be in this place."""
         if layer < LOW_LAYERS:
-            return self.prior.reason(cell, layer)
-        return "may hang on a wall" if kind_of(self.wanted.label).hangs else "may be on a high shelf"
+            return self._prior.reason(cell, layer)
+        return "may hang on a wall" if self._kind.hangs else "may be on a high shelf"
+
+    def answer(self, is_answered: bool) -> Answer:
+        """The find, or the near misses and the confidence. A search that broke off has ruled nothing out."""
+        if self.find:
+            return Answer(self.sought.text, self.find.confidence, self.find.position, find=self.find)
+        confidence, near_misses = is_answered * (1 - self.posterior.missed), []
+        for hypothesis in sorted(self.hypotheses.open, key=lambda each: -each.confidence):
+            if hypothesis.confidence > _LIKELY:
+                mismatch = self._mismatch(hypothesis)
+                near_misses.append(
+                    NearMiss(hypothesis.position, hypothesis.confidence, mismatch or _UNCONFIRMED)
+                )
+                confidence *= 1 - hypothesis.confidence * (self._may_fit(hypothesis) if mismatch else 1)
+        return Answer(self.sought.text, confidence, near_misses=tuple(near_misses))
+
+    def blind_spots(self) -> tuple[BlindSpot, ...]:
+        """The places that could hold the object and were never seen, the largest first."""
+        seen = self.terrain, self.location.strength, self.allowed
+        spots = [*blind_spots(*seen, self._eye_m), *(() if self._kind.on_floor else high_blind_spots(*seen))]
+        return tuple(sorted(spots, key=lambda spot: -spot.area_m2))
+
+    def _mismatch(self, hypothesis: Hypothesis) -> str:
+        """Why the hypothesis, if it is real, is not the object sought; empty if it is."""
+        position_m, seen = hypothesis.position_m, hypothesis.best_sighting.thing
+        if not self._target.allows(position_m):
+            return "it is outside the polygon"
+        if self.sought.has_changed_color(position_m, seen, self._memory):
+            return f"it is {seen.attributes['color']}"
+        return "" if self.sought.is_plain else self.sought.mismatch(position_m, self._graph())
+
+    def _may_fit(self, hypothesis: Hypothesis) -> float:
+        """The chance that a hypothesis is the object sought, although the graph says otherwise."""
+        if not self._target.allows(hypothesis.position_m):
+            return 0.0
+        weight = np.append(self.allowed, 0)[self.terrain.places.at(hypothesis.position_m[:2])]
+        return _IN_A_NAMELESS_ROOM if 0 < weight < 1 else _MISDESCRIBED

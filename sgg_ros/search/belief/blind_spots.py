@@ -1,39 +1,21 @@
 """What "not found" does not cover: the furniture tops, floor and high places that the camera never saw."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy import ndimage
 
 from sgg_ros.arrays import Floats
 from sgg_ros.search.belief.high_places import holds_high_things
-from sgg_ros.search.environment.elevation_map import FURNITURE_TOPS, LIKELY_SURFACE, Terrain
+from sgg_ros.search.environment.elevation_map import FURNITURE_TOPS, LIKELY_SURFACE, ElevationMap
 from sgg_ros.search.environment.place_grid import LAYER_M, LOW_LAYERS
+from sgg_ros.search.result import BlindSpot
 
-_SMALLEST_M2 = 0.2
+_SMALLEST_M2 = 0.2  # of a patch that is listed: five cells
 _STRETCH_M = 2.5  # the side of the squares by which high places are listed
-_SEEN = 0.3  # strength of the looks
+_SEEN = 0.3  # the strength of the looks at which a place counts as seen
 
 
-@dataclass(frozen=True)
-class BlindSpot:
-    """`position` is the x and y of its middle. `cause` is "above the camera" or "hidden or out of reach".
-
-    If only its upper part was not seen, `above_m` is the height at which that part begins.
-    """
-
-    position: tuple[float, float]
-    area_m2: float
-    cause: str
-    above_m: float = 0.0
-
-    def __str__(self) -> str:
-        place = f"{self.area_m2:.1f} m² at ({self.position[0]:.1f}, {self.position[1]:.1f})"
-        return f"{place}{f' from {self.above_m:.1f} m up' * bool(self.above_m)}, {self.cause}"
-
-
-def blind_spots(terrain: Terrain, strength: Floats, allowed: Floats, eye_m: float) -> tuple[BlindSpot, ...]:
-    """The largest first."""
+def blind_spots(terrain: ElevationMap, strength: Floats, allowed: Floats, eye_m: float) -> list[BlindSpot]:
+    """The patches of floor and furniture that were never seen."""
     places = terrain.places
     layers = (terrain.support + 1e-3 * FURNITURE_TOPS)[:, 1:].argmax(axis=1) + 1
     is_bare = (
@@ -52,11 +34,11 @@ def blind_spots(terrain: Terrain, strength: Floats, allowed: Floats, eye_m: floa
             x_m, y_m = places.centres_m[cells].mean(axis=0).round(2).tolist()
             cause = "above the camera" if beside_high[cells].mean() > 0.3 else "hidden or out of reach"
             spots.append(BlindSpot((x_m, y_m), round(len(cells) * places.grid.resolution_m**2, 2), cause))
-    return tuple(sorted(spots, key=lambda spot: -spot.area_m2))
+    return spots
 
 
-def high_blind_spots(terrain: Terrain, strength: Floats, allowed: Floats) -> tuple[BlindSpot, ...]:
-    """The high places that were never seen, by the stretch of wall, the largest first."""
+def high_blind_spots(terrain: ElevationMap, strength: Floats, allowed: Floats) -> list[BlindSpot]:
+    """The high places that were never seen, by the stretch of wall."""
     places, is_unseen = terrain.places, strength[:, LOW_LAYERS:] < _SEEN
     cells = np.flatnonzero(holds_high_things(terrain) & is_unseen.any(axis=1) & (allowed > 0))
     stretches = np.unique(places.centres_m[cells] // _STRETCH_M, axis=0, return_inverse=True)[1].ravel()
@@ -71,4 +53,4 @@ def high_blind_spots(terrain: Terrain, strength: Floats, allowed: Floats) -> tup
         spots.append(
             BlindSpot((round(x_m, 2), round(y_m, 2)), area_m2, "above the camera", round(above_m, 1))
         )
-    return tuple(sorted(spots, key=lambda spot: -spot.area_m2))
+    return spots

@@ -9,14 +9,14 @@ import numpy as np
 
 from sgg_ros.arrays import Floats, Mask
 from sgg_ros.graph.vocabulary import Kind
-from sgg_ros.search.environment.elevation_map import Terrain
+from sgg_ros.search.environment.elevation_map import ElevationMap
 from sgg_ros.search.environment.place_grid import LAYERS, LOW_LAYERS
 
 _SHELVED_SHARE = 0.1  # of things that lie in the open; an estimate, since the prior's sources have no heights
 _HUNG_SHARE = 0.3  # likewise, of things that are often hung, such as clocks
 
 
-def with_high_places(weights: Floats, kind: Kind, terrain: Terrain) -> Floats:
+def with_high_places(weights: Floats, kind: Kind, terrain: ElevationMap) -> Floats:
     """A prior's (cells, LAYERS) weights, with the high places' share added, in the same unit."""
     is_high = holds_high_things(terrain)
     if kind.on_floor or not is_high.any():
@@ -28,7 +28,7 @@ def with_high_places(weights: Floats, kind: Kind, terrain: Terrain) -> Floats:
     return weights
 
 
-def holds_high_things(terrain: Terrain) -> Mask:
+def holds_high_things(terrain: ElevationMap) -> Mask:
     """The cells before a wall or tall furniture, and those under something that hangs in the air."""
     places = terrain.places
     is_wall = terrain.is_tall | (places.is_solid & ~places.is_furnished & ~terrain.is_open_at_eye_level)

@@ -1,4 +1,4 @@
-"""Detections of the target, until they are confirmed or refuted."""
+"""Hypotheses: detections of the target, tracked until they are confirmed or refuted."""
 
 import math
 from dataclasses import dataclass, field, replace
@@ -7,29 +7,34 @@ import numpy as np
 
 from sgg_ros.arrays import Floats
 from sgg_ros.graph.appearance import Example
+from sgg_ros.graph.scene_graph import Vector
 from sgg_ros.graph.sighting import Sighting, sightings
 from sgg_ros.graph.view import View
 from sgg_ros.graph.vocabulary import kind_of
-from sgg_ros.search.environment.elevation_map import Terrain
-from sgg_ros.search.environment.map_alignment import Drift
+from sgg_ros.search.environment.elevation_map import ElevationMap
+from sgg_ros.search.environment.map_alignment import MapAlignment
 from sgg_ros.search.environment.place_grid import LAYER_M
-from sgg_ros.search.pomdp.observation_model import HIDDEN_M, Sensor, miss_chance
+from sgg_ros.search.pomdp.observation_model import HIDDEN_M, DetectionModel, miss_chance
 
-VIEWPOINTS_APART_M = 0.5
-_PRIOR_LOG_ODDS = -1.3
-_REFUTED_LOG_ODDS = -3.0
-_HOME_M2 = 130.0
-_NEAR, _FAR_SPOTS = 4 / 3, 6
-_UNCONVINCING_SPOTS = 8
-_MIN_SCORE = 0.3
-_SCORES, _EVIDENCE = [0.3, 0.5, 0.7, 0.85, 0.95, 0.985, 0.995], [0.1, 0.4, 0.9, 1.6, 2.3, 2.7, 3.6]
-_RIVAL, _OUTVOTED = -0.7, 0.15
-_FLAT_ON_A_WALL, _AFLOAT = 1.6, 1.2
+VIEWPOINTS_APART_M = 0.5  # between looks that count as independent: the spacing of frames
+_PRIOR_LOG_ODDS = -1.3  # that a first sighting in a home is the target; set by hand
+_REFUTED_LOG_ODDS = -3.0  # below which a hypothesis is given up: about 5%
+_HOME_M2 = 130.0  # the floor of a large home, beyond which look-alikes lower the prior odds
+_NEAR = 4 / 3  # times the clear range, within which two sightings confirm a find
+_FAR_SPOTS = 6  # that are needed beyond that range
+_UNCONVINCING_SPOTS = 8  # after which a thing that never looked quite like its photos is left alone
+_MIN_SCORE = 0.3  # of a detection that counts
+_SCORES = [0.3, 0.5, 0.7, 0.85, 0.95, 0.985, 0.995]  # detection scores, at which the next is given
+_EVIDENCE = [0.1, 0.4, 0.9, 1.6, 2.3, 2.7, 3.6]  # the log likelihood ratio of a detection; set by hand
+_RIVAL = -0.7  # the log likelihood ratio of a sure detection of the same thing under another label
+_OUTVOTED = 0.15  # the factor on a detection's evidence if another label scores higher
+_FLAT_ON_A_WALL = 1.6  # the log odds against a thing with no free space above it; set by hand
+_AFLOAT = 1.2  # likewise, with no surface under it
 
 
 @dataclass(eq=False)
-class Glimpse:
-    """`evidence` is a log likelihood ratio: above 0 for a detection, below for a miss."""
+class LookEvidence:
+    """What one look says of a hypothesis, as a log likelihood ratio: above 0 for a detection."""
 
     eye_m: Floats
     evidence: float
@@ -40,30 +45,35 @@ class Glimpse:
 
 
 @dataclass(eq=False)
-class Candidate:
-    """Its looks are VIEWPOINTS_APART_M from each other, since a detector repeats itself in one spot.
+class Hypothesis:
+    """A thing that may be the target, with the evidence for it.
 
-    `oddness` is the evidence against it from its size and surroundings. `furthest_m` is the longest range
-    at which it was detected.
+    Its looks are VIEWPOINTS_APART_M from each other, since a detector repeats itself in one spot.
+    `implausibility` is the log odds against it from its size and surroundings. `furthest_m` is the longest
+    range at which it was detected.
     """
 
     position_m: Floats
     best_view: View
     best_sighting: Sighting
     prior_log_odds: float
-    looks: list[Glimpse] = field(default_factory=list)
+    looks: list[LookEvidence] = field(default_factory=list)
     weight: float = 0.0
-    oddness: float = 0.0
+    implausibility: float = 0.0
     furthest_m: float = 0.0
     best_score: float = 0.0
 
     @property
     def log_odds(self) -> float:
-        return self.prior_log_odds - self.oddness + sum(look.evidence for look in self.looks)
+        return self.prior_log_odds - self.implausibility + sum(look.evidence for look in self.looks)
 
     @property
     def confidence(self) -> float:
         return 1 / (1 + math.exp(-self.log_odds))
+
+    @property
+    def position(self) -> Vector:
+        return tuple(self.position_m.tolist())
 
     @property
     def seen_from_m(self) -> list[Floats]:
@@ -78,26 +88,26 @@ class Candidate:
         )
         return np.append(self.position_m[:2] + out_m, min(box_m[1, 2], 1.5) + 0.03)
 
-    def hit(self, sighting: Sighting, view: View, evidence: float, oddness: float) -> None:
+    def hit(self, sighting: Sighting, view: View, evidence: float, implausibility: float) -> None:
         weight = 1 / max(sighting.range_m, 0.5) ** 2
         self.weight += weight
         self.position_m = self.position_m + (sighting.centre_m - self.position_m) * weight / self.weight
-        self.oddness += (oddness - self.oddness) * weight / self.weight
+        self.implausibility += (implausibility - self.implausibility) * weight / self.weight
         self.furthest_m = max(self.furthest_m, sighting.range_m)
         if sighting.range_m < self.best_sighting.range_m:
             self.best_view, self.best_sighting = view, sighting
-        self.count(Glimpse(view.eye_m, evidence))
+        self.count(LookEvidence(view.eye_m, evidence))
 
     def shift(self, by_m: Floats) -> None:
         self.position_m, sighting = self.position_m + by_m, self.best_sighting
         self.best_sighting = replace(sighting, points_m=sighting.points_m + by_m, box_m=sighting.box_m + by_m)
-        self.looks = [Glimpse(look.eye_m + by_m, look.evidence) for look in self.looks]
+        self.looks = [LookEvidence(look.eye_m + by_m, look.evidence) for look in self.looks]
 
     def reject(self) -> None:
         """The user says that it is not the target, which no sighting outweighs."""
         self.prior_log_odds = -math.inf
 
-    def count(self, look: Glimpse) -> None:
+    def count(self, look: LookEvidence) -> None:
         """Of looks from one spot, a detection outweighs a miss, and otherwise the stronger stands."""
         near = [old for old in self.looks if math.dist(old.eye_m, look.eye_m) < VIEWPOINTS_APART_M - 1e-6]
         joins_two_detections = sum(old.evidence > 0 for old in near) > 1
@@ -105,20 +115,22 @@ class Candidate:
             self.looks = [old for old in self.looks if old not in near] + [look]
 
 
-class Candidates:
-    """With an `example`, a sighting's score is how much it looks like that, whatever its label."""
+class Hypotheses:
+    """The hypotheses for one label. With an `example`, a sighting scores by its likeness to that."""
 
-    def __init__(self, target: str, sensor: Sensor, terrain: Terrain, example: Example | None = None) -> None:
-        self._target, self._kind, self._sensor = target, kind_of(target), sensor
+    def __init__(
+        self, target: str, detection: DetectionModel, terrain: ElevationMap, example: Example | None = None
+    ) -> None:
+        self._target, self._kind, self._detection = target, kind_of(target), detection
         self._terrain, self._example = terrain, example
         self._stands_on_the_floor = self._kind.is_furniture and self._kind.on_floor
         self._least_best = example.least_best_score if example else 0.0
-        self._all: list[Candidate] = []
+        self._all: list[Hypothesis] = []
 
-    def move(self, drift: Drift) -> None:
-        for candidate in self._all:
-            xy_m = candidate.position_m[:2]
-            candidate.shift(np.append(drift.onward(xy_m) - xy_m, 0))
+    def shift(self, alignment: MapAlignment) -> None:
+        for hypothesis in self._all:
+            xy_m = hypothesis.position_m[:2]
+            hypothesis.shift(np.append(alignment.onward(xy_m) - xy_m, 0))
 
     @property
     def _prior_log_odds(self) -> float:
@@ -127,13 +139,15 @@ class Candidates:
         return _PRIOR_LOG_ODDS - 0.8 * math.log(homes)
 
     @property
-    def open(self) -> list[Candidate]:
-        """Refuted ones are kept, so that the same mistake does not lure the robot twice."""
+    def open(self) -> list[Hypothesis]:
+        """Those not refuted. The others are kept too, so that one mistake does not lure the robot twice."""
         return [
-            candidate
-            for candidate in self._all
-            if candidate.log_odds > _REFUTED_LOG_ODDS
-            and (candidate.best_score >= self._least_best or len(candidate.seen_from_m) < _UNCONVINCING_SPOTS)
+            hypothesis
+            for hypothesis in self._all
+            if hypothesis.log_odds > _REFUTED_LOG_ODDS
+            and (
+                hypothesis.best_score >= self._least_best or len(hypothesis.seen_from_m) < _UNCONVINCING_SPOTS
+            )
         ]
 
     def update(self, view: View) -> None:
@@ -145,55 +159,58 @@ class Candidates:
             thing = sighting.thing
             score = self._example.score(thing) if self._example else thing.scores.get(self._target, 0.0)
             if score >= _MIN_SCORE:
-                candidate = self._at(sighting, view)
+                hypothesis = self._at(sighting, view)
                 is_outvoted = _rival_score(sighting, rivals, self._target) > score
                 evidence = float(np.interp(score, _SCORES, _EVIDENCE)) * (_OUTVOTED if is_outvoted else 1)
-                candidate.hit(sighting, view, evidence, self._oddness(sighting, view))
-                candidate.best_score = max(candidate.best_score, score)
-                hit.add(candidate)
-        for candidate in self._all:
-            points_m = candidate.best_sighting.points_m
-            if candidate not in hit and (visible := np.mean(view.free_behind_m(points_m) > -HIDDEN_M)) > 0.5:
-                strength = self.sensor_for(candidate).strength(math.dist(candidate.position_m, view.eye_m))
+                hypothesis.hit(sighting, view, evidence, self._implausibility(sighting, view))
+                hypothesis.best_score = max(hypothesis.best_score, score)
+                hit.add(hypothesis)
+        for hypothesis in self._all:
+            points_m = hypothesis.best_sighting.points_m
+            if hypothesis not in hit and (visible := np.mean(view.free_behind_m(points_m) > -HIDDEN_M)) > 0.5:
+                strength = self.detection_of(hypothesis).strength(
+                    math.dist(hypothesis.position_m, view.eye_m)
+                )
                 evidence = math.log(1 - 0.85 * visible * (1 - float(miss_chance(strength))))
-                evidence += _RIVAL * _rival_score(candidate.best_sighting, rivals, self._target)
-                candidate.count(Glimpse(view.eye_m, evidence))
+                evidence += _RIVAL * _rival_score(hypothesis.best_sighting, rivals, self._target)
+                hypothesis.count(LookEvidence(view.eye_m, evidence))
 
-    def confirmed(self, min_confidence: float) -> list[Candidate]:
-        """The surest first. From afar, the detector makes the same mistake at every step."""
+    def confirmed(self, min_confidence: float) -> list[Hypothesis]:
+        """Those that are sure enough, the surest first. From afar, a detector repeats its mistakes."""
         near_m = _NEAR * self._kind.clear_range_m
         sure = [
-            candidate
-            for candidate in self._all
-            if candidate.confidence >= min_confidence
-            and candidate.best_score >= self._least_best
-            and len(candidate.seen_from_m) >= (2 if candidate.best_sighting.range_m < near_m else _FAR_SPOTS)
+            hypothesis
+            for hypothesis in self._all
+            if hypothesis.confidence >= min_confidence
+            and hypothesis.best_score >= self._least_best
+            and len(hypothesis.seen_from_m)
+            >= (2 if hypothesis.best_sighting.range_m < near_m else _FAR_SPOTS)
         ]
-        return sorted(sure, key=lambda candidate: -candidate.log_odds)
+        return sorted(sure, key=lambda hypothesis: -hypothesis.log_odds)
 
-    def sensor_for(self, candidate: Candidate) -> Sensor:
-        """If it is real, it is a thing that can be detected from as far as it was."""
-        return Sensor(max(self._sensor.even_m, 0.8 * candidate.furthest_m))
+    def detection_of(self, hypothesis: Hypothesis) -> DetectionModel:
+        """The model for this thing: if it is real, it can be detected from as far as it was."""
+        return DetectionModel(max(self._detection.even_m, 0.8 * hypothesis.furthest_m))
 
-    def _oddness(self, sighting: Sighting, view: View) -> float:
-        """Most false boxes lie on a wall or on the side of some furniture, and are the wrong size."""
-        oddness = min(-math.log(self._kind.size_fit(sighting.longest_m) + 1e-9), 2.0)
+    def _implausibility(self, sighting: Sighting, view: View) -> float:
+        """The log odds against a sighting. Most false boxes lie on a wall, or have the wrong size."""
+        implausibility = min(-math.log(self._kind.size_fit(sighting.longest_m) + 1e-9), 2.0)
         if self._stands_on_the_floor:
-            return oddness
+            return implausibility
         (low_m, high_m), centre_m = sighting.box_m[:, 2], sighting.centre_m
         above_m = np.append(centre_m[:2], high_m + 0.1)
         layer = max(round(low_m / LAYER_M), 0)
         under = self._terrain.support[
             self._terrain.places.near(centre_m[:2], 0.2), max(layer - 1, 0) : layer + 1
         ]
-        oddness += _FLAT_ON_A_WALL * (view.free_behind_m(above_m[None])[0] < 0.1)
-        return float(oddness + _AFLOAT * (under.max(initial=0) < 0.3))
+        implausibility += _FLAT_ON_A_WALL * (view.free_behind_m(above_m[None])[0] < 0.1)
+        return float(implausibility + _AFLOAT * (under.max(initial=0) < 0.3))
 
-    def _at(self, sighting: Sighting, view: View) -> Candidate:
-        gaps_m = [np.linalg.norm(candidate.position_m - sighting.centre_m) for candidate in self._all]
+    def _at(self, sighting: Sighting, view: View) -> Hypothesis:
+        gaps_m = [np.linalg.norm(hypothesis.position_m - sighting.centre_m) for hypothesis in self._all]
         if gaps_m and min(gaps_m) < 0.2 + 0.5 * self._kind.rough_size_m:
             return self._all[int(np.argmin(gaps_m))]
-        self._all.append(Candidate(sighting.centre_m, view, sighting, self._prior_log_odds))
+        self._all.append(Hypothesis(sighting.centre_m, view, sighting, self._prior_log_odds))
         return self._all[-1]
 
 

@@ -1,4 +1,4 @@
-"""Where one thing is: a prior from today's graph, times the likelihood of every look so far."""
+"""The belief over places: a prior from today's graph, times the likelihood of every look so far."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -6,17 +6,16 @@ from functools import partial
 import numpy as np
 
 from sgg_ros.arrays import Floats, Ints, compiled
-from sgg_ros.graph.appearance import Example
 from sgg_ros.graph.view import View
 from sgg_ros.graph.vocabulary import kind_of
-from sgg_ros.search.belief.hypotheses import VIEWPOINTS_APART_M, Candidates
-from sgg_ros.search.environment.elevation_map import Terrain
-from sgg_ros.search.environment.map_updates import Carry
+from sgg_ros.search.belief.hypotheses import VIEWPOINTS_APART_M
+from sgg_ros.search.environment.elevation_map import ElevationMap
+from sgg_ros.search.environment.map_updates import CellLayers, layer
 from sgg_ros.search.environment.place_grid import LAYERS, LOW_LAYERS
-from sgg_ros.search.pomdp.observation_model import FURTHEST_M, HIDDEN_M, Sensor, miss_chance
+from sgg_ros.search.pomdp.observation_model import FURTHEST_M, HIDDEN_M, DetectionModel, miss_chance
 
-_ABSENT_PRIOR = 0.1
-_SAME_SPOT_M = VIEWPOINTS_APART_M - 0.05
+_ABSENT_PRIOR = 0.1  # the chance, before any look, that the thing is not in the building; an estimate
+_SAME_SPOT_M = VIEWPOINTS_APART_M - 0.05  # so that frames at their usual spacing count as different spots
 _SPOTS_KEPT = 4  # for each place: the latest spot, and the three with the strongest looks
 
 
@@ -42,43 +41,31 @@ class Posterior:
         return _ABSENT_PRIOR / (_ABSENT_PRIOR + (1 - _ABSENT_PRIOR) * self.missed)
 
 
-class Belief:
-    """`strength` is that of all looks at each place (see `Sensor`)."""
+class LocationBelief(CellLayers):
+    """The looks at each place so far, summed up as their `strength` (see `observation_model`)."""
 
-    def __init__(self, label: str, terrain: Terrain, sensor: Sensor, example: Example | None = None) -> None:
-        self.sensor, self._terrain = sensor, terrain
-        self.candidates = Candidates(label, sensor, terrain, example)
-        self._clear = sensor.strength(min(kind_of(label).clear_range_m, 0.99 * FURTHEST_M))
-        self._forget()
+    strength: Floats = layer(0.0, LAYERS)
+    _spot_m: Floats = layer(np.float32(np.inf), LAYERS * _SPOTS_KEPT, 2, holds_points=True)
+    _spot_strength: Floats = layer(np.float32(0), LAYERS * _SPOTS_KEPT)
 
-    def move(self, carry: Carry) -> None:
-        """After the terrain's."""
-        strength, spot_m, spot_strength = self.strength, self._spot_m, self._spot_strength
-        self._forget()
-        carry.copy(strength, self.strength)
-        carry.copy(spot_strength, self._spot_strength)
-        carry.copy_points(spot_m, self._spot_m)
-        self.candidates.move(carry.drift)
-
-    def _forget(self) -> None:
-        self.strength = np.zeros((self._terrain.places.count, LAYERS))
-        self._spot_m = np.full((len(self.strength), LAYERS * _SPOTS_KEPT, 2), np.inf, np.float32)
-        self._spot_strength = np.zeros(self._spot_m.shape[:2], np.float32)
+    def __init__(self, label: str, terrain: ElevationMap, detection: DetectionModel) -> None:
+        super().__init__(terrain.places)
+        self._detection, self._terrain = detection, terrain
+        self._clear = detection.strength(min(kind_of(label).clear_range_m, 0.99 * FURTHEST_M))
 
     def update(self, view: View) -> None:
-        """After the terrain's."""
-        self.candidates.update(view)
+        """Count a look at each place that the view's depth shows to be in sight."""
         cells = self._terrain.in_view
         points_m = self._terrain.points_m.take(cells, axis=0).reshape(-1, 3)
         visible = np.flatnonzero(view.free_behind_m(points_m) > -HIDDEN_M)
         x_m, y_m, z_m = (points_m.take(visible, axis=0) - view.eye_m).T
-        strength = self.sensor.strength(np.sqrt(x_m * x_m + y_m * y_m + z_m * z_m))
+        strength = self._detection.strength(np.sqrt(x_m * x_m + y_m * y_m + z_m * z_m))
         places = cells[visible // LAYERS] * LAYERS + visible % LAYERS
         spots = self._spot_strength.reshape(-1, _SPOTS_KEPT), self._spot_m.reshape(-1, _SPOTS_KEPT, 2)
         _add_look(places, strength, view.eye_m[0], view.eye_m[1], self.strength.reshape(-1), *spots)
 
     def biased_by(self, prior: Floats, beyond: float = 0.0, observable: Floats | float = 1.0) -> Posterior:
-        """`prior` weighs each place. It is applied afresh each time, so no evidence is counted twice.
+        """The posterior under a prior over the places. Applying it afresh counts no evidence twice.
 
         `beyond` is the share of the prior that lies past the frontiers instead. `observable` is the chance
         that the camera can be brought to see each place.

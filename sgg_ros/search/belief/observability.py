@@ -7,56 +7,48 @@ import numpy as np
 from sgg_ros.arrays import Floats, Ints, Mask
 from sgg_ros.graph.view import View
 from sgg_ros.search.belief.hypotheses import VIEWPOINTS_APART_M
-from sgg_ros.search.environment.elevation_map import Terrain
-from sgg_ros.search.environment.map_updates import Carry
+from sgg_ros.search.environment.elevation_map import ElevationMap
+from sgg_ros.search.environment.map_updates import CellLayers, MapUpdate, layer
 from sgg_ros.search.environment.place_grid import LAYERS, LOW_LAYERS
 from sgg_ros.search.pomdp.observation_model import FURTHEST_M, HIDDEN_M
-from sgg_ros.search.viewpoints.visibility import Viewshed
+from sgg_ros.search.viewpoints.visibility import Visibility
 
-_RANGE_M = 3.5
-_NOOK = 0.7
-_NEGLIGIBLE, _HEAVY = 1e-6, 1e-3
-_TURNS = 6
+_RANGE_M = 3.5  # within which a place must be visible to count as observable
+_NOOK = 0.7  # the factor on a place's chance each time that it stays hidden against expectation; set by hand
+_NEGLIGIBLE = 1e-6  # the share of the prior below which a place is never traced again
+_HEAVY = 1e-3  # the share above which it is traced at once
+_TURNS = 6  # decisions over which the other places are traced in turn
 
 
-class Exposure:
-    def __init__(self, terrain: Terrain, viewshed: Viewshed) -> None:
+class Observability(CellLayers):
+    """The chance, for each place, that some look that is still open would show it."""
+
+    _can_show: Mask = layer(True, LAYERS)
+    _is_stale: Mask = layer(True, LAYERS)  # it must be traced again
+    _was_seen: Mask = layer(False, LAYERS)
+    _openness: Floats = layer(1.0, LAYERS)  # the chance that it is not in a nook
+    _support: Floats = layer(np.nan, LAYERS)  # the terrain's, when it was last in view
+    _hidden_from: Ints = layer(np.int32(0), LAYERS)  # the number of the last spot from which it was hidden
+
+    def __init__(self, terrain: ElevationMap, visibility: Visibility) -> None:
+        super().__init__(terrain.places)
         self._terrain, self._spot = terrain, 0
         self._spot_m: Floats = np.full(3, np.inf)
-        self._clear(viewshed)
+        self.look_with(visibility)
         self.chance(terrain.support, 0.0)
 
-    def move(self, carry: Carry, viewshed: Viewshed) -> None:
-        """After the terrain's. Where the map has changed, new viewpoints may show what none did before."""
-        learned = self._learned
-        self._clear(viewshed)
-        for earlier, fresh in zip(learned, self._learned, strict=True):
-            carry.copy(earlier, fresh)
-        self._is_stale |= ~self._can_show & (carry.to_change_m < _RANGE_M)[:, None]
+    def regrid(self, update: MapUpdate) -> None:
+        """Where the map has changed, new viewpoints may show what none did before."""
+        super().regrid(update)
+        self._is_stale |= ~self._can_show & (update.to_change_m < _RANGE_M)[:, None]
 
-    @property
-    def _learned(self) -> tuple[Mask | Floats | Ints, ...]:
-        return (
-            self._can_show,
-            self._is_stale,
-            self._was_seen,
-            self._openness,
-            self._support,
-            self._hidden_from,
-        )
-
-    def _clear(self, viewshed: Viewshed) -> None:
-        terrain, self._viewshed, self._calls = self._terrain, viewshed, 0
-        self._can_show, self._is_stale = np.ones((2, *terrain.support.shape), bool)
-        self._was_seen = np.zeros(terrain.support.shape, bool)
-        self._openness, self._support = np.ones(terrain.support.shape), terrain.support.copy()
-        self._hidden_from = np.zeros(terrain.support.shape, np.int32)
+    def look_with(self, visibility: Visibility) -> None:
+        """Trace with this map's lines of sight from now on."""
+        self._visibility, self._calls = visibility, 0
+        np.copyto(self._support, self._terrain.support, where=np.isnan(self._support))
 
     def update(self, view: View) -> None:
-        """A place that stays hidden when the terrain says that it should show is probably in a nook.
-
-        That counts once from each spot.
-        """
+        """Note what was seen, and what stayed hidden against expectation, once from each spot."""
         terrain, cells = self._terrain, self._terrain.in_view
         # What was hidden stays so, unless the place itself has changed.
         support = terrain.support.take(cells, axis=0)
@@ -73,10 +65,10 @@ class Exposure:
             self._spot_m, self._spot = view.eye_m, self._spot + 1
         hidden = (free_m < -HIDDEN_M) & (self._hidden_from.flat[place] != self._spot)
         self._hidden_from.flat[place[hidden]] = self._spot
-        self._openness.flat[place[hidden][self._viewshed.seen_from(view.eye_m, points_m[hidden])]] *= _NOOK
+        self._openness.flat[place[hidden][self._visibility.seen_from(view.eye_m, points_m[hidden])]] *= _NOOK
 
     def chance(self, weights: Floats, range_m: float) -> Floats:
-        """For each place. Heavy ones are traced anew at once, light ones now and then, the rest never.
+        """The chance for each place. Those with much weight are traced anew at once, others now and then.
 
         High places are in the picture only from afar. They count if that is within `range_m`.
         """
@@ -89,9 +81,9 @@ class Exposure:
         self._is_stale.flat[stale] = False
         # Most places show from close by, which is quicker to find out.
         for reach_m in _RANGE_M / 2, _RANGE_M:
-            shown = self._viewshed.can_show(self._terrain.points_m.reshape(-1, 3)[stale], reach_m)
+            shown = self._visibility.can_show(self._terrain.points_m.reshape(-1, 3)[stale], reach_m)
             self._can_show.flat[stale], stale = shown, stale[~shown]
         chance = np.where(self._was_seen, 1.0, self._can_show * self._openness)
-        highest_m = self._viewshed.highest_m(min(range_m, FURTHEST_M))
+        highest_m = self._visibility.highest_m(min(range_m, FURTHEST_M))
         chance[:, LOW_LAYERS:] = self._terrain.points_m[:, LOW_LAYERS:, 2] < highest_m
         return chance

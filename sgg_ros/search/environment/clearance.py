@@ -8,9 +8,9 @@ import numpy as np
 from sgg_ros.arrays import Floats, Ints, Mask
 from sgg_ros.graph.local_graph import depth_camera
 from sgg_ros.graph.view import View
-from sgg_ros.search.environment.map_updates import Carry
+from sgg_ros.search.environment.map_updates import CellLayers, layer
 from sgg_ros.search.environment.people import shows_people
-from sgg_ros.sensing.occupancy import OccupancyMap
+from sgg_ros.search.environment.place_grid import PlaceGrid
 from sgg_ros.sensing.robot_profile import RobotProfile
 
 RANGE_M = 3.5  # beyond it, the depth grid is too coarse to show a table's edge
@@ -24,33 +24,24 @@ _MIN_POINTS = 12  # with depth along one bearing, out of about 120
 _UNSEEN, _FREE, _BLOCKED = range(3)
 
 
-class Clearance:
+class Clearance(CellLayers):
     """A grid of the columns of space that the robot's body would fill.
 
     A column is free once depth has shown it empty, or the robot has stood in it. `min_range_m` is how far
     from a position the camera must be to show it free.
     """
 
-    def __init__(self, occupancy: OccupancyMap, profile: RobotProfile) -> None:
-        self._profile = profile
+    _columns: Ints = layer(np.uint8(_UNSEEN), grid=lambda places: places.map)
+
+    def __init__(self, places: PlaceGrid, profile: RobotProfile) -> None:
+        super().__init__(places)
+        camera, cell_m = profile.camera, places.map.resolution_m  # every later map has that resolution
         self._height_m = max(profile.camera_height_m + _ABOVE_CAMERA_M, _SEAT_M - 0.1)
-        down_rad = math.radians(profile.camera_tilt_deg) + math.atan2(
-            profile.camera.height / 2, profile.camera.fy
-        )
+        down_rad = math.radians(profile.camera_tilt_deg) + math.atan2(camera.height / 2, camera.fy)
         self._nearest_m = max(profile.camera_height_m - _SEAT_M, 0) / math.tan(np.clip(down_rad, 0.3, 1.5))
         self.min_range_m = self._nearest_m + profile.radius_m + _MARGIN_M
-        self._lay_out(occupancy)
-
-    def move(self, carry: Carry, occupancy: OccupancyMap) -> None:
-        """Carry what depth has shown over to a newer map."""
-        grid, columns = self._grid, self._columns
-        self._lay_out(occupancy)
-        carry.copy_marks(grid, columns, self._grid, self._columns)
-
-    def _lay_out(self, occupancy: OccupancyMap) -> None:
-        self._grid, self._columns = occupancy, np.full(occupancy.cells.shape, _UNSEEN, np.uint8)
-        self._body = _disc(self._profile.radius_m / occupancy.resolution_m)
-        self._body_with_margin = _disc((self._profile.radius_m + _MARGIN_M) / occupancy.resolution_m)
+        self._body = _disc(profile.radius_m / cell_m)
+        self._body_with_margin = _disc((profile.radius_m + _MARGIN_M) / cell_m)
 
     def update(self, view: View, xy_m: Floats) -> None:
         """Take in a view, and the robot's position."""
@@ -62,12 +53,12 @@ class Clearance:
         )
         self._mark_free(view, self._free_ranges_m(view, points_m, is_obstacle, view.is_level.take(pixels)))
         is_obstacle &= (depths_m < RANGE_M) & ~shows_people(view).take(pixels)
-        self._columns.flat[self._indices(self._grid.cell_of(points_m[is_obstacle, :2]))] = _BLOCKED
-        self._columns.flat[self._indices(self._grid.cell_of(xy_m) + self._body)] = _FREE
+        self._columns.flat[self._indices(self.places.map.cell_of(points_m[is_obstacle, :2]))] = _BLOCKED
+        self._columns.flat[self._indices(self.places.map.cell_of(xy_m) + self._body)] = _FREE
 
     def check(self, xy_m: Floats) -> tuple[Mask, Mask]:
         """For (N, 2) positions: whether the robot may be sent there, and whether it surely does not fit."""
-        cells = self._grid.cell_of(xy_m)[:, None]
+        cells = self.places.map.cell_of(xy_m)[:, None]
         is_blocked = self._columns.take(self._indices(cells + self._body_with_margin)).max(axis=1) == _BLOCKED
         is_seen = self._columns.take(self._indices(cells + self._body)).min(axis=1) > _UNSEEN
         return is_seen & ~is_blocked, is_blocked
@@ -96,7 +87,9 @@ class Clearance:
         edges = np.exp(1j * _sector_edges_rad(view))
         far_m = np.repeat(free_m.clip(self._nearest_m), 2) * np.repeat(edges, 2)[1:-1]
         outline_m = np.concatenate([far_m, self._nearest_m * edges[::-1]])
-        corners = self._grid.coordinates(np.column_stack([outline_m.real, outline_m.imag]) + view.eye_m[:2])
+        corners = self.places.map.coordinates(
+            np.column_stack([outline_m.real, outline_m.imag]) + view.eye_m[:2]
+        )
         low, high = corners.min(axis=0).astype(int).clip(0), (corners.max(axis=0).astype(int) + 1).clip(0)
         window = self._columns[low[0] : high[0], low[1] : high[1]]
         if window.size:

@@ -7,64 +7,59 @@ import numpy as np
 from sgg_ros.arrays import Floats, Ints, Mask, compiled
 from sgg_ros.graph.local_graph import depth_camera
 from sgg_ros.graph.view import View
-from sgg_ros.search.environment.map_updates import Carry
+from sgg_ros.search.environment.map_updates import CellLayers, MapUpdate, layer
 from sgg_ros.search.environment.people import shows_people
-from sgg_ros.search.environment.place_grid import LAYER_M, LAYERS, LOW_LAYERS, Places
+from sgg_ros.search.environment.place_grid import LAYER_M, LAYERS, LOW_LAYERS, PlaceGrid
 
-RANGE_M = 6.5
-ABOVE_SURFACE_M = 0.07
+RANGE_M = 6.5  # beyond it, depth is too coarse to show a surface
+ABOVE_SURFACE_M = 0.07  # where the middle of a small thing is
 LAYER_HEIGHTS_M = np.arange(LAYERS) * LAYER_M
-# How often the top of a piece of furniture is in each layer.
+# How often the top of a piece of furniture is in each layer; an estimate.
 FURNITURE_TOPS = np.pad([0, 0.02, 0.22, 0.13, 0.5, 0.11, 0.015, 0.005], (0, LAYERS - LOW_LAYERS))
-SLICE_M = 0.05
+SLICE_M = 0.05  # the height that one bit of `filled` stands for
 LIKELY_SURFACE = 0.4  # the chance of a surface at which a cell counts as having one
-_HIGHEST_M = (LOW_LAYERS - 0.5) * LAYER_M
+_HIGHEST_M = (LOW_LAYERS - 0.5) * LAYER_M  # the upper edge of the low layers
 _LOWEST_CEILING_M = 2.15  # what hangs lower is a shelf, a cupboard or a lamp
 _BELOW_THE_CEILING_M = 0.2  # where the middle of the highest thing would be
 _TALL = 6  # the layer that only walls and wardrobes reach
-_TOP_SEEN_EDGE_ON, _OPEN_ABOVE, _BY_A_WALL, _SHELF = 0.6, 0.8, 0.4, 0.3
+_TOP_SEEN_EDGE_ON = 0.6  # the chance of a surface where air was seen above an obstacle; an estimate
+_OPEN_ABOVE = 0.8  # likewise, on one of the map's obstacles with air above it
+_BY_A_WALL = 0.4  # likewise, where level points were seen in a tall cell
+_SHELF = 0.3  # likewise, in tall furniture with air inside it
 
 
-class Terrain:
-    """`support` is the chance that each place is an open surface, the floor included.
+def _resting_points_m(places: PlaceGrid) -> Floats:
+    points_m = np.empty((places.count, LAYERS, 3))
+    points_m[..., :2], points_m[..., 2] = places.centres_m[:, None], LAYER_HEIGHTS_M + ABOVE_SURFACE_M
+    return points_m
 
-    `points_m` (cells, LAYERS, 3) is where a thing in each place would be. `filled` has, for each cell of
-    `places.fine`, a bit for each slice of height in which something was seen. `in_view` holds the cells of
-    the last view. `level_points` counts the level points seen in each place, and `closest_m` is the range of
-    the nearest look at anything in each cell. `change` adds up how many cells' worth of surface the views
-    have added or taken away. A cell `is_overhung` if something hangs over it, below the ceiling.
+
+class ElevationMap(CellLayers):
+    """A multi-level elevation map. `support` is the chance that each place is an open surface or the floor.
+
+    `in_view` holds the cells of the last view. `change` adds up how many cells' worth of surface the views
+    have added or taken away.
     """
 
-    def __init__(self, places: Places) -> None:
-        self.eye_m = np.inf
-        self.change, self.views = 0.0, 0
-        self._clear(places)
+    points_m: Floats = layer(_resting_points_m, holds_points=True)  # where a thing in each place would be
+    filled: Ints = layer(
+        0, grid=lambda places: places.fine
+    )  # a bit for each slice in which something was seen
+    is_air: Mask = layer(False, LAYERS)
+    _is_hit: Mask = layer(False, LAYERS)
+    is_overhung: Mask = layer(False)  # something hangs over the cell, below the ceiling
+    level_points: Ints = layer(np.int32(0), LAYERS)  # how many points were seen on a level surface
+    closest_m: Floats = layer(np.inf)  # the range of the nearest look at anything in the cell
+
+    def __init__(self, places: PlaceGrid) -> None:
+        super().__init__(places)
+        self.eye_m, self.change, self.views = np.inf, 0.0, 0
+        self.in_view: Ints = np.zeros(0, int)
         self.support = self._support(np.arange(places.count))
 
-    def move(self, carry: Carry) -> None:
-        points_m, filled, learned, fine = self.points_m, self.filled, self._learned, self.places.fine
-        self._clear(carry.places)
-        carry.copy_points(points_m, self.points_m)
-        carry.copy_marks(fine, filled, self.places.fine, self.filled)
-        for earlier, fresh in zip(learned, self._learned, strict=True):
-            carry.copy(earlier, fresh)
-        self.support = self._support(np.arange(self.places.count))
-
-    @property
-    def _learned(self) -> tuple[Mask, Mask, Mask, Ints, Floats]:
-        return self.is_air, self._is_hit, self.is_overhung, self.level_points, self.closest_m
-
-    def _clear(self, places: Places) -> None:
-        self.places = places
-        self.points_m = np.empty((places.count, LAYERS, 3))
-        self.points_m[..., :2] = places.centres_m[:, None]
-        self.points_m[..., 2] = LAYER_HEIGHTS_M + ABOVE_SURFACE_M
-        self.filled = np.zeros(places.fine.cells.shape, np.int64)
-        self.is_air, self._is_hit = np.zeros((2, places.count, LAYERS), bool)
-        self.is_overhung = np.zeros(places.count, bool)
-        self.level_points = np.zeros((places.count, LAYERS), np.int32)
-        self.closest_m = np.full(places.count, np.inf)
-        self.in_view: Ints = np.zeros(0, int)
+    def regrid(self, update: MapUpdate) -> None:
+        super().regrid(update)
+        self.in_view, self.support = np.zeros(0, int), self._support(np.arange(self.places.count))
 
     def update(self, view: View) -> None:
         places, self.views = self.places, self.views + 1
@@ -148,16 +143,16 @@ def _note_hits(
     level_points: Ints,
     points_m: Floats,
 ) -> None:
-    """The first four have an entry for each point of a view, and the others are the terrain's."""
+    """Add a view's points to the map. The first four arguments have an entry for each point."""
     # A place's first view stands for it, with its last point, so that it does not wander.
     for point in range(len(cells) - 1, -1, -1):
-        cell, layer = cells[point], round(hits_m[point, 2] / LAYER_M)
+        cell, height = cells[point], round(hits_m[point, 2] / LAYER_M)
         if cell < len(is_hit):
-            is_hit[cell, layer], closest_m[cell] = True, min(closest_m[cell], depths_m[point])
-            if is_level[point] and not level_points[cell, layer]:
-                points_m[cell, layer] = hits_m[point]
-                points_m[cell, layer, 2] += ABOVE_SURFACE_M
-            level_points[cell, layer] += is_level[point]
+            is_hit[cell, height], closest_m[cell] = True, min(closest_m[cell], depths_m[point])
+            if is_level[point] and not level_points[cell, height]:
+                points_m[cell, height] = hits_m[point]
+                points_m[cell, height, 2] += ABOVE_SURFACE_M
+            level_points[cell, height] += is_level[point]
 
 
 @partial(compiled, exact=True)
@@ -173,32 +168,32 @@ def _support(
     support, possible = np.zeros((len(cells), LAYERS)), np.zeros(LAYERS)
     for row, cell in enumerate(cells):
         top, is_open, has_air, has_level = 0, False, False, False
-        for layer in range(LOW_LAYERS):
-            if layer <= _TALL:  # above it, a hit may be a wall cabinet over a counter
-                top = layer if is_hit[cell, layer] else top
-                is_open = top < layer and (is_open or is_air[cell, layer])
+        for height in range(LOW_LAYERS):
+            if height <= _TALL:  # above it, a hit may be a wall cabinet over a counter
+                top = height if is_hit[cell, height] else top
+                is_open = top < height and (is_open or is_air[cell, height])
             has_air, has_level = (
-                has_air or (layer > 1 and is_air[cell, layer]),
-                has_level or level[cell, layer] > 0,
+                has_air or (height > 1 and is_air[cell, height]),
+                has_level or level[cell, height] > 0,
             )
-        for layer in range(LOW_LAYERS):
-            possible[layer] = 0 if is_air[cell, layer] or layer < top else FURNITURE_TOPS[layer]
+        for height in range(LOW_LAYERS):
+            possible[height] = 0 if is_air[cell, height] or height < top else FURNITURE_TOPS[height]
         all_possible = possible.sum() + 0.05
         # Tall furniture with air inside it has shelves.
         has_shelves = is_solid[cell] and is_furnished[cell] and has_air
-        for layer in range(LOW_LAYERS):
+        for height in range(LOW_LAYERS):
             if top == _TALL:  # the edge of a wall can pass for level
-                chance = _SHELF * (has_shelves and is_hit[cell, layer]) + _BY_A_WALL * min(
-                    level[cell, layer] / 6, 1
+                chance = _SHELF * (has_shelves and is_hit[cell, height]) + _BY_A_WALL * min(
+                    level[cell, height] / 6, 1
                 )
             elif has_level:
-                chance = level[cell, layer] > 0
+                chance = level[cell, height] > 0
             elif is_open and top > 1:  # from afar, a surface is seen edge on: as air above an obstacle
-                chance = _TOP_SEEN_EDGE_ON * (layer == top)
+                chance = _TOP_SEEN_EDGE_ON * (height == top)
             elif is_open and is_solid[cell]:
-                chance = _OPEN_ABOVE * possible[layer] / all_possible
+                chance = _OPEN_ABOVE * possible[height] / all_possible
             else:
-                chance = furniture[cell] * possible[layer]
-            support[row, layer] = chance
+                chance = furniture[cell] * possible[height]
+            support[row, height] = chance
         support[row, 0] = 0 if is_solid[cell] or top == _TALL else max(1 - support[row].sum(), 0)
     return support

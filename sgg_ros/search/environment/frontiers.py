@@ -6,19 +6,21 @@ import cv2
 import numpy as np
 
 from sgg_ros.arrays import Floats, Ints, Mask, compiled
-from sgg_ros.search.viewpoints.roadmap import Roadmap
 from sgg_ros.sensing.occupancy import OCCUPIED, UNKNOWN, OccupancyMap
 
-_DEEPEST_M, _FADE_M = 3.0, 2.0
+_DEEPEST_M = 3.0  # the longest drive into the unknown over which floor is counted
+_FADE_M = 2.0  # of that drive, after which an unknown cell counts 1/e
 _DEPTH_M = 2.0  # of floor behind each metre of frontier, at most: the rest may well be outdoors
-_SMALLEST_M2 = 0.3
-_OPEN_M = 0.25
+_SMALLEST_M2 = 0.3  # of floor behind a frontier that is worth a visit
+_OPEN_M = 0.25  # from obstacles, at which the edge of the floor is open and not a ragged wall
+_DETOUR_M = 3.0  # by which a frontier is further from a goal than another, to be 1/e as likely the way
 
 
 @dataclass(frozen=True, eq=False)
 class Frontiers:
-    """`points_m` (N, 2) are on the edge of where the robot can go, each with its share of `areas_m2`.
+    """The frontiers of a map, as points.
 
+    `points_m` (N, 2) are on the edge of where the robot can go, each with its share of `areas_m2`.
     `positions` has the nearest viewpoint of each, and `stretches` the same number for those that are joined.
     """
 
@@ -32,14 +34,14 @@ class Frontiers:
         return cls(np.zeros((0, 2)), np.zeros(0), np.zeros(0, int), np.zeros(0, int))
 
     @classmethod
-    def of(cls, occupancy: OccupancyMap, roadmap: Roadmap, radius_m: float) -> "Frontiers":
-        """A finished map has none: its unknown cells will stay so, wherever the robot goes."""
+    def of(cls, occupancy: OccupancyMap, owners: Ints, radius_m: float) -> "Frontiers":
+        """Find them, given `Roadmap.owners`. A finished map has none: its unknown cells will stay so."""
         if not occupancy.is_growing:
             return cls.none()
         cell_m = occupancy.resolution_m
         rim = round(_DEEPEST_M / cell_m) + 1
         cells = np.pad(occupancy.cells, rim, constant_values=UNKNOWN)
-        owners = np.pad(roadmap.owners, rim, constant_values=-1)
+        owners = np.pad(owners, rim, constant_values=-1)
         # As in `FloorPlan`, with the unknown taken for floor.
         may_fit = occupancy.distances_m(cells == OCCUPIED) - cell_m >= radius_m - 1e-4
         weights = np.exp(-np.arange(rim) * cell_m / _FADE_M) * cell_m**2
@@ -60,6 +62,11 @@ class Frontiers:
         return Frontiers(
             self.points_m[wanted], self.areas_m2[wanted], self.positions[wanted], self.stretches[wanted]
         )
+
+
+def towards(gaps_m: Floats) -> Floats:
+    """How likely each frontier is to be the way to something that far from it; 1 for the nearest."""
+    return np.asarray(np.exp((gaps_m.min() - gaps_m) / _DETOUR_M).clip(0.01))
 
 
 def has_open_edge(occupancy: OccupancyMap) -> bool:

@@ -7,11 +7,17 @@ from scipy.spatial import KDTree
 
 from sgg_ros.arrays import Floats, Mask
 
-_LEG_M = 0.22
-_TABLE_M, _COUNTER_M = 1.6, 0.65
-_UNDER_A_BED_M2 = 4.5
-_NARROWEST_M, _DEEPEST_M, _LONGEST_M = 0.25, 2.3, 5.0
-_BOX, _AMONG_LEGS, _BEHIND_A_WALL, _OPEN_FLOOR = 0.7, 0.5, 0.03, 0.01
+_LEG_M = 0.22  # the widest island of the map that is a leg
+_TABLE_M = 1.6  # the longest span between the legs of one table
+_COUNTER_M = 0.65  # a counter's depth: how far behind a wall's face furniture may be
+_UNDER_A_BED_M2 = 4.5  # a patch of free cells smaller than this is no room
+_NARROWEST_M = 0.25  # the shortest side of furniture, and the narrowest gap that counts as floor
+_DEEPEST_M = 2.3  # the longest short side of furniture: a bed's
+_LONGEST_M = 5.0  # the longest side of furniture: a kitchen counter's
+_BOX = 0.7  # the chance of furniture in a box that juts into a room; an estimate
+_AMONG_LEGS = 0.5  # likewise, between legs
+_BEHIND_A_WALL = 0.03  # likewise, just behind what looks like a wall
+_OPEN_FLOOR = 0.01  # likewise, on open floor
 
 
 def furniture_chance(free: Mask, cell_m: float) -> tuple[Floats, Mask]:

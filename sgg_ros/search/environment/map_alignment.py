@@ -6,17 +6,20 @@ from scipy.spatial import KDTree
 from sgg_ros.arrays import Floats
 from sgg_ros.sensing.occupancy import OCCUPIED, OccupancyMap
 
-_IN_PLACE_M = 0.12
-_FURTHEST_M, _STEP_M = 1.2, 0.1
-_TILE_M, _AROUND_M = 1.5, 2.5
-_MOST_POINTS, _FEWEST_LOST = 150, 15
-_WIDESPREAD = 0.15  # of all walls
+_IN_PLACE_M = 0.12  # a piece of wall that is this near to one of the new map has not moved
+_FURTHEST_M = 1.2  # the largest shift that is tried
+_STEP_M = 0.1  # between the shifts that are tried
+_TILE_M = 1.5  # the side of a tile, which moves as one
+_AROUND_M = 2.5  # from a tile, within which walls decide its shift
+_MOST_POINTS = 150  # of wall in one fit, for speed
+_FEWEST_LOST = 15  # cells of wall that must be out of place before anything is shifted
+_WIDESPREAD = 0.15  # the share of all walls that, if out of place, shows that the whole building has moved
 _MISFIT_M = 0.3  # beyond which a piece of wall just has no match
-_STIFFNESS = 0.02  # so that a corridor does not slide along itself
+_STIFFNESS = 0.02  # the cost of a metre's shift, so that a corridor does not slide along itself
 
 
-class Drift:
-    """Each tile of the earlier map has the shift that best lays the walls around it on the later map's.
+class MapAlignment:
+    """A shift for each tile of the earlier map, which best lays the walls around it on the later map's.
 
     `gone_m` (N, 2) are the points of wall that the later map lacks even so, as where a door has opened.
     """

@@ -18,17 +18,20 @@ from sgg_ros.graph.vocabulary import common_name
 from sgg_ros.sensing.poses import gap_to_box_m
 from sgg_ros.settings import Settings
 
-_MIN_SCORE = 0.5
-_LOOMING, _UNPLACED_S = 1 / 3, 2.0  # of the image's height; long enough to bridge a missed frame
-_SAME_PLACE_M = 0.25
-_SEEN_PAST_M = 0.3
+_MIN_SCORE = 0.5  # of a detection that counts as a person
+_LOOMING = 1 / 3  # of the image's height, which someone without depth must fill to count as near
+_UNPLACED_S = 2.0  # for which such a person counts: long enough to bridge a missed frame
+_SAME_PLACE_M = 0.25  # between two sightings of one person
+_SEEN_PAST_M = 0.3  # how far depth must reach past a person's box to show it empty
 _LIMBS_M = 0.3  # that a sighting's few points may miss
-_INSIDE = np.array(list(itertools.product((-0.25, 0, 0.25), repeat=3)))
+_INSIDE = np.array(list(itertools.product((-0.25, 0, 0.25), repeat=3)))  # sample points, in box sides
 
 
 class PeopleSettings(Settings):
+    """How far the robot keeps from people, and how it slows near them."""
+
     clearance_m: float = Field(
-        0.8, ge=0, le=2, description="Viewpoints are this far from people. Any nearer, the risk is high."
+        0.8, ge=0, le=2, description="Lattice are this far from people. Any nearer, the risk is high."
     )
     caution_m: float = Field(2.5, gt=0, le=10, description="The robot begins to slow this far from a person.")
     slowest_percent: float = Field(
@@ -45,13 +48,13 @@ class PeopleSettings(Settings):
         return self
 
     def speed_percent(self, distance_m: float) -> float:
-        """It has no step, so a person at the boundary does not make the robot jerk."""
+        """The speed allowed at this distance. It has no step, so the robot does not jerk at a boundary."""
         return float(np.interp(distance_m, [self.clearance_m, self.caution_m], [self.slowest_percent, 100]))
 
 
 @dataclass(frozen=True, eq=False)
 class Person:
-    """The centre and sides of a box along the map's axes, and when it was seen, on the camera's clock."""
+    """A person as a box along the map's axes, and when they were seen, on the camera's clock."""
 
     centre_m: Floats
     size_m: Floats
@@ -68,7 +71,7 @@ class Person:
 
 
 class People:
-    """Several threads may update and ask it.
+    """The people near the robot. Several threads may update and ask it.
 
     One sighting is enough, since someone who walks past is gone before fusion is sure of them.
     """
@@ -81,7 +84,7 @@ class People:
         self._lock = Lock()
 
     def update(self, view: View, graph: SceneGraph | None = None) -> None:
-        """The graph may lag, or be of another day: its people count as of when they were last seen."""
+        """Take in a view. The graph may lag, so its people count as of when they were last seen."""
         known = [
             Person(np.array(node.position), np.array(node.size), node.last_seen_s)
             for node in (graph.objects if graph else ())
@@ -112,7 +115,7 @@ class People:
 
 
 def people_in(view: View) -> list[Person]:
-    """Without the faces in pictures, which are too small or too high up."""
+    """The people in a view, without the faces in pictures, which are too small or too high up."""
     if not any(_is_person(thing.label) for thing in view.graph.objects):
         return []
     return [

@@ -12,17 +12,20 @@ from sgg_ros.graph.view import View
 from sgg_ros.search.environment.furniture import furniture_chance
 from sgg_ros.sensing.occupancy import FREE, OCCUPIED, OccupancyMap
 
-CELL_M = 0.2
-LAYER_M = 0.2
+CELL_M = 0.2  # the side of a cell: about the size of what is searched for
+LAYER_M = 0.2  # the height of a layer, likewise
 LAYERS = 13  # up to 2.5 m; the last one also stands for whatever is higher
 LOW_LAYERS = 8  # up to 1.5 m, where depth shows which surfaces there are
-DEEPEST_FURNITURE_M = 1.1
-_LIKELY_FURNITURE = 0.4
+BLOCK = 3  # cells along the side of a block, which has one viewpoint
+DEEPEST_FURNITURE_M = 1.1  # how far cells reach into the map's obstacles: to the middle of a bed
+_LIKELY_FURNITURE = 0.4  # the chance of furniture at which a cell counts as furnished
 _FURNISHED_M2 = 4.0  # of furniture: more than one piece
 
 
-class Places:
-    """Arrays over places are (cells, LAYERS). Layer 0 is the floor.
+class PlaceGrid:
+    """The cells of one `map` in which a target may be. Arrays over places are (cells, LAYERS).
+
+    Layer 0 is the floor.
 
     A lidar map shows a counter as it shows a wall, so cells reach some way into the obstacles. `furniture` is
     the chance, from the map's shapes alone, that furniture covers each cell, and `floor_m2` is how much of
@@ -34,6 +37,7 @@ class Places:
         padding = [(0, -side % (2 * step)) for side in occupancy.cells.shape]
         free = np.pad(occupancy.free, padding)
         furniture, legs = furniture_chance(free, occupancy.resolution_m)
+        self.map = occupancy
         self.fine = _grid(occupancy, _shrunk(free | legs, step) > 0.7, step)
         self.fine_furniture = _shrunk(furniture, step).astype(np.float32)
         free_share = _shrunk(free | legs, 2 * step)

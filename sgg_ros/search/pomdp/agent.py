@@ -1,6 +1,6 @@
 """The search as a POMDP, in pomdp-py's terms, so that any of its solvers can plan it.
 
-The state is the robot's last look and the scenario that holds. An action goes somewhere and looks, which
+The state is the robot's last look and the particle that holds. An action goes somewhere and looks, which
 detects the target, there or on the way, or does not. A detection ends the episode, and is worth less the
 later it comes.
 """
@@ -14,40 +14,43 @@ from typing import Any
 import pomdp_py
 
 from sgg_ros.search.pomdp import routes
-from sgg_ros.search.pomdp.problem import PATIENCE_S, Decision, Look
+from sgg_ros.search.pomdp.problem import PATIENCE_S, Decision
+from sgg_ros.search.viewpoints.lattice import Look
 
 
 class State(pomdp_py.State):
-    """`shown` has a bit for each scenario in which the looks so far would have found the target."""
+    """The true particle and the robot's last look. `shown` has a bit for each particle found by now."""
 
-    def __init__(self, scenario: int, look: Look | None = None, time_s: float = 0.0, shown: int = 0) -> None:
-        self.scenario, self.look, self.time_s, self.shown = scenario, look, time_s, shown
-        self.found = bool(shown >> scenario & 1)
+    def __init__(self, particle: int, look: Look | None = None, time_s: float = 0.0, shown: int = 0) -> None:
+        self.particle, self.look, self.time_s, self.shown = particle, look, time_s, shown
+        self.found = bool(shown >> particle & 1)
 
     def __hash__(self) -> int:
-        return hash((self.scenario, self.look, self.shown))
+        return hash((self.particle, self.look, self.shown))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, State) and vars(self) == vars(other)
 
 
 class Seen(pomdp_py.SimpleObservation):
-    """`data` tells whether the target was detected."""
+    """An observation, whose `data` tells whether the target was detected."""
 
 
 SEEN = Seen(False), Seen(True)
 
 
-class TargetBelief(pomdp_py.GenerativeDistribution):
+class ParticleBelief(pomdp_py.GenerativeDistribution):
+    """The belief at the start of a decision: every particle is equally likely."""
+
     def __init__(self, decision: Decision) -> None:
-        self._scenarios = len(decision.points_m)
+        self._particles = len(decision.points_m)
 
     def random(self) -> State:
-        return State(random.randrange(self._scenarios))
+        return State(random.randrange(self._particles))
 
 
 class TransitionModel(pomdp_py.TransitionModel):
-    """Over `looks`, the actions: a number of promising ones, spread over the building."""
+    """Moves the robot to one of `looks`: a number of promising ones, spread over the building."""
 
     def __init__(self, decision: Decision, actions: int, apart: int) -> None:
         self._decision, self._actions, self._apart = decision, actions, apart
@@ -59,26 +62,28 @@ class TransitionModel(pomdp_py.TransitionModel):
 
     @cached_property
     def looks(self) -> dict[Look, int]:
-        """Each with its index in the board's stops."""
-        chosen = self._decision.promising(self._board, self._actions, self._apart).tolist()
-        return {Look(int(self._board.stops[stop]), heading): stop for stop, heading in chosen}
+        """Each with its index in the tables's stops."""
+        chosen = self._decision.promising(self._tables, self._actions, self._apart).tolist()
+        return {Look(int(self._tables.stops[stop]), heading): stop for stop, heading in chosen}
 
     def sample(self, state: State, action: Look) -> State:
         if state.found:
             return state
         time_s, shown = self.leg(state.look, action)
-        return State(state.scenario, action, state.time_s + time_s, state.shown | shown)
+        return State(state.particle, action, state.time_s + time_s, state.shown | shown)
 
     @cached_property
-    def _board(self) -> routes.Board:
-        return self._decision.board(self._decision.stops)
+    def _tables(self) -> routes.RouteTables:
+        return self._decision.tables(self._decision.stops)
 
     def _leg(self, start: Look | None, end: Look) -> tuple[float, int]:
-        """Its time, and the scenarios that it shows."""
-        return self._decision.leg(self._board, start, [(self.looks[end], end.heading)])
+        """Its time, and the particles that it shows."""
+        return self._decision.leg(self._tables, start, [(self.looks[end], end.heading)])
 
 
 class ObservationModel(pomdp_py.ObservationModel):
+    """A particle includes how close a look must come, so an observation is certain."""
+
     def sample(self, next_state: State, action: Look) -> Seen:
         return SEEN[next_state.found]
 
@@ -87,6 +92,8 @@ class ObservationModel(pomdp_py.ObservationModel):
 
 
 class RewardModel(pomdp_py.RewardModel):
+    """A find is worth 1, discounted by the time that it took."""
+
     def sample(self, state: State, action: Look, next_state: State) -> float:
         return math.exp(-next_state.time_s / PATIENCE_S) if next_state.found and not state.found else 0.0
 
@@ -115,12 +122,12 @@ class PolicyModel(pomdp_py.RolloutPolicy):
         return max(self._transitions.looks, key=rate)
 
 
-class Searcher(pomdp_py.Agent):
+class SearchAgent(pomdp_py.Agent):
     """The agent of one decision. Solvers that work on whole arrays read `decision`."""
 
     def __init__(self, decision: Decision, actions: int = 12, apart: int = 3) -> None:
         transitions = TransitionModel(decision, actions, apart)
         super().__init__(
-            TargetBelief(decision), PolicyModel(transitions), transitions, ObservationModel(), RewardModel()
+            ParticleBelief(decision), PolicyModel(transitions), transitions, ObservationModel(), RewardModel()
         )
         self.decision = decision

@@ -1,126 +1,138 @@
-"""Draws from the beliefs: where the target may be, and which looks would show it there."""
+"""Particles drawn from the beliefs: where the target may be, and which looks would show it there."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from sgg_ros.arrays import Bits, Floats, Mask
-from sgg_ros.search.belief import Quest
-from sgg_ros.search.belief.hypotheses import VIEWPOINTS_APART_M, Candidate
-from sgg_ros.search.environment.frontiers import Frontiers
+from sgg_ros.search.belief import TargetBelief
+from sgg_ros.search.belief.hypotheses import VIEWPOINTS_APART_M, Hypothesis
 from sgg_ros.search.environment.place_grid import LAYERS
-from sgg_ros.search.pomdp.problem import Look
+from sgg_ros.search.pomdp.problem import Decision
 from sgg_ros.search.pomdp.routes import ONWARD
-from sgg_ros.search.viewpoints.lattice import Viewpoints
-from sgg_ros.search.viewpoints.visibility import Viewshed
+from sgg_ros.search.viewpoints import Viewpoints
+from sgg_ros.sensing.poses import Pose2D
 
 SIGHTED = "something like it was seen here"
 UNEXPLORED = "may be in what is not yet mapped"
-_WORDS, _MOST_WORDS = 12, 48  # of 64 scenarios each, in a home and in a large building
-_POSITIONS_A_WORD = 32
+_MIN_WORDS = 12  # of 64 particles each, in a home
+_MAX_WORDS = 48  # likewise, in a large building
+_POSITIONS_A_WORD = 32  # of the lattice, for each of which there is a word between those bounds
 _AT_A_FRONTIER = 0.5  # the worth of getting there, against a find: the search beyond is yet to come
-_URGENCY = 1000.0  # as the effort runs out, since "not found" has to wait for even the least frontier
-_A_PLACE = 4  # scenarios, which share its lines of sight
-_GOLDEN = 0.6180339887
+_URGENCY = 1000.0  # times that worth once the effort is spent, since "not found" waits for every frontier
+_A_PLACE = 4  # particles that are drawn for one place, and share its lines of sight
+_GOLDEN = 0.6180339887  # the golden ratio's fraction, whose multiples spread evenly
 
 
-class Scenarios:
-    """Those of one decision. After `draw`, `points_m`, `shows` and `doubt` are as in `Decision`.
+class Particles:
+    """The particles of one decision: among the places, at the hypotheses, and past the open frontiers."""
 
-    `eyes_m` stand for the viewpoints' positions, from which the robot may stop `slack_m` away.
-    """
+    def __init__(self, beliefs: Sequence[TargetBelief], viewpoints: Viewpoints, pose: Pose2D) -> None:
+        self._beliefs, self._viewpoints, self._pose = beliefs, viewpoints, pose
+        self._lattice, self._visibility = viewpoints.lattice, viewpoints.visibility
+        self._eyes_m, frontiers = viewpoints.refresh(pose), viewpoints.frontiers
+        here = self._lattice.roadmap.position_at(pose.xy_m)
+        is_open = viewpoints.visits.has_viewpoint(frontiers, self._lattice, here)
+        self._frontiers = frontiers.where(is_open)
+        self._sources: list[tuple[TargetBelief, int | str]] = []
+        self._points_m: Floats = np.zeros((0, 3))
+        self._shows: Bits = np.zeros((*self._lattice.unseen.shape, 0), np.uint64)
+        self._hypothesis_share = 0.0
+        self._draw(beliefs, is_open)
 
-    def __init__(
-        self,
-        viewpoints: Viewpoints,
-        viewshed: Viewshed,
-        eyes_m: Floats,
-        slack_m: float,
-        taken: Collection[Look],
-    ) -> None:
-        self._viewpoints, self._viewshed, self._eyes_m = viewpoints, viewshed, eyes_m
-        self._slack_m, self._taken = slack_m, taken
-        self._sources: list[tuple[Quest, int | str]] = []
-        self.points_m: Floats = np.zeros((0, 3))
-        self.shows: Bits = np.zeros((*viewpoints.unseen.shape, 0), np.uint64)
-        self.doubt = 0.0
+    def decision(self) -> Decision:
+        return Decision(
+            self._lattice,
+            self._visibility,
+            self._viewpoints.profile,
+            self._pose,
+            self._points_m,
+            self._shows,
+            min(belief.detection.even_m for belief in self._beliefs),
+            np.any([belief.allowed > 0 for belief in self._beliefs], axis=0),
+            self._hypothesis_share,
+            self._frontiers,
+        )
 
-    def draw(self, quests: Sequence[Quest], frontiers: Frontiers, is_open: Mask) -> None:
-        """Among the places, at the candidates, and past the points of `frontiers` that are open."""
-        # A candidate's odds are against all else, of which the places are the part that can be found.
-        parts: list[tuple[Quest, Candidate | None, float]] = []
+    def _draw(self, beliefs: Sequence[TargetBelief], is_open: Mask) -> None:
+        # A hypothesis's odds are against all else, of which the places are the part that can be found.
+        parts: list[tuple[TargetBelief, Hypothesis | None, float]] = []
         beyond = []
-        for quest in quests:
-            posterior = quest.posterior
-            if (weights := quest.beyond[is_open]).any():
-                worth = _AT_A_FRONTIER * _URGENCY ** max(2 * quest.spent - 1, 0)
-                beyond.append((quest, weights * worth * posterior.unexplored / quest.beyond.sum()))
-            if not quest.is_searched and posterior.places.any():
-                parts.append((quest, None, float(posterior.places.sum())))
-            parts += [(quest, candidate, np.exp(min(candidate.log_odds, 2))) for candidate in quest.doubtful]
+        for belief in beliefs:
+            posterior = belief.posterior
+            if (weights := belief.beyond[is_open]).any():
+                worth = _AT_A_FRONTIER * _URGENCY ** max(2 * belief.effort.share_spent - 1, 0)
+                beyond.append((belief, weights * worth * posterior.unexplored / belief.beyond.sum()))
+            if not belief.is_searched and posterior.places.any():
+                parts.append((belief, None, float(posterior.places.sum())))
+            parts += [
+                (belief, hypothesis, np.exp(min(hypothesis.log_odds, 2))) for hypothesis in belief.unverified
+            ]
         total = sum(odds for _, _, odds in parts) + sum(weights.sum() for _, weights in beyond)
-        words = min(max(len(self._eyes_m) // _POSITIONS_A_WORD, _WORDS), _MOST_WORDS)
-        for quest, candidate, odds in parts:
+        words = min(max(len(self._eyes_m) // _POSITIONS_A_WORD, _MIN_WORDS), _MAX_WORDS)
+        for belief, hypothesis, odds in parts:
             count = 64 * max(1, round(words * odds / total))
             points_m, shows = (
-                self._at_candidate(quest, candidate, count) if candidate else self._among_places(quest, count)
+                self._at_hypothesis(belief, hypothesis, count)
+                if hypothesis
+                else self._among_places(belief, count)
             )
-            shows[self._viewpoints.barred] = 0
-            if candidate:
-                self.doubt += odds / total * shows.any()
+            shows[self._lattice.barred] = 0
+            if hypothesis:
+                self._hypothesis_share += odds / total * shows.any()
             self._add(points_m, shows)
-        for quest, weights in beyond:
+        for belief, weights in beyond:
             count = math.ceil(64 * words * weights.sum() / total)
-            self._add(*self._past(quest, frontiers.where(is_open), weights, count))
+            self._add(*self._past(belief, weights, count))
 
-    def reason(self, scenario: int) -> str:
+    def reason(self, particle: int) -> str:
         """Why the target might be where this one has it."""
-        quest, place = self._sources[scenario]
-        why = place if isinstance(place, str) else quest.reason(*divmod(place, LAYERS))
-        return f"{quest.wanted.text}: {why}"
+        belief, place = self._sources[particle]
+        why = place if isinstance(place, str) else belief.reason(*divmod(place, LAYERS))
+        return f"{belief.sought.text}: {why}"
 
     def _add(self, points_m: Floats, shows: Bits) -> None:
-        self.shows = np.concatenate([self.shows, shows], axis=2) if len(self.points_m) else shows
-        self.points_m = np.vstack([self.points_m, points_m])
+        self._shows = np.concatenate([self._shows, shows], axis=2) if len(self._points_m) else shows
+        self._points_m = np.vstack([self._points_m, points_m])
 
-    def _among_places(self, quest: Quest, count: int) -> tuple[Floats, Bits]:
-        """Drawn at even steps and with fixed luck, so that plans do not change by chance."""
-        cumulative, steps = np.cumsum(quest.posterior.places), np.arange(count) + 0.5
+    def _among_places(self, belief: TargetBelief, count: int) -> tuple[Floats, Bits]:
+        """Particles at even steps of the posterior, so that plans do not change by chance."""
+        cumulative, steps = np.cumsum(belief.posterior.places), np.arange(count) + 0.5
         places = np.searchsorted(
             cumulative, (steps // _A_PLACE + 0.5) / -(-count // _A_PLACE) * cumulative[-1]
         )
-        self._sources += [(quest, place) for place in places.tolist()]
-        points_m = quest.prior.terrain.points_m.reshape(-1, 3)[places]
-        reach_m = quest.belief.sensor.reach_m(quest.belief.strength.flat[places], steps * _GOLDEN % 1)
-        return points_m, self._viewshed.shows(points_m, reach_m, self._eyes_m)
+        self._sources += [(belief, place) for place in places.tolist()]
+        points_m = belief.terrain.points_m.reshape(-1, 3)[places]
+        reach_m = belief.detection.reach_m(belief.location.strength.flat[places], steps * _GOLDEN % 1)
+        return points_m, self._visibility.shows(points_m, reach_m, self._eyes_m)
 
-    def _past(self, quest: Quest, frontiers: Frontiers, weights: Floats, count: int) -> tuple[Floats, Bits]:
-        """The lidar looks all around, so any heading will do. The last word's spare bits never show."""
+    def _past(self, belief: TargetBelief, weights: Floats, count: int) -> tuple[Floats, Bits]:
+        """Particles past the frontiers, which any heading shows, since the lidar looks all around."""
         cumulative, words = np.cumsum(weights), -(-count // 64)
         drawn = np.searchsorted(cumulative, (np.arange(count) + 0.5) / count * cumulative[-1])
-        is_shown = np.zeros((len(self._viewpoints.unseen), 1, 64 * words), bool)
-        is_shown[frontiers.positions[drawn], 0, np.arange(count)] = True
-        self._sources += [(quest, UNEXPLORED)] * (64 * words)
-        points_m = np.pad(frontiers.points_m[np.resize(drawn, 64 * words)], [(0, 0), (0, 1)])
+        is_shown = np.zeros((len(self._lattice.unseen), 1, 64 * words), bool)
+        is_shown[self._frontiers.positions[drawn], 0, np.arange(count)] = True
+        self._sources += [(belief, UNEXPLORED)] * (64 * words)
+        points_m = np.pad(self._frontiers.points_m[np.resize(drawn, 64 * words)], [(0, 0), (0, 1)])
         bits = np.packbits(is_shown, axis=2, bitorder="little").view(np.uint64)
-        bits = np.repeat(bits, len(self._viewpoints.yaws_rad), axis=1)
-        for look in self._taken:
+        bits = np.repeat(bits, len(self._lattice.yaws_rad), axis=1)
+        for look in self._lattice.taken:
             if look.heading != ONWARD:
                 bits[look.position, look.heading] = 0
         return points_m, bits
 
-    def _at_candidate(self, quest: Quest, candidate: Candidate, count: int) -> tuple[Floats, Bits]:
-        """Only looks from a new spot count."""
-        self._sources += [(quest, SIGHTED)] * count
-        luck = (np.arange(count) + 0.5) / count
-        reach_m = quest.belief.candidates.sensor_for(candidate).reach_m(np.zeros(count), luck)
-        spots_m = np.array([look.eye_m[:2] for look in candidate.looks]).reshape(-1, 2)
+    def _at_hypothesis(self, belief: TargetBelief, hypothesis: Hypothesis, count: int) -> tuple[Floats, Bits]:
+        """Particles at a hypothesis, which only looks from a new spot show."""
+        self._sources += [(belief, SIGHTED)] * count
+        quantiles = (np.arange(count) + 0.5) / count
+        reach_m = belief.hypotheses.detection_of(hypothesis).reach_m(np.zeros(count), quantiles)
+        spots_m = np.array([look.eye_m[:2] for look in hypothesis.looks]).reshape(-1, 2)
         is_new = (
             np.linalg.norm(self._eyes_m[:, None] - spots_m, axis=2).min(axis=1, initial=np.inf)
-            > VIEWPOINTS_APART_M + self._slack_m
+            > VIEWPOINTS_APART_M + self._viewpoints.slack_m
         )
-        points_m = np.tile(candidate.front_m, (count, 1))
-        return points_m, self._viewshed.shows(
-            points_m, reach_m, self._eyes_m, self._viewpoints.unseen & is_new[:, None]
+        points_m = np.tile(hypothesis.front_m, (count, 1))
+        return points_m, self._visibility.shows(
+            points_m, reach_m, self._eyes_m, self._lattice.unseen & is_new[:, None]
         )

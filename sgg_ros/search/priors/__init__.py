@@ -6,20 +6,21 @@ import numpy as np
 
 from sgg_ros.arrays import Floats
 from sgg_ros.graph.scene_graph import SceneGraph
-from sgg_ros.search.environment.elevation_map import Terrain
+from sgg_ros.search.environment.elevation_map import ElevationMap
 
 
 class Prior:
-    """One is made for each thing sought, before the first look and whenever the map has changed.
+    """Where one kind of thing is likely to be. Subclass it, and define `weights`.
 
-    `graph()` gives the present graph or, while the prior is being made, the one that the search began with.
+    One is made for each thing sought, before the first look and whenever the map has changed. `graph()` gives
+    the present graph or, while the prior is being made, the one that the search began with.
     """
 
-    def __init__(self, label: str, terrain: Terrain, graph: Callable[[], SceneGraph]) -> None:
+    def __init__(self, label: str, terrain: ElevationMap, graph: Callable[[], SceneGraph]) -> None:
         self.label, self.terrain, self.places, self.graph = label, terrain, terrain.places, graph
 
     def weights(self) -> Floats:
-        """(cells, LAYERS), in any unit. Called at each decision; the looks so far are not its concern."""
+        """A weight for each place, as (cells, LAYERS) in any unit. It leaves out the looks so far."""
         raise NotImplementedError
 
     def beyond(self, points_m: Floats) -> Floats:

@@ -11,7 +11,7 @@ from sgg_ros.files import DATA
 from sgg_ros.graph.room_graph import RoomGraph, room_graphs
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.vocabulary import common_name
-from sgg_ros.search.environment.elevation_map import Terrain
+from sgg_ros.search.environment.elevation_map import ElevationMap
 from sgg_ros.search.priors.graph import GraphPrior
 from sgg_ros.search.priors.lagraph import MASK, LaGraph
 
@@ -24,7 +24,7 @@ class ContextPrior(GraphPrior):
 
     model: Path | str = DATA / "lagraph.safetensors"
 
-    def __init__(self, label: str, terrain: Terrain, graph: Callable[[], SceneGraph]) -> None:
+    def __init__(self, label: str, terrain: ElevationMap, graph: Callable[[], SceneGraph]) -> None:
         super().__init__(label, terrain, graph)
         self._lagraph = _read(Path(self.model))
 

@@ -9,23 +9,29 @@ from scipy import ndimage
 from sgg_ros.arrays import Floats, Ints
 from sgg_ros.graph.scene_graph import Node, SceneGraph
 from sgg_ros.graph.vocabulary import common_name, kind_of
-from sgg_ros.search.beyond import towards
-from sgg_ros.search.environment.elevation_map import Terrain
+from sgg_ros.search.environment.elevation_map import ElevationMap
+from sgg_ros.search.environment.frontiers import towards
 from sgg_ros.search.environment.place_grid import LAYER_M, LAYERS
 from sgg_ros.search.priors import Prior, habits
 from sgg_ros.search.priors.past_finds import PastFinds
 from sgg_ros.search.priors.rooms import RoomLifts
 from sgg_ros.sensing.poses import gap_to_box_m
 
-_ANY_SUPPORT = 0.5  # the share that lies where any small thing would
+_ANY_SUPPORT = 0.5  # the share that lies where any small thing would; set by hand, as are the next ones
 _ANYTHING = 0.1  # the lift of what no count names, such as a refrigerator
-_FLOOR_SHARE, _MID_FLOOR = 0.07, 0.15
-_STILL_THERE = 0.65
-_REMEMBERED_BEYOND = 8.0
-_NEAR_M, _NEIGHBOURS = 1.0, 0.5
-_MARGIN_M = 0.15
-_CLOSE_M, _UNEVEN, _LEVEL_POINTS = 2.5, 0.1, 8
-_PIECE, _SMALLEST, _CROWDING = 11, 0.08, 0.7  # cells across, their share, and an exponent
+_FLOOR_SHARE = 0.07  # of small things, that lie on the floor
+_MID_FLOOR = 0.15  # the weight of open floor, against floor by a wall
+_STILL_THERE = 0.65  # the chance that a remembered thing has not been moved
+_REMEMBERED_BEYOND = 8.0  # the lift of a frontier that leads to where the thing was remembered
+_NEAR_M = 1.0  # from a landmark, within which it counts as a neighbour
+_NEIGHBOURS = 0.5  # the power of the neighbours' lift
+_MARGIN_M = 0.15  # around furniture's box, within which a surface belongs to it
+_CLOSE_M = 2.5  # the range within which depth shows whether a top is level
+_UNEVEN = 0.1  # the weight of a top that shows no level points from there
+_LEVEL_POINTS = 8  # that give such a top its full weight
+_PIECE = 11  # cells across a piece of furniture, over which its weight is shared
+_SMALLEST = 0.08  # the share of those cells that the smallest piece counts as
+_CROWDING = 0.7  # the power by which a larger piece has less weight in each cell
 # What a surface may be, by the label of the furniture that it belongs to or else by its layer.
 _OF_FURNITURE = {
     "dining table": ("table", "desk", "coffee table"),
@@ -49,7 +55,9 @@ _SUPPORTS = [*_OF_LAYER, *_OF_FURNITURE.values(), ()]
 
 
 class GraphPrior(Prior):
-    def __init__(self, label: str, terrain: Terrain, graph: Callable[[], SceneGraph]) -> None:
+    """Weighs each surface by its kind, its room and its neighbours in the graph, and by memory."""
+
+    def __init__(self, label: str, terrain: ElevationMap, graph: Callable[[], SceneGraph]) -> None:
         super().__init__(label, terrain, graph)
         self._kind, self._name = kind_of(label), common_name(label)
         self._on = (1 - _ANY_SUPPORT) * habits.supports_of(label) + _ANY_SUPPORT * habits.usual_supports()
@@ -83,7 +91,7 @@ class GraphPrior(Prior):
         return self._with_memory((1 - self._past.share) * weights / max(weights.sum(), 1e-30) + habitual)
 
     def beyond(self, points_m: Floats) -> Floats:
-        """By the room that each point is in, and the way to where the thing was, if that is unmapped."""
+        """Weigh each point by its room, and by the way to where the thing was, if that is unmapped."""
         lifts = self._rooms.at(points_m)
         known_m = np.reshape([*(node.position for node in self._last_seen), *self._past.finds_m], (-1, 3))[
             :, :2
@@ -137,7 +145,7 @@ class GraphPrior(Prior):
         )
 
     def _lift_of(self, supports: tuple[str, ...]) -> float:
-        """Against the average open surface."""
+        """How much likelier the thing is on these supports than on the average open surface."""
         columns = [habits.SUPPORTS.index(name) for name in supports]
         return float(_ANYTHING + (self._on[columns].mean() * len(self._on) if columns else 0))
 

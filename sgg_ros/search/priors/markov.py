@@ -11,20 +11,22 @@ import numpy as np
 from sgg_ros.arrays import Floats, Ints
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.vocabulary import common_name
-from sgg_ros.search.environment.elevation_map import Terrain
+from sgg_ros.search.environment.elevation_map import ElevationMap
 from sgg_ros.search.priors import Prior
 from sgg_ros.search.priors.habits import together
 from sgg_ros.sensing.poses import gap_to_box_m
 
-_BASE_RATE = 0.05
+_BASE_RATE = 0.05  # the chance that the target is with an object, before any evidence
 _SHARED = 1.5  # how much likelier the target is with a thing when it is with a related one
-_REACH_M = 1.2
-_LANDMARK = 1.5
-_ROUNDS = 10
+_REACH_M = 1.2  # from an object, within which its odds weigh on the cells
+_LANDMARK = 1.5  # how much likelier the target is by any object than far from all
+_ROUNDS = 10  # of belief propagation
 
 
 class MarkovPrior(Prior):
-    def __init__(self, label: str, terrain: Terrain, graph: Callable[[], SceneGraph]) -> None:
+    """Weighs the cells around each object by the odds that the target is with that object."""
+
+    def __init__(self, label: str, terrain: ElevationMap, graph: Callable[[], SceneGraph]) -> None:
         super().__init__(label, terrain, graph)
         self._remembered = {node.id for node in graph().objects}
 

@@ -8,20 +8,20 @@ import numpy as np
 from sgg_ros.arrays import Floats
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.vocabulary import common_name
-from sgg_ros.search.environment.place_grid import LAYER_M, LAYERS, Places
+from sgg_ros.search.environment.place_grid import LAYER_M, LAYERS, PlaceGrid
 
-_SAME_PLACE_M, _SAME_SPOT_M = 1.0, 0.15
-_SPREAD_M = 0.4
-_FADING = 0.9  # with each later find, since habits change
-# With more, an empty usual place would be taken as proof that the thing is nowhere.
-_MOST_TRUST = 0.85
-_UNSEEN_SUPPORT = 0.02
+_SAME_PLACE_M = 1.0  # between two finds on one piece of furniture
+_SAME_SPOT_M = 0.15  # between two finds of a thing that was not moved
+_SPREAD_M = 0.4  # the standard deviation of where a thing is put back
+_FADING = 0.9  # the weight of a find, for each later find, since habits change
+_MOST_TRUST = 0.85  # with more, an empty usual place would be taken as proof that the thing is nowhere
+_UNSEEN_SUPPORT = 0.02  # the weight of a past find's place before depth has shown a surface there
 
 
 class PastFinds:
-    """`share` is the chance that the thing is in a place where it has been found before."""
+    """The places where a thing was found before. `share` is the chance that it is in one of them."""
 
-    def __init__(self, label: str, graph: SceneGraph, places: Places) -> None:
+    def __init__(self, label: str, graph: SceneGraph, places: PlaceGrid) -> None:
         self.finds_m = [
             each.position for each in graph.finds if common_name(each.label) == common_name(label)
         ]

@@ -8,9 +8,10 @@ from sgg_ros.arrays import Floats
 from sgg_ros.graph.scene_graph import Node
 from sgg_ros.search.priors.habits import ROOMS, rooms_of
 
-_COUNT = np.array([2.0 if kind == "bedroom" else 1.0 for kind in ROOMS])
-_SMALL_M2, _LONG = 8.0, 2.5
-_TELLING = 5.0
+_COUNT = np.array([2.0 if kind == "bedroom" else 1.0 for kind in ROOMS])  # rooms of each kind in a home
+_SMALL_M2 = 8.0  # below which a room is a bathroom or a hall
+_LONG = 2.5  # the ratio of its sides above which a room is a hall
+_TELLING = 5.0  # the odds that such a size or shape gives; an estimate
 _MISTAKEN = 0.04  # the share of labels that say nothing of their room
 
 

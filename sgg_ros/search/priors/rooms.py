@@ -7,18 +7,21 @@ import numpy as np
 from sgg_ros.arrays import Floats, Ints
 from sgg_ros.graph.scene_graph import Node, SceneGraph
 from sgg_ros.graph.vocabulary import kind_of
-from sgg_ros.search.environment.place_grid import Places
+from sgg_ros.search.environment.place_grid import PlaceGrid
 from sgg_ros.search.priors.habits import ROOMS, rooms_of
 from sgg_ros.search.priors.room_kinds import room_kinds
 
-# Homes differ in how far they follow the counts. The small things seen so far tell which kind this one is.
+# How far three kinds of home follow the counts. The small things seen so far tell which kind this one is.
 _TIDINESS = np.array([0.0, 0.35, 0.75])
 
 
 class RoomLifts:
-    """`room_of` has each cell's room, or the number of rooms; `kinds` is as `room_kinds` gives it."""
+    """The lift of each room for one label.
 
-    def __init__(self, label: str, places: Places) -> None:
+    `room_of` has each cell's room, or the number of rooms; `kinds` is as `room_kinds` gives it.
+    """
+
+    def __init__(self, label: str, places: PlaceGrid) -> None:
         self._label, self._places = label, places
         self._outlines: list[tuple[tuple[float, float], ...]] = []
         self._contents: list[set[str]] | None = None
@@ -27,7 +30,7 @@ class RoomLifts:
         self.kinds: Floats = np.zeros((0, len(ROOMS)))
 
     def of(self, graph: SceneGraph, landmarks: Sequence[Node], cell_weights: Floats) -> Floats:
-        """For each cell."""
+        """The lift of each cell, given the weights that the cells have so far."""
         rooms = [room for room in graph.layer("room") if room.outline]
         if not rooms:
             return np.ones(self._places.count)

@@ -4,10 +4,12 @@ from sgg_ros.arrays import Floats
 from sgg_ros.graph.vocabulary import kind_of
 from sgg_ros.search.priors import Prior
 
-_FLOOR = 0.02
+_FLOOR = 0.02  # the weight of a cell without furniture, against one with
 
 
 class StaticPrior(Prior):
+    """Weighs each cell by the chance of furniture that the lidar map gives it."""
+
     def weights(self) -> Floats:
         floor = 0.5 if kind_of(self.label).on_floor else _FLOOR
         return self.at_their_heights(self.places.furniture + floor)

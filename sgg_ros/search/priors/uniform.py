@@ -7,5 +7,7 @@ from sgg_ros.search.priors import Prior
 
 
 class UniformPrior(Prior):
+    """Weighs all cells alike."""
+
     def weights(self) -> Floats:
         return self.at_their_heights(np.ones(self.places.count))

@@ -3,24 +3,25 @@
 import numpy as np
 
 from sgg_ros.arrays import Floats, Ints
-from sgg_ros.search.pomdp.agent import Searcher
-from sgg_ros.search.pomdp.problem import Decision, Look
+from sgg_ros.search.pomdp.agent import SearchAgent
+from sgg_ros.search.pomdp.problem import Decision
 from sgg_ros.search.solvers import Solver
 from sgg_ros.search.solvers.floor_cover import floor_cover, look_around
+from sgg_ros.search.viewpoints.lattice import Look
 
-_RANGE = 1.7  # times `Decision.even_m`
-_CLOSER = 0.75
+_RANGE = 1.7  # of the first tour's looks, in `Decision.even_m`; tuned
+_CLOSER = 0.75  # the factor on that range for each further tour
 
 
 class CoverageSolver(Solver):
-    """A tour that ends without a find is followed by another, from other stops and at closer range."""
+    """Follows a coverage tour and, if that ends without a find, another at closer range."""
 
     def __init__(self) -> None:
         self._tour: list[int] = []
         self._visited: list[int] = []
         self._range = _RANGE
 
-    def plan(self, agent: Searcher) -> Look:
+    def plan(self, agent: SearchAgent) -> Look:
         decision = agent.decision
         while not (route := tuple(filter(decision.is_new, self.route))):
             if not self._tour and not self._new_tour(decision):
@@ -31,13 +32,13 @@ class CoverageSolver(Solver):
         return route[0]
 
     def _new_tour(self, decision: Decision) -> bool:
-        barred = ~decision.viewpoints.reachable
+        barred = ~decision.lattice.reachable
         barred[self._visited] = True
         stops = floor_cover(decision, self._range * decision.even_m, barred)
         self._range = max(self._range * _CLOSER, 0.8)
         if len(stops):
             positions = np.append(decision.here, stops)
-            times_s = decision.board(positions).ways["time_s"][:, positions]
+            times_s = decision.tables(positions).ways["time_s"][:, positions]
             self._tour = positions[short_path(times_s + times_s.T)[1:]].tolist()
         return bool(self._tour)
 

@@ -4,8 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-import cv2
-import numpy as np
+import shapely
 
 from sgg_ros.arrays import Floats
 from sgg_ros.errors import InputError
@@ -14,25 +13,24 @@ from sgg_ros.graph.query import Description, Noun
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.vocabulary import Vocabulary, common_name, room_signs
 from sgg_ros.search.environment.frontiers import has_open_edge
-from sgg_ros.search.environment.place_grid import Places
-from sgg_ros.search.target.description import Wanted
-from sgg_ros.search.target.parsing import MAX_THINGS, things_named
-from sgg_ros.search.target.region import Corners, check_polygon, confinement, room_named
+from sgg_ros.search.environment.place_grid import PlaceGrid
+from sgg_ros.search.target.description import SoughtObject
+from sgg_ros.search.target.parsing import things_named
+from sgg_ros.search.target.region import Corners, check_polygon, room_named
 from sgg_ros.sensing.occupancy import OccupancyMap
-
-__all__ = ["MAX_THINGS", "Corners", "Target", "check_polygon", "confinement"]
 
 
 @dataclass(frozen=True)
 class Target:
-    """All of `things`. `polygon_m` has the x and y of corners in the map frame, or is empty.
+    """What a search must find: all of `things`.
 
+    `polygon_m` has the x and y of corners in the map frame, or is empty.
     `room` is the one that the search is confined to. It is also the last clause of each description.
     `user_rooms` are the user's own names for rooms, as far as the target mentions them.
     `sees_furniture` says that the detector has classes for seats and tables, so its silence is a fault.
     """
 
-    things: tuple[Wanted, ...]
+    things: tuple[SoughtObject, ...]
     polygon_m: Corners = ()
     room: str = ""
     user_rooms: tuple[str, ...] = field(default=(), compare=False)
@@ -43,7 +41,7 @@ class Target:
 
     @classmethod
     def of(cls, label: str) -> "Target":
-        return cls((Wanted(label, label, Description(Noun(common_name(label)))),))
+        return cls((SoughtObject(label, label, Description(Noun(common_name(label)))),))
 
     @classmethod
     def parse(
@@ -58,8 +56,9 @@ class Target:
         photos: Sequence[bytes] = (),
         enrolled: Iterable[Shown] = (),
         any_words: bool = False,
+        takes_photos: bool = True,
     ) -> "Target":
-        """Of "red cup on a table, book and remote".
+        """Read a text such as "red cup on a table, book and remote".
 
         `labels` are the detector's. Rooms are those of `graph`, `room_names` and the kinds that fusion names.
         `photos` show the one thing meant. With those, or with `any_words`, a noun need not be a label.
@@ -69,6 +68,8 @@ class Target:
         room = room_named(room, rooms) if room.strip() else ""
         known = Vocabulary(labels)
         things = things_named(text, known, graph, rooms, room, photos, enrolled, any_words)
+        if not takes_photos and any(thing.shown for thing in things):
+            raise InputError("a search by example needs the real detector: the oracle sees no pixels")
         landmarks = {noun.label for thing in things for _, noun in thing.description.clauses}
         user_rooms = (name for name in rooms if common_name(name) in landmarks and name not in room_signs())
         sees_furniture = all(map(known.find, ("chair", "table")))
@@ -76,15 +77,17 @@ class Target:
 
     @property
     def shown(self) -> list[Shown]:
-        """For `Perception.look_for`, whose answer goes to `with_examples`."""
+        """The photos for `Perception.look_for`, whose answer goes to `with_examples`."""
         return [thing.shown for thing in self.things if thing.shown]
 
     @property
     def prompts(self) -> list[str]:
-        """For `Perception.prompt`."""
+        """The words for `Perception.prompt`."""
         return list(dict.fromkeys(thing.label for thing in self.things))
 
     def with_examples(self, examples: Sequence[Example]) -> "Target":
+        if not (examples or self.shown):
+            return self
         things = list(self.things)
         indices = [index for index, thing in enumerate(things) if thing.shown]
         for index, example in zip(indices, examples, strict=True):
@@ -104,26 +107,27 @@ class Target:
         within = [self.room] * bool(self.room) + ["the polygon"] * bool(self.polygon_m)
         return f"{self.text} (within {' and '.join(within)})" if within else self.text
 
-    def check_polygon_on(self, occupancy: OccupancyMap, may_grow: bool = True) -> None:
-        """Off the map, "not found" would come without a look. A map with open edges may be SLAM's first."""
-        if not self.polygon_m or occupancy.is_growing or (may_grow and has_open_edge(occupancy)):
-            return
-        if not (places := Places(occupancy)).inside(self.polygon_m).any():
-            (x0, y0), (x1, y1) = places.centres_m.min(axis=0), places.centres_m.max(axis=0)
-            raise InputError(
-                f"the polygon is off the map, which spans {x0:.1f},{y0:.1f} to {x1:.1f},{y1:.1f}"
-            )
+    def check_on(self, occupancy: OccupancyMap, may_grow: bool, graph: SceneGraph | None = None) -> None:
+        """Refuse a region that is not on the map, where "not found" would come without a look.
 
-    def check_room_in(self, graph: SceneGraph) -> None:
-        """A user's name is lost if its point is in no room of the map that `graph` was cut from."""
-        known = {"", *room_signs(), *(node.label for node in graph.layer("room"))}
-        if lost := {self.room, *self.user_rooms} - known:
+        A map that `may_grow` and has open edges may be SLAM's first. `graph` has the rooms of the map.
+        """
+        if occupancy.is_growing:
+            return
+        if self.polygon_m and not (may_grow and has_open_edge(occupancy)):
+            places = PlaceGrid(occupancy)
+            if not places.inside(self.polygon_m).any():
+                (x0, y0), (x1, y1) = places.centres_m.min(axis=0), places.centres_m.max(axis=0)
+                raise InputError(
+                    f"the polygon is off the map, which spans {x0:.1f},{y0:.1f} to {x1:.1f},{y1:.1f}"
+                )
+        known = {"", *room_signs(), *(node.label for node in graph.layer("room"))} if graph else None
+        if known and (lost := {self.room, *self.user_rooms} - known):
             raise InputError(f"no room of this map is named {min(lost)!r}; see fusion.room_names")
 
     def allows(self, position_m: Sequence[float] | Floats) -> bool:
-        xy_m = float(position_m[0]), float(position_m[1])
-        return not self.polygon_m or cv2.pointPolygonTest(self._polygon, xy_m, False) >= 0
+        return not self.polygon_m or bool(shapely.intersects_xy(self._polygon, position_m[0], position_m[1]))
 
     @cached_property
-    def _polygon(self) -> Floats:
-        return np.array(self.polygon_m, np.float32)
+    def _polygon(self) -> shapely.Polygon:
+        return shapely.Polygon(self.polygon_m)

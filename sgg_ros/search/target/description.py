@@ -12,23 +12,25 @@ from sgg_ros.graph.query import Description, Matcher
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.spatial import NEAR_M
 from sgg_ros.graph.vocabulary import room_signs
-from sgg_ros.search.environment.place_grid import Places
+from sgg_ros.search.environment.place_grid import PlaceGrid
 from sgg_ros.sensing.poses import gap_to_box_m
 
-_SAME_M, _AS_NEAR_M = 0.3, 0.05
-_AT_THE_LANDMARK = 6.0
+_SAME_M = 0.3  # from a node's box, within which a sighting is that node
+_AS_NEAR_M = 0.05  # by which another node may be further and still be the one sighted
+_AT_THE_LANDMARK = 6.0  # how many times likelier the thing is at its landmark than elsewhere; an estimate
 _REACH_M = {"next to": 0.6, "near": NEAR_M}  # from a landmark's box to the middle of a cell, by predicate
 _IN_LINE_M = 0.15  # that reach for the other predicates: about one cell
-_NAMELESS_ROOM = 0.1
+_NAMELESS_ROOM = 0.1  # the weight of a room without a firm name, against the room asked for
 _SETTLED_NAME = 0.6  # a sink alone makes a room a bathroom, but with less confidence than this
-NAMELESS = "thing"
+NAMELESS = "thing"  # the label of a thing that only its photos describe
 
 
 @dataclass(frozen=True)
-class Wanted:
-    """`label` is the detector's. `text` is what it is called in results.
+class SoughtObject:
+    """One of the things that a search is for.
 
-    One particular thing is `shown` in photos, and gets its `example` once perception has looked at those.
+    `label` is the detector's. `text` is what it is called in results. One particular thing is `shown` in
+    photos, and gets its `example` once perception has looked at those.
     """
 
     text: str
@@ -70,7 +72,7 @@ class Wanted:
         there = [nodes[index] for index in np.argsort(gaps_m) if gaps_m[index] < least_m + _AS_NEAR_M]
         return "" if any(map(matcher.fits, there)) else matcher.mismatch(there[0])
 
-    def belies_memory(self, position_m: Floats, seen: LocalObject, memory: SceneGraph) -> bool:
+    def has_changed_color(self, position_m: Floats, seen: LocalObject, memory: SceneGraph) -> bool:
         """Whether a thing that used to fit now shows another colour. The graph is slow to change its mind."""
         asked, color = self.description.subject.colors, seen.attributes.get("color")
         return bool(asked and color and color not in asked) and any(
@@ -78,7 +80,7 @@ class Wanted:
             for node in filter(self.description.subject.describes, memory.objects)
         )
 
-    def bias(self, places: Places, graph: SceneGraph) -> Floats:
+    def bias(self, places: PlaceGrid, graph: SceneGraph) -> Floats:
         """A weight for each cell, from the clauses."""
         bias, rooms = np.ones(places.count), [room for room in graph.layer("room") if room.outline]
         for predicate, noun in self.description.clauses:

@@ -1,4 +1,4 @@
-"""From what a user types to the things wanted."""
+"""From what a user types to the sought objects."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -9,10 +9,10 @@ from sgg_ros.graph.language.refusals import check_answerable, refuse_as_label
 from sgg_ros.graph.query import SIZES, Description, Noun, parse, phrases, words_of
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.vocabulary import Vocabulary, adjectives, common_name, place_names, plain, without_article
-from sgg_ros.search.target.description import NAMELESS, Wanted
+from sgg_ros.search.target.description import NAMELESS, SoughtObject
 from sgg_ros.sensing.photos import check_count
 
-MAX_THINGS = 10
+MAX_THINGS = 10  # in one search: a stated limit
 _SEPARATOR = re.compile("[,;&\uff0c\u3001]")
 # What a request has beside its things, in `plain` words.
 _FILLER = re.compile(
@@ -30,12 +30,15 @@ def things_named(
     photos: Sequence[bytes],
     enrolled: Iterable[Shown],
     any_words: bool,
-) -> tuple[Wanted, ...]:
-    """See `Target.parse`. `room` is the one of `rooms` that they must be in, or empty."""
+) -> tuple[SoughtObject, ...]:
+    """The sought objects of a text: see `Target.parse`.
+
+    `room` is the one of `rooms` that they must be in, or empty.
+    """
     named = {thing.name: thing for thing in reversed(list(enrolled))}  # the first of a name stands
     vocabulary = Vocabulary([*reversed(named), *known.labels])
     confined = (("in", Noun(common_name(room))),) if room else ()
-    things: dict[tuple[str, Description], Wanted] = {}
+    things: dict[tuple[str, Description], SoughtObject] = {}
     parts = _parts(text if plain(text) or not photos else NAMELESS, vocabulary)
     if photos and len(parts) > 1:
         raise InputError("photos show one thing; enrol each of several under a name, and ask for the names")
@@ -46,7 +49,7 @@ def things_named(
         label, description = asked.subject.own_label, Description(asked.subject, asked.clauses + confined)
         called = without_article(part) if asked.clauses or asked.subject.adjectives else label
         shown = _shown(label, named.get(label), photos, known)
-        things.setdefault((label, description), Wanted(called, label, description, shown))
+        things.setdefault((label, description), SoughtObject(called, label, description, shown))
     return tuple(things.values())
 
 

@@ -1,38 +1,52 @@
-"""The poses that the planner chooses among, and which of them are still worth taking."""
+"""The lattice of poses that the planner chooses among, and which of them are still worth taking."""
 
 import math
+from collections.abc import Iterable
+from dataclasses import dataclass
 
 import numpy as np
+import pomdp_py
 from scipy import ndimage
 from scipy.sparse.csgraph import breadth_first_order
 from scipy.spatial import KDTree
 
 from sgg_ros.arrays import Floats, Ints, Mask
 from sgg_ros.errors import Fault, as_fault
-from sgg_ros.search.environment.place_grid import Places
+from sgg_ros.search.environment.place_grid import BLOCK, PlaceGrid
+from sgg_ros.search.pomdp.routes import ONWARD
 from sgg_ros.search.viewpoints.roadmap import Roadmap
 from sgg_ros.sensing.floor_plan import FloorPlan
-from sgg_ros.sensing.occupancy import OccupancyMap
 from sgg_ros.sensing.poses import Pose2D, turn_rad
 from sgg_ros.sensing.robot_profile import RobotProfile
 
-BLOCK = 3  # cells of `Places`
-_USABLE_FOV = 0.88
-_SAME_M = 0.35
+_USABLE_FOV = 0.88  # of the picture's width: a thing at the very edge is cut off
+_SAME_M = 0.35  # between positions of two maps that count as one: over half their spacing
 
 
-class Viewpoints:
+@dataclass(frozen=True)
+class Look(pomdp_py.Action):
+    """Go to a position of `Lattice`, and turn to one of their headings or, with ONWARD, not at all."""
+
+    position: int
+    heading: int = ONWARD
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other  # pomdp-py's own takes None for equal
+
+
+class Lattice:
     """One position in each block of floor, with headings so close that each look spans two steps of them.
 
     `unseen` (positions, headings) tells whether the sector from each heading to the next is yet to be looked
-    at from there. `in_block` has each block's position, or -1. `missed` marks the positions that the robot
-    failed to drive to, and `barred` those that cannot be used for now, as when a person stands near.
+    at from there. `in_block` has each block's position, or -1. `taken` holds the looks that are done or have
+    failed. Of the positions, the robot failed to drive to the `missed` ones, found no safe way to the
+    `postponed` ones, and may not use the `barred` ones for now.
     """
 
-    def __init__(self, occupancy: OccupancyMap, places: Places, profile: RobotProfile, start: Pose2D) -> None:
+    def __init__(self, places: PlaceGrid, profile: RobotProfile, start: Pose2D) -> None:
         with as_fault():
-            self.floor = plan = FloorPlan(occupancy, profile.radius_m)
-        nodes = _spread(occupancy, plan, places, profile.radius_m, start)
+            self.floor = plan = FloorPlan(places.map, profile.radius_m)
+        nodes = _spread(plan, places, profile.radius_m, start)
         self.positions_m = plan.nodes_m[nodes]
         self.blocks = places.grid.cell_of(self.positions_m) // BLOCK
         self.in_block = np.full(np.floor_divide(places.grid.cells.shape, BLOCK) + 1, -1, np.int32)
@@ -41,8 +55,9 @@ class Viewpoints:
         headings = math.ceil(math.tau / (_USABLE_FOV * self._half_fov_rad))
         self.yaws_rad = np.arange(headings) * math.tau / headings
         self.unseen = np.ones((len(nodes), headings), bool)
-        self._ruled_out, self.missed, self.barred = np.zeros((3, len(nodes)), bool)
-        self.roadmap = Roadmap(occupancy, plan, nodes, profile)
+        self._ruled_out, self.missed, self.postponed, self.barred = np.zeros((4, len(nodes)), bool)
+        self.taken: set[Look] = set()
+        self.roadmap = Roadmap(plan, nodes, profile)
 
     @property
     def reachable(self) -> Mask:
@@ -53,18 +68,33 @@ class Viewpoints:
         gaps_m, positions = KDTree(self.positions_m).query(xy_m)
         return np.where(gaps_m < _SAME_M, positions, -1)
 
-    def take_over(self, earlier: "Viewpoints", heirs: Ints) -> None:
-        """The looks taken on an earlier map. `heirs` has a position here, or -1, for each one there."""
+    def inherit(
+        self, earlier: "Lattice", moved_m: Floats, missed_m: Floats, route: Iterable[Look]
+    ) -> tuple[Look, ...]:
+        """Take over the looks of an earlier map, whose positions are now at `moved_m`, and its route."""
+        heirs, missed = self.at(moved_m), self.at(missed_m)
         is_kept = (heirs >= 0) & ~earlier._ruled_out
         self.unseen[heirs[is_kept]] = earlier.unseen[is_kept]
+        self.postponed[heirs[earlier.postponed & (heirs >= 0)]] = True
+        self.miss(missed[missed >= 0])
+
+        def inherited(looks: Iterable[Look]) -> list[Look]:
+            kept = [look for look in looks if heirs[look.position] >= 0 and not earlier.missed[look.position]]
+            return [Look(int(heirs[look.position]), look.heading) for look in kept]
+
+        for look in inherited(earlier.taken):
+            self.took(look)
+        return tuple(inherited(route))
 
     def looked(self, pose: Pose2D) -> None:
         position, sector_rad = self.roadmap.position_at(pose.xy_m), self.yaws_rad[1]
         off_rad = np.abs(turn_rad(pose.yaw_rad, self.yaws_rad + sector_rad / 2))
         self.unseen[position, off_rad < self._half_fov_rad - 0.3 * sector_rad] = False
 
-    def tried(self, position: int, heading: int) -> None:
-        self.unseen[position, [heading - 1, heading]] = False
+    def took(self, look: Look) -> None:
+        self.taken.add(look)
+        if look.heading != ONWARD:
+            self.unseen[look.position, [look.heading - 1, look.heading]] = False
 
     def miss(self, positions: int | Ints) -> None:
         self.rule_out(positions)
@@ -74,9 +104,9 @@ class Viewpoints:
         self._ruled_out[positions], self.unseen[positions] = True, False
 
 
-def _spread(occupancy: OccupancyMap, plan: FloorPlan, places: Places, radius_m: float, start: Pose2D) -> Ints:
+def _spread(plan: FloorPlan, places: PlaceGrid, radius_m: float, start: Pose2D) -> Ints:
     """In each block, the node with most room around it that can be reached from the start."""
-    first = plan.nearest_node(start.xy_m)
+    occupancy, first = plan.map, plan.nearest_node(start.xy_m)
     if np.linalg.norm(plan.nodes_m[first] - start.xy_m) > 1.0:
         raise Fault(f"the robot at ({start.x_m:.1f}, {start.y_m:.1f}) is not in the map's free space")
     nodes = np.sort(breadth_first_order(plan.edges_m, first, return_predecessors=False)).astype(int)

@@ -10,24 +10,27 @@ from scipy.spatial import KDTree
 
 from sgg_ros.arrays import Floats, Ints, Records, compiled
 from sgg_ros.sensing.floor_plan import FloorPlan
-from sgg_ros.sensing.occupancy import OccupancyMap
 from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.sensing.robot_profile import RobotProfile
 
 # A way from a position to a goal: its time once the robot faces along it, its first and last course, the
 # position at which it first bends, and the next position that it passes.
 WAY = np.dtype([("time_s", "f4"), ("course_rad", "f4"), ("last_rad", "f4"), ("corner", "i4"), ("next", "i4")])
-_LONGEST_ROAD_M = 2.5
-_BEND_M = 0.04  # makes one long road beat two short ones
-_STRIDE_M = 0.6
-_GOALS_KEPT = 768
+_LONGEST_ROAD_M = 2.5  # of a straight road between two positions: about four of their spacings
+_BEND_M = 0.04  # added to each road, which makes one long road beat two short ones
+_STRIDE_M = 0.6  # between the positions that a way passes: their spacing
+_GOALS_KEPT = 768  # for which ways are cached, which bounds the memory in a large building
 
 
 class Roadmap:
-    """`owners` has the position nearest to each cell of the map that the robot can reach, and else -1."""
+    """Shortest ways over a graph of roads between the positions.
 
-    def __init__(self, occupancy: OccupancyMap, plan: FloorPlan, nodes: Ints, profile: RobotProfile) -> None:
-        self._map, self._plan, self._profile = occupancy, plan, profile
+    `owners` has the position nearest to each cell of the map that the robot can reach, and else -1.
+    """
+
+    def __init__(self, plan: FloorPlan, nodes: Ints, profile: RobotProfile) -> None:
+        occupancy = self._map = plan.map
+        self._plan, self._profile = plan, profile
         self._positions_m = plan.nodes_m[nodes]
         to_position_m, _, sources = dijkstra(
             plan.edges_m, indices=nodes, min_only=True, return_predecessors=True
@@ -68,6 +71,10 @@ class Roadmap:
         first["course_rad"] = np.arctan2(y_m, x_m)
         first["last_rad"] = np.where(first["corner"] == goals, first["course_rad"], first["last_rad"])
         return ways
+
+    def times_s(self, pose: Pose2D) -> Floats:
+        """The driving time between the pose and each position."""
+        return np.asarray(self.ways(np.array([self.position_at(pose.xy_m)]), pose)["time_s"][0])
 
     def _remember(self, goals: list[int]) -> None:
         if missing := [goal for goal in goals if goal not in self._ways]:

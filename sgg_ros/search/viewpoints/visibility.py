@@ -7,22 +7,24 @@ import cv2
 import numpy as np
 
 from sgg_ros.arrays import Bits, Floats, Ints, Mask, compiled, inlined
-from sgg_ros.search.environment.elevation_map import SLICE_M, Terrain
-from sgg_ros.search.viewpoints.lattice import BLOCK, Viewpoints
+from sgg_ros.search.environment.elevation_map import SLICE_M, ElevationMap
+from sgg_ros.search.environment.place_grid import BLOCK
+from sgg_ros.search.viewpoints.lattice import Lattice
 from sgg_ros.sensing.robot_profile import RobotProfile
 
-_FINE_A_BLOCK = 2 * BLOCK
+_FINE_A_BLOCK = 2 * BLOCK  # fine cells along the side of a block
 _AROUND = 10  # blocks each way, beyond which nothing is seen
-_USABLE_FOV = 0.93
-_OWN_FURNITURE_M = 1.2
-_WALL, _NO_FURNITURE = 0.02, 0.1  # chances of furniture
-_WALL_SLICES = (1 << 24) - (1 << 8)
-_CLEAR, _HIDDEN, _WALLED_OFF = 1, 2, 3
-_NO_BITS = np.zeros((0, 0, 0), np.uint64)
+_USABLE_FOV = 0.93  # of the picture's height: a thing at the very edge is cut off
+_OWN_FURNITURE_M = 1.2  # of unseen obstacle before a point, which may be what the point lies on
+_WALL = 0.02  # the chance of furniture below which an unseen obstacle is a wall
+_NO_FURNITURE = 0.1  # likewise, for an obstacle that was seen to be tall
+_WALL_SLICES = (1 << 24) - (1 << 8)  # the slices from 0.4 to 1.2 m, all of which a wall fills
+_CLEAR, _HIDDEN, _WALLED_OFF = range(1, 4)
+_NO_BITS = np.zeros((0, 0, 0), np.uint64)  # tells `_trace` to stop at the first clear line
 
 
 class _Camera(NamedTuple):
-    """`lowest` and `highest` are the slopes of the picture's edges. `cell_m` and `yaw_rad` are the grid's."""
+    """The camera for tracing: the slopes of its picture's edges, with the grid's cell size and yaw."""
 
     eye_m: float
     lowest: float
@@ -31,9 +33,11 @@ class _Camera(NamedTuple):
     yaw_rad: float
 
 
-class Viewshed:
-    def __init__(self, terrain: Terrain, viewpoints: Viewpoints, profile: RobotProfile) -> None:
-        self.places, self._viewpoints = terrain.places, viewpoints
+class Visibility:
+    """Traces lines of sight from the lattice through the elevation map."""
+
+    def __init__(self, terrain: ElevationMap, lattice: Lattice, profile: RobotProfile) -> None:
+        self.places, self._lattice = terrain.places, lattice
         self._terrain, self._views = terrain, -1
         self._no_room = np.zeros(terrain.filled.shape, np.float32)
         self._fine = fine = terrain.places.fine
@@ -54,13 +58,13 @@ class Viewshed:
 
         `eyes_m` replaces the positions, and `open_` the sectors that are yet unseen from them.
         """
-        bits = np.zeros((*self._viewpoints.unseen.shape, -(-len(points_m) // 64)), np.uint64)
+        bits = np.zeros((*self._lattice.unseen.shape, -(-len(points_m) // 64)), np.uint64)
         self._trace(points_m, reach_m, eyes_m, open_, bits)
         return bits
 
     def can_show(self, points_m: Floats, reach_m: float) -> Mask:
         """Whether any look not taken would see each point. A failure to drive there is no excuse."""
-        open_ = self._viewpoints.unseen | self._viewpoints.missed[:, None]
+        open_ = self._lattice.unseen | self._lattice.missed[:, None]
         return self._trace(points_m, np.full(len(points_m), reach_m), None, open_, _NO_BITS)
 
     def seen_from(self, eye_m: Floats, points_m: Floats) -> Mask:
@@ -85,15 +89,15 @@ class Viewshed:
     def _trace(
         self, points_m: Floats, reach_m: Floats, eyes_m: Floats | None, open_: Mask | None, bits: Bits
     ) -> Mask:
-        viewpoints = self._viewpoints
-        eyes = self._in_cells(np.pad(viewpoints.positions_m if eyes_m is None else eyes_m, [(0, 0), (0, 1)]))
-        open_ = viewpoints.unseen if open_ is None else open_
+        lattice = self._lattice
+        eyes = self._in_cells(np.pad(lattice.positions_m if eyes_m is None else eyes_m, [(0, 0), (0, 1)]))
+        open_ = lattice.unseen if open_ is None else open_
         if self._views != self._terrain.views:
             self._views, is_bare = self._terrain.views, (self._furniture < 0) & (self._filled == 0)
             self._room = cv2.distanceTransform(is_bare.astype(np.uint8), cv2.DIST_C, 3)
         ground = self._filled, self._furniture, self._room, self._walled_off
         return _trace(
-            self._in_cells(points_m), reach_m, eyes, viewpoints.in_block, open_, *ground, self._camera, bits
+            self._in_cells(points_m), reach_m, eyes, lattice.in_block, open_, *ground, self._camera, bits
         )
 
 
@@ -111,9 +115,10 @@ def _trace(
     camera: _Camera,
     bits: Bits,
 ) -> Mask:
-    """Points are row, column and height; equal ones that follow each other are traced once.
+    """Trace from each point to the positions around it, set its `bits`, and tell whether any sees it.
 
-    Without room for bits, each is traced only until it is seen.
+    Points are row, column and height; equal ones that follow each other are traced once. Without room for
+    bits, each is traced only until it is seen.
     """
     seen, headings, last = np.zeros(len(points), np.bool_), open_.shape[1], 0
     while last < len(points):
@@ -190,7 +195,7 @@ def _line(
     room: Floats,
     camera: _Camera,
 ) -> int:
-    """Of sight, from a point to an eye that is `down` and `across` from it.
+    """Trace the line of sight from a point to an eye that is `down` and `across` from it.
 
     `furniture` is -1 on open floor, and `room` is how many cells around each are surely bare.
     """

@@ -10,7 +10,7 @@ import numpy as np
 
 from sgg_ros.arrays import Floats, Ints, Mask
 from sgg_ros.search.environment.clearance import RANGE_M, Clearance
-from sgg_ros.search.viewpoints.lattice import Viewpoints
+from sgg_ros.search.viewpoints.lattice import Lattice
 from sgg_ros.sensing.poses import Pose2D
 
 _SAME_SPOT_M = 0.01  # a goal this near is a turn on the spot
@@ -23,8 +23,8 @@ _MAX_VANTAGES = 2  # from which one viewpoint is checked before it is put off
 class Waypoints:
     """Chooses goals among the viewpoints of one map. `max_drive_m` bounds the way to each."""
 
-    def __init__(self, viewpoints: Viewpoints, clearance: Clearance, max_drive_m: float) -> None:
-        self._viewpoints, self._clearance, self._max_drive_m = viewpoints, clearance, max_drive_m
+    def __init__(self, lattice: Lattice, clearance: Clearance, max_drive_m: float) -> None:
+        self._lattice, self._clearance, self._max_drive_m = lattice, clearance, max_drive_m
         # Pairs of positions: a viewpoint, and a waypoint at which the robot stood without seeing it free.
         self._tried: set[tuple[int, int]] = set()
 
@@ -38,12 +38,12 @@ class Waypoints:
         """The viewpoint itself, a waypoint, or None if there is no safe way to get nearer."""
         if self.is_direct(viewpoint, pose):
             return viewpoint
-        viewpoints, roadmap = self._viewpoints, self._viewpoints.roadmap
+        lattice, roadmap = self._lattice, self._lattice.roadmap
         here, goal = roadmap.position_at(pose.xy_m), roadmap.position_at(viewpoint.xy_m)
         from_here, to_goal = roadmap.ways(np.array([here, goal]), pose)
-        spots_m = viewpoints.positions_m.copy()
+        spots_m = lattice.positions_m.copy()
         spots_m[here] = pose.xy_m
-        is_open = self._clearance.check(spots_m)[0] & viewpoints.reachable & self._is_near(spots_m, pose)
+        is_open = self._clearance.check(spots_m)[0] & lattice.reachable & self._is_near(spots_m, pose)
         is_open[here] = True
         tried = [waypoint for of, waypoint in self._tried if of == goal]
         is_open[tried] = False
@@ -69,17 +69,18 @@ class Waypoints:
         x_m, y_m = spots_m[best].tolist()
         return Pose2D(x_m, y_m, float(to_goal["course_rad"][best]))
 
-    def reached(self, waypoint: Pose2D, viewpoint: Pose2D) -> None:
-        position_at = self._viewpoints.roadmap.position_at
+    def tried(self, waypoint: Pose2D, viewpoint: Pose2D) -> None:
+        """Note that a waypoint has not led on to the viewpoint."""
+        position_at = self._lattice.roadmap.position_at
         self._tried.add((position_at(viewpoint.xy_m), position_at(waypoint.xy_m)))
 
     def _is_near(self, spots_m: Floats, pose: Pose2D) -> Mask:
         if self._max_drive_m == math.inf:
             return np.ones(len(spots_m), bool)
-        return self._viewpoints.floor.are_within(spots_m, pose.xy_m, self._max_drive_m)
+        return self._lattice.floor.are_within(spots_m, pose.xy_m, self._max_drive_m)
 
     def _is_in_sight(self, spots_m: Floats, target_m: Floats) -> Mask:
-        occupancy = self._viewpoints.floor.map
+        occupancy = self._lattice.floor.map
         cells = occupancy.cell_of(np.linspace(spots_m, target_m, _SIGHT_SAMPLES))
         return np.asarray(occupancy.free[cells[..., 0], cells[..., 1]].all(axis=0))
 

@@ -5,11 +5,11 @@ from box_worlds import cup, perfect_look
 from small_flat import EAST_M, even_flat
 
 from sgg_ros.config import Config
-from sgg_ros.evaluation.episode import run_episode
+from sgg_ros.evaluation.search.limits import scored_episode
 from sgg_ros.fusion import Fusion
 from sgg_ros.graph.graph_file import load_graph, save_graph
 from sgg_ros.graph.scene_graph import PastFind, SceneGraph
-from sgg_ros.search.environment.place_grid import Places
+from sgg_ros.search.environment.place_grid import PlaceGrid
 from sgg_ros.search.priors.past_finds import PastFinds
 
 WEST_M = (1.5, 3.2)
@@ -17,7 +17,7 @@ WEST_M = (1.5, 3.2)
 
 def search(thing, memory=None):
     sim, steps = even_flat(thing), []
-    return run_episode("cup", sim, lambda: perfect_look(sim), Config(), steps.append, memory), steps
+    return scored_episode("cup", sim, lambda: perfect_look(sim), Config(), steps.append, memory), steps
 
 
 @pytest.mark.parametrize(("place_m", "side"), [(WEST_M, "west"), (EAST_M, "east")])
@@ -41,7 +41,7 @@ def test_a_thing_that_has_left_its_usual_place_is_still_found():
 def test_trust_grows_with_repeats_and_not_with_scattered_finds():
     def past(*xs_m, label="cup"):
         graph = SceneGraph(finds=tuple(PastFind(label, (x_m, 2, 0.8)) for x_m in xs_m))
-        return PastFinds("cup", graph, Places(even_flat().map))
+        return PastFinds("cup", graph, PlaceGrid(even_flat().map))
 
     assert past(1, 5, 1.3, 5.3, 1).share == 4 / 6
     assert past(1, 3, 5, 7, 9).share == 1 / 6

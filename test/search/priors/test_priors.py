@@ -5,8 +5,8 @@ import pytest
 from small_flat import even_flat as flat
 
 from sgg_ros.graph.scene_graph import Node, SceneGraph
-from sgg_ros.search.environment.elevation_map import Terrain
-from sgg_ros.search.environment.place_grid import Places
+from sgg_ros.search.environment.elevation_map import ElevationMap
+from sgg_ros.search.environment.place_grid import PlaceGrid
 from sgg_ros.search.priors.graph import GraphPrior
 from sgg_ros.search.priors.habits import ROOMS
 from sgg_ros.search.priors.markov import MarkovPrior, propagate
@@ -26,7 +26,7 @@ def landmarks(west, east):
 
 
 def west_over_east(kind, target, graph):
-    terrain = Terrain(Places(flat().map))
+    terrain = ElevationMap(PlaceGrid(flat().map))
     weights, x_m = kind(target, terrain, lambda: graph).weights().sum(axis=1), terrain.places.centres_m[:, 0]
     return weights[x_m < 4].sum() / weights[x_m > 8].sum()
 

@@ -9,31 +9,32 @@ from small_flat import ROOMS, even_flat
 
 from sgg_ros.config import Config
 from sgg_ros.errors import InputError
-from sgg_ros.evaluation.episode import run_episode
+from sgg_ros.evaluation.search.limits import scored_episode
 from sgg_ros.fusion import Fusion, FusionSettings
 from sgg_ros.graph.graph_file import load_graph, save_graph
 from sgg_ros.graph.scene_graph import Node, PastFind, SceneGraph
 from sgg_ros.graph.view import View
-from sgg_ros.search import Mapper, Search, SearchSettings, Target
-from sgg_ros.search.belief import Quest
-from sgg_ros.search.belief.location import Belief
-from sgg_ros.search.chart import Chart
-from sgg_ros.search.environment.elevation_map import Terrain
+from sgg_ros.search import MapSource, Search, SearchSettings, Target
+from sgg_ros.search.belief import TargetBelief
+from sgg_ros.search.belief.hypotheses import Hypotheses
+from sgg_ros.search.belief.location import LocationBelief
+from sgg_ros.search.belief.observability import Observability
+from sgg_ros.search.environment import Environment
+from sgg_ros.search.environment.elevation_map import ElevationMap
 from sgg_ros.search.environment.frontiers import Frontiers
-from sgg_ros.search.environment.map_alignment import Drift
-from sgg_ros.search.environment.map_updates import Carry
+from sgg_ros.search.environment.map_alignment import MapAlignment
+from sgg_ros.search.environment.map_updates import MapFollower
 from sgg_ros.search.environment.people import People
-from sgg_ros.search.environment.place_grid import Places
-from sgg_ros.search.exploration import ANYTHING, ending
-from sgg_ros.search.pomdp.observation_model import Sensor
-from sgg_ros.search.pomdp.particles import UNEXPLORED
-from sgg_ros.search.pomdp.problem import Look
+from sgg_ros.search.environment.place_grid import PlaceGrid
+from sgg_ros.search.exploration import ANYTHING, exploration_message
+from sgg_ros.search.pomdp.observation_model import DetectionModel
+from sgg_ros.search.pomdp.particles import UNEXPLORED, Particles
 from sgg_ros.search.priors.graph import GraphPrior
 from sgg_ros.search.priors.uniform import UniformPrior
 from sgg_ros.search.registry import PLANNERS
 from sgg_ros.search.robot import Unreachable
-from sgg_ros.search.viewpoints import Outlook
-from sgg_ros.search.viewpoints.lattice import Viewpoints
+from sgg_ros.search.viewpoints import Viewpoints
+from sgg_ros.search.viewpoints.lattice import Lattice, Look
 from sgg_ros.sensing.occupancy import FREE, OCCUPIED, UNKNOWN, OccupancyMap
 from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.simulation.robot import SimulatedRobot
@@ -51,7 +52,7 @@ def zigzag(*things):
 def without_a_map(sim, target="cup", **search):
     steps, vehicle = [], SlamVehicle(sim)
     config = Config(search={"time_limit_s": 600, **search})
-    done = run_episode(target, sim, lambda: perfect_look(sim), config, steps.append, vehicle=vehicle)
+    done = scored_episode(target, sim, lambda: perfect_look(sim), config, steps.append, vehicle=vehicle)
     return done, steps, vehicle
 
 
@@ -119,13 +120,13 @@ def test_a_polygon_that_is_not_on_the_map_yet_is_reached():
 def test_a_polygon_beyond_slams_first_map_is_reached_and_one_beyond_a_closed_map_is_refused():
     target, sim = Target.parse("cup", polygon_m=[(9.5, 2), (12, 2), (12, 4), (9.5, 4)]), zigzag(cup(*FAR_M))
     vehicle = SlamVehicle(sim)
-    target.check_polygon_on(first := replace(vehicle.map, is_growing=False))
+    target.check_on(first := replace(vehicle.map, is_growing=False), may_grow=True)
     with pytest.raises(InputError, match="off the map"):
-        target.check_polygon_on(first, may_grow=False)
+        target.check_on(first, may_grow=False)
     with pytest.raises(InputError, match="off the map"):
-        replace(target, polygon_m=((20, 0), (22, 0), (22, 2))).check_polygon_on(sim.map)
+        replace(target, polygon_m=((20, 0), (22, 0), (22, 2))).check_on(sim.map, may_grow=True)
 
-    result, _ = search_by(Mapper(lambda: replace(vehicle.map, is_growing=False)), sim, vehicle, target)
+    result, _ = search_by(MapSource(lambda: replace(vehicle.map, is_growing=False)), sim, vehicle, target)
     assert result.position[:2] == pytest.approx(FAR_M, abs=0.15)
 
 
@@ -145,14 +146,14 @@ def test_a_lagging_map_that_never_says_that_it_grows_is_waited_for():
         published.append(replace(vehicle.map, is_growing=False))
 
     publish()
-    result, _ = search_by(Mapper(lambda: published[-1], publish), sim, vehicle, "couch", miss_chance=0.9)
+    result, _ = search_by(MapSource(lambda: published[-1], publish), sim, vehicle, "couch", miss_chance=0.9)
     assert result.position[:2] == pytest.approx((9, 3.4), abs=0.6)
 
 
 def test_a_frontier_that_never_goes_away_is_given_up():
     sim = simulator()
     behind_glass = replace(painted(sim.map, UNKNOWN, (7.5, 2), (9, 4)), is_growing=True)
-    result, steps = search_by(Mapper(lambda: behind_glass), sim, sim, "couch")
+    result, steps = search_by(MapSource(lambda: behind_glass), sim, sim, "couch")
     assert result.outcome == "not_found"
     assert result.elapsed_s < 90
     assert min(math.dist(step.pose.xy_m, (7.5, 3)) for step in steps) < 1
@@ -164,7 +165,7 @@ def test_a_finished_map_with_ragged_edges_is_searched_as_if_nothing_could_change
         sim = simulator(table())
         ragged, steps = painted(sim.map, UNKNOWN, (5, 5.5), (7, 7)), []
         search = Search(
-            "laptop", ragged, sim.profile, mapper=Mapper(partial(replace, ragged)) if follows else None
+            "laptop", ragged, sim.profile, mapper=MapSource(partial(replace, ragged)) if follows else None
         )
         search.run(SimulatedRobot(sim, lambda sim=sim: perfect_look(sim), Fusion()), steps.append)
         routes.append([step.pose for step in steps])
@@ -175,7 +176,7 @@ def test_a_finished_map_with_ragged_edges_is_searched_as_if_nothing_could_change
 def test_a_new_map_without_the_robot_on_it_ends_the_search(low_m):
     sim = simulator(start=(1, 5))
     reset = painted(sim.map, UNKNOWN, low_m, (9, 7))
-    result = search_by(Mapper(lambda: reset if sim.time_s else sim.map), sim, sim)[0]
+    result = search_by(MapSource(lambda: reset if sim.time_s else sim.map), sim, sim)[0]
     assert (result.outcome, "free space" in result.message) == ("failed", True)
 
 
@@ -185,7 +186,7 @@ def test_a_search_goes_on_through_a_loop_closure_as_it_would_have_without():
         vehicle = SlamVehicle(sim)
         robot = Relocated(SimulatedRobot(vehicle, lambda: perfect_look(sim), Fusion()), shift_m)
         settings = SearchSettings(planner="uniform")
-        return Search("cup", robot.map(), sim.profile, settings, mapper=Mapper(robot.map)).run(robot)
+        return Search("cup", robot.map(), sim.profile, settings, mapper=MapSource(robot.map)).run(robot)
 
     steady, jumped = run((0, 0)), run((0.6, -0.6))
     assert jumped.position[:2] == pytest.approx(np.add(FAR_M, (0.6, -0.6)), abs=0.1)
@@ -194,32 +195,31 @@ def test_a_search_goes_on_through_a_loop_closure_as_it_would_have_without():
 
 def test_a_look_taken_on_one_map_promises_nothing_on_the_next():
     sim = simulator()
-    chart = Chart(replace(painted(sim.map, UNKNOWN, (7.9, 1), (9, 3)), is_growing=True))
-    terrain = Terrain(Places(chart.map))
-    outlook = Outlook(terrain, chart.map, sim.pose, sim.profile, 0, People(), np.inf)
-    target, belief = Target.of("cup"), Belief("cup", terrain, Sensor.of("cup", sim.profile.camera))
-    prior = UniformPrior("cup", terrain, SceneGraph)
-    quest = Quest(target, target.things[0], belief, prior, SceneGraph, SearchSettings())
-    for position in outlook.decision([quest], sim.pose)[0].frontiers.positions.tolist():
-        outlook.took(Look(position, 0))
+    growing = replace(painted(sim.map, UNKNOWN, (7.9, 1), (9, 3)), is_growing=True)
+    environment, target = Environment(growing, sim.profile, People()), Target.of("cup")
+    viewpoints = Viewpoints(environment, sim.pose)
+    belief = TargetBelief(target, target.things[0], UniformPrior, environment, SceneGraph, SearchSettings())
 
-    before = chart.map
-    chart.offer(replace(before, origin=Pose2D(*np.add(before.origin.xy_m, (-0.3, 0)))))
-    chart.adopt()
-    carry = Carry(terrain.places, before, chart.map)
-    terrain.move(carry)
-    quest.move(carry, UniformPrior("cup", terrain, SceneGraph))
-    outlook.move(carry, chart.map, sim.pose, ())
-    decision = outlook.decision([quest], sim.pose)[0]
-    assert {look.position for look in decision.taken} & set(decision.frontiers.positions.tolist())
-    assert not any(decision.shows[look.position, 0].any() for look in decision.taken)
+    def decide():
+        belief.apply_prior(Observability(environment.terrain, viewpoints.visibility), viewpoints.frontiers)
+        return Particles([belief], viewpoints, sim.pose).decision()
+
+    for position in decide().frontiers.positions.tolist():
+        viewpoints.took(Look(position, 0))
+    before = environment.maps.map
+    environment.maps.offer(replace(before, origin=Pose2D(*np.add(before.origin.xy_m, (-0.3, 0)))))
+    belief.regrid(update := environment.adopt_map())
+    viewpoints.regrid(update, sim.pose, ())
+    decision, taken = decide(), viewpoints.lattice.taken
+    assert {look.position for look in taken} & set(decision.frontiers.positions.tolist())
+    assert not any(decision.shows[look.position, 0].any() for look in taken)
 
 
 def test_only_gaps_that_the_robot_could_pass_are_frontiers():
     sim = simulator()
     gaps = painted(painted(sim.map, UNKNOWN, (7.9, 1), (9, 2)), UNKNOWN, (7.9, 4), (9, 4.3))
-    grown = Chart(replace(gaps, is_growing=True)).map
-    frontiers = Frontiers.of(grown, Viewpoints(grown, Places(grown), sim.profile, sim.pose).roadmap, 0.2)
+    grown = MapFollower(replace(gaps, is_growing=True)).map
+    frontiers = Frontiers.of(grown, Lattice(PlaceGrid(grown), sim.profile, sim.pose).roadmap.owners, 0.2)
     assert frontiers.areas_m2.sum() > 1
     assert np.linalg.norm(frontiers.points_m - (7.7, 1.5), axis=1).max() < 0.5
 
@@ -227,19 +227,20 @@ def test_only_gaps_that_the_robot_could_pass_are_frontiers():
 def learned_and_moved(change):
     """Looks at a table with a cup on it, and then a new map."""
     sim = simulator(table(), cup(), box(None, 1.5, 5.5, [1, 0.6, 1.8]))
-    chart = Chart(sim.map)
-    terrain = Terrain(Places(chart.map))
-    belief = Belief("cup", terrain, Sensor.of("cup", sim.profile.camera))
+    environment, detection = (
+        Environment(sim.map, sim.profile, People()),
+        DetectionModel.of("cup", sim.profile.camera),
+    )
+    terrain = environment.terrain
+    belief, hypotheses = LocationBelief("cup", terrain, detection), Hypotheses("cup", detection, terrain)
     for view in [*views(sim, [(1.5, 3)], at=None), *views(sim)]:
-        terrain.update(view)
-        belief.update(view)
-    strength, before = belief.strength[terrain.places.at(np.array([4.3, 3.9])), 4], chart.map
-    chart.offer(change(sim.map))
-    chart.adopt()
-    carry = Carry(terrain.places, before, chart.map)
-    terrain.move(carry)
-    belief.move(carry)
-    return terrain, belief, strength
+        for each in terrain, belief, hypotheses:
+            each.update(view)
+    strength = belief.strength[terrain.places.at(np.array([4.3, 3.9])), 4]
+    environment.maps.offer(change(sim.map))
+    belief.regrid(update := environment.adopt_map())
+    hypotheses.shift(update.alignment)
+    return terrain, belief, hypotheses, strength
 
 
 def regridded(occupancy):
@@ -254,19 +255,19 @@ def corrected(occupancy):
 
 @pytest.mark.parametrize(("change", "shift_m"), [(regridded, (0, 0)), (corrected, (0.6, -0.4))])
 def test_what_was_learned_stays_with_the_walls(change, shift_m):
-    terrain, belief, strength = learned_and_moved(change)
+    terrain, belief, hypotheses, strength = learned_and_moved(change)
     cell = terrain.places.at(np.add((4.3, 3.9), shift_m))
     assert belief.strength[cell, 4] == strength > 1
     assert terrain.support[cell, 4] == 1
     top_m = terrain.points_m[terrain.level_points[:, 4] > 0, 4, :2]
     assert top_m.mean(axis=0) == pytest.approx(np.add((4, 4), shift_m), abs=0.15)
     assert terrain.filled[tuple(terrain.places.fine.cell_of(np.add((4.3, 3.9), shift_m)))]
-    assert belief.candidates.open[0].position_m[:2] == pytest.approx(np.add((4, 3.8), shift_m), abs=0.1)
+    assert hypotheses.open[0].position_m[:2] == pytest.approx(np.add((4, 3.8), shift_m), abs=0.1)
 
 
 @pytest.mark.parametrize("value", [FREE, OCCUPIED])
 def test_an_obstacle_that_leaves_the_map_no_longer_blocks_the_view(value):
-    terrain, _, _ = learned_and_moved(lambda occupancy: painted(occupancy, value, (0.8, 5), (2.2, 5.9)))
+    terrain, *_ = learned_and_moved(lambda occupancy: painted(occupancy, value, (0.8, 5), (2.2, 5.9)))
     front = terrain.places.fine.cell_of(np.array([(1.5, y_m) for y_m in (5.1, 5.2, 5.3)]))
     assert terrain.filled[tuple(front.T)].any() == (value == OCCUPIED)
 
@@ -276,7 +277,7 @@ def test_a_correction_of_one_wing_leaves_the_other_alone():
     wing = before.cell_of(np.array([6, 0]))[1]
     cells = np.pad(before.cells, [(0, 10), (0, 0)], constant_values=UNKNOWN)
     cells[:, wing:] = np.roll(cells[:, wing:], 10, axis=0)
-    moved_m = Drift(before, replace(before, cells=cells)).onward(np.array([(1.5, 3.2), (10.5, 3.2)]))
+    moved_m = MapAlignment(before, replace(before, cells=cells)).onward(np.array([(1.5, 3.2), (10.5, 3.2)]))
     assert moved_m == pytest.approx(np.array([(1.5, 3.2), (10.5, 3.7)]), abs=0.01)
 
 
@@ -304,13 +305,13 @@ def test_a_robot_that_cannot_drive_has_not_explored():
 
     sim = even_flat()
     result = Search(ANYTHING, sim.map, sim.profile).run(Stuck(sim, lambda: perfect_look(sim), Fusion()))
-    outcome, message = ending(result)
+    outcome, message = result.outcome, exploration_message(result)
     assert (outcome, "5 drives in a row failed" in message) == ("failed", True)
 
 
 def lifts_west_and_east(label, graph):
     prior = GraphPrior(
-        label, Terrain(Places(painted(even_flat().map, UNKNOWN, (9, -1), (13, 5)))), lambda: graph
+        label, ElevationMap(PlaceGrid(painted(even_flat().map, UNKNOWN, (9, -1), (13, 5)))), lambda: graph
     )
     prior.weights()
     return prior.beyond(np.array([(1, 1), (8.5, 1)]))

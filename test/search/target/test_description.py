@@ -8,15 +8,15 @@ from small_flat import BLUE_CUP, EAST_END, EAST_M, RED_CUP, WEST_M, flat
 
 from sgg_ros.config import Config
 from sgg_ros.errors import InputError
-from sgg_ros.evaluation.episode import run_episode
-from sgg_ros.evaluation.true_graph import true_graph
-from sgg_ros.graph.appearance import Shown
+from sgg_ros.evaluation.search.limits import scored_episode
 from sgg_ros.graph.local_graph import LocalObject
 from sgg_ros.graph.query import query
 from sgg_ros.graph.scene_graph import Node, SceneGraph
-from sgg_ros.search.environment.place_grid import Places
-from sgg_ros.search.target import Target, confinement
+from sgg_ros.search.environment.place_grid import PlaceGrid
+from sgg_ros.search.target import Target
+from sgg_ros.search.target.region import confinement
 from sgg_ros.sensing.poses import transform
+from sgg_ros.simulation.true_graph import true_graph
 
 BOOK = box("book", 11, 3.2, [0.2, 0.27, 0.05], rests_on="east")
 
@@ -38,103 +38,12 @@ def search(text, *things, within="", memory=None, names="", look=colored_look, *
     config = Config(
         fusion={"room_names": str(names)}, search=settings or {"time_limit_s": 600, "effort_s_per_m2": 2}
     )
-    return run_episode(target, sim, lambda: look(sim), config, steps.append, memory), steps
+    return scored_episode(target, sim, lambda: look(sim), config, steps.append, memory), steps
 
 
 def finds(episode):
     assert episode.correct
     return [a.position and pytest.approx(a.position[:2], abs=0.15) for a in episode.result.answers]
-
-
-@pytest.mark.parametrize(
-    ("text", "things"),
-    [
-        ("Mugs", [("cup", "cup")]),
-        ("a red mug on the table", [("red mug on the table", "cup")]),
-        ("cup, a book and the teddy", [("cup", "cup"), ("book", "book"), ("teddy bear", "teddy bear")]),
-        ("tv remote", [("remote", "remote")]),
-        ("tv, remote", [("tv", "tv"), ("remote", "remote")]),
-        ("cup & mug,", [("cup", "cup")]),
-        ("orange", [("orange", "orange")]),
-    ],
-)
-def test_text_is_split_into_things_with_the_detectors_labels(text, things):
-    assert [(thing.text, thing.label) for thing in Target.parse(text).things] == things
-
-
-@pytest.mark.parametrize(
-    ("typed", "clean"),
-    [
-        ("Bananas", "banana"),
-        ("a mug", "cup"),
-        ("the TV remote", "remote"),
-        ("  Cell-Phone. ", "cell phone"),
-        ("knives!", "knife"),
-        ("\u201cred  mug\u201d", "red cup"),
-        ("\ufeff'cup'\r\n", "cup"),
-        ("cup\u00a0and\u00a0book", "cup, book"),
-        ("cup\uff0cbook", "cup, book"),
-        ("Where\u2019s my phone?", "cell phone"),
-        ("Please find me a banana", "banana"),
-        ("look for a cup, please", "cup"),
-        ("the mug that\u2019s on the table", "cup on table"),
-        ("Anna\u2019s Mug", "Anna's mug"),
-        ("find Anna\u2019s mug", "Anna's mug"),
-        ("cup" + " " * 197, "cup"),
-    ],
-)
-def test_a_target_as_people_type_it_is_the_clean_one(typed, clean):
-    def wanted(text):
-        target = Target.parse(text, enrolled=[Shown("Anna's mug", (b"photo",), "cup")])
-        return [(thing.label, thing.description, thing.shown) for thing in target.things]
-
-    assert wanted(typed) == wanted(clean)
-
-
-def test_a_confinement_as_people_type_it_is_the_clean_one():
-    for typed in " The Living-Room.", "in the living room":
-        assert Target.parse("cup", None, None, *confinement(typed)).room == "living room"
-    for typed in "\u201c\u22121,0 4,0 4,3\u201d", "'-1e0,0; 4,0; 4,3'":
-        assert confinement(typed) == ("", ((-1, 0), (4, 0), (4, 3)))
-    assert len(confinement("0,0 4,0 4,1 1,1 1,3 0,3 0,0")[1]) == 7  # an L, closed by hand
-
-
-def test_another_detectors_labels_are_kept_as_they_are():
-    labels = ["cup", "mug", "salt and pepper", "tench, Tinca tinca"]
-    assert [t.label for t in Target.parse("red mug, salt and pepper", labels).things] == labels[1:3]
-    assert Target.parse("tench, tinca tinca", labels).text == labels[3]
-
-
-@pytest.mark.parametrize(
-    ("text", "within", "cause"),
-    [
-        ("", "", "names nothing"),
-        (" ... ", "", "names nothing"),
-        ("cup" + " " * 198, "", "longer than 200 characters"),
-        ("cup", "k" * 201, "longer than 200 characters"),
-        ("cup", "0,0 9,0 0,3 4,3", "in order"),
-        pytest.param("cup", "0,0 4,0 4,3 " * 167, "at most 500 corners", id="many corners"),
-        ("cup and bok", "", "unknown label 'bok'; the nearest known labels are book"),
-        ("cup on a tabel", "", "unknown label 'tabel'"),
-        ("kitchen", "", "unknown label 'kitchen'"),
-        ("cup left of the tv", "", "depends on where one stands"),
-        ("cup," * 11, "", "at most 10 things"),
-        ("cup", "attic", "unknown room 'attic'; the known ones are bathroom, bedroom, kitchen, living room"),
-        ("cup", "0,0 4,4", "three or more corners"),
-        ("cup", "0,0 1,1 2,2", "around some area"),
-        ("cup", "0,0 4,0 4", "is not a polygon"),
-        ("cup", "0,0 4,0 4,nan", "must be numbers"),
-        ("cup", "0,0 4,0 4,1e300", "must be numbers"),
-    ],
-)
-def test_bad_targets_are_refused(text, within, cause):
-    with pytest.raises(InputError, match=cause):
-        Target.parse(text, None, None, *confinement(within))
-
-
-def test_numbers_are_a_polygon_unless_they_could_name_a_room():
-    assert confinement("(-1, 0), (4, 0), (4, 3.5)") == ("", ((-1, 0), (4, 0), (4, 3.5)))
-    assert [confinement(name)[0] for name in ("101", "2 west")] == ["101", "2 west"]
 
 
 @pytest.mark.parametrize(
@@ -190,32 +99,6 @@ def test_one_instance_answers_two_descriptions_only_if_it_fits_both():
     assert finds(episode) == [WEST_M, None, WEST_M]
 
 
-@pytest.mark.parametrize(
-    ("text", "things"),
-    [
-        ("Orange and white bowl", ["orange white bowl"]),
-        ("find an orange-and-white bowl", ["orange white bowl"]),
-        ("orange/white bowl", ["orange white bowl"]),
-        ("orange & white bowl", ["orange white bowl"]),
-        ("white or orange bowl", ["orange white bowl"]),
-        ("red, orange, and white bowl", ["orange red white bowl"]),
-        ("black and white cat and a big, red ball", ["black white cat", "large red sports ball"]),
-        ("banana, orange and white bowl", ["banana", "orange white bowl"]),
-        ("cup next to the orange and white bowl", ["cup"]),
-        ("orange bowl", ["orange bowl"]),
-        ("orange and banana", ["orange", "banana"]),
-        ("an orange and a white bowl", ["orange", "white bowl"]),
-        ("oranges and white bowl", ["orange", "white bowl"]),
-        ("orange; white bowl", ["orange", "white bowl"]),
-        ("orange and large bowl", ["orange", "large bowl"]),
-        ("white bowl and orange on the table", ["white bowl", "orange"]),
-    ],
-)
-def test_joined_colours_describe_one_thing(text, things):
-    nouns = [thing.description.subject for thing in Target.parse(text).things]
-    assert [" ".join([*sorted(noun.adjectives), noun.label]) for noun in nouns] == things
-
-
 def test_either_of_two_colours_will_do():
     assert finds(search("green and blue cup", RED_CUP, BLUE_CUP)[0]) == [EAST_M]
 
@@ -223,7 +106,7 @@ def test_either_of_two_colours_will_do():
 def test_showing_its_other_colour_does_not_belie_the_memory_of_a_thing():
     [wanted] = Target.parse("red and grey cup").things
     seen = [LocalObject(0, {"cup": 1}, (0, 0, 1, 1), attributes={"color": name}) for name in ("grey", "blue")]
-    assert [wanted.belies_memory(np.array([1.5, 2, 0.8]), each, HOME) for each in seen] == [False, True]
+    assert [wanted.has_changed_color(np.array([1.5, 2, 0.8]), each, HOME) for each in seen] == [False, True]
 
 
 @pytest.mark.parametrize(
@@ -241,32 +124,6 @@ def test_showing_its_other_colour_does_not_belie_the_memory_of_a_thing():
 )
 def test_a_near_miss_says_what_does_not_fit(text, mismatch):
     assert Target.parse(text).things[0].mismatch(np.array([6, 3, 0.5]), HOME) == mismatch
-
-
-@pytest.mark.parametrize("any_words", [False, True])
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("cup behind the laptop", "depends on where one stands"),
-        ("cup to the right of the laptop", "depends on where one stands"),
-        ("stapler behind the shelf", "stapler|depends on where one stands"),
-        ("cup that is not on the table", "'not' cannot be answered"),
-        ("cup between the laptop and the bowl", "'between' is not measured"),
-        ("cup near the kitchen", "say 'in the kitchen'"),
-        ("dog eating a banana", "no relation 'eat'"),
-    ],
-)
-def test_a_target_that_could_never_match_is_refused(text, cause, any_words):
-    with pytest.raises(InputError, match=cause):
-        Target.parse(text, any_words=any_words)
-
-
-def test_a_landmark_must_be_one_that_can_come_into_the_graph():
-    with pytest.raises(InputError, match="the detector has no label 'dining table'"):
-        Target.parse("cup on the table", ["cup"])
-    assert Target.parse("cup on the table", ["cup"], HOME).text == "cup on the table"
-    with pytest.raises(InputError, match="no room of this map is named 'lab'"):
-        Target.parse("cup in the lab", room_names=["lab"]).check_room_in(HOME)
 
 
 def test_a_neighbour_that_fits_does_not_vouch_for_a_thing():
@@ -339,7 +196,7 @@ def test_the_remembered_place_alone_is_never_reported(memories, text, things):
 
 
 def test_a_crowd_of_landmarks_favours_a_place_no_more_than_one_does():
-    places = Places(flat().map)
+    places = PlaceGrid(flat().map)
     chairs = [Node(n, "object", "chair", (6 + n / 10, 2, 0.4), (0.5, 0.5, 0.8), 1.0) for n in range(6)]
     (wanted,) = Target.parse("cup next to a chair").things
     one, six = (wanted.bias(places, SceneGraph(nodes=tuple(chairs[:count]))) for count in (1, 6))

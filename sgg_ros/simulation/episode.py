@@ -5,91 +5,104 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from sgg_ros.config import Config
-from sgg_ros.evaluation.true_graph import true_graph
 from sgg_ros.fusion import Fusion
 from sgg_ros.graph.local_graph import LocalGraph
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.vocabulary import common_name
-from sgg_ros.search import Mapper, Result, Search, Step, Target
-from sgg_ros.sensing.poses import gap_to_box_m
+from sgg_ros.perception import Perception
+from sgg_ros.search import MapSource, Result, RunningSearch, Search, Step, Target
+from sgg_ros.sensing.poses import Pose2D, gap_to_box_m
+from sgg_ros.simulation.oracle import Oracle
 from sgg_ros.simulation.robot import SimulatedRobot, Vehicle
 from sgg_ros.simulation.simulator import Simulator, TrueObject
+from sgg_ros.simulation.true_graph import true_graph
 
-LIMIT_S_PER_M2 = 2.0
-TOLERANCE_M = 0.5
+TOLERANCE_M = 0.5  # from a true instance's box, within which a find is right
+
+Perceive = Callable[[], LocalGraph]  # gives the local graph at the robot's present pose
 
 
 @dataclass(frozen=True, eq=False)
 class Episode:
-    """`cost_s` is the time taken or, if the answer is wrong or late, the whole limit.
-
-    `correct` is None if nothing says which thing a photo shows.
-    """
+    """A simulated search that has ended. `correct` is None if nothing says which thing a photo shows."""
 
     result: Result
     correct: bool | None
-    cost_s: float
-    limit_s: float
-    search: Search
+    search: RunningSearch
     robot: SimulatedRobot
-    planner: str
+    simulator: Simulator
+    route: tuple[Pose2D, ...]
 
     @property
     def graph(self) -> SceneGraph:
         return self.robot.graph
 
+    @property
+    def limit_s(self) -> float:
+        return self.search.settings.time_limit_s
+
+    @property
+    def cost_s(self) -> float:
+        """The time taken or, if the answer is wrong or late, the whole limit."""
+        return self.limit_s if self.correct is False else self.result.elapsed_s
+
+
+def set_up_perception(
+    target: Target,
+    model: Perception | None,
+    simulator: Simulator,
+    vehicle: Vehicle,
+    seed: int,
+    config: Config,
+) -> tuple[Target, Perceive]:
+    """Tell the model what to look for, and run it on the vehicle's frames. Without one, use the oracle."""
+    if model is None:
+        return target, Oracle(simulator, seed, config.perception).local_graph
+    model.prompt(target.prompts)
+    return target.with_examples(model.look_for(target.shown)), lambda: model.perceive(vehicle.frame())
+
 
 def run_episode(
     target: str | Target,
     simulator: Simulator,
-    look: Callable[[], LocalGraph],
+    perceive: Perceive,
     config: Config,
     on_step: Callable[[Step], None] = lambda step: None,
     memory: SceneGraph | None = None,
     vehicle: Vehicle | None = None,
     the_one: TrueObject | None = None,
 ) -> Episode:
-    """With a `vehicle`, that is driven, and the simulator only holds the truth.
+    """Search, starting from the graph `memory`, and score the answer.
 
-    `the_one` is the thing that the target's photos show.
+    With a `vehicle`, that is driven, and the simulator only holds the truth. `the_one` is the thing that the
+    target's photos show.
     """
-    settings = config.search
-    if "time_limit_s" not in settings.model_fields_set:
-        things = len(target.things) if isinstance(target, Target) else 1
-        limit_s = LIMIT_S_PER_M2 * simulator.world.floor_area_m2 * things
-        # The map shows a little less floor than there is, so "not found" comes just inside the limit.
-        scored = {"time_limit_s": limit_s, "effort_s_per_m2": LIMIT_S_PER_M2}
-        settings = settings.model_copy(update=scored | settings.model_dump(exclude_unset=True))
-    fusion = Fusion(config.fusion)
+    fusion, driven = Fusion(config.fusion), vehicle or simulator
     if memory:
         fusion.restore(memory)
-    driven = vehicle or simulator
-    robot = SimulatedRobot(driven, look, fusion)
-    mapper = Mapper(lambda: driven.map) if driven.map.is_growing else None
-    if isinstance(target, Target) and not mapper:
-        target.check_room_in(robot.graph)
-    search = Search(target, driven.map, simulator.profile, settings, mapper=mapper)
-    result = search.run(robot, on_step)
-    for find in search.finds:
+    robot, route = SimulatedRobot(driven, perceive, fusion), [driven.pose]
+
+    def note(step: Step) -> None:
+        route.append(step.pose)
+        on_step(step)
+
+    mapper = MapSource(lambda: driven.map) if driven.map.is_growing else None
+    search = RunningSearch(
+        Search(target, driven.map, simulator.profile, config.search, mapper=mapper), robot, note
+    )
+    result = search.run()
+    for find in search.beliefs.finds:
         fusion.note_find(find)
     correct = None
     if the_one:
         correct = is_correct(result, [[the_one]]) and _is_nearest(the_one, result, simulator.truth)
     elif not search.target.shown:
         correct = is_correct(result, _instances(search.target, simulator, robot))
-    return Episode(
-        result,
-        correct,
-        settings.time_limit_s if correct is False else result.elapsed_s,
-        settings.time_limit_s,
-        search,
-        robot,
-        settings.planner,
-    )
+    return Episode(result, correct, search, robot, simulator, tuple(route))
 
 
 def is_correct(result: Result, instances: Sequence[Sequence[TrueObject]]) -> bool:
-    """`instances` has, for each thing sought, the true objects that would do."""
+    """Whether the answer is right. `instances` has, for each thing, the true objects that would do."""
     return result.outcome in ("found", "not_found") and all(
         any(gap_to_box_m(answer.position, t.position, t.size) <= TOLERANCE_M for t in fitting)
         if answer.position

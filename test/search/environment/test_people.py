@@ -8,9 +8,9 @@ from box_worlds import box, cup, perfect_look, simulator, table, views
 from sgg_ros.fusion import Fusion
 from sgg_ros.graph.scene_graph import Node, SceneGraph
 from sgg_ros.search import Search, SearchSettings
-from sgg_ros.search.environment.elevation_map import Terrain
+from sgg_ros.search.environment.elevation_map import ElevationMap
 from sgg_ros.search.environment.people import People, PeopleSettings, Person
-from sgg_ros.search.environment.place_grid import Places
+from sgg_ros.search.environment.place_grid import PlaceGrid
 from sgg_ros.simulation.robot import SimulatedRobot
 
 SPOT = [(4, 1)]
@@ -88,7 +88,7 @@ def test_a_face_in_a_picture_is_no_one(height_m, elevation_m):
 
 def test_a_passer_by_leaves_no_obstacle_in_the_terrain():
     def filled(*things):
-        terrain = Terrain(Places(simulator().map))
+        terrain = ElevationMap(PlaceGrid(simulator().map))
         terrain.update(seen(*things))
         row, column = terrain.places.fine.cell_of(np.array([4, 3.85]))
         return terrain.filled[row - 2 : row + 3, column - 2 : column + 3].any()

@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from sgg_ros.graph.sighting import sightings
 from sgg_ros.search import Step
 
-_SURE_SCORE, _SURE_FRAMES = 0.9, 3  # a false detection seldom lasts
-_PAUSE_S = 5.0
+_SURE_SCORE = 0.9  # of a detection that is worth telling
+_SURE_FRAMES = 3  # in which it must be seen, since a false detection seldom lasts
+_PAUSE_S = 5.0  # between two reasons, since a plan can change at every frame
 
 
 class Commentary:
-    """Each label is told once. A new reason waits for a pause, since a plan can change at every frame."""
+    """Turns steps into lines: each label once, each failed drive, and the reason for a new plan."""
 
     def __init__(self) -> None:
         self._frames_with = Counter[str]()

@@ -10,10 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sgg_ros.graph.view import View
-from sgg_ros.search.belief.location import Belief
-from sgg_ros.search.environment.elevation_map import Terrain
-from sgg_ros.search.environment.place_grid import Places
-from sgg_ros.search.pomdp.observation_model import Sensor
+from sgg_ros.search.belief.location import LocationBelief
+from sgg_ros.search.environment.elevation_map import ElevationMap
+from sgg_ros.search.environment.place_grid import PlaceGrid
+from sgg_ros.search.pomdp.observation_model import DetectionModel
 from sgg_ros.sensing.poses import Pose2D
 
 SPOTS_M = [(x_m, y_m) for x_m in (1, 2.5, 4, 5.5, 7) for y_m in (1, 2.5)]
@@ -28,7 +28,10 @@ class Room:
 
     def __init__(self):
         sim = simulator(table(), box(None, 4.55, 3.4, [0.7, 0.1, 1.5]))
-        self.terrain, self.sensor = Terrain(Places(sim.map)), Sensor.of("cup", sim.profile.camera)
+        self.terrain, self.sensor = (
+            ElevationMap(PlaceGrid(sim.map)),
+            DetectionModel.of("cup", sim.profile.camera),
+        )
         self.views = {}
         for spot, heading in np.ndindex(len(SPOTS_M), HEADINGS):
             sim.pose = Pose2D(*SPOTS_M[spot], 0.3 + heading * math.tau / HEADINGS)
@@ -36,7 +39,7 @@ class Room:
             self.terrain.update(self.views[spot, heading])
 
     def after(self, looks, belief=None):
-        belief = belief or Belief("cup", self.terrain, self.sensor)
+        belief = belief or LocationBelief("cup", self.terrain, self.sensor)
         for look in looks:
             view = self.views.get(look, look)
             self.terrain.in_view = self.terrain.places.ahead_of(view, 6.5)

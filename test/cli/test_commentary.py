@@ -1,6 +1,6 @@
 from types import SimpleNamespace
 
-from sgg_ros.evaluation import commentary
+from sgg_ros.cli import commentary
 
 
 def test_a_label_is_told_once_and_only_after_three_sure_frames(monkeypatch):

@@ -1,0 +1,21 @@
+"""The default planner must keep its lead. These are tuning homes, with the oracle."""
+
+from sgg_ros.config import Config
+from sgg_ros.evaluation.search.limits import scored_episode
+from sgg_ros.evaluation.search.suites import draw_trial
+from sgg_ros.simulation.oracle import Oracle
+
+
+def cost_s(trial, config):
+    simulator = trial.simulator(config.robot)
+    return scored_episode(trial.target, simulator, Oracle(simulator, trial.seed).local_graph, config).cost_s
+
+
+def test_the_default_planner_is_clearly_quicker_than_a_coverage_tour():
+    trials = [draw_trial("homes", seed, Config()) for seed in range(16)]
+    default_s, coverage_s = (
+        sum(cost_s(trial, config) for trial in trials)
+        for config in (Config(), Config(search={"planner": "coverage"}))
+    )
+    print(default_s / coverage_s)
+    assert default_s < 0.85 * coverage_s
