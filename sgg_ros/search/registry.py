@@ -1,5 +1,7 @@
 """Planners by name. A planner is a prior and a solver, and either may be a user's own."""
 
+from typing import NamedTuple
+
 from sgg_ros.errors import InputError
 from sgg_ros.plugins import class_named
 from sgg_ros.search.priors import Prior
@@ -30,9 +32,18 @@ PLANNERS = {
 }
 
 
-def planner_named(name: str) -> tuple[type[Prior], type[Solver]]:
+class PlannerParts(NamedTuple):
+    """The two classes that a planner's name stands for."""
+
+    prior: type[Prior]
+    solver: type[Solver]
+
+
+def planner_named(name: str) -> PlannerParts:
     """The classes of one of PLANNERS, or of PRIOR+SOLVER, where either may be a user's `module:Class`."""
     parts = [part.strip() for part in PLANNERS.get(name.strip(), name).split("+")]
     if len(parts) != 2:
         raise InputError(f"unknown planner {name!r}; give one of {', '.join(PLANNERS)}, or PRIOR+SOLVER")
-    return (class_named(parts[0], PRIORS, Prior, "prior"), class_named(parts[1], SOLVERS, Solver, "solver"))
+    return PlannerParts(
+        class_named(parts[0], PRIORS, Prior, "prior"), class_named(parts[1], SOLVERS, Solver, "solver")
+    )

@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import yaml
 from docs.manual import PAGES, blocks, commands, is_run
 from docs.readers_files import provide
 
@@ -37,6 +38,7 @@ READERS = {
     r"^(perception|fusion|search|robot):": load_config,
     r"^synonyms:": lambda path: load_ontology(str(path)),
     r"^# rooms.yaml": lambda path: Fusion(FusionSettings(room_names=str(path))),
+    r"^local_costmap:": lambda path: yaml.safe_load(path.read_text()),  # Nav2's own parameters
     r'"frame_id"': load_graph,
     r'"box"': read_graphs,
 }

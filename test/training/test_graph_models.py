@@ -154,9 +154,11 @@ def test_the_planner_looks_where_the_own_home_keeps_it(own_model, label, on_the_
 
 @pytest.mark.parametrize("graph", [SceneGraph(), saved_graph(FLAT)])
 def test_the_shipped_model_gives_a_prior_for_a_label_that_it_never_saw(graph):
-    weights = planner_named("context+route")[0](
-        "mango", ElevationMap(PlaceGrid(even_flat().map)), lambda: graph
-    ).weights()
+    weights = (
+        planner_named("context+route")
+        .prior("mango", ElevationMap(PlaceGrid(even_flat().map)), lambda: graph)
+        .weights()
+    )
     assert weights.min() >= 0
     assert weights.sum() == pytest.approx(1, abs=1e-3)
 

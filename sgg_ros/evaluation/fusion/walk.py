@@ -54,8 +54,10 @@ def record_walk(
 ) -> Walk:
     """With the oracle if there is no `perception`."""
     oracle = Oracle(simulator, seed, settings or PerceptionSettings())
-    look = (lambda: perception.perceive(simulator.frame())) if perception else oracle.local_graph
-    views = [View(look(), simulator.map_from_camera) for _ in tour(simulator, np.random.default_rng(seed))]
+    views = []
+    for _ in tour(simulator, np.random.default_rng(seed)):
+        graph = perception.perceive(simulator.frame()) if perception else oracle.local_graph()
+        views.append(View(graph, simulator.map_from_camera))
     return Walk(views, truth_of(simulator), clear_views(simulator, views))
 
 
