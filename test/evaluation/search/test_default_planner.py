@@ -17,5 +17,4 @@ def test_the_default_planner_is_clearly_quicker_than_a_coverage_tour():
         sum(cost_s(trial, config) for trial in trials)
         for config in (Config(), Config(search={"planner": "coverage"}))
     )
-    print(default_s / coverage_s)
     assert default_s < 0.85 * coverage_s
