@@ -1,18 +1,15 @@
-"""Views to one global scene graph of objects, surfaces, rooms and the building."""
+"""Fusion: the views of any number of cameras become one scene graph (docs/graphs.md)."""
 
 import itertools
-import math
 from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
 
 from sgg_ros.arrays import Floats
-from sgg_ros.errors import InputError
 from sgg_ros.fusion.finds import Finds
-from sgg_ros.fusion.loop_closure import NO_KEYFRAME, Correction, Keyframes
-from sgg_ros.fusion.objects.track import Track
-from sgg_ros.fusion.objects.tracker import Objects
+from sgg_ros.fusion.loop_closure import Correction, Keyframes
+from sgg_ros.fusion.objects.tracker import Tracker
 from sgg_ros.fusion.relations import relate
 from sgg_ros.fusion.rooms import Rooms
 from sgg_ros.fusion.settings import FusionSettings
@@ -23,11 +20,13 @@ from sgg_ros.sensing.occupancy import OccupancyMap
 
 __all__ = ["Fusion", "FusionSettings"]
 
-_KEYFRAMES_A_SWEEP = 500
-_SAVED_POINTS = 64
+_PRUNING_PERIOD = 500  # keyframes; chosen, since pruning visits the whole graph
+_SAVED_POINTS = 64  # of each object in the graph; half of those that a track holds
 
 
 class Fusion:
+    """Tracks objects and surfaces in each view, cuts rooms from the map, and relates them in a graph."""
+
     def __init__(self, settings: FusionSettings | None = None, frame_id: str = "map") -> None:
         self._settings, self._frame_id = settings or FusionSettings(), frame_id
         self._ids = itertools.count(1)
@@ -37,116 +36,83 @@ class Fusion:
         self.restore(SceneGraph(frame_id))
 
     def update(self, view: View) -> None:
-        """Views may come from several cameras, told apart by their frame ids, and out of order."""
-        if not all(
-            pose is None or np.isfinite(pose).all() for pose in (view.map_from_camera, view.map_from_odom)
-        ):
-            raise InputError(f"the pose of {view.graph.frame_id!r} at {view.graph.stamp_s} s is not finite")
-        if not self._is_new(view):
+        """Fuse one view. Views may come out of order, and from several cameras with their own frame ids."""
+        if not self._keyframes.selects(view.checked()):
             return
-        self._correct(self._keyframes.jump(view, self._is_slam()))
+        self._correct(self._keyframes.correct_jump(view, self._is_slam()))
         keyframe = self._keyframes.add(view)
-        if not view.graph.is_blank:  # or every object would be missed in the dark, and forgotten
-            self._objects.update(view, keyframe)
+        if not view.graph.is_blank:  # in the dark, every object would be missed and then forgotten
+            self._tracker.update(view, keyframe)
         self._surfaces.update(view, keyframe)
-        if keyframe % _KEYFRAMES_A_SWEEP == 0:
-            self._objects.sweep(view.graph.stamp_s)
-            of_tracks = (track.shape.keyframes for track in self._objects.tracks)
-            anchors = np.concatenate([self._surfaces.keyframes, self._finds.keyframes, *of_tracks])
-            self._keyframes.keep(set(np.unique(anchors).tolist()))
+        if keyframe % _PRUNING_PERIOD == 0:
+            self._prune(view.graph.stamp_s)
         self._graph = None
 
+    def graph(self) -> SceneGraph:
+        """The graph of everything that has been fused so far."""
+        if self._graph is not None:
+            return self._graph
+        self._rooms.update(self._map)
+        tracks, departed = self._tracker.confident(), self._tracker.recognisable()
+        surfaces = self._surfaces.surfaces()
+        contents = [*map(self._tracker.node, tracks), *(surface.node for surface in surfaces)]
+        rooms, in_rooms = self._rooms.layers(contents)
+        relations = relate(tracks, surfaces, self._tracker.votes, self._settings.relations)
+        points_m = {t.id: t.points_m[:_SAVED_POINTS].copy() for t in tracks if t.sample.sightings}
+        self._graph = SceneGraph(
+            self._frame_id,
+            (*contents, *rooms),
+            (*relations, *in_rooms),
+            points_m | {surface.node.id: surface.points_m for surface in surfaces},
+            self._finds.all,
+            {t.id: t.appearance.mean for t in (*tracks, *departed) if t.appearance.mean is not None},
+            tuple(map(self._tracker.node, departed)),
+            self._rooms.unplaced_names(),
+        )
+        return self._graph
+
     def set_map(self, occupancy: OccupancyMap) -> None:
-        """The rooms come from the map."""
-        if self._map and self._map.is_same(occupancy):
-            return
-        self._map_has_changed, self._map = self._map is not None, occupancy
-        self._rooms_are_stale, self._graph = True, None
+        """Give the occupancy map from which the rooms are cut."""
+        if not (self._map and self._map.is_same(occupancy)):
+            self._map_has_changed, self._map, self._graph = self._map is not None, occupancy, None
 
     def follow_trajectory(self, stamps_s: Floats, map_from_odom: Floats, cameras: Collection[str]) -> None:
         """Move what these cameras saw to where SLAM now says that it was. See `Keyframes.follow`."""
         self._correct(self._keyframes.follow(stamps_s, map_from_odom, cameras))
 
     def note_find(self, find: PastFind, rejected: bool = False) -> None:
-        """Keep a search's find with the graph, where the thing is then an object. Or take it back."""
-        if not rejected:
-            stamp_s = max((view.graph.stamp_s for view in self._last_views.values()), default=0.0)
-            track = self._objects.confirm(find, self._keyframes.count, stamp_s)
-            self._finds.add(find, int(track.shape.keyframes.max()))
-        elif kept := self._finds.take_back(find):
-            self._objects.retract(kept)
+        """Store a search's find and list the thing as an object, or undo that for a rejected find."""
+        if rejected:
+            self._finds.retract(find)
+        else:
+            self._finds.confirm(find, self._keyframes.count, self._keyframes.newest_stamp_s)
         self._graph = None
-
-    def graph(self) -> SceneGraph:
-        if self._graph is None:
-            if self._map and self._rooms_are_stale:
-                self._rooms.cut(self._map)
-                self._rooms_are_stale = False
-            settings, tracks, surfaces = self._settings, self._objects.confident(), self._surfaces.surfaces()
-            contents = [
-                *(t.node(settings.noise_m, settings.has_floor) for t in tracks),
-                *(s.node for s in surfaces),
-            ]
-            rooms, in_rooms = self._rooms.layers(contents)
-            points_m = {
-                track.id: track.points_m[:_SAVED_POINTS].copy() for track in tracks if track.shape.sightings
-            }
-            points_m |= {surface.node.id: surface.points_m for surface in surfaces}
-            relations = *relate(tracks, surfaces, self._objects.votes, settings.relations), *in_rooms
-            gone = self._objects.recognisable()
-            self._graph = SceneGraph(
-                self._frame_id,
-                (*contents, *rooms),
-                relations,
-                points_m,
-                self._finds.all,
-                {t.id: t.appearance.mean for t in (*tracks, *gone) if t.appearance.mean is not None},
-                tuple(track.node(settings.noise_m, settings.has_floor) for track in gone),
-                self._rooms.unplaced_names(),
-            )
-        return self._graph
 
     def restore(self, graph: SceneGraph) -> None:
         """Forget everything but the map, and carry on from `graph`."""
-        self._ids = itertools.count(
-            max([next(self._ids), *(n.id + 1 for n in (*graph.nodes, *graph.departed))])
-        )
-        self._objects = Objects(self._settings, self._ids)
-        present, departed = (
-            [Track.from_node(n, graph.points_m.get(n.id), graph.embeddings.get(n.id)) for n in nodes]
-            for nodes in (graph.objects, graph.departed)
-        )
-        self._finds = Finds()
-        for find in graph.finds:
-            self._finds.add(find, NO_KEYFRAME)
-        self._objects.restore(present, departed, self._finds.all)
-        self._surfaces = Surfaces(self._ids, self._settings.has_floor)
-        for node in graph.layer("surface"):
-            self._surfaces.restore(node, graph.points_m.get(node.id, np.empty((0, 3))))
-        self._rooms, self._rooms_are_stale = Rooms(self._ids, self._settings.room_names), True
-        self._rooms.restore(graph)
+        unused_id = max([next(self._ids), *(node.id + 1 for node in (*graph.nodes, *graph.departed))])
+        self._ids = itertools.count(unused_id)
         self._keyframes = Keyframes()
-        self._last_views: dict[str, View] = {}
+        self._tracker = Tracker(graph, self._ids, self._settings)
+        self._finds = Finds(graph, self._tracker)
+        self._surfaces = Surfaces(graph, self._ids, self._settings.has_floor)
+        self._rooms = Rooms(graph, self._ids, self._settings.room_names)
         self._graph = replace(graph, frame_id=self._frame_id, finds=self._finds.all)
 
     def _correct(self, correction: Correction | None) -> None:
         if correction:
-            self._objects.correct(correction)
-            self._surfaces.correct(correction)
-            self._finds.correct(correction)
+            for layer in self._tracker, self._surfaces, self._finds:
+                layer.correct(correction)
             self._graph = None
+
+    def _prune(self, stamp_s: float) -> None:
+        """Drop unconfirmed tracks and unused keyframes, so that memory does not grow with time."""
+        self._tracker.prune(stamp_s)
+        of_tracks = (track.sample.keyframes for track in self._tracker.tracks)
+        anchors = np.concatenate([self._surfaces.keyframes, self._finds.keyframes, *of_tracks])
+        self._keyframes.keep(set(np.unique(anchors).tolist()))
 
     def _is_slam(self) -> bool:
         if self._settings.localization == "auto":
             return self._map is None or self._map_has_changed
         return self._settings.localization == "slam"
-
-    def _is_new(self, view: View) -> bool:
-        """A camera that stands still is heard three times a second, which keeps up with people."""
-        last = self._last_views.get(view.graph.frame_id)
-        if last and abs(view.graph.stamp_s - last.graph.stamp_s) < 0.3:
-            turned = last.map_from_camera[:3, 2] @ view.map_from_camera[:3, 2] < math.cos(math.radians(4))
-            if not turned and math.dist(last.eye_m, view.eye_m) < 0.05:
-                return False
-        self._last_views[view.graph.frame_id] = view
-        return True

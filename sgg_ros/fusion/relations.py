@@ -11,13 +11,14 @@ from scipy.spatial import KDTree
 from sgg_ros.arrays import Floats, compiled
 from sgg_ros.fusion.objects.overlap import boxes_m
 from sgg_ros.fusion.objects.track import Track
-from sgg_ros.fusion.support import owners, resting
 from sgg_ros.fusion.surfaces import Surface
+from sgg_ros.fusion.surfaces.support import owners, resting
 from sgg_ros.graph.local_graph import Relation
 from sgg_ros.graph.spatial import ACTIONS
 
-_NEXT_TO_M = 0.35
-_PATCH_POINTS, _OVERHANG_M = 12, 0.08
+_NEXT_TO_M = 0.35  # the widest gap between the footprints of neighbours; chosen
+_MIN_PATCH_POINTS = 12  # of a support, level with the underside of a thing on it; chosen
+_OVERHANG_M = 0.08  # how far a thing's centre may be outside that patch, on furniture; chosen
 
 
 class RelationVotes:
@@ -29,9 +30,8 @@ class RelationVotes:
     def add(self, relations: Iterable[Relation], track_of: Mapping[int, Track]) -> None:
         for relation in relations:
             if relation.subject in track_of and relation.object in track_of:
-                self._votes[track_of[relation.subject].id][
-                    relation.predicate, track_of[relation.object].id
-                ] += 1
+                subject, thing = track_of[relation.subject], track_of[relation.object]
+                self._votes[subject.id][relation.predicate, thing.id] += 1
 
     def forget(self, track: Track) -> None:
         self._votes.pop(track.id, None)
@@ -42,11 +42,8 @@ class RelationVotes:
                 del votes[key]
 
     def share(self, subject: Track, predicate: str, thing: Track) -> float:
-        return min(
-            1.0,
-            self._votes[subject.id][predicate, thing.id]
-            / max(min(subject.existence.hits, thing.existence.hits), 1),
-        )
+        looks = max(min(subject.existence.hits, thing.existence.hits), 1)
+        return min(1.0, self._votes[subject.id][predicate, thing.id] / looks)
 
     def winners(self, tracks: Sequence[Track]) -> Iterator[Relation]:
         """For each pair that the images related more than once, what they said most often."""
@@ -64,9 +61,9 @@ class RelationVotes:
 
 
 def relate(
-    tracks: Sequence[Track], surfaces: Sequence[Surface], votes: RelationVotes, source: str = "both"
+    tracks: Sequence[Track], surfaces: Sequence[Surface], votes: RelationVotes, source: str
 ) -> Iterable[Relation]:
-    """`source` is the setting `relations`."""
+    """The relations of the objects and surfaces, from the `source` that the setting `relations` names."""
     if source == "none":
         return ()
     if source == "images":
@@ -109,11 +106,8 @@ def _neighbours(tracks: Sequence[Track]) -> Iterator[tuple[Track, Track]]:
 def _spatial(small: Track, large: Track, rests_on_it: bool) -> str | None:
     (x0_m, y0_m, low_m), (x1_m, y1_m, high_m) = small.box_m.tolist()
     (left_m, near_m, bottom_m), (right_m, far_m, top_m) = large.box_m.tolist()
-    in_line = (
-        not small.kind.on_floor
-        and left_m < (x0_m + x1_m) / 2 < right_m
-        and near_m < (y0_m + y1_m) / 2 < far_m
-    )
+    x_m, y_m = (x0_m + x1_m) / 2, (y0_m + y1_m) / 2
+    in_line = not small.kind.on_floor and left_m < x_m < right_m and near_m < y_m < far_m
     # A bowl's rim hides the lower part of what is in it; what is as high on a microwave stands on top.
     rim_m = top_m + (0.03 if (large.kind.size_m or 0) < 0.35 else -0.03)
     if in_line and large.kind.hollow and bottom_m < (low_m + high_m) / 2 and low_m < rim_m:
@@ -134,7 +128,7 @@ def _patch_under(small: Track, large: Track) -> int:
         return 0
     (x0_m, y0_m, low_m), (x1_m, y1_m, _) = small.box_m.tolist()
     centre_m = (x0_m + x1_m) / 2, (y0_m + y1_m) / 2
-    if len(patch_m := _patch_m(large.points_m, low_m, *centre_m)) < _PATCH_POINTS:
+    if len(patch_m := _patch_m(large.points_m, low_m, *centre_m)) < _MIN_PATCH_POINTS:
         return 0
     inside_m = cv2.pointPolygonTest(cv2.convexHull(patch_m), centre_m, True)
     return len(patch_m) if inside_m > (-_OVERHANG_M if large.kind.is_furniture else 0.0) else 0

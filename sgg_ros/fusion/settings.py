@@ -8,6 +8,8 @@ from sgg_ros.settings import Settings
 
 
 class FusionSettings(Settings):
+    """The settings under `fusion`."""
+
     min_confidence: float = Field(0.5, ge=0, le=1, description="Less certain objects stay out of the graph.")
     noise_m: float = Field(0.04, ge=0.005, le=1, description="How far poses and depth may misplace a point.")
     has_floor: bool = Field(True, description="The floor is at z = 0, so heights can be checked.")

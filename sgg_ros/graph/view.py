@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from sgg_ros.arrays import Floats, Ints, Mask
+from sgg_ros.errors import InputError
 from sgg_ros.graph.local_graph import DEPTH_GRID_COLUMNS, LocalGraph, depth_camera
 
 
@@ -16,6 +17,13 @@ class View:
     graph: LocalGraph
     map_from_camera: Floats
     map_from_odom: Floats | None = None
+
+    def checked(self) -> "View":
+        """Return the view, or refuse it if its pose is not finite."""
+        poses = self.map_from_camera, self.map_from_odom
+        if not all(pose is None or np.isfinite(pose).all() for pose in poses):
+            raise InputError(f"the pose of {self.graph.frame_id!r} at {self.graph.stamp_s} s is not finite")
+        return self
 
     @property
     def eye_m(self) -> Floats:

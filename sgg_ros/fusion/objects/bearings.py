@@ -10,13 +10,13 @@ from sgg_ros.graph.local_graph import LocalObject
 from sgg_ros.graph.view import View
 from sgg_ros.graph.vocabulary import kind_of
 
-_SIZE_ERROR = 0.4
-_MIN_BASELINE_M = 0.15
+_SIZE_ERROR = 0.4  # how much sizes vary within a kind, as a share; estimate
+_MIN_BASELINE_M = 0.15  # a ray from closer to the last viewpoint adds nothing; chosen
 
 
 @dataclass(frozen=True, eq=False)
 class Ray:
-    """`range_m` comes from the size of the box, to within `along_m`; the ray itself errs by `across_m`."""
+    """The line to a detection, which errs by `across_m`. `range_m`, from its size, errs by `along_m`."""
 
     thing: LocalObject
     eye_m: Floats
@@ -29,9 +29,8 @@ class Ray:
     @classmethod
     def to(cls, thing: LocalObject, view: View) -> "Ray":
         camera, (x0, y0, x1, y1) = view.graph.camera, thing.box
-        local = np.array(
-            [((x0 + x1) / 2 - camera.cx) / camera.fx, ((y0 + y1) / 2 - camera.cy) / camera.fy, 1]
-        )
+        u, v = (x0 + x1) / 2, (y0 + y1) / 2
+        local = np.array([(u - camera.cx) / camera.fx, (v - camera.cy) / camera.fy, 1])
         length = float(np.linalg.norm(local))
         sides_rad = max(x1 - x0, 1) / camera.fx / length, max(y1 - y0, 1) / camera.fy / length
         kind = kind_of(thing.label)
@@ -53,7 +52,7 @@ class Ray:
         return (np.eye(3) - along) / self.across_m**2, along / self.along_m**2
 
     def distance(self, point_m: Floats, covariance_m2: Floats) -> float:
-        """In standard deviations."""
+        """The Mahalanobis distance to an uncertain point, in standard deviations."""
         offset_m = point_m - self.point_m
         return math.sqrt(
             offset_m @ np.linalg.solve(np.linalg.inv(sum(self.information())) + covariance_m2, offset_m)
@@ -61,7 +60,7 @@ class Ray:
 
 
 class Bearings:
-    """Rays from different spots add up. The size counts once: a small chair is small in every frame."""
+    """Triangulates the rays to one object. The range from its size counts once, since that error repeats."""
 
     def __init__(self, ray: Ray) -> None:
         self._information, self._weighted = np.zeros((3, 3)), np.zeros(3)
@@ -92,6 +91,4 @@ class Bearings:
 
     def size_m(self, ray: Ray) -> Floats:
         width_rad, height_rad = ray.sides_rad
-        return np.asarray(
-            np.multiply([width_rad, width_rad, height_rad], math.dist(self.centre_m, ray.eye_m))
-        )
+        return np.asarray(math.dist(self.centre_m, ray.eye_m) * np.array([width_rad, width_rad, height_rad]))

@@ -1,24 +1,25 @@
 """Whether an object is real, and whether it is still there.
 
-The first is the balance of its detections and misses. The second cannot wait for hours of evidence to wear
-off, so a few looks in a row that find its place empty settle it.
+Detections and misses add up to the evidence that it is real. A few looks in a row at its empty place show
+that it has left, however much evidence it had.
 """
 
 import math
 from dataclasses import dataclass, field
 
-_PRIOR_LOG_ODDS = -2.6
-_HIT = 2.4
-_SHARPNESS = 4
-_EMPTY = 0.35
-_LEAST_EVIDENCE = -5.0
-_MISS = 0.8
-_MEMORY = 0.98
-_REPEAT, _MAX_REPEATS = 0.35, 8
-_SPOT_M = 0.4
-_EMPTY_LOOKS = 3
-LATE_S = 10.0  # a frame older than this is no straggler: the clock was set back
-_MAX_PROBABILITY = 0.999
+_PRIOR_LOG_ODDS = -2.6  # that a new track is real; tuned on generated homes
+_HIT = 2.4  # the log odds that a detection with score 1 adds; tuned likewise
+_SHARPNESS = 4  # the power of the score in that gain; tuned likewise
+_EMPTY = 0.35  # a place is empty if depth shows less than this share of the usual; tuned likewise
+_LEAST_EVIDENCE = -5.0  # the lower limit of the evidence, in log odds; tuned likewise
+_MISS = 0.8  # the weight of a miss's log likelihood; chosen
+_MEMORY = 0.98  # the share of the old evidence that each look keeps; chosen
+_REPEAT = 0.35  # the weight of a further look from the same spot; tuned on generated homes
+_MAX_REPEATS = 8  # more looks from one spot count for nothing; chosen
+_SPOT_M = 0.4  # looks from within this distance are from one spot; chosen
+_EMPTY_LOOKS = 3  # looks at an empty place that remove an object; chosen
+LATE_S = 10.0  # a frame that is older than this is not late: the clock was set back; chosen
+_MAX_PROBABILITY = 0.999  # keeps the log odds finite
 
 Eye = tuple[float, float, float]
 
@@ -43,7 +44,7 @@ class _Spot:
 
 @dataclass
 class Existence:
-    """`intact` is how much of it the depth grid shows, as a rule, when it is detected."""
+    """The evidence for one track. `intact` is the share of it that depth usually shows at a detection."""
 
     evidence: float = 0.0
     hits: float = 0.0
@@ -67,7 +68,7 @@ class Existence:
 
     @property
     def is_refuted(self) -> bool:
-        """Not so a mistake that the detector repeats: its misses must still count the next time."""
+        """Whether the track can end. A mistake that the detector repeats is kept, with its misses."""
         return self.evidence <= _LEAST_EVIDENCE and self.hits < 2
 
     @property
@@ -76,7 +77,7 @@ class Existence:
         return 0.0 if self.has_left else is_real * (1 - 0.2 * self.doubt)
 
     def hit(self, score: float, fit: float, eye_m: Eye, stamp_s: float) -> bool:
-        """`fit` is how well its size suits its label. Returns whether the sighting is from a new spot."""
+        """Count a detection whose size suits its label by `fit`. Returns whether it is from a new spot."""
         weight = self._hit_from.weigh(eye_m)
         self.evidence = _MEMORY**weight * self.evidence + weight * fit * _HIT * score**_SHARPNESS
         self.hits += weight
@@ -87,7 +88,7 @@ class Existence:
         return weight == 1
 
     def miss(self, chance: float, intact: float | None, eye_m: Eye, stamp_s: float) -> None:
-        """It was in clear view, where a thing of its kind is detected with this `chance`.
+        """Count a miss in clear view, where a thing of its kind is detected with this `chance`.
 
         `intact` is how much of it the depth grid showed; None if the grid is too coarse to tell.
         """

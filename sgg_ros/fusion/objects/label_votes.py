@@ -5,17 +5,21 @@ from collections.abc import Mapping
 
 from sgg_ros.graph.vocabulary import kind_of
 
-_FIRM_SCORE, _SETTLED_VOTES, _SETTLED_SHARE = 0.8, 2.0, 0.8
-_LEAST_VOTE = 1e-9
+_FIRM_SCORE = 0.8  # a detection with a higher score can challenge a settled label; chosen
+_SETTLED_VOTES = 2.0  # a label is settled with more votes than this; chosen
+_SETTLED_SHARE = 0.8  # and with more than this share of all votes; chosen
+_LEAST_VOTE = 1e-9  # keeps the sum of the votes above zero
 
 
 class LabelVotes:
+    """The votes of one track for each label and colour. `label` is the winner."""
+
     def __init__(self, label: str) -> None:
         self.label, self.kind = label, kind_of(label)
         self.votes: dict[str, float] = {}
         self._colors: Counter[str] = Counter()
         self._lent: dict[str, float] = {}
-        self._dissent = 0
+        self._mismatches = 0
 
     @property
     def share(self) -> float:
@@ -26,7 +30,7 @@ class LabelVotes:
         return max(self._colors, key=self._colors.__getitem__, default=None)
 
     def vote(self, scores: Mapping[str, float], color: str | None, longest_m: float | None = None) -> None:
-        """The measured size has a say: an apple and a ball may look alike, but are not as large."""
+        """Add a detection. Its measured size weighs each label: an apple is smaller than a ball."""
         for label, score in scores.items():
             fit = kind_of(label).size_fit(longest_m) if longest_m else 1.0
             self.votes[label] = self.votes.get(label, 0.0) + fit * score**3 + _LEAST_VOTE
@@ -40,16 +44,18 @@ class LabelVotes:
         return max(score / best * self.votes.get(label, 0.0) / most for label, score in scores.items())
 
     def allow_for_swap(self, scores: Mapping[str, float], was_unwatched: bool) -> None:
-        """Two firm detections against a settled label, after a gap: something else was put in its place."""
+        """Drop the old votes if, after a gap, two firm detections show that the thing was swapped."""
         if self.label in scores or self.kind.is_furniture:
-            self._dissent = 0
-        elif max(scores.values()) > _FIRM_SCORE and (self._dissent or (was_unwatched and self._is_settled)):
-            self._dissent += 1
-            if self._dissent == 2:
+            self._mismatches = 0
+        elif max(scores.values()) > _FIRM_SCORE and (
+            self._mismatches or (was_unwatched and self._is_settled)
+        ):
+            self._mismatches += 1
+            if self._mismatches == 2:
                 self.votes, self._colors = {self.label: min(self.votes[self.label], 0.5)}, Counter()
 
     def vouch(self, label: str, share: float) -> None:
-        """Lend `label` the votes that give it this share."""
+        """Add the votes that give `label` this share, until `retract` removes them."""
         own = self.votes.get(label, 0.0)
         self.votes[label] = max(own, (sum(self.votes.values()) - own) * share / (1 - share), 1.0)
         self._lent[label] = self.votes[label] - own

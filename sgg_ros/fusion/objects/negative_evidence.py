@@ -1,4 +1,4 @@
-"""What a view's depth says of the tracks before it."""
+"""Negative evidence: a view's depth shows which tracks should have been detected, and were not."""
 
 from collections.abc import Collection, Sequence
 
@@ -10,15 +10,15 @@ from sgg_ros.fusion.objects.track import Track
 from sgg_ros.graph.local_graph import depth_camera
 from sgg_ros.graph.view import View
 
-SEEN_THROUGH_M = 0.25
-_SAMPLES = 32
-_MIN_VISIBLE = 0.5
+SEEN_THROUGH_M = 0.25  # a point is in empty space if depth reaches this far past it; chosen
+_SAMPLES = 32  # the points of each track that are checked; chosen
+_MIN_VISIBLE = 0.5  # the share of those points that a clear view shows; chosen
 
 
-def weigh_looks(
+def weigh_misses(
     tracks: Sequence[Track], detected: Collection[Track], view: View, noise_m: float
 ) -> set[Track]:
-    """Only a track that depth shows to be in clear view has been missed.
+    """Count a miss for each track that is in clear view and was not detected.
 
     Returns the detected tracks that the camera partly saw through.
     """
@@ -26,12 +26,11 @@ def weigh_looks(
         return set()
     points_m = np.array([track.points_m[:_SAMPLES] for track in tracks])
     free_m, cells = view.sight_lines(points_m.reshape(-1, 3))
+    free_m, cells = free_m.reshape(-1, _SAMPLES), cells.reshape(-1, _SAMPLES)
     box_m = boxes_m(tracks)
-    emptied = (free_m.reshape(-1, _SAMPLES) > SEEN_THROUGH_M).sum(axis=1) >= 3
+    emptied = (free_m > SEEN_THROUGH_M).sum(axis=1) >= 3
     shifted = {tracks[index] for index in np.flatnonzero(emptied).tolist() if tracks[index] in detected}
-    visible, intact = _count(
-        box_m, free_m.reshape(-1, _SAMPLES), cells.reshape(-1, _SAMPLES), view.cloud_m.reshape(-1, 3), noise_m
-    )
+    visible, intact = _count(box_m, free_m, cells, view.cloud_m.reshape(-1, 3), noise_m)
     clear = np.flatnonzero(visible >= _MIN_VISIBLE * _SAMPLES)
     tracks = [tracks[index] for index in clear.tolist()]
     visible, box_m, intact = visible[clear], box_m[clear], intact[clear] / visible[clear]
@@ -42,22 +41,15 @@ def weigh_looks(
     is_resolved = sides_m[:, 2] * sides_m[:, :2].max(axis=1) > cell_m**2
 
     eye_m = tuple(view.eye_m.tolist())
-    for track, share, shown, resolved, range_m in zip(
-        tracks,
-        (visible / _SAMPLES).tolist(),
-        intact.tolist(),
-        is_resolved.tolist(),
-        ranges_m.tolist(),
-        strict=True,
-    ):
+    looks = (visible / _SAMPLES).tolist(), intact.tolist(), is_resolved.tolist(), ranges_m.tolist()
+    for track, share, shown, resolved, range_m in zip(tracks, *looks, strict=True):
+        existence = track.existence
         if track in detected:
             if resolved:
-                track.existence.intact += (shown - track.existence.intact) / min(
-                    track.existence.hits + 0.5, 5
-                )
+                existence.intact += (shown - existence.intact) / min(existence.hits + 0.5, 5)
         elif range_m < track.kind.furthest_m:
             chance = share * float(track.kind.detection_chance(range_m))
-            track.existence.miss(chance, shown if resolved else None, eye_m, view.graph.stamp_s)
+            existence.miss(chance, shown if resolved else None, eye_m, view.graph.stamp_s)
     return shifted
 
 

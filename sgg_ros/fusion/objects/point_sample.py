@@ -1,4 +1,4 @@
-"""Where a track is: a sample of all that was seen of it, so that its parts add up to the whole."""
+"""Where a track is: a sample of the points of all its sightings, so that its parts add up to the whole."""
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -11,19 +11,19 @@ from sgg_ros.graph.scene_graph import Node
 from sgg_ros.graph.sighting import Sighting, resampled
 from sgg_ros.graph.vocabulary import Kind
 
-POINTS = 128
-_MIN_NEW_POINTS = 6
-_ORDERS = np.array([np.random.default_rng(seed).permutation(POINTS) for seed in range(61)])
-_PICKS = _ORDERS % POINTS_PER_OBJECT
-_CUBE = np.random.default_rng(0).uniform(-0.5, 0.5, (POINTS, 3))
+POINTS = 128  # the size of the sample; chosen
+_MIN_NEW_POINTS = 6  # the fewest points that a sighting replaces, so that old ones fade; chosen
+_ORDERS = np.array([np.random.default_rng(seed).permutation(POINTS) for seed in range(61)])  # fixed shuffles
+_PICKS = _ORDERS % POINTS_PER_OBJECT  # the same shuffles, as indices of a sighting's points
+_CUBE = np.random.default_rng(0).uniform(-0.5, 0.5, (POINTS, 3))  # the points of a thing of unknown shape
 
 
-class Shape:
-    """Each of the (POINTS, 3) `points_m` is anchored to its entry of `keyframes`.
+class PointSample:
+    """A fixed number of points on one object, in the map frame.
 
-    `sightings` counts those with depth; without any, it may be placed by `bearings`. `slack_m` is how far a
-    correction of the poses may have left it out of place. `version` rises with each change.
-    A `seed` varies which points are sampled.
+    Each of the (POINTS, 3) `points_m` is anchored to its entry of `keyframes`. `sightings` counts those with
+    depth; without any, it may be placed by `bearings`. `slack_m` is how far a correction of the poses may
+    have left it out of place. `version` rises with each change. A `seed` varies which points are sampled.
     """
 
     def __init__(self) -> None:
@@ -42,7 +42,7 @@ class Shape:
         self._replace(np.arange(POINTS), resampled(points_m, POINTS), NO_KEYFRAME)
 
     def place(self, centre_m: Floats, size_m: Floats, keyframe: int) -> None:
-        """For a thing whose shape has not been measured."""
+        """Fill a box with the points, for a thing whose shape has not been measured."""
         self.slack_m = 0.0
         self._replace(_ORDERS[0], centre_m + _CUBE * size_m, keyframe)
 
@@ -54,7 +54,7 @@ class Shape:
         self.place(self.bearings.centre_m, self.bearings.size_m(ray), keyframe)
 
     def blend(self, sighting: Sighting, kind: Kind, keyframe: int, seed: int) -> None:
-        """Each sighting has an equal share, except that old ones fade."""
+        """Take in a sighting with depth. All sightings have an equal share, except that old ones fade."""
         if self.bearings or kind.moves or self.slack_m > 0.1:
             self.sightings, self.bearings = 0, None
         self.sightings, self.slack_m = self.sightings + 1, 0.0
@@ -62,7 +62,7 @@ class Shape:
         self._replace(_ORDERS[turn, :count], sighting.points_m[_PICKS[turn - 1, :count]], keyframe)
 
     def move(self, points_m: Floats, slack_m: float, kind: Kind) -> None:
-        """To corrected points. Those that now lie apart were a neighbour's, mistaken for it under drift."""
+        """Take corrected points. Drop those that now lie apart: drift had laid a neighbour on this object."""
         self.points_m[:], self.slack_m, self.bearings = points_m, max(self.slack_m, slack_m), None
         reach_m = 0.05 + 0.8 * (kind.width_m or kind.size_m or np.inf)
         close = cdist(points_m[:, :2], points_m[:, :2]) < reach_m
@@ -71,11 +71,11 @@ class Shape:
         self._replace(np.flatnonzero(~is_own), points_m[own], self.keyframes[own])
 
     def vacate(self, is_empty: Mask, sighting: Sighting, keyframe: int) -> None:
-        """It has been shifted: these of its points give way to the sighting's."""
+        """Replace the points that are now in empty space with the sighting's points."""
         slots = np.flatnonzero(is_empty)
         self._replace(slots, sighting.points_m[_PICKS[self.sightings % len(_PICKS), slots]], keyframe)
 
-    def absorb(self, other: "Shape", seed: int) -> None:
+    def absorb(self, other: "PointSample", seed: int) -> None:
         if other.sightings:
             self.sightings, self.bearings = self.sightings + other.sightings, None
             slots = _ORDERS[seed % len(_ORDERS), : round(POINTS * other.sightings / self.sightings)]

@@ -1,4 +1,4 @@
-"""The tracks, kept so that the work of a frame depends on what is near and not on how many there are."""
+"""A spatial index of the tracks, so that the work for a view depends only on the tracks nearby."""
 
 from collections.abc import Iterator
 
@@ -7,8 +7,12 @@ import numpy as np
 from sgg_ros.arrays import Floats
 from sgg_ros.fusion.objects.track import Track
 
+_MARGIN_M = 1.5  # about half the length of the largest furniture; estimate
+
 
 class TrackTable:
+    """A set of tracks that can be searched by the x and y of their centres."""
+
     def __init__(self) -> None:
         self._tracks: list[Track] = []
         self._row: dict[Track, int] = {}
@@ -21,7 +25,7 @@ class TrackTable:
         return track in self._row
 
     def put(self, track: Track) -> None:
-        """Add it, or note that it has moved."""
+        """Add the track, or note that it has moved."""
         row = self._row.setdefault(track, len(self._tracks))
         if row == len(self._tracks):
             self._tracks.append(track)
@@ -41,7 +45,7 @@ class TrackTable:
         rows = np.flatnonzero((x_m - centre_x_m) ** 2 + (y_m - centre_y_m) ** 2 < radius_m**2)
         return [self._tracks[row] for row in rows.tolist()]
 
-    def touching(self, boxes_m: Floats, margin_m: float) -> list[Track]:
-        """Those whose centres are near the rectangle around the (N, 2, 3) boxes."""
+    def touching(self, boxes_m: Floats) -> list[Track]:
+        """The tracks whose centres are near the rectangle around the (N, 2, 3) boxes."""
         low_m, high_m = boxes_m[:, 0, :2].min(axis=0), boxes_m[:, 1, :2].max(axis=0)
-        return self.within(float(np.linalg.norm(high_m - low_m)) / 2 + margin_m, (low_m + high_m) / 2)
+        return self.within(float(np.linalg.norm(high_m - low_m)) / 2 + _MARGIN_M, (low_m + high_m) / 2)

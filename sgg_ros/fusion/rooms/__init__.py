@@ -18,56 +18,53 @@ from sgg_ros.graph.vocabulary import common_name, room_signs
 from sgg_ros.sensing.occupancy import OccupancyMap
 from sgg_ros.settings import read_yaml, written_path
 
-_HEIGHT_M = 2.5
-_REACH_M = 0.8
-_UNNAMED = 1.4  # the weight of signs that a name must beat
-_NAMED_BY, _USER = "named_by", "user"
+_HEIGHT_M = 2.5  # of every room, since a map has no heights; estimate
+_REACH_M = 0.8  # a thing this far outside a room's outline is still in the room; chosen
+_MIN_SIGN_WEIGHT = 1.4  # the sum of the signs that a name needs, or the label stays "room"; chosen
+_NAMED_BY = "named_by"  # an attribute of a room, which is "user" if the user named it
 
 
 def read_room_names(file: str) -> dict[str, tuple[float, float]]:
-    """The setting `room_names`: a point in each room to name."""
+    """Read the file that the setting `room_names` gives: a point in each room to name."""
     model = RootModel[dict[str, tuple[FiniteFloat, FiniteFloat]]]
     return read_yaml(model, written_path(file)).root if file else {}
 
 
 class Rooms:
-    def __init__(self, ids: Iterator[int], names_file: str) -> None:
+    """The rooms and the doors between them, starting with those of a saved graph."""
+
+    def __init__(self, saved: SceneGraph, ids: Iterator[int], names_file: str) -> None:
         self._ids, self._names = ids, read_room_names(names_file)
-        self._rooms: list[Node] = []
-        self._doors: list[Relation] = []
-        self._building_id: int | None = None
-        self._remembered: list[RoomName] = []
+        self._map: OccupancyMap | None = None
+        self._rooms = [room for room in saved.layer("room") if len(room.outline) > 2]
+        kept = {room.id for room in self._rooms}
+        doors = (edge for edge in saved.relations if edge.predicate == "door to")
+        self._doors = [door for door in doors if {door.subject, door.object} <= kept]
+        self._building_id = next((node.id for node in saved.layer("building")), None)
+        placed = [(room.label, _inner_point_m(room)) for room in self._rooms if _is_user_named(room)]
+        self._remembered = [*saved.unplaced_names, *placed]
+        self._apply_user_names()
 
-    def restore(self, graph: SceneGraph) -> None:
-        self._rooms = [room for room in graph.layer("room") if len(room.outline) > 2]
-        ids = {room.id for room in self._rooms}
-        self._doors = [
-            r for r in graph.relations if r.predicate == "door to" and {r.subject, r.object} <= ids
-        ]
-        self._building_id = next((node.id for node in graph.layer("building")), None)
-        placed = [(room.label, _inner_point_m(room)) for room in self._rooms if _is_users(room)]
-        self._remembered = [*graph.unplaced_names, *placed]
-        self._take_users_names()
-
-    def cut(self, occupancy: OccupancyMap) -> None:
-        """A room keeps its id while it still holds the middle of its earlier self.
+    def update(self, occupancy: OccupancyMap | None) -> None:
+        """Cut the rooms again if the map is a new one. A room keeps the id of the one whose middle it holds.
 
         A user's name goes by its point, which a growing map may reach only later, or give to another room.
         """
+        if occupancy is None or occupancy is self._map:
+            return
         floor, before = segment_rooms(occupancy), self._rooms
-        self._rooms = []
+        self._map, self._rooms = occupancy, []
         for outline_m in floor.outlines_m:
-            box_m = np.array([[*outline_m.min(axis=0), 0], [*outline_m.max(axis=0), _HEIGHT_M]])
             outline = tuple(map(tuple, outline_m.round(2).tolist()))
-            self._rooms.append(Node.around(-1, "room", "room", box_m, 1.0, outline=outline))
-        heirs = dict(zip(self._rooms_at([_inner_point_m(room) for room in before]), before, strict=True))
+            self._rooms.append(Node.around(-1, "room", "room", _box_m(outline_m), 1.0, outline=outline))
+        earlier_at = dict(zip(self._rooms_at([_inner_point_m(room) for room in before]), before, strict=True))
         for index, room in enumerate(self._rooms):
-            earlier = heirs.get(index) or replace(room, id=next(self._ids))
-            named = room if _is_users(earlier) else earlier
+            earlier = earlier_at.get(index) or replace(room, id=next(self._ids))
+            named = room if _is_user_named(earlier) else earlier
             self._rooms[index] = replace(room, id=earlier.id, label=named.label, attributes=named.attributes)
         joined = sorted({tuple(self._rooms[index].id for index in door.rooms) for door in floor.doors})
         self._doors = [Relation(one, "door to", other, 1.0) for one, other in joined]
-        self._take_users_names()
+        self._apply_user_names()
 
     def layers(self, contents: Sequence[Node]) -> tuple[list[Node], list[Relation]]:
         """The rooms and the building, with the relations that put `contents` in them."""
@@ -79,27 +76,21 @@ class Rooms:
         rooms = [_named(room, inside[index]) for index, room in enumerate(self._rooms)]
         if self._building_id is None:
             self._building_id = next(self._ids)
-        corners_m = np.vstack([room.outline for room in rooms])
-        box_m = np.array([[*corners_m.min(axis=0), 0], [*corners_m.max(axis=0), _HEIGHT_M]])
+        box_m = _box_m(np.vstack([room.outline for room in rooms]))
         building = Node.around(self._building_id, "building", "building", box_m, 1.0)
-        relations = [
-            Relation(node.id, "in", room.id, 1.0) for i, room in enumerate(rooms) for node in inside[i]
-        ]
-        return [*rooms, building], [
-            *relations,
-            *self._doors,
-            *(Relation(r.id, "in", building.id, 1.0) for r in rooms),
-        ]
+        in_rooms = [Relation(n.id, "in", room.id, 1.0) for i, room in enumerate(rooms) for n in inside[i]]
+        in_building = [Relation(room.id, "in", building.id, 1.0) for room in rooms]
+        return [*rooms, building], [*in_rooms, *self._doors, *in_building]
 
     def unplaced_names(self) -> tuple[RoomName, ...]:
-        placed = {room.label for room in self._rooms if _is_users(room)}
+        placed = {room.label for room in self._rooms if _is_user_named(room)}
         return tuple(named for named in self._remembered if named[0] not in placed)
 
-    def _take_users_names(self) -> None:
+    def _apply_user_names(self) -> None:
         names = [*self._remembered, *self._names.items()]
         for (name, _), index in zip(names, self._rooms_at([point_m for _, point_m in names]), strict=True):
             if index >= 0:
-                self._rooms[index] = replace(self._rooms[index], label=name, attributes={_NAMED_BY: _USER})
+                self._rooms[index] = replace(self._rooms[index], label=name, attributes={_NAMED_BY: "user"})
 
     def _rooms_at(self, points_m: Sequence[Sequence[float]]) -> list[int]:
         """The index of the room that each point is deepest in, or nearly in; -1 if none."""
@@ -114,12 +105,16 @@ class Rooms:
         return rooms
 
 
-def _is_users(room: Node) -> bool:
-    return room.attributes.get(_NAMED_BY) == _USER
+def _box_m(corners_m: Floats) -> Floats:
+    return np.array([[*corners_m.min(axis=0), 0], [*corners_m.max(axis=0), _HEIGHT_M]])
+
+
+def _is_user_named(room: Node) -> bool:
+    return room.attributes.get(_NAMED_BY) == "user"
 
 
 def _named(room: Node, contents: Sequence[Node]) -> Node:
-    if _is_users(room):
+    if _is_user_named(room):
         return room
     name, confidence = _name_for(frozenset(common_name(node.label) for node in contents))
     return replace(room, label=name, confidence=confidence)
@@ -127,7 +122,7 @@ def _named(room: Node, contents: Sequence[Node]) -> Node:
 
 @lru_cache(maxsize=1024)
 def _name_for(labels: frozenset[str]) -> tuple[str, float]:
-    odds = {"room": math.exp(_UNNAMED)}
+    odds = {"room": math.exp(_MIN_SIGN_WEIGHT)}
     for name, signs in room_signs().items():
         odds[name] = math.exp(math.fsum(signs.get(label, 0) for label in labels))
     name = max(odds, key=odds.__getitem__)
@@ -135,11 +130,8 @@ def _name_for(labels: frozenset[str]) -> tuple[str, float]:
 
 
 def _inner_point_m(room: Node) -> tuple[float, float]:
-    """Its point furthest from the walls, since the centre of an L-shaped room may lie in another."""
+    """The room's point furthest from its walls. The centre of an L-shaped room may lie in another room."""
     outline_m = np.array(room.outline, np.float32)
-    grid_m: Floats = np.stack(
-        np.meshgrid(*np.linspace(outline_m.min(axis=0), outline_m.max(axis=0), 12).T), axis=-1
-    )
-    points_m: list[list[float]] = grid_m.reshape(-1, 2).tolist()
-    x_m, y_m = max(points_m, key=lambda point_m: cv2.pointPolygonTest(outline_m, point_m, True))
-    return x_m, y_m
+    xs_m, ys_m = np.linspace(outline_m.min(axis=0), outline_m.max(axis=0), 12).T.tolist()
+    points_m = ((x_m, y_m) for y_m in ys_m for x_m in xs_m)
+    return max(points_m, key=lambda point_m: cv2.pointPolygonTest(outline_m, point_m, True))

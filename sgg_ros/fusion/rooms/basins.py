@@ -21,7 +21,7 @@ class Passage:
 
 @dataclass(frozen=True, eq=False)
 class Basins:
-    """`cells` holds a basin's index, or -1 off the floor. `passages` come widest first."""
+    """The watershed of a floor. `cells` holds a basin's index, or -1. `passages` come widest first."""
 
     cells: Ints
     widths_m: Floats
@@ -31,7 +31,7 @@ class Basins:
 
 
 def find_basins(floor: Mask, corridors: Mask, cell_m: float) -> Basins:
-    """A basin lies wholly inside the corridors or wholly outside them."""
+    """Split the floor into basins, each wholly inside the corridors or wholly outside them."""
     floor, corridors = np.pad(floor, 1), np.pad(corridors, 1)
     clearance = distance_out_of(floor)
     # The diameter of the widest disc at each cell; distances run between the centres of cells.
@@ -43,14 +43,13 @@ def find_basins(floor: Mask, corridors: Mask, cell_m: float) -> Basins:
     cells[floor] = basin
     cells = cells[1:-1, 1:-1]
     passages = _passages(cells, width_m[1:-1, 1:-1])
-    return Basins(
-        cells, width_m.ravel()[peaks], np.bincount(basin) * cell_m**2, corridors.flat[peaks], passages
-    )
+    areas_m2 = np.bincount(basin) * cell_m**2
+    return Basins(cells, width_m.ravel()[peaks], areas_m2, corridors.flat[peaks], passages)
 
 
 def _peak_above(clearance: Floats, zones: list[Mask]) -> Ints:
     """The flat index of the peak that each cell climbs to without leaving its zone."""
-    # The index rides below the height in one number: it breaks ties, and says which neighbour is highest.
+    # One number holds the height and then the index, which breaks ties and names the highest neighbour.
     index = np.arange(clearance.size).reshape(clearance.shape)
     height = np.rint(np.square(clearance, dtype=float)) * index.size + index
     above: Ints = index.flatten()

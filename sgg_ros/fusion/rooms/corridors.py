@@ -7,11 +7,11 @@ from scipy import ndimage
 from sgg_ros.arrays import Mask
 from sgg_ros.fusion.rooms.region_measures import wall_heading
 
-NARROWEST_CORRIDOR_M = 0.8
-WIDEST_CORRIDOR_M = 3.0
-SHORTEST_CORRIDOR_M = 12.0  # Longer than a room, so that no way through a room's furniture counts.
-WIDEST_BAY_M = 10.0
-WALL_ROUGHNESS_M = 0.15
+NARROWEST_CORRIDOR_M = 0.8  # estimate
+WIDEST_CORRIDOR_M = 3.0  # estimate
+SHORTEST_CORRIDOR_M = 12.0  # longer than a room, so that no way between furniture counts; estimate
+WIDEST_BAY_M = 10.0  # the longest opening in a corridor's wall; estimate
+WALL_ROUGHNESS_M = 0.15  # of a wall in a lidar's map; estimate
 
 
 def find_corridors(floor: Mask, cell_m: float) -> Mask:

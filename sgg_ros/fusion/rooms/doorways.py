@@ -1,4 +1,4 @@
-"""Which passages part two rooms, and which only lead around furniture or along a corridor."""
+"""Which passages are doorways between rooms. A neck is a narrow passage, and a jamb is the end of a wall."""
 
 import math
 from collections.abc import Iterable
@@ -11,14 +11,13 @@ from sgg_ros.arrays import Ints, Mask
 from sgg_ros.fusion.rooms.basins import Basins, Passage
 from sgg_ros.fusion.rooms.region_measures import distance_out_of
 
-NARROWEST_DOOR_M = 0.55
-WIDEST_DOOR_M = 2.0
-WIDEST_ARCH_M = 3.5  # With the end of a wall on both sides.
-THICKEST_WALL_M = 0.35
-# How many times wider than a neck the floor must get on both sides.
-WIDENING_PAST_JAMB = 1.2
-WIDENING_PAST_GAP = 1.5  # Where two corridors cross, it gets 1.41 times wider.
-# Of floor, behind a neck with 0, 1 and 2 jambs. The first is more than lies on the far side of a bed.
+NARROWEST_DOOR_M = 0.55  # estimate
+WIDEST_DOOR_M = 2.0  # a double door; estimate
+WIDEST_ARCH_M = 3.5  # an opening with the end of a wall on both sides; estimate
+THICKEST_WALL_M = 0.35  # anything thicker is furniture; estimate
+WIDENING_PAST_JAMB = 1.2  # how many times wider than a door the floor must get on both sides; chosen
+WIDENING_PAST_GAP = 1.5  # the same where no wall ends; above the 1.41 of two corridors that cross
+# The least floor behind a neck with 0, 1 and 2 jambs; estimates. The first is more than lies behind a bed.
 SMALLEST_ROOM_M2 = (7.0, 3.5, 1.5)
 
 
@@ -61,7 +60,7 @@ def join_basins(basins: Basins, floor: Mask, cell_m: float) -> tuple[Ints, list[
 
 
 def _join_open_floor(regions: _Regions, basins: Basins, floor: Mask, cell_m: float) -> dict[Passage, float]:
-    """Join across all but the necks. Returns those, each with the least floor of a room behind it."""
+    """Join basins across all passages but the necks. Returns each neck with the least area of its room."""
     necks = {}
     for passage in basins.passages:
         corridor_sides = basins.in_corridor[list(passage.basins)].sum()

@@ -8,10 +8,10 @@ from sgg_ros.arrays import Ints, Mask
 from sgg_ros.fusion.rooms.doorways import THICKEST_WALL_M
 from sgg_ros.fusion.rooms.region_measures import contours, distance_out_of, rectangle_around
 
-FURNITURE_DEPTH_M = 1.0
-LONGEST_FURNITURE_M = 3.0
-SHORTEST_WALL_M = 0.8
-OUTLINE_TOLERANCE_M = 0.1
+FURNITURE_DEPTH_M = 1.0  # blocked cells this near to a room's floor belong to the room; estimate
+LONGEST_FURNITURE_M = 3.0  # a longer island is a part of the building; estimate
+SHORTEST_WALL_M = 0.8  # a shorter island is furniture; estimate
+OUTLINE_TOLERANCE_M = 0.1  # how far a room's outline may be from its cells; chosen
 
 
 def clear_floor(free: Mask, cell_m: float) -> Mask:
@@ -30,7 +30,7 @@ def clear_floor(free: Mask, cell_m: float) -> Mask:
 
 
 def take_in_furniture(floors: Ints, floor: Mask, cell_m: float) -> Ints:
-    """Spread the rooms' `floors` (an index or -1 a cell) over the blocked cells near them."""
+    """Spread the rooms' `floors`, which hold an index or -1 in each cell, over the blocked cells nearby."""
     if floors.max() < 0:
         return floors
     distance, nearest = ndimage.distance_transform_edt(floors < 0, return_indices=True)

@@ -7,19 +7,19 @@ from sgg_ros.arrays import Floats, Ints, Mask
 
 
 def distance_out_of(region: Mask) -> Floats:
-    """Cells from each cell to the nearest one outside the region."""
+    """The distance, in cells, from each cell to the nearest one outside the region."""
     distance = cv2.distanceTransform(region.astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
     return np.asarray(distance, np.float32)
 
 
 def contours(region: Mask) -> list[Ints]:
-    """(K, 2) columns and rows around each of its parts."""
+    """The (K, 2) columns and rows around each part of the region."""
     found, _ = cv2.findContours(region.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     return [np.asarray(contour, np.int32).reshape(-1, 2) for contour in found]
 
 
 def wall_heading(region: Mask) -> complex:
-    """The direction of its long straight edges, up to a right angle."""
+    """The direction of the region's long straight edges, up to a right angle."""
     polygons = [cv2.approxPolyDP(part, 2, closed=True).reshape(-1, 2) @ [1, 1j] for part in contours(region)]
     edges = np.concatenate([corners - np.roll(corners, 1) for corners in polygons])
     # Fourth powers agree for edges at right angles, and favour the long ones.
@@ -27,7 +27,7 @@ def wall_heading(region: Mask) -> complex:
 
 
 def rectangle_around(region: Mask) -> Mask:
-    """The smallest one that runs along its walls."""
+    """The smallest rectangle around the region that runs along its walls."""
     heading = wall_heading(region)
     points = np.concatenate(contours(region)) @ [1, 1j] / heading
     xs, ys = np.sort(points.real), np.sort(points.imag)

@@ -13,15 +13,17 @@ from sgg_ros.sensing.occupancy import OccupancyMap
 
 
 @dataclass(frozen=True, eq=False)
-class Door:
+class Doorway:
+    """An opening between two rooms, which are given by their indices."""
+
     rooms: tuple[int, int]
     position_m: Floats
     width_m: float
 
 
 @dataclass(frozen=True, eq=False)
-class FloorRooms:
-    """`cells` has the map's shape and holds a room's index or -1; `outlines_m` has (K, 2) corners a room.
+class Segmentation:
+    """The rooms of a map. `cells` holds a room's index or -1; `outlines_m` has each room's (K, 2) corners.
 
     A map cannot tell an outer wall from the front of a counter, so `cells` reach a furniture's depth behind
     both. The outlines stop at the rectangle around the building.
@@ -29,14 +31,14 @@ class FloorRooms:
 
     cells: Ints
     outlines_m: list[Floats]
-    doors: list[Door]
+    doors: list[Doorway]
 
 
-def segment_rooms(occupancy: OccupancyMap) -> FloorRooms:
+def segment_rooms(occupancy: OccupancyMap) -> Segmentation:
     free, cell_m = occupancy.free, occupancy.resolution_m
     cells = np.full(free.shape, -1, np.int32)
     if not free.any():
-        return FloorRooms(cells, [], [])
+        return Segmentation(cells, [], [])
     # SLAM maps are often a small building in a vast unknown.
     (window,) = windows(free.astype(np.int8) - 1, cell_m)
     first = np.array([span.start for span in window])
@@ -51,5 +53,5 @@ def segment_rooms(occupancy: OccupancyMap) -> FloorRooms:
     doors = []
     for doorway in doorways:
         low, high = sorted(room_of_basin[list(doorway.basins)].tolist())
-        doors.append(Door((low, high), occupancy.centre_of(first + doorway.cell), doorway.width_m))
-    return FloorRooms(cells, outlines_m, doors)
+        doors.append(Doorway((low, high), occupancy.centre_of(first + doorway.cell), doorway.width_m))
+    return Segmentation(cells, outlines_m, doors)

@@ -14,14 +14,16 @@ from scipy.spatial import KDTree
 
 from sgg_ros.arrays import Floats, Ints, Mask, compiled
 from sgg_ros.fusion.loop_closure import NO_KEYFRAME, Correction
-from sgg_ros.graph.scene_graph import Node
+from sgg_ros.fusion.rooms.region_measures import contours
+from sgg_ros.graph.scene_graph import Node, SceneGraph
 from sgg_ros.graph.view import View
 
-CELL_M = 0.1
-_RANGE_M = 4.0
-_LOWEST_M = 0.15
-_MIN_CELLS = 6
-_SURE, _MOST = 2, 4
+CELL_M = 0.1  # the side of a cubic cell; chosen
+_RANGE_M = 4.0  # depth beyond this is too coarse to use; estimate
+_LOWEST_M = 0.15  # a lower patch is the floor; chosen
+_MIN_CELLS = 6  # the smallest surface; chosen
+_MIN_COUNT = 2  # a cell is a part of a surface after this many sightings; chosen
+_MAX_COUNT = 4  # the limit of a cell's count, so that a few looks remove the cell; chosen
 _CELL = np.dtype([("point_m", "f8", 3), ("count", "i1"), ("keyframe", "i8"), ("id", "i8"), ("seen_s", "f8")])
 
 _Outline = tuple[tuple[float, float], ...]
@@ -29,27 +31,27 @@ _Outline = tuple[tuple[float, float], ...]
 
 @dataclass(frozen=True, eq=False)
 class Surface:
-    """`points_m` is (N, 3), a point in each of its cells."""
+    """One level surface. `points_m` is (N, 3), a point in each of its cells."""
 
     node: Node
     points_m: Floats
 
 
 class Surfaces:
-    """Cells are sorted by key and so by x, which makes those near the camera one slice."""
+    """The cells in which depth showed a level patch. They are sorted by x, so those nearby are one slice."""
 
-    def __init__(self, ids: Iterator[int], has_floor: bool) -> None:
+    def __init__(self, saved: SceneGraph, ids: Iterator[int], has_floor: bool) -> None:
         self._ids, self._lowest_m = ids, _LOWEST_M if has_floor else -math.inf
         self._cells = np.zeros(0, _CELL)
         self._keys: Ints = np.zeros(0, int)
         self._plans: dict[bytes, tuple[_Outline, Floats]] = {}  # by their points: most stay as they were
+        for node in saved.layer("surface"):
+            points_m = saved.points_m.get(node.id, np.empty((0, 3)))
+            self._add(points_m, _MAX_COUNT, NO_KEYFRAME, node.last_seen_s, node.id)
 
     @property
     def keyframes(self) -> Ints:
         return self._cells["keyframe"]
-
-    def restore(self, node: Node, points_m: Floats) -> None:
-        self._add(points_m, _MOST, NO_KEYFRAME, node.last_seen_s, node.id)
 
     def update(self, view: View, keyframe: int) -> None:
         if view.graph.depth_m is None:
@@ -62,10 +64,8 @@ class Surfaces:
         gone = near[view.free_behind_m(strip["point_m"][near] - (0, 0, 0.06)) > 0.25]
         strip["count"][gone] -= 1
         if len(ended := gone[strip["count"][gone] <= 0]):
-            self._cells, self._keys = (
-                np.delete(self._cells, first + ended),
-                np.delete(self._keys, first + ended),
-            )
+            self._cells = np.delete(self._cells, first + ended)
+            self._keys = np.delete(self._keys, first + ended)
         level = view.is_level & (view.graph.depth_m < _RANGE_M) & (view.cloud_m[..., 2] > self._lowest_m)
         points_m = view.cloud_m.reshape(-1, 3)
         self._add(points_m[_new_cells(points_m, level.ravel())], 1, keyframe, view.graph.stamp_s)
@@ -77,11 +77,10 @@ class Surfaces:
         self._cells = cells[firsts]
 
     def surfaces(self) -> list[Surface]:
-        """Connected cells of one height. Each keeps the id that most of its cells had before."""
-        sure = np.flatnonzero(self._cells["count"] >= _SURE)
-        pairs = KDTree(self._cells["point_m"][sure] * (1, 1, 6)).query_pairs(
-            2.2 * CELL_M, output_type="ndarray"
-        )
+        """Group connected cells of one height. Each surface keeps the id that most of its cells had."""
+        sure = np.flatnonzero(self._cells["count"] >= _MIN_COUNT)
+        tree = KDTree(self._cells["point_m"][sure] * (1, 1, 6))
+        pairs = tree.query_pairs(2.2 * CELL_M, output_type="ndarray")
         links = sparse.coo_matrix((np.ones(len(pairs)), pairs.T), (len(sure),) * 2)
         _, patch = connected_components(links, directed=False)
         patches = np.split(sure[np.argsort(patch, kind="stable")], np.cumsum(np.bincount(patch))[:-1])
@@ -95,7 +94,9 @@ class Surfaces:
                 id = self._cells["id"][members] = next(earlier, 0) or next(self._ids)
                 taken.add(id)
                 more = {"last_seen_s": float(cells["seen_s"].max()), "outline": outline}
-                node = Node.around(id, "surface", "surface", box_m, cells["count"].mean() / _MOST, **more)
+                node = Node.around(
+                    id, "surface", "surface", box_m, cells["count"].mean() / _MAX_COUNT, **more
+                )
                 surfaces.append(Surface(node, cells["point_m"]))
         self._plans = plans
         return surfaces
@@ -111,8 +112,8 @@ class Surfaces:
             self._cells = np.insert(self._cells, at[is_new][firsts], cells)
             self._keys = np.insert(self._keys, at[is_new][firsts], new_keys)
             at = np.searchsorted(self._keys, keys)
-        # Once a cell, however many points.
-        self._cells["count"][at] = np.minimum(self._cells["count"][at] + count, _MOST)
+        # A cell is counted once, however many points fall in it.
+        self._cells["count"][at] = np.minimum(self._cells["count"][at] + count, _MAX_COUNT)
         self._cells["seen_s"][at] = stamp_s
 
 
@@ -134,21 +135,19 @@ def _new_cells(points_m: Floats, is_wanted: Mask) -> Ints:
 
 
 def _plan(points_m: Floats) -> tuple[_Outline, Floats]:
-    """Its outline, and the (2, 3) box of that."""
+    """The outline of a surface's points, and the (2, 3) box of that outline."""
     corners_m, height_m = np.array((outline := _outline(points_m)) or [(0, 0)]), np.median(points_m[:, 2])
     return outline, np.array([[*corners_m.min(axis=0), height_m], [*corners_m.max(axis=0), height_m]])
 
 
 def _outline(points_m: Floats) -> _Outline:
-    """Empty for a ledge too narrow to hold anything."""
+    """The corners around the points; none for a ledge that is too narrow to hold anything."""
     cells = np.floor(points_m[:, :2] / CELL_M).astype(int)
     corner = cells.min(axis=0) - 2
     image = np.zeros((cells.max(axis=0) - corner + 3)[::-1], np.uint8)
     image[tuple((cells - corner).T[::-1])] = 1
     closed = cv2.morphologyEx(image, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
-    contour = max(
-        cv2.findContours(closed, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], key=cv2.contourArea
-    )
+    contour = max(contours(closed > 0), key=cv2.contourArea)
     if cv2.contourArea(contour) < 2:
         return ()
     corners_m = (cv2.approxPolyDP(contour, 0.7, closed=True)[:, 0] + corner + 0.5) * CELL_M
