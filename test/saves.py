@@ -15,7 +15,7 @@ from graph.layered_home import HOME
 from sgg_ros.errors import InputError
 from sgg_ros.evaluation.search.folder import RunFolder
 from sgg_ros.evaluation.search.report import write_reports
-from sgg_ros.graph.appearance import Shown
+from sgg_ros.graph.appearance import PhotoSet
 from sgg_ros.graph.enrolled import enrol
 from sgg_ros.graph.exports import export_graph
 from sgg_ros.graph.graph_file import save_graph
@@ -45,7 +45,7 @@ def _pixels(edition):
 
 def _enrol(folder, edition):
     os.environ["XDG_DATA_HOME"] = str(folder)
-    enrol(Shown("my mug", (bytes(9000),), f"cup {edition}"))
+    enrol(PhotoSet("my mug", (bytes(9000),), f"cup {edition}"))
 
 
 def _map(edition):

@@ -8,7 +8,7 @@ import typer
 from sgg_ros.cli.terminal import AsJson, report
 
 if TYPE_CHECKING:
-    from sgg_ros.graph.appearance import Shown
+    from sgg_ros.graph.appearance import PhotoSet
 
 app = typer.Typer(
     help="Enrol your own things, to search for them by name.", no_args_is_help=True, rich_markup_mode=None
@@ -24,11 +24,11 @@ def add(
     as_json: AsJson = False,
 ) -> None:
     """Enrol a thing, or give one more photos."""
-    from sgg_ros.graph.appearance import Shown
+    from sgg_ros.graph.appearance import PhotoSet
     from sgg_ros.graph.enrolled import enrol
     from sgg_ros.sensing.photos import read_photos
 
-    thing = enrol(Shown(name, read_photos(photos), kind))
+    thing = enrol(PhotoSet(name, read_photos(photos), kind))
     report(as_json, _summary(thing), [f"enrolled {_line(thing)}"])
 
 
@@ -51,10 +51,10 @@ def remove(name: Name, as_json: AsJson = False) -> None:
     report(as_json, _summary(thing), [f"removed {_line(thing)}"])
 
 
-def _summary(thing: "Shown") -> dict[str, object]:
+def _summary(thing: "PhotoSet") -> dict[str, object]:
     return {"name": thing.name, "kind": thing.kind, "photos": len(thing.photos)}
 
 
-def _line(thing: "Shown") -> str:
+def _line(thing: "PhotoSet") -> str:
     kind, count = f" ({thing.kind})" if thing.kind else "", len(thing.photos)
     return f"{thing.name}{kind}: {count} photo{'s' * (count > 1)}"

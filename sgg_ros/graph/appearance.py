@@ -15,17 +15,20 @@ from sgg_ros.graph.local_graph import LocalObject
 from sgg_ros.graph.scene_graph import Node, SceneGraph
 from sgg_ros.graph.vocabulary import kind_of
 
-FEATURES, COLORS = 384, 256
+FEATURES = 384  # the length of DINOv2-small's embedding
+COLORS = 256  # the bins of the colour histogram
 LENGTH = FEATURES + COLORS
 SAME = 0.76  # from this likeness on, it is more likely the same thing than another of its kind
-_LIKENESS, _SCORES = [0.70, SAME, 0.80, 0.84, 0.90], [0.3, 0.5, 0.85, 0.95, 0.995]
-_ANOTHER_SIDE, _CONVINCING = 0.73, 0.80
-CLEAR_PX = 40
+_LIKENESS = [0.70, SAME, 0.80, 0.84, 0.90]  # the knots of the curve from likeness to score; chosen
+_SCORES = [0.3, 0.5, 0.85, 0.95, 0.995]  # the detector's score that each knot is worth
+_ANOTHER_SIDE = 0.73  # the least likeness of a clear sighting of a thing without a class; chosen
+_CONVINCING = 0.80  # such a thing needs one sighting with this likeness; chosen
+CLEAR_PX = 40  # a box with a larger side is a clear sighting; chosen
 
 
 @dataclass(frozen=True)
-class Shown:
-    """One particular thing. `photos` are the contents of image files. `kind`, such as "cup", may be empty."""
+class PhotoSet:
+    """The photos of one particular thing, as image files' contents. `kind`, such as "cup", may be empty."""
 
     name: str
     photos: tuple[bytes, ...]
@@ -34,7 +37,7 @@ class Shown:
 
 @dataclass(frozen=True, eq=False)
 class Example:
-    """What perception makes of a `Shown`. `embeddings` is (N, LENGTH). `label` is its class, or its name."""
+    """The (N, LENGTH) `embeddings` of a `PhotoSet`. `label` is the thing's class, or else its name."""
 
     label: str
     embeddings: Floats
@@ -45,21 +48,21 @@ class Example:
 
     @property
     def least_best_score(self) -> float:
-        """Without a class, every bump in the building competes, and weak sightings of one must not add up."""
+        """The score that one sighting must reach. Without a class, weak sightings must not add up."""
         return 0.0 if self.has_class else float(np.interp(_CONVINCING, _LIKENESS, _SCORES))
 
     def likeness(self, embedding: Floats) -> float:
         return float((self.embeddings @ embedding).max())
 
     def score(self, thing: LocalObject) -> float:
-        """On the scale of a detector's scores. A near miss counts only if a closer look may tell more."""
+        """The likeness as a detector's score. A near miss counts only if a closer look may tell more."""
         least = _LIKENESS[0] if side_px(thing) <= CLEAR_PX else SAME if self.has_class else _ANOTHER_SIDE
         if thing.embedding is None or (likeness := self.likeness(thing.embedding)) < least:
             return 0.0
         return float(np.interp(likeness, _LIKENESS, _SCORES))
 
     def among(self, nodes: Sequence[Node], graph: SceneGraph) -> list[tuple[Node, float]]:
-        """Those that may be it, each with its likeness, the likest first."""
+        """The nodes that may be this thing, each with its likeness, the most similar first."""
         alike = [(n, self.likeness(graph.embeddings[n.id])) for n in nodes if n.id in graph.embeddings]
         return sorted((pair for pair in alike if pair[1] >= SAME), key=lambda pair: -pair[1])
 
@@ -74,7 +77,7 @@ def unit(vectors: Floats) -> Floats:
 
 
 def embeddings_from(values: Sequence[float], whose: object, most: int = 1) -> Floats:
-    """(N, LENGTH), from the numbers of a file or a message."""
+    """Check the numbers of a file or a message, and return them as (N, LENGTH) unit vectors."""
     flat = np.array(values, float)
     if len(flat) % LENGTH or not 0 < len(flat) <= most * LENGTH or not np.isfinite(flat).all():
         raise InputError(f"{whose}: an embedding is {LENGTH} finite numbers")

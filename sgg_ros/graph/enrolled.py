@@ -15,15 +15,15 @@ from pydantic import BaseModel, Field
 
 from sgg_ros.errors import InputError, nearest
 from sgg_ros.files import read_json, reading, refuse_newer, write_json
-from sgg_ros.graph.appearance import Shown
-from sgg_ros.graph.query import phrases, words_of
+from sgg_ros.graph.appearance import PhotoSet
+from sgg_ros.graph.language.parser import phrases, words_of
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.vocabulary import Term, Vocabulary, plain
 from sgg_ros.sensing.photos import MAX_PHOTOS, check_count
 from sgg_ros.settings import validate
 
 FORMAT_VERSION = 1
-MAX_ENROLLED = 200
+MAX_ENROLLED = 200  # a limit on input
 
 
 class _Entry(BaseModel):
@@ -41,8 +41,8 @@ def things_file() -> Path:
     return user_data_path("sgg_ros") / "things.json"
 
 
-def enrolled_things(text: str | None = None) -> list[Shown]:
-    """All of them. A store that cannot be read does not hold up a `text` that can name none of them."""
+def enrolled_things(text: str | None = None) -> list[PhotoSet]:
+    """All enrolled things. A damaged file is ignored if `text` can name none of them."""
     try:
         return _stored()
     except InputError as error:
@@ -54,51 +54,49 @@ def enrolled_things(text: str | None = None) -> list[Shown]:
         raise InputError(f"{error} ({text!r} may be enrolled there: mend the file, or move it)") from error
 
 
-def enrolled_as(text: str) -> Shown | None:
+def enrolled_as(text: str) -> PhotoSet | None:
     things = {thing.name: thing for thing in enrolled_things(text)}
     return things.get(Vocabulary([*things, *Vocabulary().labels]).find(text) or "")
 
 
-def mentioned(things: Iterable[Shown], text: str) -> list[Shown]:
-    """Those whose names occur in the text, so that no other's photos need to be sent anywhere."""
+def mentioned(things: Iterable[PhotoSet], text: str) -> list[PhotoSet]:
+    """The things whose names occur in the text, so that only their photos need to be sent."""
     words = f" {plain(text)} "
     return [each for each in things if any(f" {name} " in words for name in Vocabulary([each.name]).names)]
 
 
-def enrol(thing: Shown) -> Shown:
-    """A name that is there already gains the photos. Returns the thing as it is now stored."""
+def enrol(thing: PhotoSet) -> PhotoSet:
+    """Store the thing, or add its photos to one of the same name. Returns the thing as it is now stored."""
     name, kind = (" ".join(text.split()) for text in (thing.name, thing.kind))
     if not (plain(name) and (name + kind).encode(errors="ignore").decode() == name + kind):
         raise InputError(f"{thing.name!r} will not do as a name: it needs a letter or digit, in valid text")
     with _editing() as things:
         if plain(name) not in things and _is_generic(name):
             raise InputError(f"{name!r} already means any such thing; try a name such as 'my {name}'")
-        before = things.get(plain(name), Shown(name, ()))
+        before = things.get(plain(name), PhotoSet(name, ()))
         photos = tuple(dict.fromkeys(before.photos + thing.photos))
         check_count(len(photos))
-        things[plain(name)] = stored = Shown(name, photos, kind if plain(kind) else before.kind)
+        things[plain(name)] = stored = PhotoSet(name, photos, kind if plain(kind) else before.kind)
         if len(things) > MAX_ENROLLED:
             raise InputError(f"at most {MAX_ENROLLED} things can be enrolled; remove one first")
     return stored
 
 
-def remove(name: str) -> Shown:
+def remove(name: str) -> PhotoSet:
     with _editing() as things:
         if plain(name) not in things:
-            hint = "".join(
-                f"; did you mean {things[near].name!r}?" for near in nearest(plain(name), things, 1)
-            )
+            hint = "".join(f"; did you mean {things[key].name!r}?" for key in nearest(plain(name), things, 1))
             raise InputError(f"nothing is enrolled as {name!r}{hint}")
         return things.pop(plain(name))
 
 
-def _stored() -> list[Shown]:
+def _stored() -> list[PhotoSet]:
     with reading(path := things_file()):
         if not path.exists():
             return []
         entries = validate(_File, refuse_newer(read_json(path), FORMAT_VERSION), path).things
         return [
-            Shown(each.name, tuple(b64decode(photo, validate=True) for photo in each.photos), each.kind)
+            PhotoSet(each.name, tuple(b64decode(photo, validate=True) for photo in each.photos), each.kind)
             for each in entries
         ]
 
@@ -112,8 +110,8 @@ def _is_generic(text: str) -> bool:
 
 
 @contextmanager
-def _editing() -> Iterator[dict[str, Shown]]:
-    """By plain name. Locked, so that two commands at once lose nothing."""
+def _editing() -> Iterator[dict[str, PhotoSet]]:
+    """The stored things by plain name, saved afterwards. A lock keeps two commands from losing changes."""
     path = things_file()
     with reading(path), FileLock(path.with_suffix(".lock")):
         stored = _stored()

@@ -14,7 +14,8 @@ from sgg_ros.graph.scene_graph import Node, PastFind, RoomName, SceneGraph
 from sgg_ros.settings import validate
 
 FORMAT_VERSION = 1
-MAX_NODES, MAX_EDGES = 100_000, 1_000_000
+MAX_NODES = 100_000  # a limit on input
+MAX_EDGES = 1_000_000  # a limit on input
 
 
 class _Edge(BaseModel):
@@ -81,11 +82,8 @@ def to_networkx(graph: SceneGraph) -> Any:
 
 def _entry(graph: SceneGraph, node: Node) -> dict[str, Any]:
     arrays = {"points": graph.points_m.get(node.id), "embedding": graph.embeddings.get(node.id)}
-    return vars(node) | {
-        key: array.astype(float).round(3).ravel().tolist()
-        for key, array in arrays.items()
-        if array is not None
-    }
+    given = {key: array for key, array in arrays.items() if array is not None}
+    return vars(node) | {key: array.astype(float).round(3).ravel().tolist() for key, array in given.items()}
 
 
 def save_graph(graph: SceneGraph, path: Path | str) -> None:
@@ -109,27 +107,21 @@ def load_graph(path: Path | str) -> SceneGraph:
     if others := [node.id for node in departed if node.layer != "object"]:
         raise InputError(f"{path}: node {others[0]} has departed, which only objects do")
     relations = tuple(Relation(edge.source, edge.predicate, edge.target, edge.score) for edge in file.edges)
-    entries = validate(
-        _Shapes, {"nodes": contents["nodes"] + contents["graph"].get("departed", [])}, path
-    ).nodes
-    shapes = [node for node in entries if node.points]
-    if any(len(node.points) % 3 for node in shapes):
+    entries = contents["nodes"] + contents["graph"].get("departed", [])
+    arrays = validate(_Shapes, {"nodes": entries}, path).nodes
+    if any(len(node.points) % 3 for node in arrays):
         raise InputError(f"{path}: a node's points are not a list of x, y, z, x, y, z...")
-    points_m = {node.id: np.array(node.points).reshape(-1, 3) for node in shapes}
-    embeddings = {
-        n.id: embeddings_from(n.embedding, f"{path}: node {n.id}")[0] for n in entries if n.embedding
-    }
-    names = tuple(file.graph.unplaced_names)
-    return SceneGraph(
-        file.graph.frame_id, tuple(file.nodes), relations, points_m, finds, embeddings, departed, names
-    )
+    points_m = {node.id: np.array(node.points).reshape(-1, 3) for node in arrays if node.points}
+    vectors = {n.id: embeddings_from(n.embedding, f"{path}: node {n.id}")[0] for n in arrays if n.embedding}
+    frame_id, names = file.graph.frame_id, tuple(file.graph.unplaced_names)
+    return SceneGraph(frame_id, tuple(file.nodes), relations, points_m, finds, vectors, departed, names)
 
 
 def _read(path: Path) -> Any:
     nodes = edges = 0
 
     def counted(entry: dict[str, Any]) -> dict[str, Any]:
-        """While it is parsed, so that the refusal comes before the memory is taken."""
+        """Count entries during parsing, so that a large file is refused before it fills the memory."""
         nonlocal nodes, edges
         nodes, edges = nodes + ("id" in entry and "layer" in entry), edges + ("predicate" in entry)
         _check_size(nodes, edges, path)

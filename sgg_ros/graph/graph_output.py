@@ -43,7 +43,7 @@ def _is_worth_keeping(path: Path) -> bool:
 
 
 def _unused_beside(path: Path) -> Path:
-    """An earlier run's progress may be all that is left of hours of work."""
+    """A name that no file has yet, since an earlier run's progress must not be overwritten."""
     endings = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
     paths = (path.with_name(f"{path.stem}.partial{ending}{path.suffix}") for ending in endings)
     return next(each for each in paths if not os.path.lexists(each))

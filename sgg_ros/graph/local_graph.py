@@ -1,4 +1,4 @@
-"""What one frame shows, without the frame."""
+"""The local graph: the objects and relations that one frame shows, without its images."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -9,14 +9,14 @@ import numpy as np
 from sgg_ros.arrays import Floats
 from sgg_ros.sensing.camera import Camera
 
-DEPTH_GRID_COLUMNS = 80
-POINTS_PER_OBJECT = 32
+DEPTH_GRID_COLUMNS = 80  # the width of the coarse depth image that a local graph carries; chosen
+POINTS_PER_OBJECT = 32  # the most 3D points that an object carries; chosen
 NO_POINTS: Floats = np.empty((0, 3), np.float32)
 
 
 @dataclass(frozen=True)
 class Relation:
-    """Subject and object are ids in the graph that holds the relation."""
+    """An edge of a graph. `subject` and `object` are ids in that graph."""
 
     subject: int
     predicate: str
@@ -69,9 +69,10 @@ class LocalObject:
 
 @dataclass(frozen=True, eq=False)
 class LocalGraph:
-    """An object's id is its index. `depth_m` is the frame's depth on the grid of `depth_camera(camera)`.
+    """What one frame shows. An object's id is its index.
 
-    `is_blank` says that the colour image was too dark or too even to show anything.
+    `depth_m` is the frame's depth on the grid of `depth_camera(camera)`. `is_blank` says that the colour
+    image was too dark or too even to show anything.
     """
 
     stamp_s: float
@@ -86,6 +87,5 @@ class LocalGraph:
 @lru_cache(maxsize=16)
 def depth_camera(camera: Camera) -> Camera:
     """The camera of the coarse depth grid, which tells later stages what was not there."""
-    return camera.resized(
-        DEPTH_GRID_COLUMNS, max(1, round(DEPTH_GRID_COLUMNS * camera.height / camera.width))
-    )
+    rows = max(1, round(DEPTH_GRID_COLUMNS * camera.height / camera.width))
+    return camera.resized(DEPTH_GRID_COLUMNS, rows)

@@ -19,7 +19,7 @@ from sgg_ros.settings import Settings, read_yaml, written_path
 
 SHIPPED = DATA / "ontology.yaml"
 _Word = Annotated[Term, AfterValidator(plain)]
-_ALSO = {"ride": "on", "park next": "next to", "carry": "hold"}
+_IMPLIED = {"ride": "on", "park next": "next to", "carry": "hold"}  # who rides a thing is also on it
 # Perception would turn a relation round if the ontology listed its inverse.
 _UNLISTED_INVERSES = {"on": "under", "door to": "door to"}
 
@@ -43,7 +43,7 @@ class _File(Settings):
 
 
 class Ontology:
-    """A later file adds to the kinds of an earlier one, and replaces its other entries."""
+    """Predicates' synonyms, inverses and roles. A later file adds kinds, and replaces other entries."""
 
     def __init__(self, *paths: Path) -> None:
         files = [read_yaml(_File, path) for path in paths]
@@ -66,27 +66,23 @@ class Ontology:
         kinds = {kind for kind, _ in self._kinds}
         for name, fit in self._fits.items():
             if unknown := {*(fit.subjects or ()), *(fit.objects or ())} - kinds:
-                meant = nearest(min(unknown), kinds)[0]
-                raise InputError(
-                    f"{paths[-1]}: fits.{name}: no kind {min(unknown)!r}; did you mean {meant!r}?"
-                )
+                hint = f"did you mean {nearest(min(unknown), kinds)[0]!r}?"
+                raise InputError(f"{paths[-1]}: fits.{name}: no kind {min(unknown)!r}; {hint}")
 
     def meaning(self, predicate: str) -> str:
-        """The first of its synonyms."""
+        """The predicate's standard wording, which is the first of its synonyms."""
         return self.wordings.get(plain_words(predicate), predicate)
 
     def inverse(self, predicate: str) -> str | None:
         return self._inverses.get(plain_words(predicate))
 
     def readings(self, predicate: str) -> tuple[list[str], list[str]]:
-        """What it says of its subject, and of its object.
+        """All the predicates that this one implies for its subject, and for its object.
 
         Who sits on a bench is on it, above it and near it. The bench is under them and near them.
         """
-        wider = (
-            self.wordings.get(words)
-            for words in (plain_words(predicate).partition(" ")[2], _ALSO.get(predicate, ""))
-        )
+        without_verb = plain_words(predicate).partition(" ")[2]
+        wider = map(self.wordings.get, (without_verb, _IMPLIED.get(predicate, "")))
         names = list(filter(None, (self.meaning(predicate), *wider)))
         names += ["above"] * ("on" in names)
         inverses = [self.inverse(name) or _UNLISTED_INVERSES.get(name) for name in names]
@@ -100,18 +96,16 @@ class Ontology:
         return bool(self._roles(subject, (predicate,))[0, 0] and self._roles(thing, (predicate,))[1, 0])
 
     def _roles_of(self, label: str, predicates: tuple[str, ...]) -> Mask:
-        """Nothing is known of a label without a kind, so nothing is ruled out."""
+        """The roles that a label can take. For a label without a kind, nothing is ruled out."""
         name = common_name(plain(label))
         own = {kind for kind, labels in self._kinds if name in map(common_name, labels)}
         fits = [self._fits.get(plain(self.meaning(predicate)), _Fit()) for predicate in predicates]
         roles = [fit.subjects for fit in fits], [fit.objects for fit in fits]
-        return np.array(
-            [[kinds is None or not own or not own.isdisjoint(kinds) for kinds in role] for role in roles]
-        )
+        return np.array([[kinds is None or not own or bool(own & {*kinds}) for kinds in r] for r in roles])
 
 
 def load_ontology(path: str = "") -> Ontology:
-    """The shipped one, with a user's changes."""
+    """The shipped ontology, with the changes in a user's file."""
     return Ontology(SHIPPED, written_path(path)) if path else _shipped()
 
 

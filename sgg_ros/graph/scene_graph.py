@@ -18,10 +18,10 @@ _LARGEST_ID = 2**62  # messages hold 64 bits, and fusion counts on from the larg
 
 @dataclass(frozen=True)
 class Node:
-    """`position` and `size` are the centre and sides of a box along the map's axes. Metres, z up.
+    """An object, a surface, a room or the building, as its `layer` says.
 
-    `layer` is building, room, surface or object. `uncertainty_m` is a standard deviation of the position.
-    `outline` is the plan of a room or surface, as x and y of its corners.
+    `position` and `size` are the centre and sides of a box along the map's axes, in metres with z up.
+    `uncertainty_m` is a standard deviation of the position. `outline` is the plan of a room or surface.
     """
 
     id: int
@@ -37,7 +37,7 @@ class Node:
 
     @classmethod
     def around(cls, id: int, layer: str, label: str, box_m: Floats, confidence: float, **more: Any) -> "Node":
-        """From the (2, 3) lowest and highest corner of its box, to the millimetre."""
+        """Make a node from the (2, 3) lowest and highest corner of its box, to the millimetre."""
         low_m, high_m = box_m.tolist()
         x, y, z = (round((low + high) / 2, 3) for low, high in zip(low_m, high_m, strict=True))
         dx, dy, dz = (round(high - low, 3) for low, high in zip(low_m, high_m, strict=True))
@@ -84,11 +84,11 @@ class PastFind:
 
 @dataclass(frozen=True)
 class SceneGraph:
-    """A node keeps its id for as long as it lives. `points_m` holds (N, 3) samples of the objects, by id.
+    """The nodes and relations of a whole building. A node keeps its id for as long as it lives.
 
-    `finds` run from the oldest to the newest, and stay when the things have gone. `embeddings` says, by id,
-    what objects look like, among them the `departed`, which have left their place and may turn up again.
-    `unplaced_names` are users' names for rooms that a growing map has yet to reach.
+    `points_m` holds (N, 3) samples of the nodes, and `embeddings` their appearance, by id. `departed` objects
+    have left their place and may reappear. `finds` run from oldest to newest, and stay when the things have
+    gone. `unplaced_names` are users' names for rooms that a growing map has yet to reach.
     """
 
     frame_id: str = "map"

@@ -11,7 +11,7 @@ from sgg_ros.graph.view import View
 from sgg_ros.graph.vocabulary import Kind, kind_of
 from sgg_ros.sensing.poses import transform
 
-_REACH = 0.85  # of its usual width, from its middle
+_REACH = 0.85  # how far a thing's points lie from its middle, as a share of its usual width; chosen
 _LOW_IN_THE_BOX = 0.8  # of a box's height, where furniture fills it and the floor does not
 _MAX_FLOOR_HEIGHT_M = 0.1  # depth noise at 3 m
 _WELL_BEFORE_M = 0.75  # more than a loose box or a chair's legs explain
@@ -19,7 +19,7 @@ _WELL_BEFORE_M = 0.75  # more than a loose box or a chair's legs explain
 
 @dataclass(eq=False, slots=True)
 class Sighting:
-    """`points_m` is (POINTS_PER_OBJECT, 3); `box_m` is (2, 3), its lowest and highest corner."""
+    """One detection in the map frame, with its (POINTS_PER_OBJECT, 3) points and (2, 3) box corners."""
 
     thing: LocalObject
     label: str
@@ -35,7 +35,7 @@ class Sighting:
 
 
 def sightings(view: View, has_floor: bool = True) -> list[Sighting]:
-    """Of the objects that have depth. `has_floor` says that the floor is at z = 0."""
+    """The plausible sightings among the objects with depth. `has_floor` says that the floor is at z = 0."""
     things = [thing for thing in view.graph.objects if thing.has_depth]
     if not things:
         return []
@@ -76,7 +76,7 @@ def sightings(view: View, has_floor: bool = True) -> list[Sighting]:
 
 
 def _is_over_open_floor(thing: LocalObject, points_m: Floats, view: View) -> bool:
-    """Furniture's box ends at its foot. One that takes in the floor before it frames a piece of the room.
+    """Whether the box takes in the floor before the thing. A box around real furniture ends at its foot.
 
     Beside a refrigerator's handle, the kitchen beyond passes for its open inside.
     """
@@ -90,7 +90,7 @@ def _is_over_open_floor(thing: LocalObject, points_m: Floats, view: View) -> boo
 
 
 def _trimmed(points_m: Floats, kinds: list[Kind], has_floor: bool) -> Floats:
-    """Through a chair one sees the floor and the table. Their points give way to copies of its own."""
+    """Replace the points that lie behind a thing, such as those seen through a chair, with its own."""
     middles_m = np.sort(points_m[..., :2], axis=1)[:, POINTS_PER_OBJECT // 2, None]
     reach_m = np.array([[_REACH * (kind.width_m or kind.size_m or np.inf)] for kind in kinds])
     own = ((points_m[..., :2] - middles_m) ** 2).sum(axis=2) < reach_m**2

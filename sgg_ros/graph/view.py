@@ -12,7 +12,7 @@ from sgg_ros.graph.local_graph import DEPTH_GRID_COLUMNS, LocalGraph, depth_came
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """`map_from_odom`, if known, is localisation's part of the pose: its jumps are not motion."""
+    """A local graph and its camera's pose. `map_from_odom`, if known, is localisation's part of the pose."""
 
     graph: LocalGraph
     map_from_camera: Floats
@@ -34,7 +34,7 @@ class View:
         """The depth grid as (rows, columns, 3) points in the map frame, NaN where unmeasured."""
         depth_m = np.nan if self.graph.depth_m is None else self.graph.depth_m.ravel()
         directions = depth_camera(self.graph.camera).rays().reshape(-1, 3).T
-        # A plane an axis is quickest.
+        # One row for each axis is the fastest layout.
         planes_m = self.map_from_camera[:3, :3] @ (directions * depth_m) + self.eye_m[:, None]
         return np.asarray(planes_m.T.reshape(-1, DEPTH_GRID_COLUMNS, 3))
 

@@ -16,11 +16,11 @@ from sgg_ros.arrays import Floats
 from sgg_ros.errors import InputError, nearest
 from sgg_ros.files import DATA
 
-MAX_TEXT_LENGTH = 200
-FURNITURE_SIZE_M = 0.6
-CLEAR_SHARE = 0.5  # of a thing, that is visible in a clear view
-_PORTABLE_SIZE_M = 0.7
-_FURTHEST = 1.3  # times the range of sight
+MAX_TEXT_LENGTH = 200  # of a label or a query; a limit on input
+FURNITURE_SIZE_M = 0.6  # a kind of this size or more is furniture; chosen
+CLEAR_SHARE = 0.5  # a view is clear if it shows this share of a thing; chosen
+_PORTABLE_SIZE_M = 0.7  # a kind up to this size can be carried; chosen
+_FURTHEST = 1.3  # the range at which detections end, as a multiple of the range of sight; estimate
 ARTICLES = ("a", "an", "the", "my", "your", "his", "her", "our", "their", "any", "some")
 # A label or a predicate in a user's file.
 Term = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_TEXT_LENGTH)]
@@ -28,7 +28,7 @@ Term = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max
 
 @dataclass(frozen=True)
 class Kind:
-    """An entry of `data/vocabulary.yaml`. Labels without one have no known size."""
+    """What is known about a kind of thing, from `data/vocabulary.yaml`. Other labels have no size."""
 
     size_m: float | None = None
     width_m: float | None = None
@@ -51,7 +51,7 @@ class Kind:
 
     @property
     def rough_size_m(self) -> float:
-        """For tolerances, which need a size even if the kind has none."""
+        """Its size or, if the kind has none, a default for use in tolerances."""
         return self.size_m or 0.3
 
     @property
@@ -66,7 +66,7 @@ class Kind:
 
     @property
     def furthest_m(self) -> float:
-        """Beyond this, it is never detected."""
+        """The range beyond which it is never detected."""
         return _FURTHEST * self.sight_m
 
     def detection_chance(self, range_m: float | Floats) -> Floats:
@@ -87,7 +87,7 @@ class Kind:
         return self.width_m is None or plan_m <= 1.7 * self.width_m
 
     def could_measure(self, longest_side_m: float) -> bool:
-        """A part seen may be much smaller than the whole, but not much larger."""
+        """Whether a sighting of this size is plausible. A part may be much smaller than the whole."""
         smallest = 0.2 if self.on_floor else 0.1
         return self.size_m is None or smallest * self.size_m <= longest_side_m <= 2.5 * self.size_m
 
@@ -100,29 +100,25 @@ class Vocabulary:
 
     def __init__(self, labels: Iterable[str] | None = None, also: Mapping[str, str] | None = None) -> None:
         self.labels: tuple[str, ...] = tuple(_shipped()["labels"] if labels is None else labels)
-        self._label_of: dict[str, str] = {}
+        self.names: dict[str, str] = {}  # each name that is understood, and its label
         # A label's own name beats another label's synonym or plural.
-        for names in (_own_name, _other_names):
-            for label in self.labels:
-                for name in names(label):
-                    self._label_of.setdefault(name, label)
+        for label in self.labels:
+            self.names.setdefault(plain_words(label), label)
+        for label in self.labels:
+            for name in _other_names(label):
+                self.names.setdefault(name, label)
         for name, label in (also or {}).items():
-            self._label_of.setdefault(name, label)
-
-    @property
-    def names(self) -> Mapping[str, str]:
-        """Each name that is understood, and its label."""
-        return self._label_of
+            self.names.setdefault(name, label)
 
     def find(self, text: str) -> str | None:
         name = plain(text)
-        return self._label_of.get(name) or self._label_of.get(without_article(name))
+        return self.names.get(name) or self.names.get(without_article(name))
 
     def resolve(self, text: str) -> str:
         label = self.find(text)
         if label is None:
-            names = nearest(without_article(plain(text)), self._label_of, count=12)
-            labels = list(dict.fromkeys(self._label_of[name] for name in names))[:3]
+            names = nearest(without_article(plain(text)), self.names, count=12)
+            labels = list(dict.fromkeys(self.names[name] for name in names))[:3]
             raise InputError(f"unknown label {text!r}; the nearest known labels are {', '.join(labels)}")
         return label
 
@@ -135,7 +131,7 @@ def plain(text: str) -> str:
 
 
 def plain_words(text: str) -> str:
-    """In lower case, with one space between them."""
+    """The words of the text in lower case, with one space between them."""
     return " ".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text).casefold()))
 
 
@@ -167,10 +163,6 @@ def room_signs() -> dict[str, dict[str, float]]:
 def place_names() -> list[str]:
     """Nouns that a query may use even if a graph has no such node."""
     return ["object", "surface", "room", "building", *room_signs()]
-
-
-def _own_name(label: str) -> list[str]:
-    return [plain_words(label)]
 
 
 def _other_names(label: str) -> list[str]:

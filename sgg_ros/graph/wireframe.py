@@ -11,8 +11,8 @@ from sgg_ros.graph.scene_graph import Node
 
 Color = tuple[int, int, int]
 
-CORNERS = np.array(list(product((-0.5, 0.5), repeat=3)))
-_EDGES = np.array([(a, b) for a, b in combinations(CORNERS, 2) if (a != b).sum() == 1])
+CORNERS = np.array(list(product((-0.5, 0.5), repeat=3)))  # of a unit cube
+_EDGES = np.array([(a, b) for a, b in combinations(CORNERS, 2) if (a != b).sum() == 1])  # of that cube
 
 
 def label_color(label: str) -> Color:

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from sgg_ros.arrays import Floats, Pixels
-from sgg_ros.graph.appearance import Example, Shown
+from sgg_ros.graph.appearance import Example, PhotoSet
 from sgg_ros.graph.local_graph import NO_POINTS, LocalGraph, LocalObject, depth_camera
 from sgg_ros.graph.vocabulary import kind_of
 from sgg_ros.perception.attributes import colors_at, middle_pixels
@@ -56,7 +56,7 @@ class Perception:
             cast("PromptedDetector", self.detector).labels = self.labels
             self._last_detected.clear()
 
-    def look_for(self, things: Sequence[Shown]) -> tuple[Example, ...]:
+    def look_for(self, things: Sequence[PhotoSet]) -> tuple[Example, ...]:
         """Until the next call, whatever looks like one of these has an embedding, and the example's label."""
         self._examples = tuple(map(self._example, things))
         self._embedder = self._loaded_embedder if things or self._settings.embed else None
@@ -89,7 +89,7 @@ class Perception:
 
         return Embedder(self._settings)
 
-    def _example(self, thing: Shown) -> Example:
+    def _example(self, thing: PhotoSet) -> Example:
         embeddings, colors, boxes = zip(*map(self._loaded_embedder.of_photo, thing.photos), strict=True)
         label = thing.kind or self._class_of(colors[0], boxes[0]) or thing.name
         return Example(label, np.vstack(embeddings))

@@ -12,7 +12,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from sgg_ros.graph.room_graph import FLOOR, WALL
-from sgg_ros.graph.words import DIMENSIONS
+from sgg_ros.graph.word_vectors import DIMENSIONS
 from sgg_ros.progress import tracked
 from sgg_ros.search.priors.lagraph import Header, LaGraph, Wiring, encode, repeats, shapes, word_vectors
 from sgg_ros.training.unlabelled import Rooms, weighed

@@ -9,7 +9,7 @@ from sgg_ros.arrays import Floats
 from sgg_ros.errors import InputError
 from sgg_ros.files import replacing
 from sgg_ros.graph.vocabulary import kind_of
-from sgg_ros.graph.words import WordVectors
+from sgg_ros.graph.word_vectors import WordVectors
 from sgg_ros.search.priors.habits import ROOMS, SUPPORTS, lenders
 from sgg_ros.training import procthor, scanned_rooms, visual_genome, word_vectors
 from sgg_ros.training.smoothing import choose_smoothing

@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 
 from sgg_ros.arrays import Floats
-from sgg_ros.graph.words import Smoothing
+from sgg_ros.graph.word_vectors import Smoothing
 
 _NEIGHBOURS = (3, 5, 10, 20, 40)
 _POWERS = (1, 2, 3, 4, 6)

@@ -6,7 +6,7 @@ import numpy as np
 
 from sgg_ros.arrays import Floats, Ints
 from sgg_ros.graph.vocabulary import Vocabulary, kind_of, plain
-from sgg_ros.graph.words import DIMENSIONS
+from sgg_ros.graph.word_vectors import DIMENSIONS
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 CREDIT = f"{ENCODER} (Apache-2.0); nouns from WordNet 3.0 (Princeton University), as listed by timm"

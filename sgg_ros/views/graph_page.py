@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from sgg_ros.graph.language.matching import SIZES, nouns_of
+from sgg_ros.graph.language.parser import JOINERS, words_of
 from sgg_ros.graph.language.refusals import refusal_of
-from sgg_ros.graph.query import JOINERS, SIZES, nouns_of, words_of
 from sgg_ros.graph.scene_graph import Node, SceneGraph
-from sgg_ros.graph.spatial import Relations
+from sgg_ros.graph.spatial import SpatialRelations
 from sgg_ros.graph.vocabulary import ARTICLES, adjectives, common_name
 from sgg_ros.graph.wireframe import label_color, wires_m
 from sgg_ros.views.page import write_page
@@ -22,7 +23,7 @@ def page_data(graph: SceneGraph, title: str) -> dict[str, Any]:
     """What words mean and what is related to what are worked out here; the page only looks them up."""
     vocabulary, wordings = words_of(graph)
     refusals = {predicate: refusal_of(predicate, graph) for predicate in sorted(set(wordings.values()))}
-    relations, ids = Relations(graph), frozenset(node.id for node in graph.nodes)
+    relations, ids = SpatialRelations(graph), frozenset(node.id for node in graph.nodes)
     return {
         "title": title,
         "frame": graph.frame_id,

@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 
 from sgg_ros.cli import app
 from sgg_ros.errors import InputError
-from sgg_ros.graph.appearance import Shown
+from sgg_ros.graph.appearance import PhotoSet
 from sgg_ros.graph.enrolled import enrol, enrolled_as, enrolled_things, mentioned, remove, things_file
 from sgg_ros.sensing.photos import pixels_of
 
@@ -29,22 +29,22 @@ def test_the_first_format_still_opens():
 
 @pytest.mark.parametrize("name", ["../../etc/x", "<b>Zoë's</b> 鍵", "007", "salt and pepper", "[red]a"])
 def test_a_name_is_only_text(name):
-    enrol(Shown(name, (b"photo",)))
-    assert enrolled_as(name.upper()) == Shown(name, (b"photo",))
+    enrol(PhotoSet(name, (b"photo",)))
+    assert enrolled_as(name.upper()) == PhotoSet(name, (b"photo",))
     assert remove(name).name == name
     assert enrolled_things() == []
 
 
 def test_an_accent_is_the_same_however_it_is_encoded():
-    enrol(Shown("caf\u00e9 mug", (b"photo",)))
+    enrol(PhotoSet("caf\u00e9 mug", (b"photo",)))
     assert enrolled_as("cafe\u0301 mug").name == "caf\u00e9 mug"
 
 
 def test_a_name_that_is_there_gains_photos_and_keeps_its_kind():
-    enrol(Shown("my mug", (b"1",), "cup"))
-    assert enrol(Shown("My  Mug", (b"1", b"2"))) == Shown("My Mug", (b"1", b"2"), "cup")
+    enrol(PhotoSet("my mug", (b"1",), "cup"))
+    assert enrol(PhotoSet("My  Mug", (b"1", b"2"))) == PhotoSet("My Mug", (b"1", b"2"), "cup")
     with pytest.raises(InputError, match="at most 8 photos"):
-        enrol(Shown("my mug", tuple(bytes([n]) for n in range(7))))
+        enrol(PhotoSet("my mug", tuple(bytes([n]) for n in range(7))))
     assert enrolled_as("my mug").photos == (b"1", b"2")
     assert enrolled_as("mug") is None
 
@@ -63,12 +63,12 @@ def test_a_name_that_is_there_gains_photos_and_keeps_its_kind():
 )
 def test_a_name_that_could_not_be_searched_for_is_refused(name, cause):
     with pytest.raises(InputError, match=cause):
-        enrol(Shown(name, (b"photo",)))
+        enrol(PhotoSet(name, (b"photo",)))
 
 
 def test_commands_at_the_same_time_lose_nothing():
     with ThreadPoolExecutor(4) as pool:
-        list(pool.map(enrol, [Shown(f"key {n}", (b"photo",)) for n in range(8)]))
+        list(pool.map(enrol, [PhotoSet(f"key {n}", (b"photo",)) for n in range(8)]))
     assert len(enrolled_things()) == 8
     assert [thing.name for thing in mentioned(enrolled_things(), "cup and my key 3")] == ["key 3"]
 
@@ -88,7 +88,7 @@ def test_a_store_that_cannot_be_read_is_not_replaced(text, cause):
     things_file().parent.mkdir(parents=True)
     things_file().write_text(text)
     with pytest.raises(InputError, match=cause):
-        enrol(Shown("keys", (b"photo",)))
+        enrol(PhotoSet("keys", (b"photo",)))
     assert things_file().read_text() == text
 
 
@@ -129,6 +129,6 @@ def test_the_commands_take_plain_labels_past_a_damaged_store(tmp_path):
 
 
 def test_a_stored_name_that_is_no_longer_given_out_still_gains_photos():
-    enrol(Shown("my cutlery", (b"1",)))
+    enrol(PhotoSet("my cutlery", (b"1",)))
     things_file().write_text(things_file().read_text().replace("my cutlery", "fork and knife"))
-    assert enrol(Shown("fork and knife", (b"2",))).photos == (b"1", b"2")
+    assert enrol(PhotoSet("fork and knife", (b"2",))).photos == (b"1", b"2")

@@ -9,12 +9,16 @@ from box_worlds import cup, perfect_look, simulator, table
 from sgg_ros.config import Config
 from sgg_ros.errors import InputError
 from sgg_ros.evaluation.episode import run_episode
-from sgg_ros.graph.appearance import LENGTH, Example, Shown
+from sgg_ros.graph.appearance import LENGTH, Example, PhotoSet
 from sgg_ros.search import Target
 from sgg_ros.sensing.poses import transform
 
 MINE, OTHER = np.eye(LENGTH)[:2]
-ENROLLED = [Shown("my mug", (b"1",), "mug"), Shown("Salt and Pepper", (b"2",)), Shown("keys", (b"3",))]
+ENROLLED = [
+    PhotoSet("my mug", (b"1",), "mug"),
+    PhotoSet("Salt and Pepper", (b"2",)),
+    PhotoSet("keys", (b"3",)),
+]
 
 
 def shown(text, **options):
@@ -82,7 +86,7 @@ def test_a_find_under_a_name_carries_the_detectors_label():
 
 
 def test_two_named_things_of_one_class_are_told_apart_in_a_rejection():
-    target = Target.parse("my mug and her mug", enrolled=[*ENROLLED, Shown("her mug", (b"4",), "mug")])
+    target = Target.parse("my mug and her mug", enrolled=[*ENROLLED, PhotoSet("her mug", (b"4",), "mug")])
     things = target.with_examples([Example("cup", MINE[None]), Example("cup", OTHER[None])]).things
     assert [thing.is_called(["my mug"]) for thing in things] == [True, False]
 

@@ -10,7 +10,7 @@ from sgg_ros.config import Config
 from sgg_ros.errors import InputError
 from sgg_ros.evaluation.episode import run_episode
 from sgg_ros.evaluation.true_graph import true_graph
-from sgg_ros.graph.appearance import Shown
+from sgg_ros.graph.appearance import PhotoSet
 from sgg_ros.graph.local_graph import LocalObject
 from sgg_ros.graph.query import query
 from sgg_ros.graph.scene_graph import Node, SceneGraph
@@ -85,7 +85,7 @@ def test_text_is_split_into_things_with_the_detectors_labels(text, things):
 )
 def test_a_target_as_people_type_it_is_the_clean_one(typed, clean):
     def wanted(text):
-        target = Target.parse(text, enrolled=[Shown("Anna's mug", (b"photo",), "cup")])
+        target = Target.parse(text, enrolled=[PhotoSet("Anna's mug", (b"photo",), "cup")])
         return [(thing.label, thing.description, thing.shown) for thing in target.things]
 
     assert wanted(typed) == wanted(clean)

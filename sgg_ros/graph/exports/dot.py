@@ -1,11 +1,11 @@
-"""DOT, for Graphviz."""
+"""Export to DOT, for Graphviz."""
 
 from pathlib import Path
 
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.text import printable
 
-_SHAPES = {"building": "house", "room": "box", "surface": "parallelogram"}
+_SHAPES = {"building": "house", "room": "box", "surface": "parallelogram"}  # Graphviz's, by layer
 # Graphviz reads both backslash escapes and HTML entities in a label.
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;", "\n": "\\n"})
 

@@ -1,4 +1,4 @@
-"""GraphML, for Gephi, yEd and Cytoscape. It has only single values, so vectors are spelled out."""
+"""Export to GraphML, for Gephi, yEd and Cytoscape. It has only single values, so vectors are split."""
 
 import json
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""A coloured point cloud, which every PLY viewer shows: objects' points, and dotted boxes and outlines."""
+"""Export to PLY, as a coloured cloud of the objects' points and of dotted boxes and outlines."""
 
 import json
 from pathlib import Path
@@ -11,7 +11,8 @@ from sgg_ros.graph.local_graph import NO_POINTS
 from sgg_ros.graph.scene_graph import Node, SceneGraph
 from sgg_ros.graph.wireframe import label_color, wires_m
 
-_DOT_SPACING_M, _MAX_DOTS_PER_WIRE = 0.02, 500
+_DOT_SPACING_M = 0.02  # along an edge; chosen
+_MAX_DOTS_PER_WIRE = 500  # keeps the file small, whatever the size of a box
 # Open3D's reader refuses a header line of over 1,023 bytes, and an escaped character takes up to 12.
 _MAX_NAME_LENGTH = 80
 # Open3D will not write a cloud of no points.

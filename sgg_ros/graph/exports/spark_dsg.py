@@ -1,4 +1,4 @@
-"""Spark-DSG's JSON (version 1.1.3), for Hydra's tools. Written directly, since the library is a large one."""
+"""Export to Spark-DSG's JSON (version 1.1.3), for Hydra's tools, without that large library."""
 
 import json
 from collections import defaultdict
@@ -12,8 +12,8 @@ from sgg_ros.graph.wireframe import label_color
 # The layer, partition and letter of a node's symbol. Surfaces, which Hydra lacks, lie beside the objects.
 _PLACES = {"object": (2, 0, "O"), "surface": (2, 1, "S"), "room": (4, 0, "R"), "building": (5, 0, "B")}
 _LAYER_NAMES = {"OBJECTS": (2, 0), "SURFACES": (2, 1), "PLACES": (3, 0), "ROOMS": (4, 0), "BUILDINGS": (5, 0)}
-_UNTURNED = {"w": 1.0, "x": 0.0, "y": 0.0, "z": 0.0}
-_INDEX_BITS = 56
+_UNTURNED = {"w": 1.0, "x": 0.0, "y": 0.0, "z": 0.0}  # the identity quaternion
+_INDEX_BITS = 56  # of a node's symbol, under its letter; from Spark-DSG's format
 
 
 def write_spark_dsg(graph: SceneGraph, path: Path) -> None:
@@ -76,7 +76,7 @@ def _node(node: Node, symbol: int, label_index: int) -> dict[str, Any]:
 
 
 def _edges(graph: SceneGraph, symbols: dict[int, int]) -> list[dict[str, Any]]:
-    """Its edges have no direction or predicate, and two nodes have at most one, so that lists them all."""
+    """One edge for each related pair, as Spark-DSG requires. Its metadata lists all their relations."""
     between: dict[tuple[int, int], list[dict[str, Any]]] = defaultdict(list)
     for edge in graph.relations:
         ends = symbols[edge.subject], symbols[edge.object]

@@ -1,15 +1,16 @@
-"""As much English as labels, predicates and positions need."""
+"""The English grammar that sentences about labels, predicates and positions need."""
 
 import re
 from collections.abc import Iterable, Sequence
 
 _PLURALS = {"person": "people", "knife": "knives", "mouse": "mice", "shelf": "shelves", "sheep": "sheep"}
-_PAIRS = {"skis", "scissors", "glasses", "sunglasses", "pants", "jeans", "shorts"}
+_PAIRS = {"skis", "scissors", "glasses", "sunglasses", "pants", "jeans", "shorts"}  # counted in pairs
 # Data sets give verbs bare, and nothing in a predicate's spelling tells them from prepositions.
 _VERB = re.compile(
     "(carry|contain|cover|drive|eat|face|feed|fly|follow|hit|hold|kick|lean|look|play|pull|rest|ride|sit"
     r"|skate|sleep|stand|talk|touch|use|walk|watch|wear)\b"
 )
+# Predicates whose participle the rule would get wrong.
 _IRREGULAR = {
     "attach to": "attached to",
     "look": "looking at",
@@ -21,7 +22,7 @@ _IRREGULAR = {
 
 
 def counted(noun: str, count: int) -> str:
-    """Such as "an orange" or "2 knives"."""
+    """The noun with its article or number, such as "an orange" or "2 knives"."""
     start, space, last = noun.rpartition(" ")
     if last in _PAIRS:
         return f"{counted('pair', count)} of {noun}"
@@ -43,14 +44,14 @@ def sentence(words: str) -> str:
 
 
 def verb_phrase(predicate: str, is_plural: bool) -> str:
-    """Such as "is on" or "are riding"."""
+    """The predicate as a verb, such as "is on" or "are riding"."""
     if predicate == "has":
         return "have" if is_plural else "has"
     return f"{'are' if is_plural else 'is'} {_participle(predicate)}"
 
 
 def forms_of(predicate: str) -> set[str]:
-    """Such as "sit on", "sits on" and "sitting on"."""
+    """The forms that a user may type, such as "sit on", "sits on" and "sitting on"."""
     verb = _VERB.match(predicate)
     return {
         predicate,

@@ -1,25 +1,27 @@
 """Questions about a graph: where, how many, and what is on, in or next to something."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import filterfalse
 
 from sgg_ros.graph.language.grammar import counted, metres, sentence
+from sgg_ros.graph.language.matching import Matcher
+from sgg_ros.graph.language.parser import parse, without_copulas, words_of
 from sgg_ros.graph.language.sentences import Narrator, inventory
-from sgg_ros.graph.query import Matcher, parse, without_copulas, words_of
 from sgg_ros.graph.scene_graph import Node, SceneGraph
 from sgg_ros.graph.vocabulary import plain
 
 _OPENING = re.compile(
     r"(where|how many|what)(?: (?:is|are|s|can i find))?(?: there)?(?: |(?<=there)$)(?:things\b)?(.*)"
 )
-_MOST_PLACES = 10
-_MOST_NEAR_MISSES = 3  # so that the answer stays a few lines long
+_MOST_PLACES = 10  # that an answer lists; chosen
+_MOST_NEAR_MISSES = 3  # that an answer lists; chosen so that it stays a few lines long
 
 
 @dataclass(frozen=True)
 class Question:
-    """`about` is the query that finds its nodes. `kind` is None if the text was that query already."""
+    """A question of some `kind`, such as "where", `about` a query. `kind` is None for a plain query."""
 
     kind: str | None
     about: str
@@ -37,12 +39,10 @@ class Question:
         return cls(kind, without_copulas(f"object {about}" if is_open else about, wordings))
 
     def answer(self, nodes: Sequence[Node], graph: SceneGraph) -> str:
-        """Empty if it was no question, unless there are near misses to tell of."""
+        """The answer in sentences. For a plain query, it is empty unless there are near misses."""
         if not nodes:
-            none = (
-                "There are none in the graph." if self.kind == "how many" else "Nothing in the graph matches."
-            )
-            misses = self.near_misses(graph)
+            misses, is_count = self.near_misses(graph), self.kind == "how many"
+            none = "There are none in the graph." if is_count else "Nothing in the graph matches."
             return " ".join([none, *misses]) if self.kind or misses else ""
         if self.kind is None:
             return ""
@@ -50,8 +50,7 @@ class Question:
             return "There is 1." if len(nodes) == 1 else f"There are {len(nodes)}."
         if self.kind == "what":
             return sentence(inventory(nodes))
-        rest = [f"And {len(nodes) - _MOST_PLACES} more."] if nodes[_MOST_PLACES:] else []
-        return " ".join([*map(Narrator(graph).whereabouts, nodes[:_MOST_PLACES]), *rest])
+        return " ".join(_told(nodes, Narrator(graph).whereabouts, _MOST_PLACES))
 
     def near_misses(self, graph: SceneGraph) -> list[str]:
         """Sentences on the things that have the right label, and on why they do not fit."""
@@ -59,11 +58,13 @@ class Question:
         matcher = Matcher(description, graph)
         if description.subject.label == "object":  # every object would be a near miss
             return [sentence(f"no {noun.text} was seen") for noun in matcher.unseen_landmarks()]
-        misses = [node for node in matcher.candidates() if not matcher.fits(node)]
-        rest = [f"And {len(misses) - _MOST_NEAR_MISSES} more."] if misses[_MOST_NEAR_MISSES:] else []
-        return [
-            sentence(
-                f"there is {counted(node.label, 1)} at {metres(node.position)}, but {matcher.mismatch(node)}"
-            )
-            for node in misses[:_MOST_NEAR_MISSES]
-        ] + rest
+
+        def tell(node: Node) -> str:
+            thing = f"{counted(node.label, 1)} at {metres(node.position)}"
+            return sentence(f"there is {thing}, but {matcher.mismatch(node)}")
+
+        return _told(list(filterfalse(matcher.fits, matcher.candidates())), tell, _MOST_NEAR_MISSES)
+
+
+def _told(nodes: Sequence[Node], tell: Callable[[Node], str], most: int) -> list[str]:
+    return [*map(tell, nodes[:most]), *([f"And {len(nodes) - most} more."] if nodes[most:] else [])]

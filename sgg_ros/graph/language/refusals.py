@@ -2,20 +2,17 @@
 
 import re
 from collections.abc import Collection
-from typing import TYPE_CHECKING
 
 from sgg_ros.errors import InputError
 from sgg_ros.graph.language.grammar import counted
+from sgg_ros.graph.language.matching import Description, Noun
 from sgg_ros.graph.ontology import load_ontology
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.spatial import ACTIONS, PLACINGS, can_contain, is_photo
 from sgg_ros.graph.vocabulary import common_name, kind_of, room_signs, without_article
 
-if TYPE_CHECKING:
-    from sgg_ros.graph.query import Description, Noun
-
 _PLACED_WITH = "say 'on', 'in', 'under', 'above', 'next to' or 'near'"
-_FROM_ONE_SIDE = "left of", "right of", "in front of", "behind"
+_FROM_ONE_SIDE = "left of", "right of", "in front of", "behind"  # predicates that need a viewpoint
 _DEPENDS = "depends on where one stands; say 'next to' or 'near'"
 # Patterns of words that place a thing in a way that no graph can check, and the end of each refusal.
 _UNANSWERED_PLACINGS = {
@@ -42,7 +39,7 @@ _NO_NODES = {
 
 
 def refuse_words(noun: str) -> None:
-    """Name the cause, if it is a known one, that `noun` is no label. Takes `plain` words."""
+    """Refuse a `plain` noun that is no label, if the reason is a known one."""
     for pattern, refusal in _NO_NODES.items():
         if re.fullmatch(pattern, name := without_article(noun)):
             raise InputError(f"{name!r} {refusal}")
@@ -50,7 +47,7 @@ def refuse_words(noun: str) -> None:
 
 
 def refuse_as_label(words: str) -> None:
-    """An open-vocabulary detector would take "cup not on the table" for any cup. "Left shoe" is a label."""
+    """Refuse a label such as "cup not on the table", which an open-vocabulary detector takes for any cup."""
     _refuse_first(_UNANSWERED_PLACINGS, f"{words} ")
 
 
@@ -71,7 +68,7 @@ def refusal_of(predicate: str, graph: SceneGraph) -> str:
     return f"the graph keeps no relation {predicate!r}; {_PLACED_WITH}"
 
 
-def check_answerable(description: "Description", graph: SceneGraph, rooms: Collection[str] = ()) -> None:
+def check_answerable(description: Description, graph: SceneGraph, rooms: Collection[str] = ()) -> None:
     """Refuse what could not match, whatever were seen. `rooms` are names that the graph may yet get."""
     nouns = [description.subject, *(noun for _, noun in description.clauses)]
     layers = {noun: _layers(noun, graph, rooms) for noun in nouns}
@@ -87,7 +84,7 @@ def check_answerable(description: "Description", graph: SceneGraph, rooms: Colle
             raise InputError(refusals[0])
 
 
-def check_adjectives(noun: "Noun", layers: Collection[str] = ("object",), in_photo: bool = False) -> None:
+def check_adjectives(noun: Noun, layers: Collection[str] = ("object",), in_photo: bool = False) -> None:
     if noun.adjectives and "object" not in layers:
         raise InputError(f"only objects have a colour or a size; say {noun.label!r} alone")
     if len(noun.sizes) > 1:
@@ -98,9 +95,7 @@ def check_adjectives(noun: "Noun", layers: Collection[str] = ("object",), in_pho
         raise InputError(f"the usual size of {counted(noun.label, 1)} is not known; leave the size out")
 
 
-def _misfit(
-    one: "Noun", predicate: str, other: "Noun", layers: dict["Noun", set[str]], graph: SceneGraph
-) -> str:
+def _misfit(one: Noun, predicate: str, other: Noun, layers: dict[Noun, set[str]], graph: SceneGraph) -> str:
     """Why no such thing can have this relation to such another; empty if it can."""
     if predicate == "contain":
         one, predicate, other = other, "in", one
@@ -121,8 +116,8 @@ def _misfit(
     return f"nothing can be in {counted(other.label, 1)}; say 'on', 'under' or 'near'"
 
 
-def _layers(noun: "Noun", graph: SceneGraph, rooms: Collection[str]) -> set[str]:
-    """The layers of the nodes that it may stand for."""
+def _layers(noun: Noun, graph: SceneGraph, rooms: Collection[str]) -> set[str]:
+    """The layers of the nodes that the noun may stand for."""
     layers = {node.layer for node in graph.nodes if common_name(node.label) == noun.label}
     if noun.label in ("surface", "room", "building"):
         return layers | {noun.label}

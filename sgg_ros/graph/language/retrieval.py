@@ -7,16 +7,16 @@ from typing import NamedTuple
 
 from sgg_ros.errors import InputError
 from sgg_ros.graph.language.grammar import counted, forms_of
-from sgg_ros.graph.language.refusals import check_adjectives
-from sgg_ros.graph.ontology import Ontology
-from sgg_ros.graph.query import (
+from sgg_ros.graph.language.matching import Description
+from sgg_ros.graph.language.parser import (
     ANY_OBJECT,
-    Description,
     described,
     with_everyday_wordings,
     without_copulas,
     without_posture,
 )
+from sgg_ros.graph.language.refusals import check_adjectives
+from sgg_ros.graph.ontology import Ontology
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.spatial import IN_A_PHOTO, photo_relations
 from sgg_ros.graph.vocabulary import Vocabulary, plain
@@ -25,14 +25,14 @@ _BY_BOXES = 0.5  # the score of a relation that only the boxes show; even odds, 
 
 
 class Fit(NamedTuple):
-    """`held` counts the clauses that hold. `strength` multiplies the scores of the objects and relations."""
+    """How well a photo fits: the clauses that `held`, and the product of the scores involved."""
 
     held: int
     strength: float
 
 
 class Retrieval:
-    """`labels` and `predicates` are all that the graphs may hold."""
+    """Ranks photos' graphs by a description. `labels` and `predicates` are all that the graphs may hold."""
 
     def __init__(
         self, text: str, labels: Iterable[str], predicates: Sequence[str], ontology: Ontology
@@ -67,7 +67,7 @@ class Retrieval:
                 raise InputError(f"the ontology rules out {name!r} between {pair}; say 'near'")
 
     def fit(self, graph: SceneGraph) -> Fit | None:
-        """Of the objects that fit best, or None if one of the nouns is not there."""
+        """The fit of the objects that fit best, or None if one of the nouns is not there."""
         scores = defaultdict[tuple[str, int], dict[int, float]](dict)  # by predicate, object and subject
         for edge in sorted(graph.relations, key=lambda edge: edge.score):
             names, inverses = self._ontology.readings(edge.predicate)
@@ -77,23 +77,19 @@ class Retrieval:
                 scores[name, edge.subject][edge.object] = edge.score
         for one, name, other in photo_relations(graph):
             scores[name, other].setdefault(one, _BY_BOXES)
-        clauses = [
-            (name, list(filter(noun.describes, graph.nodes))) for name, noun in self.description.clauses
-        ]
+        nodes_of = {noun: list(filter(noun.describes, graph.nodes)) for _, noun in self.description.clauses}
         fits: list[Fit] = []
         for first in filter(self.description.subject.describes, graph.nodes):
             best = {first.id: Fit(0, first.confidence)}  # by the last noun's node
-            for predicate, nodes in clauses:
+            for predicate, noun in self.description.clauses:
                 before, best = best, {}
                 # Of those that a node is not related to, only the best other than itself can matter.
                 leading = nlargest(2, before, key=before.__getitem__)
-                for node in (node for node in nodes if node.id != first.id):
+                for node in (node for node in nodes_of[noun] if node.id != first.id):
                     related = scores[predicate, node.id]
                     for last in {*leading, *(before.keys() & related)} - {node.id}:
-                        score, (held, strength) = (
-                            max(related.get(first.id, 0), related.get(last, 0)),
-                            before[last],
-                        )
+                        score = max(related.get(first.id, 0), related.get(last, 0))
+                        held, strength = before[last]
                         longer = Fit(held + (score > 0), strength * node.confidence * (score or 1))
                         best[node.id] = max(longer, best.get(node.id, longer))
             fits += best.values()

@@ -1,4 +1,4 @@
-"""A graph in sentences."""
+"""Sentences that describe a graph."""
 
 import math
 from collections import Counter, defaultdict
@@ -7,13 +7,13 @@ from collections.abc import Iterable, Sequence
 from sgg_ros.graph.language.grammar import counted, listed, metres, sentence, verb_phrase
 from sgg_ros.graph.local_graph import Relation
 from sgg_ros.graph.scene_graph import Node, SceneGraph
-from sgg_ros.graph.spatial import Relations
+from sgg_ros.graph.spatial import SpatialRelations
 from sgg_ros.graph.vocabulary import common_name
 
 _PLACINGS = "on", "in", "under", "next to", "above"  # the most telling first
 
 
-class Names:
+class _Names:
     """What to call each of some nodes: its label, and its colour if another has that label too."""
 
     def __init__(self, nodes: Iterable[Node]) -> None:
@@ -24,9 +24,7 @@ class Names:
     def of(self, nodes: Sequence[Node]) -> str:
         """Such as "the red cup and 2 books"."""
         counts = Counter(map(self._noun, nodes))
-        return listed(
-            [f"the {noun}" if self._nouns[noun] == 1 else counted(noun, n) for noun, n in counts.items()]
-        )
+        return listed([f"the {n}" if self._nouns[n] == 1 else counted(n, counts[n]) for n in counts])
 
     def of_room(self, room: Node) -> str:
         if self._labels[room.label] > 1 or room.label == "room":
@@ -39,9 +37,11 @@ class Names:
 
 
 class Narrator:
+    """Tells what is in each room of a graph, and where each node is."""
+
     def __init__(self, graph: SceneGraph) -> None:
-        self._graph, self._related = graph, Relations(graph).stored
-        self._nodes, self._names = {node.id: node for node in graph.nodes}, Names(graph.nodes)
+        self._graph, self._related = graph, SpatialRelations(graph).stored
+        self._nodes, self._names = {node.id: node for node in graph.nodes}, _Names(graph.nodes)
         self._order = {node.id: index for index, node in enumerate(graph.nodes)}
         # Indexed once, so that a room takes time only for what is in it.
         self._things_in = defaultdict[int, list[Node]](list)
@@ -78,14 +78,11 @@ class Narrator:
 
     def whereabouts(self, node: Node) -> str:
         supports = (
-            f" {predicate} {self._names.of(others[:1])}"
+            f" {predicate} {self._names.of([other])}"
             for predicate in _PLACINGS
             for layer in ("object", "surface")
-            if (
-                others := [
-                    each for each in self._around(node, predicate, layer) if not self._bears(node, each)
-                ]
-            )
+            for other in self._around(node, predicate, layer)
+            if not self._bears(node, other)
         )
         rooms = (f" in {self._names.of_room(room)}" for room in self._around(node, "in", "room"))
         place = next(supports, "") + next(rooms, "")
@@ -103,7 +100,7 @@ class Narrator:
             if layer == "object" or is_bare:
                 groups[relation.predicate, relation.object][subject.id] = subject
         others = [self._nodes[other] for _, other in groups]
-        names = Names([*things, *others, *self._surfaces])
+        names = _Names([*things, *others, *self._surfaces])
         return [sentence(f"{place} has {inventory(things)}")] + [
             sentence(
                 f"{names.of(list(subjects.values()))} {verb_phrase(predicate, len(subjects) > 1)} "
@@ -113,10 +110,9 @@ class Narrator:
         ]
 
     def _bears(self, node: Node, other: Node) -> bool:
-        """A table is not found by what lies on it or hangs over it."""
-        is_above = node.id in self._related("above")[other.id] and math.prod(other.size) < math.prod(
-            node.size
-        )
+        """Whether `other` lies on the node or hangs over it, and so does not help to say where it is."""
+        is_smaller = math.prod(other.size) < math.prod(node.size)
+        is_above = is_smaller and node.id in self._related("above")[other.id]
         return is_above or node.id in self._related("on")[other.id]
 
     def _around(self, node: Node, predicate: str, layer: str) -> list[Node]:
@@ -125,5 +121,5 @@ class Narrator:
 
 
 def inventory(nodes: Iterable[Node]) -> str:
-    """Such as "2 cups and a book"."""
+    """The nodes counted by label, such as "2 cups and a book"."""
     return listed([counted(*each) for each in Counter(node.label for node in nodes).most_common()])

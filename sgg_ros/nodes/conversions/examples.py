@@ -7,7 +7,7 @@ from sensor_msgs.msg import CompressedImage
 
 import sgg_ros.msg as msg
 from sgg_ros.errors import InputError
-from sgg_ros.graph.appearance import Example, Shown, embeddings_from
+from sgg_ros.graph.appearance import Example, PhotoSet, embeddings_from
 from sgg_ros.graph.vocabulary import plain
 from sgg_ros.sensing.photos import received_photos
 
@@ -25,14 +25,14 @@ def photos_from_msg(photos: Iterable[CompressedImage]) -> tuple[bytes, ...]:
     return received_photos([bytes(photo.data) for photo in photos])
 
 
-def shown_to_msg(thing: Shown) -> msg.Shown:
-    return msg.Shown(name=thing.name, kind=thing.kind, photos=photos_to_msg(thing.photos))
+def shown_to_msg(thing: PhotoSet) -> msg.PhotoSet:
+    return msg.PhotoSet(name=thing.name, kind=thing.kind, photos=photos_to_msg(thing.photos))
 
 
-def shown_from_msg(thing: msg.Shown) -> Shown:
+def shown_from_msg(thing: msg.PhotoSet) -> PhotoSet:
     if not (plain(thing.name) and thing.photos):
         raise InputError("a thing that is shown needs a name and a photo")
-    return Shown(thing.name, photos_from_msg(thing.photos), thing.kind if plain(thing.kind) else "")
+    return PhotoSet(thing.name, photos_from_msg(thing.photos), thing.kind if plain(thing.kind) else "")
 
 
 def example_to_msg(example: Example) -> msg.Example:

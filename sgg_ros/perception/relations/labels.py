@@ -7,7 +7,7 @@ import numpy as np
 
 from sgg_ros.arrays import Floats
 from sgg_ros.graph.vocabulary import common_name, plain
-from sgg_ros.graph.words import Smoothing, shipped_words
+from sgg_ros.graph.word_vectors import Smoothing, shipped_words
 
 _BORROWING = Smoothing(neighbours=8, power=3, doubt=0.25, strength=0)
 

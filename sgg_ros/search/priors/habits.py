@@ -10,7 +10,7 @@ import numpy as np
 from sgg_ros.arrays import Floats
 from sgg_ros.files import DATA
 from sgg_ros.graph.vocabulary import common_name, kind_of, plain, without_article
-from sgg_ros.graph.words import Smoothing, shipped_words
+from sgg_ros.graph.word_vectors import Smoothing, shipped_words
 
 ROOMS = ("kitchen", "dining room", "living room", "bedroom", "bathroom", "office", "hall")
 SUPPORTS = (

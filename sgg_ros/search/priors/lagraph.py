@@ -18,7 +18,7 @@ from sgg_ros.arrays import Floats
 from sgg_ros.errors import InputError
 from sgg_ros.graph.room_graph import NEXT_TO, SUPPORT, RoomGraph
 from sgg_ros.graph.vocabulary import plain
-from sgg_ros.graph.words import DIMENSIONS, shipped_words
+from sgg_ros.graph.word_vectors import DIMENSIONS, shipped_words
 from sgg_ros.tensor_file import read_tensors, write_tensors
 
 MASK = "<mask>"  # the label of a node that is to be named

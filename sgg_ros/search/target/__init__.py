@@ -9,8 +9,8 @@ import numpy as np
 
 from sgg_ros.arrays import Floats
 from sgg_ros.errors import InputError
-from sgg_ros.graph.appearance import Example, Shown
-from sgg_ros.graph.query import Description, Noun
+from sgg_ros.graph.appearance import Example, PhotoSet
+from sgg_ros.graph.language.matching import Description, Noun
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.vocabulary import Vocabulary, common_name, room_signs
 from sgg_ros.search.environment.frontiers import has_open_edge
@@ -56,7 +56,7 @@ class Target:
         room_names: Iterable[str] = (),
         *,
         photos: Sequence[bytes] = (),
-        enrolled: Iterable[Shown] = (),
+        enrolled: Iterable[PhotoSet] = (),
         any_words: bool = False,
     ) -> "Target":
         """Of "red cup on a table, book and remote".
@@ -75,7 +75,7 @@ class Target:
         return cls(things, tuple(polygon_m), room, tuple(user_rooms), sees_furniture)
 
     @property
-    def shown(self) -> list[Shown]:
+    def shown(self) -> list[PhotoSet]:
         """For `Perception.look_for`, whose answer goes to `with_examples`."""
         return [thing.shown for thing in self.things if thing.shown]
 

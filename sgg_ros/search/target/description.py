@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from sgg_ros.arrays import Floats
-from sgg_ros.graph.appearance import Example, Shown
+from sgg_ros.graph.appearance import Example, PhotoSet
+from sgg_ros.graph.language.matching import Description, Matcher
 from sgg_ros.graph.local_graph import LocalObject
-from sgg_ros.graph.query import Description, Matcher
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.spatial import NEAR_M
 from sgg_ros.graph.vocabulary import room_signs
@@ -34,7 +34,7 @@ class Wanted:
     text: str
     label: str
     description: Description
-    shown: Shown | None = field(default=None, repr=False)
+    shown: PhotoSet | None = field(default=None, repr=False)
     example: Example | None = field(default=None, repr=False, compare=False)
 
     @property

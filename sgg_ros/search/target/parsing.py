@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable, Sequence
 
 from sgg_ros.errors import InputError
-from sgg_ros.graph.appearance import Shown
+from sgg_ros.graph.appearance import PhotoSet
+from sgg_ros.graph.language.matching import SIZES, Description, Noun
+from sgg_ros.graph.language.parser import parse, phrases, words_of
 from sgg_ros.graph.language.refusals import check_answerable, refuse_as_label
-from sgg_ros.graph.query import SIZES, Description, Noun, parse, phrases, words_of
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.vocabulary import Vocabulary, adjectives, common_name, place_names, plain, without_article
 from sgg_ros.search.target.description import NAMELESS, Wanted
@@ -28,7 +29,7 @@ def things_named(
     rooms: Sequence[str],
     room: str,
     photos: Sequence[bytes],
-    enrolled: Iterable[Shown],
+    enrolled: Iterable[PhotoSet],
     any_words: bool,
 ) -> tuple[Wanted, ...]:
     """See `Target.parse`. `room` is the one of `rooms` that they must be in, or empty."""
@@ -75,11 +76,13 @@ def _check_landmarks(asked: Description, labels: Iterable[str]) -> None:
             raise InputError(f"the detector has no label {noun.own_label!r}; name another landmark, or none")
 
 
-def _shown(label: str, enrolled: Shown | None, photos: Sequence[bytes], known: Vocabulary) -> Shown | None:
+def _shown(
+    label: str, enrolled: PhotoSet | None, photos: Sequence[bytes], known: Vocabulary
+) -> PhotoSet | None:
     if enrolled:
         check_count(len(enrolled.photos) + len(photos))
-        return Shown(label, (*enrolled.photos, *photos), known.find(enrolled.kind) or enrolled.kind)
-    return Shown(label, tuple(photos), "" if label == NAMELESS else label) if photos else None
+        return PhotoSet(label, (*enrolled.photos, *photos), known.find(enrolled.kind) or enrolled.kind)
+    return PhotoSet(label, tuple(photos), "" if label == NAMELESS else label) if photos else None
 
 
 def _parts(text: str, vocabulary: Vocabulary) -> list[str]:

@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field
 from sgg_ros.arrays import Floats
 from sgg_ros.files import reading
 from sgg_ros.graph.vocabulary import Term
-from sgg_ros.graph.words import DIMENSIONS
+from sgg_ros.graph.word_vectors import DIMENSIONS
 from sgg_ros.perception.relations.labels import KnownLabels
 from sgg_ros.search.priors.lagraph import LaGraph
 from sgg_ros.tensor_file import read_tensors, write_tensors

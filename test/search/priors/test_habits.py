@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from sgg_ros.graph.vocabulary import Vocabulary
-from sgg_ros.graph.words import Smoothing
+from sgg_ros.graph.word_vectors import Smoothing
 from sgg_ros.search.priors.habits import (
     ROOMS,
     SHIPPED,

@@ -4,7 +4,7 @@ from functools import partial
 
 from torch import Tensor, nn
 
-from sgg_ros.graph.words import DIMENSIONS
+from sgg_ros.graph.word_vectors import DIMENSIONS
 from sgg_ros.perception.relations.batch import Batch
 from sgg_ros.perception.relations.default import default_logits
 from sgg_ros.perception.relations.geometry import BOX_COLUMNS, PAIR_COLUMNS

@@ -9,7 +9,7 @@ pairs; the semantic level corrects its input instead of replacing it; each layer
 from pydantic import Field
 from torch import Tensor, nn
 
-from sgg_ros.graph.words import DIMENSIONS
+from sgg_ros.graph.word_vectors import DIMENSIONS
 from sgg_ros.perception.relations.batch import Batch
 from sgg_ros.perception.relations.geometry import PAIR_COLUMNS
 from sgg_ros.perception.relations.networks import Network, Output, Sizes

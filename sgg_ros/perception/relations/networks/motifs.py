@@ -12,7 +12,7 @@ import torch
 from pydantic import Field
 from torch import Tensor, nn
 
-from sgg_ros.graph.words import DIMENSIONS
+from sgg_ros.graph.word_vectors import DIMENSIONS
 from sgg_ros.perception.relations.batch import Batch
 from sgg_ros.perception.relations.geometry import PAIR_COLUMNS
 from sgg_ros.perception.relations.networks import Network, Output, Sizes

@@ -13,6 +13,8 @@ DIMENSIONS = 128  # stored relation networks hold vectors of this length
 
 
 class WordVectors:
+    """A table of word vectors, which also looks up plurals and phrases."""
+
     def __init__(self, words: Sequence[str], vectors: Ints) -> None:
         self._row = {word: row for row, word in enumerate(words)}
         self._vectors = vectors
@@ -34,7 +36,7 @@ class WordVectors:
 
 @cache
 def shipped_words() -> WordVectors:
-    """Those that `sgg_ros.training.placements` stores with the planner's prior."""
+    """The vectors that `sgg_ros.training.placements` stores with the planner's prior."""
     with np.load(DATA / "habits.npz") as file:
         return WordVectors(file["words"].item().decode().split("\n"), file["vectors"])
 
