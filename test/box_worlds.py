@@ -9,7 +9,7 @@ from sgg_ros.graph.local_graph import LocalGraph, LocalObject, depth_camera
 from sgg_ros.graph.view import View
 from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.sensing.robot_profile import RobotProfile
-from sgg_ros.simulation.sightings import Sightings
+from sgg_ros.simulation.oracle.visible_parts import VisibleParts
 from sgg_ros.simulation.simulator import Simulator
 from sgg_ros.simulation.world import World
 
@@ -36,7 +36,7 @@ def simulator(*things, rooms=ONE_ROOM, doors=(), start=(1, 1)):
 
 def perfect_look(sim, stamp_s=None, camera_name="camera"):
     camera, pose = sim.profile.camera, sim.map_from_camera
-    seen = [s for s in Sightings(sim.scene, camera).at(pose) if s.labelled and s.visible > 0.2]
+    seen = [s for s in VisibleParts(sim.scene, camera).at(pose) if s.labelled and s.visible > 0.2]
     seen = [s for s in seen if np.ptp(s.box.reshape(2, 2), axis=0).max() > 12]
     objects = [LocalObject(i, {s.kind: 0.97}, tuple(s.box), s.points_m[:32]) for i, s in enumerate(seen)]
     depth_m = sim.scene.depth_m(depth_camera(camera), pose)

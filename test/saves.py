@@ -23,8 +23,7 @@ from sgg_ros.sensing.images import write_color
 from sgg_ros.sensing.map_file import write_map
 from sgg_ros.sensing.occupancy import OccupancyMap
 from sgg_ros.sensing.poses import Pose2D
-from sgg_ros.simulation.homes.writing import save_world
-from sgg_ros.simulation.world import load_world
+from sgg_ros.simulation.world import load_world, save_world
 from sgg_ros.tensor_file import write_tensors
 from sgg_ros.views.graph_page import write_graph_page
 

@@ -28,7 +28,7 @@ def generate(
     """Make a furnished home of 4 to 10 rooms, or one like your own."""
     from sgg_ros.files import check_output
     from sgg_ros.simulation.homes import generate_home
-    from sgg_ros.simulation.homes.writing import save_world
+    from sgg_ros.simulation.world import save_world
 
     # `--like graphs/*.json` leaves all files but the first as arguments.
     if context.args and not like:
@@ -56,8 +56,8 @@ def import_(
 ) -> None:
     """Make a world of boxes from another format."""
     from sgg_ros.files import check_output
-    from sgg_ros.simulation.homes.writing import save_world
     from sgg_ros.simulation.imports import files_of, import_world
+    from sgg_ros.simulation.world import save_world
 
     check_output(out, files_of(source))
     world, left_out = import_world(source)

@@ -13,7 +13,8 @@ from sgg_ros.graph.vocabulary import common_name
 from sgg_ros.search import Mapper, Result, Search, Step, Target
 from sgg_ros.sensing.poses import gap_to_box_m
 from sgg_ros.simulation.robot import SimulatedRobot, Vehicle
-from sgg_ros.simulation.simulator import Simulator, TrueObject
+from sgg_ros.simulation.simulator import Simulator
+from sgg_ros.simulation.site import TrueObject
 
 LIMIT_S_PER_M2 = 2.0
 TOLERANCE_M = 0.5

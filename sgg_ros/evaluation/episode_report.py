@@ -9,7 +9,7 @@ from sgg_ros.files import check_output, replacing_together, write_json
 from sgg_ros.graph.graph_file import save_graph
 from sgg_ros.sensing.images import write_color
 from sgg_ros.sensing.poses import Pose2D
-from sgg_ros.simulation.renderer import Renderer
+from sgg_ros.simulation.geometry.renderer import Renderer
 from sgg_ros.simulation.simulator import Simulator
 from sgg_ros.views.photo import draw_local_graph
 from sgg_ros.views.search_picture import draw_search

@@ -6,16 +6,16 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
+import shapely
 
 from sgg_ros.fusion.objects.track import Track
 from sgg_ros.graph.local_graph import Relation
 from sgg_ros.graph.scene_graph import Node, SceneGraph
 from sgg_ros.graph.vocabulary import FURNITURE_SIZE_M, room_signs
-from sgg_ros.simulation import polygons
-from sgg_ros.simulation.colors import color_of
-from sgg_ros.simulation.placement import Body
+from sgg_ros.simulation.geometry.placement import Body
+from sgg_ros.simulation.geometry.true_relations import true_predicates
+from sgg_ros.simulation.oracle.colors import color_of
 from sgg_ros.simulation.simulator import Simulator
-from sgg_ros.simulation.true_relations import true_predicates
 
 _BUILDING = -1  # an id below those of the bodies; their tops have the ids below this one
 
@@ -47,7 +47,8 @@ def true_graph(simulator: Simulator, named_rooms: Iterable[Node] = ()) -> SceneG
     places = {_BUILDING: ("building", "building")}
     for number, (name, outline_m) in enumerate(rooms, len(bodies)):
         places[number] = "room", name
-        inside = itertools.compress(labelled, polygons.contains(outline_m, positions_m))
+        is_inside = shapely.intersects_xy(shapely.Polygon(outline_m), positions_m[:, 0], positions_m[:, 1])
+        inside = itertools.compress(labelled, is_inside)
         relations += [Relation(index, "in", number, 1.0) for index in inside]
     nodes += [Node(number, *names, (0, 0, 0), (0, 0, 0), 1.0) for number, names in places.items()]
     return SceneGraph(nodes=tuple(nodes), relations=tuple(relations))

@@ -15,13 +15,13 @@ from sgg_ros.nodes.runtime.endpoints import subscribe
 from sgg_ros.nodes.runtime.parameters import read_parameters
 from sgg_ros.nodes.runtime.process import in_background
 from sgg_ros.settings import Settings
-from sgg_ros.simulation.gazebo.link import TABLE, VELOCITY, Link
+from sgg_ros.simulation.gazebo.link import TABLE, VELOCITY, GazeboLink
 
 
 class BridgeNode:
     def __init__(self, node: Node) -> None:
         read_parameters(node, Settings)
-        self._link = Link(partition(node.get_namespace(), os.environ))
+        self._link = GazeboLink(partition(node.get_namespace(), os.environ))
         self._publishers = {
             row["ros_topic_name"]: node.create_publisher(
                 _kind(row["ros_type_name"]), row["ros_topic_name"], 5

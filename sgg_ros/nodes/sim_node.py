@@ -31,7 +31,7 @@ from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.sensing.robot_profile import RobotProfile
 from sgg_ros.settings import Settings
 from sgg_ros.simulation.gazebo.sdf import SUFFIXES
-from sgg_ros.simulation.gazebo.setting import Setting, own_setting
+from sgg_ros.simulation.gazebo.setup import GazeboSetup, own_setup
 from sgg_ros.simulation.oracle import Oracle
 from sgg_ros.simulation.robot import LidarNavigation, Vehicle
 from sgg_ros.simulation.simulator import CAMERA_FRAME, Simulator
@@ -174,7 +174,7 @@ def _built_in(given: Parameters) -> Simulator:
     return Simulator(load_world(Path(given.world) if given.world else None), given.robot, given.seed)
 
 
-def _gazebo_setting(given: Parameters) -> Setting:
+def _gazebo_setting(given: Parameters) -> GazeboSetup:
     if given.has_sdf_world:
-        return own_setting(Path(given.world), Path(given.map), given.start, given.robot)
-    return Setting.of(_built_in(given))
+        return own_setup(Path(given.world), Path(given.map), given.start, given.robot)
+    return GazeboSetup.of(_built_in(given))

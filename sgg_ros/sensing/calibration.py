@@ -18,7 +18,7 @@ class _Matrix(BaseModel):
 
 
 class _CalibrationFile(BaseModel):
-    """The other keys describe rectified images."""
+    """The keys that describe raw images. The other keys describe rectified images."""
 
     image_width: int
     image_height: int
@@ -35,7 +35,7 @@ class _CalibrationFile(BaseModel):
 
 
 def read_calibration(path: Path | str) -> Lens:
-    """Of the camera's raw images."""
+    """The lens of the camera's raw images."""
     file = read_yaml(_CalibrationFile, Path(path))
     k = file.camera_matrix.data
     with naming(path):

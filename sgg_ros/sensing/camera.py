@@ -9,9 +9,10 @@ import numpy as np
 from sgg_ros.arrays import Floats
 from sgg_ros.errors import InputError
 
-MAX_PIXELS, MAX_SIDE_PX = 89_478_485, 32_000  # the former is Pillow's own limit
+MAX_PIXELS = 89_478_485  # Pillow's own limit
+MAX_SIDE_PX = 32_000  # a limit on input
 TOO_LARGE = f"larger than the limit of {MAX_PIXELS:,} pixels, and {MAX_SIDE_PX:,} a side"
-GUESSED_FOV_RAD = 1.2  # of a camera without a calibration
+GUESSED_FOV_RAD = 1.2  # of a camera without a calibration; estimate
 
 
 def is_too_large(width: int, height: int) -> bool:
@@ -20,7 +21,7 @@ def is_too_large(width: int, height: int) -> bool:
 
 @dataclass(frozen=True)
 class Camera:
-    """Intrinsics in pixels; whole numbers are pixel centres, as in OpenCV and CameraInfo."""
+    """A camera's intrinsics in pixels. Whole numbers are pixel centres, as in OpenCV and CameraInfo."""
 
     width: int
     height: int

@@ -1,4 +1,4 @@
-"""Frames small and seldom enough for a thin link, in the formats of image_transport."""
+"""Compressing frames for a slow link, in the formats of image_transport."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -13,16 +13,14 @@ from sgg_ros.sensing.image_decoding import DEPTH_HEADER
 
 COLOR_FORMAT = "rgb8; jpeg compressed bgr8"
 DEPTH_FORMAT = "16UC1; compressedDepth png"
-# The rest is for CameraInfo, packet headers and repairs.
-_IMAGES_SHARE = 0.85
-# Rather than frames worse than this allows, fewer are sent.
-_MIN_FRAME_BYTES = 40_000
-_JPEG_QUALITIES = (90, 75, 50)
+_IMAGES_SHARE = 0.85  # of the link; the rest is for CameraInfo, packet headers and repairs; estimate
+_MIN_FRAME_BYTES = 40_000  # on a slower link, fewer frames are sent and not worse ones; chosen
+_JPEG_QUALITIES = (90, 75, 50)  # tried in turn before the image is made smaller
 
 
 @dataclass(frozen=True)
 class CompressedFrame:
-    """Either image may be smaller than the frame's camera, with the same view."""
+    """The encoded images of a frame. Either may have fewer pixels than the camera, with the same view."""
 
     color: bytes
     depth: bytes | None
@@ -36,7 +34,7 @@ class Budget:
 
     def __init__(self, max_mbit_s: float, rate_hz: float, cameras: int = 1) -> None:
         self._bytes_s, self._period_s = _IMAGES_SHARE * max_mbit_s * 1e6 / 8, 1 / rate_hz
-        # A slow rate does not earn a burst.
+        # A slow frame rate does not allow larger frames, which would block the link.
         self.frame_bytes = max(_MIN_FRAME_BYTES, int(self._bytes_s * min(self._period_s, 0.2) / cameras))
 
     def round_s(self, sent_bytes: int) -> float:
@@ -45,7 +43,7 @@ class Budget:
 
 
 def compress(frame: Frame, max_bytes: int) -> CompressedFrame:
-    """Depth gets up to two thirds of the bytes. Its values stay exact to the millimetre, on fewer pixels."""
+    """Fit a frame into `max_bytes`. Depth gets up to two thirds, and may lose pixels but not precision."""
     depth = None if frame.depth_m is None else _depth(frame.depth_m, 2 * max_bytes // 3)
     return CompressedFrame(_color(frame.color, max_bytes - len(depth or b"")), depth)
 

@@ -9,7 +9,10 @@ from sgg_ros.sensing.camera import Camera
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    """`color` is (H, W, 3) RGB. `depth_m` is (H, W) float32 along z, aligned to it, NaN where unmeasured."""
+    """A colour image, and perhaps a depth image, with their stamp and camera.
+
+    `color` is (H, W, 3) RGB. `depth_m` is (H, W) float32 along z, aligned to colour, NaN where unmeasured.
+    """
 
     stamp_s: float
     frame_id: str

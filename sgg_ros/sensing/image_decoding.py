@@ -38,19 +38,19 @@ _COLOR_ENCODINGS = {
 _DEEP_ENCODINGS = {
     name.replace("8", "16"): name for name in _COLOR_ENCODINGS if name.startswith(("rgb", "bgr", "bayer"))
 }
-DEPTH_ENCODINGS = {"16UC1": "u2", "mono16": "u2", "32FC1": "f4"}
+DEPTH_ENCODINGS = {"16UC1": "u2", "mono16": "u2", "32FC1": "f4"}  # NumPy's type for each
 # What compressedDepth puts before its image: an enum, then a and b of depth = a / (pixel - b).
 DEPTH_HEADER = struct.Struct("<iff")
-_PNG = b"\x89PNG"
+_PNG = b"\x89PNG"  # how every PNG file starts
 
 
 def encoding_of(image: Any) -> str:
-    """Of a compressed image, the encoding it had before, or else just its format."""
+    """The image's encoding. For a compressed image, the encoding it had before, or else its format."""
     return str(image.format.partition(";")[0] if _is_compressed(image) else image.encoding)
 
 
 def color_from_msg(image: Any) -> Pixels:
-    """(H, W, 3) RGB."""
+    """The image as (H, W, 3) RGB."""
     is_deep = encoding_of(image) in _DEEP_ENCODINGS
     encoding = _DEEP_ENCODINGS.get(encoding_of(image), encoding_of(image))
     if not _is_compressed(image):
@@ -73,7 +73,7 @@ def color_from_msg(image: Any) -> Pixels:
 
 
 def depth_from_msg(image: Any) -> Floats:
-    """(H, W) metres, NaN where unmeasured."""
+    """The image as (H, W) metres, NaN where unmeasured."""
     if _is_compressed(image):
         values = _decompressed_depth(image)
     elif image.encoding in DEPTH_ENCODINGS:

@@ -1,4 +1,4 @@
-"""Image files."""
+"""Reading and writing image files."""
 
 import struct
 import warnings
@@ -33,14 +33,14 @@ def turned_upright(image: Image.Image) -> Image.Image:
 
 
 def on_grey(image: Image.Image) -> Image.Image:
-    """As RGB. A transparent pixel may still hold the colour of the background that was cut away."""
+    """The image as RGB on a grey background, since a transparent pixel may still hold a colour."""
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "grey"), image.convert("RGBA"))
     return image if image.mode == "RGB" else image.convert("RGB")
 
 
 def eight_bit(image: Image.Image) -> Image.Image:
-    """Pillow would clip 16-bit grey, not scale it."""
+    """Scale 16-bit grey to 8 bits, which Pillow would clip."""
     if image.mode == "F":
         raise ValueError("its pixels are floating-point numbers of unknown range; save it with 8 or 16 bits")
     return Image.fromarray((np.asarray(image) >> 8).astype(np.uint8)) if image.mode.startswith("I") else image
@@ -67,7 +67,7 @@ def read_depth(path: Path) -> Floats:
 
 
 def depth_from_millimetres(depth_mm: Ints) -> Floats:
-    """Cameras write 0 or 65535 where they measured nothing."""
+    """Convert to metres, with NaN for 0 and 65535, which cameras write where they measured nothing."""
     depth_m = depth_mm.astype(np.float32) / 1000
     depth_m[(depth_mm == 0) | (depth_mm == 65535)] = np.nan
     return depth_m
@@ -87,7 +87,7 @@ def opened(path: Path) -> Iterator[Image.Image]:
 
 @contextmanager
 def decoding(source: BinaryIO) -> Iterator[Image.Image]:
-    """Raises OSError or ValueError for a damaged or oversized image."""
+    """Open an image. Raises OSError or ValueError for a damaged or oversized one."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", UserWarning)  # about tags that nobody reads
         warnings.simplefilter("error", Image.DecompressionBombWarning)

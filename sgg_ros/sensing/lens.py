@@ -13,11 +13,12 @@ from sgg_ros.arrays import Floats, Pixels
 from sgg_ros.errors import InputError
 from sgg_ros.sensing.camera import Camera
 
-_COEFFICIENTS = {"plumb_bob": (4, 5, 8), "rational_polynomial": (5, 8, 12, 14), "equidistant": (4,)}
+# The lengths that each distortion model of ROS may have.
+_COEFFICIENT_COUNTS = {"plumb_bob": (4, 5, 8), "rational_polynomial": (5, 8, 12, 14), "equidistant": (4,)}
 
 
 def is_rectified(topic: str) -> bool:
-    """Only an image's name tells which half of its CameraInfo describes it."""
+    """Whether the images are rectified. Only the topic's name tells that."""
     return bool(re.search(r"(^|[/_])rect(ified)?($|[/_])", topic))
 
 
@@ -28,7 +29,7 @@ def info_topic_beside(topic: str) -> str:
 
 @dataclass(frozen=True)
 class Lens:
-    """`distortion` is OpenCV's coefficients, or none."""
+    """A camera with its `distortion`, which is OpenCV's coefficients or empty."""
 
     camera: Camera
     distortion: tuple[float, ...] = ()
@@ -52,10 +53,10 @@ class Lens:
 
     @classmethod
     def of(cls, camera: Camera, model: str, distortion: Sequence[float]) -> "Lens":
-        """`model` is ROS's name for it."""
+        """Make a lens, given ROS's name for its distortion `model`."""
         if not any(distortion):
             return cls(camera)
-        if len(distortion) not in _COEFFICIENTS.get(model, ()) or not np.isfinite(distortion).all():
+        if len(distortion) not in _COEFFICIENT_COUNTS.get(model, ()) or not np.isfinite(distortion).all():
             raise InputError(f"cannot undo distortion {model!r} of {len(distortion)} numbers")
         return cls(camera, tuple(map(float, distortion)), model == "equidistant")
 

@@ -1,4 +1,4 @@
-"""A driver's messages, as they arrive, to its newest frame."""
+"""Turning a camera driver's messages, as they arrive, into its newest frame."""
 
 from collections import deque
 from collections.abc import Callable
@@ -17,7 +17,7 @@ from sgg_ros.sensing.transforms import NoTransform, TransformBuffer
 
 @dataclass(frozen=True)
 class CameraTopics:
-    """The depth topics are empty for a camera without depth."""
+    """The topics of one camera. The depth topics are empty for a camera without depth."""
 
     color: str
     color_info: str
@@ -26,7 +26,7 @@ class CameraTopics:
 
 
 class LiveCamera:
-    """One thread adds messages, which is cheap, and hears `on_frame`. Another may `take` and decode them."""
+    """Pairs a camera's messages. One thread adds them, and another may `take` and decode the newest."""
 
     def __init__(
         self,
@@ -116,7 +116,7 @@ class LiveCamera:
 
 
 def _have_one_size(*messages: Any) -> bool:
-    """A compressed image does not say, nor does a calibration that has not come."""
+    """Whether all have the same known size. A compressed image or a missing calibration has none."""
     sizes = {(each.width, each.height) if hasattr(each, "width") else None for each in messages}
     return len(sizes) == 1 and None not in sizes
 

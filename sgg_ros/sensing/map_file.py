@@ -25,13 +25,13 @@ from sgg_ros.sensing.occupancy import (
 from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.settings import read_yaml, written_path
 
-SAVED_UNKNOWN = 205
+SAVED_UNKNOWN = 205  # the grey that Nav2's map saver writes for unknown cells
 
 _Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class _MapFile(BaseModel):
-    """Other keys are ignored, as Nav2 ignores them: mapping tools add their own."""
+    """The keys of a map's YAML file. Others are ignored, as in Nav2, since mapping tools add their own."""
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
@@ -57,7 +57,7 @@ class _MapFile(BaseModel):
 
 
 def read_map(path: Path) -> OccupancyMap:
-    """Cells that Nav2 would grade between the thresholds, in the scale and raw modes, are OCCUPIED."""
+    """Read a map. Cells that Nav2 would grade between the thresholds (modes scale and raw) are OCCUPIED."""
     file = read_yaml(_MapFile, path)
     with naming(f"{path}: image"):
         grey, opaque = _read_grey(path.parent / written_path(file.image))
@@ -73,7 +73,7 @@ def map_image(path: Path) -> Path:
 
 
 def write_map(occupancy: OccupancyMap, path: Path) -> None:
-    """With its image beside it, in the greys of Nav2's saver and with thresholds that keep unknown so."""
+    """Write a map and its image, in the greys of Nav2's saver, so that unknown cells stay unknown."""
     grey = np.select([occupancy.free, occupancy.cells == OCCUPIED], [254, 0], SAVED_UNKNOWN).astype(np.uint8)
     image, origin = path.with_suffix(".pgm"), occupancy.origin
     file = _MapFile(
@@ -86,9 +86,8 @@ def write_map(occupancy: OccupancyMap, path: Path) -> None:
     )
     with replacing_together(path.parent) as drafts:
         Image.fromarray(grey[::-1]).save(drafts / image.name)
-        (drafts / path.name).write_text(
-            yaml.safe_dump(file.model_dump() | {"negate": 0}, default_flow_style=None)
-        )
+        text = yaml.safe_dump(file.model_dump() | {"negate": 0}, default_flow_style=None)
+        (drafts / path.name).write_text(text)
 
 
 def _read_grey(path: Path) -> tuple[Floats, Mask]:

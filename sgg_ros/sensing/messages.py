@@ -19,8 +19,8 @@ from sgg_ros.sensing.occupancy import (
 from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.sensing.transforms import rigid
 
-# The thresholds of Nav2's map saver, in percent. What SLAM has barely seen lies between them.
-_FREE_UP_TO, _OCCUPIED_FROM = 25, 65
+_FREE_UP_TO = 25  # percent; the threshold of Nav2's map saver
+_OCCUPIED_FROM = 65  # likewise; what SLAM has barely seen lies between the two
 
 
 def nanoseconds(stamp: Any) -> int:
@@ -41,13 +41,10 @@ def map_from_msg(grid: Any) -> OccupancyMap:
     check_cell_count(info.width, info.height)
     is_whole = 0 < len(grid.data) == info.width * info.height
     if not (is_whole and MIN_RESOLUTION_M <= info.resolution <= MAX_RESOLUTION_M):
-        raise InputError(
-            f"not a map: {len(grid.data)} cells of {info.resolution} m, {info.width}x{info.height}"
-        )
+        size = f"{info.width}x{info.height}"
+        raise InputError(f"not a map: {len(grid.data)} cells of {info.resolution} m, {size}")
     percent = np.asarray(grid.data).reshape(info.height, info.width)
-    is_free = (percent >= 0) & (percent <= _FREE_UP_TO)
-    cells = np.select(
-        [is_free, percent >= _OCCUPIED_FROM], [np.int8(FREE), np.int8(OCCUPIED)], np.int8(UNKNOWN)
-    )
+    is_free, is_occupied = (percent >= 0) & (percent <= _FREE_UP_TO), percent >= _OCCUPIED_FROM
+    cells = np.select([is_free, is_occupied], [np.int8(FREE), np.int8(OCCUPIED)], np.int8(UNKNOWN))
     # The field is float32; its shortest decimal form gives back 0.05 and not 0.0500000007.
     return OccupancyMap(cells, float(str(np.float32(info.resolution))), pose_from_msg(info.origin)).checked()

@@ -11,11 +11,14 @@ from sgg_ros.arrays import Floats, Ints, Mask
 from sgg_ros.errors import InputError
 from sgg_ros.sensing.poses import Pose2D
 
-FREE, OCCUPIED, UNKNOWN = 0, 100, -1
-MAX_CELLS = 25_000_000  # 250 m square at 0.05 m
-MIN_RESOLUTION_M, MAX_RESOLUTION_M = 0.001, 10
-# What is planned on a map grows with its area, however coarse its cells.
-MAX_FREE_AREA_M2, MAX_FREE_SPAN_M = 250_000, 2_500
+FREE = 0  # the values of a cell in nav_msgs/OccupancyGrid
+OCCUPIED = 100
+UNKNOWN = -1
+MAX_CELLS = 25_000_000  # a limit on input: 250 m square at 0.05 m
+MIN_RESOLUTION_M = 0.001  # a limit on input
+MAX_RESOLUTION_M = 10  # a limit on input
+MAX_FREE_AREA_M2 = 250_000  # a limit on input: the work of planning grows with the area, at any resolution
+MAX_FREE_SPAN_M = 2_500  # a limit on input
 
 
 def check_cell_count(width: int, height: int) -> None:
@@ -25,7 +28,7 @@ def check_cell_count(width: int, height: int) -> None:
 
 @dataclass(frozen=True, eq=False)
 class OccupancyMap:
-    """`cells` is (rows, columns) of FREE, OCCUPIED or UNKNOWN; columns run along the origin's x axis.
+    """A grid of FREE, OCCUPIED or UNKNOWN `cells`, whose columns run along the origin's x axis.
 
     `origin` is the outer corner of cell (0, 0). `is_growing` says that SLAM is still at work on it.
     """
@@ -40,11 +43,10 @@ class OccupancyMap:
         return np.asarray(self.cells == FREE)
 
     def checked(self) -> "OccupancyMap":
-        """Itself, if its free space is within the limit."""
+        """Return the map, or refuse it if its free space is over the limit."""
         depth_m, width_m = (cells * self.resolution_m for cells in self.cropped(0).cells.shape)
-        if (
-            width_m * depth_m > MAX_FREE_AREA_M2 or max(width_m, depth_m) > MAX_FREE_SPAN_M
-        ) and self.free.any():
+        is_too_large = width_m * depth_m > MAX_FREE_AREA_M2 or max(width_m, depth_m) > MAX_FREE_SPAN_M
+        if is_too_large and self.free.any():
             raise InputError(
                 f"its free cells span {width_m:.0f} x {depth_m:.0f} m,"
                 f" over the limit of {MAX_FREE_AREA_M2:,} square metres, and {MAX_FREE_SPAN_M:,} m a side"
@@ -71,12 +73,10 @@ class OccupancyMap:
         return centres_m
 
     def cropped(self, margin_m: float, kept: Mask | None = None) -> "OccupancyMap":
-        """To the free space, or `kept`, and a margin. A SLAM map is often a building in a vast unknown."""
+        """The map cut down to its free space, or to the cells `kept`, and a margin."""
         kept = self.free if kept is None else kept
-        spans, margin = (
-            [np.flatnonzero(kept.any(axis=axis)) for axis in (1, 0)],
-            round(margin_m / self.resolution_m),
-        )
+        spans = [np.flatnonzero(kept.any(axis=axis)) for axis in (1, 0)]
+        margin = round(margin_m / self.resolution_m)
         if not len(spans[0]):
             return self
         rows, columns = (slice(max(span[0] - margin, 0), span[-1] + 1 + margin) for span in spans)
@@ -108,7 +108,7 @@ class OccupancyMap:
         return is_placed_alike and np.array_equal(self.cells, other.cells)
 
     def following(self, earlier: "OccupancyMap | None") -> "OccupancyMap":
-        """A map that has changed once is taken to be SLAM's."""
+        """The map, marked as growing if it differs from an earlier one: only SLAM changes a map."""
         has_changed = earlier and (earlier.is_growing or not self.is_same(earlier))
         return replace(self, is_growing=True) if has_changed and not self.is_growing else self
 

@@ -13,14 +13,14 @@ _SPEED_OVER_S = 0.5  # long enough to smooth the steps of localisation
 
 
 class Odometer:
-    """One thread may add positions while another reads."""
+    """Adds up the distance between positions. One thread may add positions while another reads."""
 
     def __init__(self) -> None:
         self._samples: deque[tuple[float, float]] = deque(maxlen=_SAMPLES)
         self._xy_m: Floats = np.zeros(2)
 
     def add(self, time_s: float, xy_m: Floats) -> None:
-        """A time before the last starts the count again."""
+        """Add a position. A time before the last one starts the count again."""
         if not self._samples or time_s < self._samples[-1][0]:
             self._samples, self._xy_m = deque([(time_s, 0.0)], _SAMPLES), xy_m
         elif time_s >= self._samples[-1][0] + _PERIOD_S:
@@ -28,7 +28,7 @@ class Odometer:
             self._xy_m = xy_m
 
     def driven_m(self, since_s: float, ahead_s: float = 0.0) -> float:
-        """From that time to the last position, and for `ahead_s` more at the present speed."""
+        """The distance from that time to the last position, and for `ahead_s` more at the present speed."""
         if not (samples := self._samples.copy()):
             return 0.0
         times_s, totals_m = np.transpose(samples)

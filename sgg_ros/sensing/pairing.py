@@ -1,11 +1,11 @@
-"""Colour and depth images arrive apart; this finds the two of one moment."""
+"""Pairing the colour and depth images of one moment, which arrive apart."""
 
 from collections import deque
 from typing import Generic, TypeVar
 
 Image = TypeVar("Image")
 
-_WAITING_IMAGES = 8
+_WAITING_IMAGES = 8  # the most images of one kind that wait for a partner; chosen
 
 
 class _Stream(Generic[Image]):
@@ -17,7 +17,7 @@ class _Stream(Generic[Image]):
 
 
 class Pairing(Generic[Image]):
-    """Each `add` returns the (colour, depth) pair that it completes, if any.
+    """Pairs images by their stamps. Each `add` returns the (colour, depth) pair that it completes, if any.
 
     An image is used once, and one that repeats the last stamp is ignored. Keep the tolerance under half the
     camera's period, so that only one partner fits.

@@ -11,9 +11,10 @@ from sgg_ros.arrays import Mask, Pixels
 from sgg_ros.errors import InputError
 from sgg_ros.sensing.images import decoding, eight_bit, on_grey, opened, turned_upright
 
-MAX_PHOTOS = 8
-_MOST_MB = 20
-_LONGEST_PX, _SHORTEST_PX = 640, 16
+MAX_PHOTOS = 8  # of one thing; a limit on input
+_MAX_MB = 20  # of one photo in a message; a limit on input
+_LONGEST_PX = 640  # a photo is shrunk to this side; chosen
+_SHORTEST_PX = 16  # a photo with a shorter side is refused; chosen
 _CUT_OUT = 0.9  # an image that is more opaque than this only has rounded corners or a shadow
 
 
@@ -27,12 +28,12 @@ def read_photos(paths: Sequence[Path]) -> tuple[bytes, ...]:
 
 
 def received_photos(files: Sequence[bytes]) -> tuple[bytes, ...]:
-    """From the contents of image files."""
+    """Make photos from the contents of image files."""
     check_count(len(files))
     photos = []
     for number, contents in enumerate(files, 1):
-        if len(contents) > _MOST_MB * 10**6:
-            raise InputError(f"photo {number}: larger than the limit of {_MOST_MB} MB")
+        if len(contents) > _MAX_MB * 10**6:
+            raise InputError(f"photo {number}: larger than the limit of {_MAX_MB} MB")
         try:
             with decoding(BytesIO(contents)) as image:
                 photos.append(as_photo(image))
@@ -47,7 +48,7 @@ def check_count(photos: int) -> None:
 
 
 def as_photo(image: Image.Image) -> bytes:
-    """A PNG if the thing has been cut out, else a JPEG."""
+    """Shrink and encode the image: as a PNG if the thing has been cut out, else as a JPEG."""
     image.draft(None, (_LONGEST_PX, _LONGEST_PX))
     small = eight_bit(turned_upright(image)).convert("RGBA")
     small.thumbnail((_LONGEST_PX, _LONGEST_PX))
@@ -65,7 +66,7 @@ def as_photo(image: Image.Image) -> bytes:
 
 
 def pixels_of(photo: bytes) -> tuple[Pixels, Mask | None]:
-    """Of any image file's contents: its colours and, if it has been cut out, which are the thing."""
+    """The colours of an image file's contents and, if the thing has been cut out, its mask."""
     with Image.open(BytesIO(received_photos([photo])[0])) as image:
         return np.array(on_grey(image)), _opaque(image) if image.mode == "RGBA" else None
 

@@ -13,7 +13,7 @@ from sgg_ros.sensing.registration import register
 def frame_from_msgs(
     frame_id: str, color: Any, color_lens: Lens, depth: Any, depth_lens: Lens, color_from_depth: Floats | None
 ) -> Frame:
-    """`depth` may be None. `color_from_depth` is None where both images are in one frame."""
+    """Make a frame. `depth` may be None, and `color_from_depth` is None if both share a tf frame."""
     camera, pixels = color_lens.straighten_color(color_from_msg(color))
     depth_m = None
     if depth is not None:

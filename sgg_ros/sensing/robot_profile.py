@@ -11,6 +11,8 @@ from sgg_ros.settings import Settings
 
 
 class RobotProfile(Settings):
+    """The size, speeds and camera of a round robot: the settings under `robot`."""
+
     radius_m: float = Field(0.2, ge=0.05, le=1.5, description="Radius of the robot's footprint.")
     speed_m_s: float = Field(0.5, ge=0.01, le=5, description="Driving speed.")
     turn_rad_s: float = Field(1.0, ge=0.01, le=10, description="Turning speed.")
@@ -26,8 +28,7 @@ class RobotProfile(Settings):
 
     @property
     def base_from_camera(self) -> Floats:
-        """(4, 4). The base is on the floor with x forward and z up."""
+        """The camera's (4, 4) pose on the base, which is on the floor with x forward and z up."""
         cos, sin = math.cos(math.radians(self.camera_tilt_deg)), math.sin(math.radians(self.camera_tilt_deg))
-        return np.array(
-            [[0, -sin, cos, 0], [-1, 0, 0, 0], [0, -cos, -sin, self.camera_height_m], [0, 0, 0, 1]]
-        )
+        height_m = self.camera_height_m
+        return np.array([[0, -sin, cos, 0], [-1, 0, 0, 0], [0, -cos, -sin, height_m], [0, 0, 0, 1]])

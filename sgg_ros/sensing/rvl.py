@@ -9,11 +9,11 @@ from sgg_ros.arrays import Ints
 from sgg_ros.errors import InputError
 from sgg_ros.sensing.camera import TOO_LARGE, is_too_large
 
-_SIZE = struct.Struct("<II")
+_SIZE = struct.Struct("<II")  # the width and height before the data
 
 
 def decode_rvl(data: bytes) -> NDArray[np.uint16]:
-    """(H, W). After the size come runs: a count of zeros, a count of others, and each other's change."""
+    """Decode (H, W) depth. The data are runs: a count of zeros, a count of values, and their changes."""
     try:
         width, height = _SIZE.unpack_from(data)
         if is_too_large(width, height):

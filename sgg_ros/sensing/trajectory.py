@@ -11,7 +11,7 @@ from sgg_ros.sensing.transforms import NoTransform, TransformBuffer
 
 
 class Trajectory:
-    """Unlike a pose, a correction changes smoothly even where the robot turns, so it can be interpolated."""
+    """Turns SLAM's poses into corrections, which change smoothly in turns and so can be interpolated."""
 
     def __init__(self, transforms: TransformBuffer, map_frame: str, base_frame: str) -> None:
         self._transforms, self._map_frame, self._base_frame = transforms, map_frame, base_frame
@@ -29,9 +29,7 @@ class Trajectory:
                 self._base_from_odom[stamp_ns] = self._transforms.lookup(self._base_frame, odom, stamp_ns)
         stamps_ns = sorted(self._base_from_odom)
         if len(stamps_ns) < 2:
-            raise InputError(
-                f"fewer than two of its poses are stamped at times when tf had {self._base_frame!r}"
-            )
-        return np.array(stamps_ns) / 1e9, np.array(
-            [map_from_base[at] @ self._base_from_odom[at] for at in stamps_ns]
-        )
+            base = self._base_frame
+            raise InputError(f"fewer than two of its poses are stamped at times when tf had {base!r}")
+        map_from_odom = [map_from_base[at] @ self._base_from_odom[at] for at in stamps_ns]
+        return np.array(stamps_ns) / 1e9, np.array(map_from_odom)

@@ -12,9 +12,10 @@ from sgg_ros.arrays import Floats
 from sgg_ros.errors import InputError
 
 LOST: Floats = np.full((4, 4), np.nan)  # a sample that says that the pose is not known
-_MOST_LATE_IN_A_ROW = 4
-_FAR_NEARER = 3  # times
-_USUAL_GAPS, _UNMOVED = 5, 0.05  # the latter in metres or radians
+_MOST_LATE_IN_A_ROW = 4  # more late samples than this mean that the clock was set back; chosen
+_FAR_NEARER = 3  # a sample this many times nearer to the newest than to the late ones is not late; chosen
+_USUAL_GAPS = 5  # a silence of this many of a link's usual periods is an outage; chosen
+_UNMOVED = 0.05  # metres or radians; a smaller change across an outage is no motion; chosen
 
 
 class NoTransform(Exception):
@@ -22,7 +23,7 @@ class NoTransform(Exception):
 
 
 def frame_named(name: str) -> str:
-    """Drivers that came from ROS 1 may put a slash before it."""
+    """The frame's name without the slash that drivers from ROS 1 may put before it."""
     return name.lstrip("/")
 
 
@@ -38,7 +39,7 @@ def rigid(translation_m: Sequence[float], quaternion_xyzw: Sequence[float]) -> F
 
 @dataclass
 class _Samples:
-    """Oldest first. A static link has one pose and no stamp."""
+    """The stamped poses of a link, oldest first. A static link has one pose and no stamp."""
 
     stamps_ns: list[int] = field(default_factory=list)
     poses: list[Floats] = field(default_factory=list)
@@ -77,7 +78,7 @@ class _Link:
         return self.current
 
     def samples_for(self, stamp_ns: int | None) -> _Samples:
-        """Those that answer for that time."""
+        """The samples that answer for that time."""
         if not self._apart or stamp_ns is None:
             return self.current
         is_apart = stamp_ns <= self._apart.stamps_ns[-1] or self._is_late(self.current, stamp_ns)
@@ -87,14 +88,14 @@ class _Link:
         return samples.stamps_ns[-1] - stamp_ns > self.max_lateness_ns
 
     def _goes_on_from_apart(self, stamp_ns: int) -> bool:
-        """One far nearer to the newest does not: it is a repeat, as localisers send, or just out of order."""
+        """Whether the sample continues the late ones. One far nearer to the newest is only out of order."""
         if not self._apart:
             return False
         return stamp_ns - self._apart.stamps_ns[-1] < _FAR_NEARER * (self.current.stamps_ns[-1] - stamp_ns)
 
 
 class TransformBuffer:
-    """Like tf2, it interpolates between samples, never extrapolates, and takes "/map" for "map".
+    """A tf tree. Like tf2, it interpolates, never extrapolates, and takes "/map" for "map".
 
     For `max_lateness_s`, see `_Link`. Nothing is made up for a frame that moved while its link was silent for
     over `max_gap_s`, unless that is the link's usual rate.

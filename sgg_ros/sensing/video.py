@@ -13,7 +13,7 @@ from sgg_ros.sensing.lens import Lens
 
 
 class Video:
-    """Read `rate_hz` times a second, a file plays at its own speed, or slower if it has too few frames."""
+    """A video file or a camera device. Read `rate_hz` times a second, a file plays at its own speed."""
 
     def __init__(self, path: Path, lens: Lens | None, rate_hz: float, frame_id: str) -> None:
         self._path, self._lens, self._frame_id = path, lens, frame_id
@@ -26,13 +26,13 @@ class Video:
             self._open_file()
         self._step = max(1.0, self._capture.get(cv2.CAP_PROP_FPS) / rate_hz)
         self._reads = self._grabs = 0
-        # Now, so that a calibration of another camera is refused at the start.
+        # The first frame is read here, so that a calibration of another camera is refused at the start.
         self._first = self._next()
         if self._first is None:
             raise InputError(f"{path}: it has no frames")
 
     def read(self) -> Frame | None:
-        """None at the end of a file. An unplugged camera raises InputError until it is back."""
+        """The next frame, or None at the end of a file. An unplugged camera raises InputError."""
         first, self._first = self._first, None
         return first if first and not self._is_live else self._next()
 
@@ -57,9 +57,8 @@ class Video:
         # A camera's buffer holds a frame from just after the last read, which is stale by now.
         skipped = 1 if self._is_live else round(self._reads * self._step) - self._grabs
         self._reads, self._grabs = self._reads + 1, self._grabs + skipped + 1
-        is_read, bgr = (
-            self._capture.read() if all(self._capture.grab() for _ in range(skipped)) else (False, None)
-        )
+        has_skipped = all(self._capture.grab() for _ in range(skipped))
+        is_read, bgr = self._capture.read() if has_skipped else (False, None)
         if not is_read or bgr is None:
             self._capture.release()
             if self._is_live:

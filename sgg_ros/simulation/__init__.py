@@ -1,1 +1,1 @@
-"""The built-in simulator: a world file, its meshes, a renderer, a robot and an oracle detector."""
+"""The built-in simulator: a `world` becomes `geometry`, in which the `simulator` drives a robot."""

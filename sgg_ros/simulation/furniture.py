@@ -19,16 +19,16 @@ import numpy as np
 from sgg_ros.cache import read_cached, write_cached
 from sgg_ros.errors import InputError, nearest
 from sgg_ros.files import cache_folder, reading
-from sgg_ros.simulation.mesh import Mesh, Part, paint
+from sgg_ros.simulation.geometry.mesh import Mesh, Part, paint
 
-INSTALLED = "/usr/share/sweethome3d/furniture"
+INSTALLED = "/usr/share/sweethome3d/furniture"  # where Debian's package puts the libraries
 _CONVERSION = 1  # Raise it when converted models change, to leave old caches behind.
 _TEXTURE_PIXELS = 256  # The renderer has no mipmaps, so finer textures would only sparkle.
 _Z_UP_FROM_Y_UP = np.array([[1, 0, 0], [0, 0, -1], [0, 1, 0]])
 
 
 @dataclass(frozen=True)
-class Entry:
+class CatalogueEntry:
     """A model in a catalogue. `size_m` is width, depth and height, after the 3x3 `rotation`."""
 
     library: Path
@@ -37,7 +37,7 @@ class Entry:
     rotation: tuple[float, ...]
 
 
-def catalogue() -> Mapping[str, Entry]:
+def catalogue() -> Mapping[str, CatalogueEntry]:
     """Every installed model, by catalogue id."""
     return _catalogue(Path(os.environ.get("SGG_ROS_FURNITURE") or INSTALLED))
 
@@ -62,7 +62,7 @@ def _nearest_ids(model: str) -> list[str]:
 
 
 @cache
-def _catalogue(folder: Path) -> dict[str, Entry]:
+def _catalogue(folder: Path) -> dict[str, CatalogueEntry]:
     entries = dict(entry for library in sorted(folder.glob("*.sh3f")) for entry in _entries(library))
     if not entries:
         raise InputError(
@@ -72,7 +72,7 @@ def _catalogue(folder: Path) -> dict[str, Entry]:
     return entries
 
 
-def _entries(library: Path) -> Iterator[tuple[str, Entry]]:
+def _entries(library: Path) -> Iterator[tuple[str, CatalogueEntry]]:
     with _opened(library) as archive:
         text = archive.read("PluginFurnitureCatalog.properties").decode("latin-1")
         items: dict[str, dict[str, str]] = defaultdict(dict)
@@ -81,7 +81,7 @@ def _entries(library: Path) -> Iterator[tuple[str, Entry]]:
         for item in items.values():
             size_m = tuple(float(item[side]) / 100 for side in ("width", "depth", "height"))
             rotation = tuple(map(float, item.get("modelRotation", "1 0 0 0 1 0 0 0 1").split()))
-            yield item["id"], Entry(library, item["model"].lstrip("/"), size_m, rotation)
+            yield item["id"], CatalogueEntry(library, item["model"].lstrip("/"), size_m, rotation)
 
 
 @contextmanager
@@ -95,16 +95,14 @@ def _opened(library: Path) -> Iterator[ZipFile]:
 
 
 @lru_cache(maxsize=256)
-def _materials(entry: Entry) -> dict[str, Part]:
+def _materials(entry: CatalogueEntry) -> dict[str, Part]:
     version = repr((_CONVERSION, entry, entry.library.stat().st_mtime_ns))
     path = cache_folder("furniture") / f"{hashlib.sha256(version.encode()).hexdigest()[:24]}.npz"
     keys = [field.name for field in fields(Part)]
     if (contents := read_cached(path)) is None:
-        converted = _convert(entry)
-        arrays = {
-            f"{key}{n}": getattr(part, key) for n, part in enumerate(converted.values()) for key in keys
-        }
-        np.savez(file := io.BytesIO(), names=list(converted), **arrays)
+        parts = _convert(entry)
+        arrays = {f"{key}{n}": getattr(part, key) for n, part in enumerate(parts.values()) for key in keys}
+        np.savez(file := io.BytesIO(), names=list(parts), **arrays)
         write_cached(contents := file.getvalue(), path)
     with np.load(io.BytesIO(contents)) as stored:
         return {
@@ -113,7 +111,7 @@ def _materials(entry: Entry) -> dict[str, Part]:
         }
 
 
-def _convert(entry: Entry) -> dict[str, Part]:
+def _convert(entry: CatalogueEntry) -> dict[str, Part]:
     # Imported here because only a cold cache needs it, and it takes half a second.
     from trimesh.exchange.obj import load_obj
     from trimesh.resolvers import ZipResolver

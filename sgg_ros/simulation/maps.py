@@ -9,13 +9,12 @@ from scipy import ndimage
 from sgg_ros.arrays import Floats, Mask, compiled
 from sgg_ros.sensing.occupancy import FREE, OCCUPIED, UNKNOWN, OccupancyMap
 from sgg_ros.sensing.poses import Pose2D
-from sgg_ros.simulation import polygons
-from sgg_ros.simulation.mesh import Mesh
-from sgg_ros.simulation.scene import Scene
+from sgg_ros.simulation.geometry.mesh import Mesh
+from sgg_ros.simulation.geometry.scene import Scene
 from sgg_ros.simulation.world import World
 
-RESOLUTION_M = 0.05
-LIDAR_HEIGHT_M = 0.2
+RESOLUTION_M = 0.05  # the side of a map's cell, as is usual in Nav2
+LIDAR_HEIGHT_M = 0.2  # above the floor; chosen
 STEP_M = 0.03  # The robot rolls over anything lower, such as a rug.
 
 
@@ -27,14 +26,13 @@ def bare_floor(world: World) -> OccupancyMap:
     floor = OccupancyMap(np.full(shape, UNKNOWN, np.int8), RESOLUTION_M, Pose2D(*low_m.tolist()))
     for index, room in enumerate(world.rooms):
         window = _window(floor, room.outline_m)
-        inside = polygons.contains(room.outline_m, floor.centre_of(np.moveaxis(np.mgrid[window], 0, -1)))
+        inside = room.contains(floor.centre_of(np.moveaxis(np.mgrid[window], 0, -1)))
         if ndimage.binary_erosion(inside & (floor.cells[window] == FREE)).any():
             raise world.mistake(f"rooms.{index}", f"{room.name!r} overlaps an earlier room")
         floor.cells[window][inside] = FREE
     # A wall that ends on the edge of a cell leaves the next one free.
-    spans = (np.reshape(world.walls_m, (-1, 4)) - np.tile(low_m, 2)) / RESOLUTION_M + np.repeat(
-        [1e-3, -1e-3], 2
-    )
+    inwards = np.repeat([1e-3, -1e-3], 2)
+    spans = (np.reshape(world.walls_m, (-1, 4)) - np.tile(low_m, 2)) / RESOLUTION_M + inwards
     for column, row, last_column, last_row in np.floor(spans).astype(int).tolist():
         floor.cells[max(row, 0) : max(last_row + 1, 0), max(column, 0) : max(last_column + 1, 0)] = OCCUPIED
     return floor

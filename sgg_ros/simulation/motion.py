@@ -12,11 +12,11 @@ from sgg_ros.sensing.floor_plan import FloorPlan
 from sgg_ros.sensing.poses import Pose2D, turn_rad
 from sgg_ros.sensing.spacing import FRAME_EVERY_M, FRAME_EVERY_RAD
 
-_TINY = 1e-9
+_TINY = 1e-9  # metres or radians that are only a rounding error
 
 
 @dataclass(frozen=True)
-class Step:
+class FrameStop:
     """A pose at which a frame is due, and how far the robot drove and turned since the last one."""
 
     pose: Pose2D
@@ -25,7 +25,7 @@ class Step:
 
 
 def path_to(goal: Pose2D, start: Pose2D, floor_plan: FloorPlan) -> Floats | None:
-    """(K, 2) corners, or None if there is no way."""
+    """The (K, 2) corners of the way to the goal, or None if there is no way."""
     if not math.isfinite(goal.x_m + goal.y_m + goal.yaw_rad):
         return None
     # A round robot can always turn where it stands, even if it stopped on the edge of a cell.
@@ -33,8 +33,8 @@ def path_to(goal: Pose2D, start: Pose2D, floor_plan: FloorPlan) -> Floats | None
     return np.empty((0, 2)) if on_the_spot else floor_plan.path(start.xy_m, goal.xy_m)
 
 
-def steps(start: Pose2D, corners_m: Floats, goal: Pose2D) -> Iterator[Step]:
-    """Along (K, 2) corners from start to goal. The last step is the goal, once."""
+def steps(start: Pose2D, corners_m: Floats, goal: Pose2D) -> Iterator[FrameStop]:
+    """The stops along (K, 2) corners from start to goal. The last one is the goal."""
     driven_m = turned_rad = 0.0
     for here, there in pairwise(_waypoints(start, corners_m, goal)):
         dx_m, dy_m = there.x_m - here.x_m, there.y_m - here.y_m
@@ -43,9 +43,8 @@ def steps(start: Pose2D, corners_m: Floats, goal: Pose2D) -> Iterator[Step]:
         while (1 - done) * (length_m + abs(angle_rad)) > _TINY:
             if driven_m > FRAME_EVERY_M - _TINY or turned_rad > FRAME_EVERY_RAD - _TINY:
                 yaw_rad = math.remainder(here.yaw_rad + done * angle_rad, math.tau)
-                yield Step(
-                    Pose2D(here.x_m + done * dx_m, here.y_m + done * dy_m, yaw_rad), driven_m, turned_rad
-                )
+                pose = Pose2D(here.x_m + done * dx_m, here.y_m + done * dy_m, yaw_rad)
+                yield FrameStop(pose, driven_m, turned_rad)
                 driven_m = turned_rad = 0.0
             share = min(
                 1 - done,
@@ -55,7 +54,7 @@ def steps(start: Pose2D, corners_m: Floats, goal: Pose2D) -> Iterator[Step]:
             done += share
             driven_m += share * length_m
             turned_rad += share * abs(angle_rad)
-    yield Step(goal, driven_m, turned_rad)
+    yield FrameStop(goal, driven_m, turned_rad)
 
 
 def _waypoints(start: Pose2D, corners_m: Floats, goal: Pose2D) -> Iterator[Pose2D]:

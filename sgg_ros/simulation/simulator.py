@@ -12,17 +12,15 @@ from sgg_ros.sensing.frame import Frame
 from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.sensing.robot_profile import RobotProfile
 from sgg_ros.simulation import motion
-from sgg_ros.simulation.renderer import Renderer
-from sgg_ros.simulation.site import TrueObject, site_of
+from sgg_ros.simulation.geometry.renderer import Renderer
+from sgg_ros.simulation.site import site_of
 from sgg_ros.simulation.world import World
-
-__all__ = ["CAMERA_FRAME", "Simulator", "TrueObject"]
 
 CAMERA_FRAME = "camera_optical"
 
 
 class Simulator:
-    """Seed 0 starts at the world's start, any other at a random pose that can be reached from there.
+    """A robot in a world. Seed 0 starts at the world's start, and any other at a random reachable pose.
 
     `truth` is for scoring, and `scene` for the oracle; neither may reach the code under test.
     """
@@ -33,7 +31,7 @@ class Simulator:
         self._site = site_of(world, profile)
         self.scene, self.map, self.truth = self._site.scene, self._site.map, self._site.truth
         self.body_map = self._site.floor_plan.map
-        self._steps: Iterator[motion.Step] = iter(())
+        self._steps: Iterator[motion.FrameStop] = iter(())
         if seed != 0:
             self.pose = self.random_pose(np.random.default_rng(seed % 2**64))
 
@@ -56,11 +54,11 @@ class Simulator:
         return self._follow(self._steps)
 
     def random_pose(self, random: np.random.Generator) -> Pose2D:
-        """Anywhere that the robot can reach from the world's start."""
+        """A pose anywhere that the robot can reach from the world's start."""
         x_m, y_m = random.choice(self._site.reachable_m).tolist()
         return Pose2D(x_m, y_m, random.uniform(-math.pi, math.pi))
 
-    def _follow(self, steps: Iterator[motion.Step]) -> Iterator[Pose2D]:
+    def _follow(self, steps: Iterator[motion.FrameStop]) -> Iterator[Pose2D]:
         while steps is self._steps and (step := next(steps, None)):
             self.pose = step.pose
             self.path_m += step.driven_m

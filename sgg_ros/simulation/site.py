@@ -6,23 +6,23 @@ from functools import cached_property, lru_cache
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from sgg_ros.arrays import Floats, Ints
+from sgg_ros.arrays import Floats
 from sgg_ros.graph.scene_graph import Vector
 from sgg_ros.sensing.floor_plan import FloorPlan
 from sgg_ros.sensing.occupancy import OccupancyMap
 from sgg_ros.sensing.robot_profile import RobotProfile
 from sgg_ros.simulation import maps
-from sgg_ros.simulation.scene import Scene
+from sgg_ros.simulation.geometry.scene import Scene
 from sgg_ros.simulation.world import World
 
-_ABOVE_CAMERA_M = 0.05
+_ABOVE_CAMERA_M = 0.05  # how far the robot's top is above its camera; chosen
 
 scene_of = lru_cache(maxsize=2)(Scene)
 
 
 @dataclass(frozen=True)
 class TrueObject:
-    """`position` and `size` are the centre and sides of a box along the map's axes."""
+    """A labelled thing as it really is: the centre and sides of its box along the map's axes."""
 
     label: str
     position: Vector
@@ -30,7 +30,7 @@ class TrueObject:
 
 
 class Site:
-    """`floor_plan` is where the robot's body really fits. `site_of` shares these: change nothing."""
+    """A world's scene, maps and truth for one robot. `site_of` shares these, so change nothing."""
 
     def __init__(self, world: World, profile: RobotProfile) -> None:
         self.world, self.profile = world, profile
@@ -58,14 +58,11 @@ class Site:
         return maps.lidar_map(self.scene, self._floor, self.world.start.pose)
 
     @cached_property
-    def reachable_nodes(self) -> Ints:
-        """Those of the floor plan that are joined to the world's start."""
-        _, region = connected_components(self.floor_plan.edges_m, connection="strong")
-        return np.flatnonzero(region == region[self.floor_plan.nearest_node(self.world.start.pose.xy_m)])
-
-    @cached_property
     def reachable_m(self) -> Floats:
-        return self.floor_plan.nodes_m[self.reachable_nodes]
+        """The (N, 2) nodes of the floor plan that are joined to the world's start."""
+        _, region = connected_components(self.floor_plan.edges_m, connection="strong")
+        start = self.floor_plan.nearest_node(self.world.start.pose.xy_m)
+        return np.asarray(self.floor_plan.nodes_m[region == region[start]])
 
 
 site_of = lru_cache(maxsize=2)(Site)

@@ -13,12 +13,12 @@ from sgg_ros.sensing.occupancy import FREE, UNKNOWN, OccupancyMap
 from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.simulation.simulator import Simulator
 
-LIDAR_RANGE_M = 8.0
-_BEAMS = 1440
+LIDAR_RANGE_M = 8.0  # of a small indoor lidar; estimate
+_BEAMS = 1440  # one for each quarter of a degree, so that no cell in range is skipped
 
 
 class SlamVehicle:
-    """It scans at each frame, with exact poses. `map` spans only the cells scanned, so its origin moves."""
+    """A simulator that scans at each frame. Its `map` spans only the scanned cells, so its origin moves."""
 
     def __init__(self, simulator: Simulator) -> None:
         self._simulator, self.profile = simulator, simulator.profile
@@ -43,7 +43,7 @@ class SlamVehicle:
         return self._simulator.frame()
 
     def drive(self, goal: Pose2D) -> Iterator[Pose2D] | None:
-        """Over scanned floor alone. There it steers round table tops, as it does with a map."""
+        """Drive over scanned floor only. There it steers round table tops, as it does with a map."""
         if self._floor_plan is None:
             body = self._simulator.body_map
             scanned = replace(body, cells=np.where(self._known == FREE, body.cells, np.int8(UNKNOWN)))

@@ -8,17 +8,20 @@ import numpy as np
 from sgg_ros.arrays import Pixels
 from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.sensing.robot_profile import RobotProfile
+from sgg_ros.simulation.geometry.renderer import Renderer
+from sgg_ros.simulation.geometry.scene import Scene
 from sgg_ros.simulation.homes.stock import stock
-from sgg_ros.simulation.renderer import Renderer
-from sgg_ros.simulation.scene import Scene
 from sgg_ros.simulation.world import FORMAT_VERSION, Room, Start, Thing, World
 
-_TABLES = ("#b08858", "#6a4a30", "#d8d4cc", "#8c9098", "#48607a")
-_TABLE_M = (1.4, 1.1, 0.7)
-_FOV_DEG = 55
+_TABLE_COLORS = ("#b08858", "#6a4a30", "#d8d4cc", "#8c9098", "#48607a")  # one is drawn for each photo
+_TABLE_M = (1.4, 1.1, 0.7)  # the table's width, depth and height
+_FOV_DEG = 55  # of a phone's camera; estimate
 _FILLS = (0.35, 0.6)  # the thing's longest side, as a share of the photo's height
-_TILT_DEG, _TURN_DEG, _OFF_CENTRE_DEG = (20, 50), 60, 4
-_EXPOSURE, _WHITE_BALANCE = 0.2, 0.06
+_TILT_DEG = (20, 50)  # the least and most that the camera looks down; chosen
+_TURN_DEG = 60  # the most that it stands to one side of the thing's front; chosen
+_OFF_CENTRE_DEG = 4  # the most that it aims past the thing; chosen
+_EXPOSURE = 0.2  # the largest error of brightness, as a share; chosen
+_WHITE_BALANCE = 0.06  # the same for red against blue; chosen
 
 
 def snapshot(thing: Thing, random: Random) -> Pixels:
@@ -42,7 +45,7 @@ def snapshot(thing: Thing, random: Random) -> Pixels:
 
 def _room_with(thing: Thing, random: Random) -> World:
     """The thing is in the middle of the table, and something else lies behind it."""
-    table = Thing(name="table", size_m=_TABLE_M, position_m=(0, 0), color=random.choice(_TABLES))
+    table = Thing(name="table", size_m=_TABLE_M, position_m=(0, 0), color=random.choice(_TABLE_COLORS))
     others = [piece for piece in stock().small_things.values() if piece.label != thing.label]
     clutter = random.choice(others).draw("", random).thing
     on_table = {"rests_on": "table", "elevation_m": None, "yaw_deg": 0, "name": None}

@@ -5,19 +5,20 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import numpy as np
+import shapely
+import yaml
 from PIL import ImageColor
 from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, field_validator, model_validator
 
-from sgg_ros.arrays import Floats
+from sgg_ros.arrays import Floats, Mask
 from sgg_ros.errors import InputError, nearest
-from sgg_ros.files import DATA, refuse_newer
+from sgg_ros.files import DATA, refuse_newer, replacing
 from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.settings import Settings, read_yaml
-from sgg_ros.simulation import polygons
 
 FORMAT_VERSION = 1
-MAX_SPAN_M = 200
-_DOOR_TO_WALL_M = 0.05
+MAX_SPAN_M = 200  # of all rooms together; a limit on input
+_DOOR_TO_WALL_M = 0.05  # how far a door's position may be from the wall that it opens; chosen
 
 
 def _known_color(color: object) -> object:
@@ -50,6 +51,8 @@ Angle = Annotated[float, Field(ge=-360, le=360)]
 
 
 class Room(Settings):
+    """A room of a world file: its outline and its colours."""
+
     name: Name = Field(description="What the room is called.")
     corners_m: tuple[Point, ...] = Field(min_length=3, max_length=500, description="Its outline.")
     floor: Literal["planks", "tiles", "carpet", "plain"] = Field("planks", description="Floor pattern.")
@@ -57,26 +60,39 @@ class Room(Settings):
     wall_color: Color = Field("#e8e4dc", description="Colour of the walls.")
 
     @property
+    def polygon(self) -> shapely.Polygon:
+        return shapely.Polygon(self.corners_m)
+
+    @property
     def outline_m(self) -> Floats:
         """(N, 2) corners, anticlockwise, without repeats."""
         corners_m = np.array(self.corners_m)
         corners_m = corners_m[(corners_m != np.roll(corners_m, 1, axis=0)).any(axis=1)]
-        return np.asarray(corners_m if polygons.signed_area(corners_m) > 0 else corners_m[::-1])
+        return np.asarray(corners_m if self.polygon.exterior.is_ccw else corners_m[::-1])
 
     @property
-    def area_m2(self) -> float:
-        return polygons.signed_area(self.outline_m)
+    def edges_m(self) -> Floats:
+        """(N, 2, 2) start and end of each wall, anticlockwise."""
+        return np.stack([corners_m := self.outline_m, np.roll(corners_m, -1, axis=0)], axis=1)
+
+    def contains(self, points_m: Floats) -> Mask:
+        """Which of the (..., 2) points lie in the room or on its outline."""
+        return np.asarray(shapely.intersects_xy(self.polygon, points_m[..., 0], points_m[..., 1]))
 
     @model_validator(mode="after")
     def _check_outline(self) -> "Room":
-        if polygons.crosses_itself(self.outline_m):
+        # Walls may touch, as where an outline runs in to a pillar and back.
+        walls = np.asarray(shapely.linestrings(self.edges_m))
+        if shapely.STRtree(walls).query(walls, "crosses").size:
             raise ValueError(f"the walls of {self.name!r} cross; list its corners in order around the room")
-        if self.area_m2 < 0.25:
+        if self.polygon.area < 0.25:
             raise ValueError(f"{self.name!r} is smaller than 0.25 square metres")
         return self
 
 
 class Door(Settings):
+    """An opening in the walls at a point on the edge of a room."""
+
     position_m: Point = Field(description="Middle of the opening, on the edge of a room.")
     width_m: float = Field(0.9, ge=0.3, le=MAX_SPAN_M, description="Width of the opening.")
     height_m: float = Field(2.05, ge=0.3, le=10, description="Height of the opening.")
@@ -88,12 +104,14 @@ class Door(Settings):
         directions = spans_m / lengths_m[:, None]
         along_m = (offsets_m * directions).sum(axis=1)
         starts_m, ends_m = (np.clip(along_m + side * self.width_m, 0, lengths_m) for side in (-0.5, 0.5))
-        in_line = np.abs(polygons.cross(directions, offsets_m)) <= _DOOR_TO_WALL_M
-        opened = np.flatnonzero(in_line & (starts_m < ends_m)).tolist()
+        aside_m = directions[:, 0] * offsets_m[:, 1] - directions[:, 1] * offsets_m[:, 0]
+        opened = np.flatnonzero((np.abs(aside_m) <= _DOOR_TO_WALL_M) & (starts_m < ends_m)).tolist()
         return {wall: (starts_m[wall], ends_m[wall]) for wall in opened}
 
 
 class Thing(Settings):
+    """A piece of furniture or a small object: a model or some boxes, and its place."""
+
     name: Name | None = Field(None, description="What other things call it in `rests_on`.")
     label: Name | None = Field(None, description="Its true class, in the detector's words.")
     model: Name | None = Field(None, description="Catalogue id; without one it is a plain box.")
@@ -131,6 +149,8 @@ class Thing(Settings):
 
 
 class Start(Settings):
+    """The robot's first pose."""
+
     position_m: Point = Field(description="Where the robot stands.")
     yaw_deg: Angle = Field(0, description="Its heading, anticlockwise from x.")
 
@@ -140,6 +160,8 @@ class Start(Settings):
 
 
 class World(Settings):
+    """The contents of a world file (docs/simulator.md)."""
+
     format_version: int = Field(ge=1, description="The version of this format that the file follows.")
     ceiling_m: float = Field(2.5, ge=2, le=10, description="Height of the ceiling.")
     rooms: tuple[Room, ...] = Field(min_length=1, max_length=500)
@@ -154,7 +176,7 @@ class World(Settings):
     @property
     def floor_area_m2(self) -> float:
         walled_m2 = sum((x1 - x0) * (y1 - y0) for x0, y0, x1, y1 in self.walls_m)
-        return sum(room.area_m2 for room in self.rooms) - walled_m2
+        return sum(room.polygon.area for room in self.rooms) - walled_m2
 
     @property
     def bounds_m(self) -> Floats:
@@ -164,16 +186,16 @@ class World(Settings):
 
     @property
     def edges_m(self) -> Floats:
-        """(N, 2, 2) of one room after another."""
-        return np.vstack([polygons.edges(room.outline_m) for room in self.rooms])
+        """The (N, 2, 2) walls of one room after another."""
+        return np.vstack([room.edges_m for room in self.rooms])
 
     def read_from(self, path: Path) -> "World":
-        """Itself, now naming this file in its mistakes."""
+        """Return the world, which now names this file in its errors."""
         self._source = str(path)
         return self
 
     def mistake(self, key: str, cause: object) -> InputError:
-        """The error for what shows only once the world is built."""
+        """The error for a mistake that shows only once the world is built."""
         return InputError(f"{self._source}: {key}: {cause}")
 
     @model_validator(mode="before")
@@ -216,3 +238,20 @@ def load_world(path: Path | None) -> World:
     """Read a world file; None gives the shipped apartment."""
     path = DATA / "apartment.yaml" if path is None else path
     return read_yaml(World, path).read_from(path)
+
+
+def save_world(world: World, path: Path, comment: str) -> None:
+    """Write a world as a file that people can read and edit, with one room, door or thing on a line."""
+    lines = [f"# {comment}"]
+    for key, value in world.model_dump(mode="json", exclude_defaults=True).items():
+        if isinstance(value, list):
+            lines += ["", f"{key}:", *(f"  - {_one_line(entry)}" for entry in value)]
+        else:
+            lines += ["", f"{key}: {_one_line(value)}"]
+    with replacing(path) as draft:
+        draft.write_text("\n".join(lines) + "\n")
+
+
+def _one_line(value: object) -> str:
+    # Inside a list, because PyYAML ends a lone number with a document marker.
+    return yaml.safe_dump([value], default_flow_style=True, sort_keys=False, width=math.inf).strip()[1:-1]

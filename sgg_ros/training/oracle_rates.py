@@ -16,7 +16,7 @@ from sgg_ros.graph.local_graph import LocalGraph, LocalObject
 from sgg_ros.perception.detections import areas, intersections, iou
 from sgg_ros.sensing.frame import Frame
 from sgg_ros.sensing.robot_profile import RobotProfile
-from sgg_ros.simulation.detector_errors import (
+from sgg_ros.simulation.oracle.detector_errors import (
     SCORE_BANDS,
     Chance,
     DetectorErrors,
@@ -24,7 +24,7 @@ from sgg_ros.simulation.detector_errors import (
     features,
     score_band,
 )
-from sgg_ros.simulation.sightings import Sighting, Sightings
+from sgg_ros.simulation.oracle.visible_parts import VisiblePart, VisibleParts
 from sgg_ros.simulation.simulator import Simulator
 from sgg_ros.simulation.world import World
 
@@ -39,7 +39,7 @@ _DIGITS = 3
 class Outcome:
     """What a detector made of one thing in view."""
 
-    sighting: Sighting
+    sighting: VisiblePart
     found: LocalObject | None = None
     doubles: list[LocalObject] = field(default_factory=list)
     mislabels: list[LocalObject] = field(default_factory=list)
@@ -64,17 +64,17 @@ def fit_oracle(
     write_json(errors.model_dump(), out)
 
 
-def random_views(simulator: Simulator, views: int, seed: int) -> Iterator[list[Sighting]]:
+def random_views(simulator: Simulator, views: int, seed: int) -> Iterator[list[VisiblePart]]:
     """Put the robot at one random pose after another, and yield what is truly in view there."""
     random = np.random.default_rng(seed % 2**64)
-    sightings = Sightings(simulator.scene, simulator.profile.camera)
+    sightings = VisibleParts(simulator.scene, simulator.profile.camera)
     for _ in range(views):
         simulator.pose = simulator.random_pose(random)
         yield sightings.at(simulator.map_from_camera)
 
 
 def grade(
-    objects: Sequence[LocalObject], sightings: list[Sighting]
+    objects: Sequence[LocalObject], sightings: list[VisiblePart]
 ) -> tuple[list[Outcome], list[LocalObject]]:
     """An outcome for each sighting, and the boxes that are on none of them."""
     outcomes, false = [Outcome(sighting) for sighting in sightings], []
@@ -131,7 +131,7 @@ def _fit(
     )
 
 
-def _chance(trials: list[tuple[Sighting, bool]]) -> Chance:
+def _chance(trials: list[tuple[VisiblePart, bool]]) -> Chance:
     """Logistic regression. The ridge draws a rarely seen kind towards the average one."""
     kinds, kind = np.unique([sighting.kind for sighting, _ in trials], return_inverse=True)
     inputs = np.hstack([np.eye(len(kinds))[kind], [features(sighting) for sighting, _ in trials]])

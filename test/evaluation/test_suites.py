@@ -20,7 +20,7 @@ from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.simulation.homes import generate_home
 from sgg_ros.simulation.homes.moving import moved_anywhere
 from sgg_ros.simulation.homes.small_things import place_weights
-from sgg_ros.simulation.sightings import Sightings
+from sgg_ros.simulation.oracle.visible_parts import VisibleParts
 from sgg_ros.simulation.site import site_of
 
 CONFIG, LOW = Config(), Config(robot={"camera_height_m": 0.25})
@@ -44,7 +44,7 @@ def flat(tmp_path):
 def share_seen(trial, pose):
     simulator = trial.simulator(CONFIG.robot)
     simulator.pose = pose
-    seen = Sightings(simulator.scene, CONFIG.robot.camera).at(simulator.map_from_camera)
+    seen = VisibleParts(simulator.scene, CONFIG.robot.camera).at(simulator.map_from_camera)
     return sum(sighting.visible for sighting in seen if sighting.kind == trial.target)
 
 

@@ -8,8 +8,7 @@ from scipy.spatial import KDTree
 from sgg_ros.sensing.occupancy import FREE, OCCUPIED, UNKNOWN
 from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.sensing.robot_profile import RobotProfile
-from sgg_ros.simulation import polygons
-from sgg_ros.simulation.sightings import Sightings
+from sgg_ros.simulation.oracle.visible_parts import VisibleParts
 from sgg_ros.simulation.simulator import Simulator
 
 
@@ -18,7 +17,7 @@ def cell(simulator, x_m, y_m):
 
 
 def room_of(simulator, xy_m):
-    return next(r.name for r in simulator.world.rooms if polygons.contains(r.outline_m, np.array(xy_m[:2])))
+    return next(r.name for r in simulator.world.rooms if r.contains(np.array(xy_m[:2])))
 
 
 def test_a_frame_is_due_every_half_metre_and_at_the_stop(hall):
@@ -118,14 +117,14 @@ def test_the_one_banana_is_life_size_in_the_kitchen_and_hidden_from_the_start(ap
     assert 0.17 < max(banana.size) < 0.23
     assert room_of(apartment, banana.position) == "kitchen" != room_of(apartment, apartment.pose.xy_m)
     assert not {"scissors", "pizza"} & {thing.label for thing in apartment.truth}
-    sightings = Sightings(apartment.scene, apartment.profile.camera)
+    sightings = VisibleParts(apartment.scene, apartment.profile.camera)
     for yaw_rad in np.linspace(0, math.tau, 12):
         list(apartment.drive(Pose2D(*apartment.pose.xy_m, yaw_rad)))
         assert "banana" not in [sighting.kind for sighting in sightings.at(apartment.map_from_camera)]
 
 
 def test_every_small_thing_in_the_apartment_has_a_clear_view(apartment):
-    random, sightings = np.random.default_rng(0), Sightings(apartment.scene, apartment.profile.camera)
+    random, sightings = np.random.default_rng(0), VisibleParts(apartment.scene, apartment.profile.camera)
     small = {i for i, body in enumerate(apartment.scene.bodies) if body.thing.label and max(body.size) < 0.45}
     assert len(small) >= 13
     for _ in range(300):

@@ -8,10 +8,8 @@ import pytest
 from sgg_ros.errors import InputError
 from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.sensing.robot_profile import RobotProfile
-from sgg_ros.simulation import polygons
-from sgg_ros.simulation.homes.writing import save_world
 from sgg_ros.simulation.simulator import Simulator
-from sgg_ros.simulation.world import Door, Room, Start, Thing, World, load_world
+from sgg_ros.simulation.world import Door, Room, Start, Thing, World, load_world, save_world
 
 DOCS = (Path(__file__).parents[2] / "docs/simulator.md").read_text(encoding="utf-8")
 BOX = {"size_m": [1, 1, 0.5], "position_m": [4, 2]}
@@ -99,8 +97,8 @@ def test_a_mistake_gives_one_line_that_names_the_file(hall, changes, message):
         hall(**changes)
 
 
-def test_the_floor_of_a_u_shaped_room_is_tiled_exactly():
-    corners = np.array([[0, 0], [5, 0], [5, 4], [4, 4], [3, 1], [1, 1], [1, 3], [0, 3]], float)
-    pieces = polygons.trapezoids(corners)
-    assert sum(map(polygons.signed_area, pieces)) == pytest.approx(5 + 2 + 3 * 1.5)
-    assert polygons.contains(corners, pieces.mean(axis=1)).all()
+def test_walls_may_touch_as_they_do_on_the_way_round_a_pillar():
+    pillar = [(0, 0), (1, 1), (1, 2), (2, 2), (2, 1), (1, 1)]
+    room = Room(name="hall", corners_m=[*pillar, (0, 0), (4, 0), (4, 4), (0, 4)])
+    assert room.polygon.area == 15
+    assert room.contains(np.array([(1.5, 1.5), (3, 3), (4, 2)])).tolist() == [False, True, True]

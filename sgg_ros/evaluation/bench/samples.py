@@ -23,10 +23,9 @@ from sgg_ros.simulation.homes.furnishing import furnish
 from sgg_ros.simulation.homes.layout import NoSpace, Plot
 from sgg_ros.simulation.homes.rectangle import Rectangle
 from sgg_ros.simulation.homes.small_things import scatter
-from sgg_ros.simulation.homes.writing import save_world
 from sgg_ros.simulation.simulator import Simulator
 from sgg_ros.simulation.site import Site
-from sgg_ros.simulation.world import Door, Room, World, load_world
+from sgg_ros.simulation.world import Door, Room, World, load_world, save_world
 from sgg_ros.training.scanned_rooms import SCANS
 
 _ROOM_M = 4.2

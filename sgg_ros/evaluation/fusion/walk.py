@@ -14,7 +14,7 @@ from sgg_ros.perception import Perception
 from sgg_ros.perception.settings import PerceptionSettings
 from sgg_ros.sensing.poses import Pose2D, gap_to_box_m
 from sgg_ros.simulation.looking import looking
-from sgg_ros.simulation.sightings import Sightings
+from sgg_ros.simulation.oracle.visible_parts import VisibleParts
 from sgg_ros.simulation.simulator import Simulator
 
 _M2_A_STOP = 6.0
@@ -74,7 +74,7 @@ def truth_of(simulator: Simulator) -> list[Truth]:
 
 
 def clear_views(simulator: Simulator, views: list[View]) -> list[set[int]]:
-    rays = Sightings(simulator.scene, simulator.profile.camera)
+    rays = VisibleParts(simulator.scene, simulator.profile.camera)
     return [
         {
             seen.body

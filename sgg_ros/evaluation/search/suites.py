@@ -20,7 +20,7 @@ from sgg_ros.simulation.homes import generate_home
 from sgg_ros.simulation.homes.moving import moved_anywhere
 from sgg_ros.simulation.homes.small_things import place_weights
 from sgg_ros.simulation.imports import import_world
-from sgg_ros.simulation.office import furnished_office
+from sgg_ros.simulation.imports.office import furnished_office
 from sgg_ros.simulation.world import Thing, World, load_world
 
 SUITES = ("homes", "virtualhome", "office", "remembered", "misleading", "absent", *BY_EXAMPLE)

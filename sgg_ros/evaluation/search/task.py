@@ -31,7 +31,7 @@ from sgg_ros.sensing.occupancy import OCCUPIED, OccupancyMap
 from sgg_ros.sensing.photos import as_photo
 from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.simulation.gazebo.direct import robot_in_gazebo
-from sgg_ros.simulation.gazebo.setting import Setting
+from sgg_ros.simulation.gazebo.setup import GazeboSetup
 from sgg_ros.simulation.looking import looking
 from sgg_ros.simulation.slam import SlamVehicle
 
@@ -123,7 +123,9 @@ def _episode(trial: Trial, planner: str, job: Job) -> EpisodeRecord:
         route.append(_timed(step.elapsed_s, step.pose))
 
     builtin = SlamVehicle(simulator) if job.no_map else simulator
-    with robot_in_gazebo(Setting.of(simulator)) if job.sim == "gazebo" else nullcontext(builtin) as vehicle:
+    with (
+        robot_in_gazebo(GazeboSetup.of(simulator)) if job.sim == "gazebo" else nullcontext(builtin) as vehicle
+    ):
         look = looking(model, simulator, trial.seed, config.perception, vehicle)
         start_s = time.process_time()
         episode = run_episode(target, simulator, look, config, note, trial.memory, vehicle, the_one)

@@ -7,7 +7,7 @@ from sgg_ros.arrays import Floats
 from sgg_ros.graph.vocabulary import CLEAR_SHARE, kind_of
 from sgg_ros.sensing.poses import transform
 from sgg_ros.simulation.maps import RESOLUTION_M
-from sgg_ros.simulation.sightings import in_image, surface_samples_m
+from sgg_ros.simulation.oracle.visible_parts import in_image, surface_samples_m
 from sgg_ros.simulation.site import Site
 
 _BATCH = 100

@@ -18,14 +18,14 @@ from sgg_ros.nodes.runtime.endpoints import subscribe
 from sgg_ros.nodes.runtime.process import in_background
 from sgg_ros.simulation.gazebo import link
 from sgg_ros.simulation.gazebo.robot import GazeboRobot
-from sgg_ros.simulation.gazebo.server import Server
-from sgg_ros.simulation.gazebo.setting import Setting
+from sgg_ros.simulation.gazebo.server import GazeboServer
+from sgg_ros.simulation.gazebo.setup import GazeboSetup
 
 
 @contextmanager
-def bridged_robot(namespace: str, setting: Setting, gui: bool) -> Iterator[GazeboRobot]:
+def bridged_robot(namespace: str, setting: GazeboSetup, gui: bool) -> Iterator[GazeboRobot]:
     """Starts Gazebo and waits for it. It steers on a node of its own, since sim_node blocks during a step."""
-    server = Server(setting, partition(namespace, os.environ), gui)
+    server = GazeboServer(setting, partition(namespace, os.environ), gui)
     node = rclpy.create_node(
         "sim_steering",
         namespace=namespace,

@@ -14,20 +14,21 @@ from sgg_ros.errors import InputError, naming
 from sgg_ros.sensing.frame import Frame
 from sgg_ros.sensing.lens import Lens
 from sgg_ros.sensing.messages import nanoseconds
-from sgg_ros.sensing.recordings.bag_contents import IMAGES, BagContents, Stream
+from sgg_ros.sensing.recordings.bag_contents import IMAGES, BagContents, ImageTopic
 from sgg_ros.sensing.recordings.bag_messages import STORAGE_SUFFIXES, read_messages
-from sgg_ros.sensing.recordings.level import Level
-from sgg_ros.sensing.recordings.recording import Recording, Shot, pair_stamps
+from sgg_ros.sensing.recordings.levelling import Levelling
+from sgg_ros.sensing.recordings.recording import FramePose, Recording, pair_stamps
 from sgg_ros.sensing.recordings.settings import RecordingSettings
 from sgg_ros.sensing.rgbd import frame_from_msgs
 from sgg_ros.sensing.transforms import NoTransform
 
-# Less than this is put down to the scene, since ROS asks for z up.
-_MAX_TILT_RAD = math.radians(10)
+_MAX_TILT_RAD = math.radians(10)  # a smaller tilt is put down to the scene, since ROS asks for z up; chosen
 _log = logging.getLogger(__name__)
 
 
 class Bag(Recording):
+    """The frames of one camera in a bag, with their poses from its tf, and its map if it has one."""
+
     def __init__(self, path: Path, settings: RecordingSettings) -> None:
         self.path = path
         contents = BagContents(path)
@@ -45,7 +46,7 @@ class Bag(Recording):
         self._depth_at: dict[int, int] = {}
         if depth:
             own_info = contents.depth_info(depth, color, info)
-            # The file stands for aligned depth too.
+            # A calibration file also describes depth that is aligned to colour.
             if own_info and not (lens and depth.frame_id == color.frame_id):
                 self._depth_lens = self._lens(own_info, depth)
             elif depth.frame_id != color.frame_id:
@@ -62,7 +63,7 @@ class Bag(Recording):
             self.occupancy = contents.occupancy(self.frame_id)
         except InputError as error:
             _log.warning("left out the map: %s", error)
-        # Now, since levelling may change the frame's name and its map.
+        # Levelling is not left for later, since it may change the frame's name and its map.
         self.level = self._find_level()
 
     def files(self) -> list[Path]:
@@ -75,8 +76,8 @@ class Bag(Recording):
         world_from_odom = self._tf.map_from_odom(self._world, frame.frame_id, round(frame.stamp_s * 1e9))
         return None if world_from_odom is None else self.level.map_from_world @ world_from_odom
 
-    def _find_level(self) -> Level:
-        """A graph in the robot's own frame can be loaded on the robot, so keep that if it is level."""
+    def _find_level(self) -> Levelling:
+        """Keep the robot's own frame if it is level, so that the graph can be loaded on the robot."""
         found = super()._find_level()
         if found.map_from_world[2, 2] < math.cos(_MAX_TILT_RAD):
             _log.warning(
@@ -87,20 +88,19 @@ class Bag(Recording):
             self.frame_id, self.occupancy = f"{self.frame_id}_level", None
             return found
         if found.has_floor:
-            return Level(np.eye(4), bool(found.map_from_world[2, 3] == 0))
+            return Levelling(np.eye(4), bool(found.map_from_world[2, 3] == 0))
         lowest_m = min(shot.world_from_camera[2, 3] for shot in self._shots)
-        return Level(np.eye(4), bool(self.occupancy and lowest_m > 0.1))
+        return Levelling(np.eye(4), bool(self.occupancy and lowest_m > 0.1))
 
-    def _readers(self, shots: Sequence[Shot]) -> Iterator[tuple[Shot, Callable[[], Frame]]]:
+    def _readers(self, shots: Sequence[FramePose]) -> Iterator[tuple[FramePose, Callable[[], Frame]]]:
         # An image is known by its topic and stamp, and is kept only until its partner comes.
         awaited = {(self._color.topic, shot.stamp_ns): shot for shot in shots}
         if self._depth:
             awaited |= {(self._depth.topic, self._depth_at[shot.stamp_ns]): shot for shot in shots}
         topics = {topic for topic, _ in awaited}
-        arrived: dict[Shot, dict[str, Any]] = {}
-        for topic, _, image in read_messages(
-            self.path, lambda t, kind: t in topics and kind in IMAGES, [], False
-        ):
+        arrived: dict[FramePose, dict[str, Any]] = {}
+        images = read_messages(self.path, lambda t, kind: t in topics and kind in IMAGES, [], warn=False)
+        for topic, _, image in images:
             if shot := awaited.pop((topic, nanoseconds(image.header.stamp)), None):
                 arrived.setdefault(shot, {})[topic] = image
                 if len(arrived[shot]) == len(topics):
@@ -118,11 +118,10 @@ class Bag(Recording):
                 self._tf.lookup(frame_id, depth.frame_id, stamp_ns) if depth else None,
             )
         except (InputError, NoTransform) as error:
-            moment = f"{self._color.topic} at {stamp_ns / 1e9:.3f} s" + (
-                f", with {depth.topic}" if depth else ""
-            )
-            raise InputError(f"{self.path}: {moment}: {error}") from error
+            moment = f"{self._color.topic} at {stamp_ns / 1e9:.3f} s"
+            partner = f", with {depth.topic}" if depth else ""
+            raise InputError(f"{self.path}: {moment}{partner}: {error}") from error
 
-    def _lens(self, info: Any, stream: Stream) -> Lens:
+    def _lens(self, info: Any, stream: ImageTopic) -> Lens:
         with naming(f"{self.path}: the CameraInfo of {stream.topic}"):
             return Lens.from_msg(info, stream.is_rectified)

@@ -17,12 +17,14 @@ from sgg_ros.sensing.recordings.bag_messages import Faults, read_messages
 from sgg_ros.sensing.recordings.bag_tf import BagTf, frame_of
 
 IMAGES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
-_INFO, _TF, _GRID = "sensor_msgs/msg/CameraInfo", "tf2_msgs/msg/TFMessage", "nav_msgs/msg/OccupancyGrid"
-_FIXED_FRAMES = ("map", "world", "odom")
+_INFO = "sensor_msgs/msg/CameraInfo"
+_TF = "tf2_msgs/msg/TFMessage"
+_GRID = "nav_msgs/msg/OccupancyGrid"
+_FIXED_FRAMES = ("map", "world", "odom")  # in order of preference
 
 
 @dataclass(frozen=True)
-class Stream:
+class ImageTopic:
     """The images of one topic."""
 
     topic: str
@@ -51,11 +53,11 @@ class Stream:
 
 
 class BagContents:
-    """One pass over the bag that keeps no image. Each choice takes the user's, or else finds its own."""
+    """An index of a bag, without its images. Its methods take the user's choice, or else make their own."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._streams: dict[str, Stream] = {}
+        self._streams: dict[str, ImageTopic] = {}
         self._infos: dict[str, Any] = {}
         self._grids: dict[str, Any] = {}
         self.map_has_changed = False
@@ -71,10 +73,10 @@ class BagContents:
                 self._infos[topic] = message
             else:
                 if topic not in self._streams:
-                    self._streams[topic] = Stream(topic, frame_of(message.header), encoding_of(message))
+                    self._streams[topic] = ImageTopic(topic, frame_of(message.header), encoding_of(message))
                 self._streams[topic].stamps_ns.append(nanoseconds(message.header.stamp))
 
-    def color(self, chosen: str) -> Stream:
+    def color(self, chosen: str) -> ImageTopic:
         streams = self._streams if chosen else {t: s for t, s in self._streams.items() if not s.is_depth}
         rectified = {stream.namespace for stream in streams.values() if stream.is_rectified}
         preferences: list[Callable[[str], object]] = [
@@ -85,7 +87,7 @@ class BagContents:
         ]
         return streams[self._choose("colour topic", "--color-topic", chosen, streams, preferences)]
 
-    def depth(self, chosen: str, color: Stream) -> Stream | None:
+    def depth(self, chosen: str, color: ImageTopic) -> ImageTopic | None:
         streams = self._streams if chosen else {t: s for t, s in self._streams.items() if s.is_depth}
         if chosen == "none" or not streams:
             return None
@@ -96,14 +98,14 @@ class BagContents:
         ]
         return streams[self._choose("depth topic", "--depth-topic", chosen, streams, preferences)]
 
-    def color_info(self, chosen: str, color: Stream) -> Any:
+    def color_info(self, chosen: str, color: ImageTopic) -> Any:
         fitting = [t for t, info in self._infos.items() if chosen or frame_of(info.header) == color.frame_id]
         beside = self._info_beside(color)
         candidates = [beside] if beside and not chosen else fitting
         what = f"CameraInfo topic for {color.topic}"
         return self._infos[self._choose(what, "--camera-info-topic", chosen, candidates, [])]
 
-    def depth_info(self, depth: Stream, color: Stream, color_info: Any) -> Any | None:
+    def depth_info(self, depth: ImageTopic, color: ImageTopic, color_info: Any) -> Any | None:
         """The depth camera's own calibration, if the bag has one."""
         own = {
             topic: info
@@ -115,7 +117,7 @@ class BagContents:
         is_apart = depth.frame_id != color.frame_id
         return next(iter(own.values())) if is_apart and len(own) == 1 else None
 
-    def map_frame(self, chosen: str, color: Stream) -> str:
+    def map_frame(self, chosen: str, color: ImageTopic) -> str:
         above = self.tf.above(color.frame_id)
         if not above:
             raise InputError(f"{self._path}: no poses: the camera's frame {color.frame_id!r} is not in tf")
@@ -136,7 +138,7 @@ class BagContents:
         best = min(topics, key=lambda topic: (not topic.endswith("/map"), len(topic)), default=None)
         return map_from_msg(self._grids[best]) if best else None
 
-    def _info_beside(self, stream: Stream) -> str:
+    def _info_beside(self, stream: ImageTopic) -> str:
         topic = info_topic_beside(stream.topic)
         return topic if topic in self._infos else ""
 

@@ -52,7 +52,7 @@ def read_messages(
 
 
 def _parts(path: Path, wanted: _Wanted, faults: Faults) -> Iterable[tuple[Path, Iterator[Serialised]]]:
-    """A bag that was not closed has no metadata.yaml, or an empty one, but its files can be read."""
+    """The messages of the whole bag or, if it was not closed and has no metadata, of each of its files."""
     files = [path] if path.is_file() else _storage_files(path)
     if (path / "metadata.yaml").exists() and not any(map(has_log, files)):
         try:
@@ -73,7 +73,7 @@ def _of_file(path: Path, wanted: _Wanted) -> Iterator[Serialised]:
 
 
 def _storage_files(folder: Path) -> list[Path]:
-    """In the order of their numbers. A compressed copy beside its original may be unfinished."""
+    """The bag's files in order. A compressed copy beside its original may be unfinished, and is left out."""
     names = {file.name for file in folder.glob("[!.]*") if file.name.endswith(STORAGE_SUFFIXES)}
     names -= {f"{name}.zstd" for name in names}
     return [folder / name for name in sorted(names, key=lambda name: (len(name.removesuffix(".zstd")), name))]
@@ -95,5 +95,5 @@ def _indexed(reader: Reader, wanted: _Wanted) -> Iterator[Serialised]:
 
 @cache
 def _types() -> Typestore:
-    """The few types that are read are the same in every distribution."""
+    """The message types. The few that are read are the same in every distribution."""
     return get_typestore(Stores.ROS2_JAZZY)

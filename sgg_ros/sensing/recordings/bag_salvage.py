@@ -20,10 +20,16 @@ else:
 
 Serialised = tuple[str, str, bytes]  # topic, type and message
 
-_MCAP_MAGIC, _ZSTD_MAGIC = b"\x89MCAP0\r\n", b"\x28\xb5\x2f\xfd"
-_RECORD = struct.Struct("<BQ")
-_SCHEMA, _CHANNEL, _MESSAGE, _CHUNK, _DATA_END = 3, 4, 5, 6, 15
-_MAX_RECORD_BYTES = 2**30
+_MCAP_MAGIC = b"\x89MCAP0\r\n"
+_ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+_RECORD = struct.Struct("<BQ")  # the opcode and length before each MCAP record
+_SCHEMA = 3  # opcodes, from MCAP's specification
+_CHANNEL = 4
+_MESSAGE = 5
+_CHUNK = 6
+_DATA_END = 15
+_MAX_RECORD_BYTES = 2**30  # a longer record is taken for damage
+# By MCAP's name for a chunk's compression.
 _UNPACKERS: dict[str, Callable[[BytesIO], Any]] = {
     "": lambda raw: raw,
     "zstd": zstd.open,
@@ -32,7 +38,7 @@ _UNPACKERS: dict[str, Callable[[BytesIO], Any]] = {
 
 
 def salvage(path: Path) -> Iterator[Serialised]:
-    """Raises, in its library's way, where the damage starts."""
+    """The file's messages up to the damage, at which its library's own exception is raised."""
     if path.suffix == ".zstd":
         with zstd.open(path) as packed, NamedTemporaryFile(suffix=Path(path.stem).suffix) as plain:
             shutil.copyfileobj(packed, plain)
@@ -43,7 +49,7 @@ def salvage(path: Path) -> Iterator[Serialised]:
 
 
 def unpacked(message: bytes) -> bytes:
-    """Only metadata.yaml would have told rosbags that each message is compressed."""
+    """Decompress a message if it is compressed, which rosbags cannot tell without metadata.yaml."""
     return zstd.decompress(message) if message.startswith(_ZSTD_MAGIC) else message
 
 
@@ -55,9 +61,8 @@ def has_log(path: Path) -> bool:
 def _sqlite_messages(path: Path) -> Iterator[Serialised]:
     # Either way, SQLite neither repairs the user's files nor adds its own.
     options = "mode=ro&vfs=unix-none" if has_log(path) else "immutable=1"
-    with closing(
-        sqlite3.connect(f"{path.resolve().as_uri()}?{options}", uri=True, check_same_thread=False)
-    ) as db:
+    uri = f"{path.resolve().as_uri()}?{options}"
+    with closing(sqlite3.connect(uri, uri=True, check_same_thread=False)) as db:
         db.execute("PRAGMA writable_schema = ON")  # accept fewer pages than the header counts
         db.execute("PRAGMA locking_mode = EXCLUSIVE")  # read the log without a file of shared memory
         yield from db.execute(
@@ -85,7 +90,7 @@ def _mcap_messages(path: Path) -> Iterator[Serialised]:
 
 
 def _records(stream: IO[bytes]) -> Iterator[tuple[int, bytes]]:
-    """With those in its chunks, even a torn one."""
+    """The opcode and contents of each record, including those in chunks, even in a torn chunk."""
     while len(head := stream.read(_RECORD.size)) == _RECORD.size:
         code, size = _RECORD.unpack(head)
         if not code or size > _MAX_RECORD_BYTES:  # zeros, where the disk never got the data

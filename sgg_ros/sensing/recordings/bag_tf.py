@@ -1,4 +1,4 @@
-"""A bag's tf."""
+"""The tf messages of a bag."""
 
 from array import array
 from collections import defaultdict
@@ -10,23 +10,22 @@ from sgg_ros.errors import InputError
 from sgg_ros.sensing.messages import nanoseconds
 from sgg_ros.sensing.transforms import LOST, TransformBuffer, frame_named, rigid
 
-_FOREVER_S = 1e10
+_FOREVER_S = 1e10  # longer than any bag
 
 
 def frame_of(header: Any) -> str:
-    """Bags converted from ROS 1 may have a slash in front."""
+    """The header's frame, without the slash that bags from ROS 1 may have."""
     return frame_named(header.frame_id)
 
 
 class BagTf:
-    """Keeps every link as bare numbers, since few of a robot's joints turn out to carry the camera."""
+    """The history of every tf link in a bag. It keeps bare numbers, since few links carry the camera."""
 
     def __init__(self) -> None:
         self._parents: dict[str, str] = {}
         self._static: dict[tuple[str, str], array[float]] = {}
-        self._moving: dict[tuple[str, str], tuple[array[int], array[float]]] = defaultdict(
-            lambda: (array("q"), array("d"))
-        )
+        self._stamps_ns: dict[tuple[str, str], array[int]] = defaultdict(lambda: array("q"))
+        self._moving: dict[tuple[str, str], array[float]] = defaultdict(lambda: array("d"))
 
     def add(self, message: Any, is_static: bool) -> None:
         for link in message.transforms:
@@ -37,8 +36,8 @@ class BagTf:
             if is_static:
                 self._static[parent, child] = numbers
             else:
-                self._moving[parent, child][0].append(nanoseconds(link.header.stamp))
-                self._moving[parent, child][1].extend(numbers)
+                self._stamps_ns[parent, child].append(nanoseconds(link.header.stamp))
+                self._moving[parent, child].extend(numbers)
 
     def __bool__(self) -> bool:
         return bool(self._parents)
@@ -59,14 +58,14 @@ class BagTf:
             if (parent, child) not in self._moving:
                 transforms.add_static(parent, child, _pose(self._static[parent, child]))
                 continue
-            stamps_ns, samples = self._moving[parent, child]
-            for index, stamp_ns in enumerate(stamps_ns):
+            samples = self._moving[parent, child]
+            for index, stamp_ns in enumerate(self._stamps_ns[parent, child]):
                 transforms.add(parent, child, _pose(samples[7 * index : 7 * index + 7]), stamp_ns)
         return transforms
 
 
 def _pose(numbers: Sequence[float]) -> Floats:
-    """Odometry that has lost track sends NaN or zeros, and a straight line across that time is no pose."""
+    """The pose of seven numbers, or LOST for the NaN or zeros that odometry sends when it has lost track."""
     try:
         return rigid(numbers[:3], numbers[3:])
     except InputError:

@@ -1,4 +1,4 @@
-"""What the folders of image files share."""
+"""The base of the recordings that are folders of image files."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -14,13 +14,13 @@ from sgg_ros.sensing.camera import Camera
 from sgg_ros.sensing.frame import Frame
 from sgg_ros.sensing.images import read_color, read_depth
 from sgg_ros.sensing.lens import Lens
-from sgg_ros.sensing.recordings.recording import Recording, Shot
+from sgg_ros.sensing.recordings.recording import FramePose, Recording
 
 INTRINSICS_FILE = "camera-intrinsics.txt"
 
 
-class Folder(Recording):
-    """`images` holds the colour and depth file of each stamp; `intrinsics` is a lens, or fx, fy, cx, cy."""
+class ImageFolder(Recording):
+    """A recording of colour and depth files, by stamp. `intrinsics` is a lens, or fx, fy, cx and cy."""
 
     _DEPTH_UNITS_PER_MM = 1
 
@@ -37,7 +37,7 @@ class Folder(Recording):
     def files(self) -> list[Path]:
         return [*self.path.glob("*.txt"), *(file for pair in self._images.values() for file in pair if file)]
 
-    def _readers(self, shots: Sequence[Shot]) -> Iterator[tuple[Shot, Callable[[], Frame]]]:
+    def _readers(self, shots: Sequence[FramePose]) -> Iterator[tuple[FramePose, Callable[[], Frame]]]:
         return ((shot, partial(self._read, shot.stamp_ns)) for shot in shots)
 
     def _read(self, stamp_ns: int) -> Frame:
@@ -71,8 +71,7 @@ def read_matrix(path: Path, size: int) -> Floats:
 
 
 def read_lines(path: Path) -> list[str]:
-    """Without comments, which leave empty lines."""
+    """The lines of a text file, with its comments blanked."""
     with reading(path):
-        return [
-            line.strip() for line in re.sub(r"(?m)(^|[ \t])#.*", "", path.read_text("utf-8-sig")).split("\n")
-        ]
+        text = re.sub(r"(?m)(^|[ \t])#.*", "", path.read_text("utf-8-sig"))
+    return [line.strip() for line in text.split("\n")]

@@ -14,28 +14,28 @@ from sgg_ros.arrays import Floats, Ints
 from sgg_ros.errors import InputError
 from sgg_ros.sensing.frame import Frame
 from sgg_ros.sensing.occupancy import OccupancyMap
-from sgg_ros.sensing.recordings.level import Level, find_level
+from sgg_ros.sensing.recordings.levelling import Levelling, find_level
 from sgg_ros.sensing.transforms import NoTransform
 
-_FRAMES_TO_LEVEL = 24
-# A frame repeats the last unless it differs by one of these.
-_STEP_S, _STEP_M, _STEP_RAD = 0.199, 0.1, math.radians(10)
-# Fusion wants several sightings of each thing, which a short recording has none to spare of.
-_SHORT_FRAMES = 150
+_FRAMES_TO_LEVEL = 24  # the frames that are read to find the floor; chosen
+_STEP_S = 0.199  # a frame repeats the last unless it is this much later (five a second)
+_STEP_M = 0.1  # or this far away; chosen
+_STEP_RAD = math.radians(10)  # or turned this far; chosen
+_SHORT_FRAMES = 150  # a recording up to this length keeps all frames: fusion needs several sightings
 _LEAST_WHOLE_SHARE = 0.9  # of the frames; sound recordings lose a few, as while tf starts
 _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
-class Shot:
-    """A frame whose images are not read yet. Its stamp identifies it."""
+class FramePose:
+    """The stamp and pose of a frame whose images are not read yet."""
 
     stamp_ns: int
     world_from_camera: Floats
 
 
 class Recording(ABC):
-    """Yields each frame with its `map_from_camera`, z up. A damaged frame is left out, with a warning.
+    """Recorded frames, each with its `map_from_camera`, z up. A damaged frame is left out, with a warning.
 
     `len` counts the frames that have a pose; damage to their images shows only as they are read.
     """
@@ -47,11 +47,11 @@ class Recording(ABC):
 
     def __init__(self, path: Path, stamps_ns: Iterable[int], pose_at: Callable[[int], Floats]) -> None:
         self.path = path
-        self._shots: list[Shot] = []
+        self._shots: list[FramePose] = []
         causes = []
         for stamp_ns in sorted(stamps_ns):
             try:
-                self._shots.append(Shot(stamp_ns, pose_at(stamp_ns)))
+                self._shots.append(FramePose(stamp_ns, pose_at(stamp_ns)))
             except (InputError, NoTransform) as error:
                 causes.append(str(error))
         if not self._shots:
@@ -62,11 +62,11 @@ class Recording(ABC):
 
     @abstractmethod
     def files(self) -> list[Path]:
-        """What a command must not overwrite."""
+        """The recording's files, which a command must not overwrite."""
 
     @abstractmethod
-    def _readers(self, shots: Sequence[Shot]) -> Iterator[tuple[Shot, Callable[[], Frame]]]:
-        """Each shot, with the function that decodes it."""
+    def _readers(self, shots: Sequence[FramePose]) -> Iterator[tuple[FramePose, Callable[[], Frame]]]:
+        """Each of these frames, with the function that decodes it."""
 
     def __len__(self) -> int:
         return len(self._shots)
@@ -89,7 +89,7 @@ class Recording(ABC):
         return f"{self.path} is cut short" if self.is_cut_short else ""
 
     def map_from_odom(self, frame: Frame) -> Floats | None:
-        """As `View` has it."""
+        """The localisation's part of the frame's pose, if the recording has it."""
         return None
 
     def drop_repeats(self) -> int:
@@ -104,10 +104,10 @@ class Recording(ABC):
         return before - len(self)
 
     @cached_property
-    def level(self) -> Level:
+    def level(self) -> Levelling:
         return self._find_level()
 
-    def _find_level(self) -> Level:
+    def _find_level(self) -> Levelling:
         clouds_m, poses, causes = [], [], []
         for shot, read in self._readers(self._shots[:: max(1, len(self) // _FRAMES_TO_LEVEL)]):
             try:
@@ -146,7 +146,7 @@ def nearest_stamps(ordered_ns: Ints, stamps_ns: Ints | int) -> Ints:
     return np.asarray(ordered_ns[np.searchsorted(midpoints_ns, stamps_ns)])
 
 
-def _repeats(last: Shot, shot: Shot) -> bool:
+def _repeats(last: FramePose, shot: FramePose) -> bool:
     before, now = last.world_from_camera, shot.world_from_camera
     return bool(
         shot.stamp_ns - last.stamp_ns < _STEP_S * 1e9

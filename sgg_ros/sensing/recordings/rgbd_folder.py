@@ -7,18 +7,19 @@ import numpy as np
 
 from sgg_ros.arrays import Floats
 from sgg_ros.errors import InputError
-from sgg_ros.sensing.recordings.folder import INTRINSICS_FILE, Folder, read_intrinsics, read_matrix
+from sgg_ros.sensing.recordings.folder import INTRINSICS_FILE, ImageFolder, read_intrinsics, read_matrix
 from sgg_ros.sensing.recordings.settings import RecordingSettings
 
-_FRAME_RATE_HZ = 30
+_COLOR_FILE = re.compile(r"(?!\.)(.*?(\d+))\.color\.(jpe?g|png)", re.IGNORECASE)
+_FRAME_RATE_HZ = 30  # the files have no stamps; a Kinect's rate
 
 
-class RgbdFolder(Folder):
+class RgbdFolder(ImageFolder):
+    """A recording of files such as frame-000000.color.jpg, .depth.png and .pose.txt."""
+
     def __init__(self, folder: Path, settings: RecordingSettings) -> None:
         self.frame_id = settings.map_frame or "map"
-        names = [
-            re.fullmatch(r"(?!\.)(.*?(\d+))\.color\.(jpe?g|png)", f.name, re.I) for f in folder.iterdir()
-        ]
+        names = [_COLOR_FILE.fullmatch(file.name) for file in folder.iterdir()]
         colors = {int(name[2]) * 10**9 // _FRAME_RATE_HZ: name for name in names if name}
         if not colors:
             raise InputError(f"{folder}: no frames named like frame-000000.color.jpg, no rgb.txt and no bag")

@@ -8,6 +8,8 @@ from sgg_ros.settings import Settings
 
 
 class RecordingSettings(Settings):
+    """The choices of topics, calibration and frame for reading a recording."""
+
     color_topic: str = Field("", description="A bag's colour images; empty to find them.")
     depth_topic: str = Field("", description="A bag's depth images; empty to find them, none to do without.")
     camera_info_topic: str = Field("", description="A bag's colour calibration; empty to find it.")

@@ -11,7 +11,7 @@ import numpy as np
 
 from sgg_ros.arrays import Floats
 from sgg_ros.errors import InputError
-from sgg_ros.sensing.recordings.folder import INTRINSICS_FILE, Folder, read_intrinsics, read_lines
+from sgg_ros.sensing.recordings.folder import INTRINSICS_FILE, ImageFolder, read_intrinsics, read_lines
 from sgg_ros.sensing.recordings.recording import nearest_stamps, pair_stamps
 from sgg_ros.sensing.recordings.settings import RecordingSettings
 from sgg_ros.sensing.transforms import TransformBuffer, rigid
@@ -19,7 +19,7 @@ from sgg_ros.settings import written_path
 
 Entry = TypeVar("Entry")
 
-_FREIBURG = {
+_FREIBURG = {  # fx, fy, cx and cy of the benchmark's three cameras
     "1": (517.3, 516.5, 318.6, 255.3),
     "2": (520.9, 521.0, 325.1, 249.7),
     "3": (535.4, 539.2, 320.1, 247.6),
@@ -29,7 +29,9 @@ _MAX_POSE_AGE_S = 0.25
 _log = logging.getLogger(__name__)
 
 
-class TumFolder(Folder):
+class TumFolder(ImageFolder):
+    """A recording that rgb.txt, depth.txt and groundtruth.txt list."""
+
     _DEPTH_UNITS_PER_MM = 5
 
     def __init__(self, folder: Path, settings: RecordingSettings) -> None:
@@ -84,7 +86,7 @@ def _read_images(path: Path) -> dict[int, Path]:
 
 
 def _read_list(path: Path, parse: Callable[[str], Entry]) -> dict[int, Entry]:
-    """Each line is a stamp in seconds and an entry."""
+    """The entries by stamp, from lines of a stamp in seconds and an entry."""
     entries, causes = {}, []
     for number, line in enumerate(read_lines(path), 1):
         try:

@@ -5,20 +5,20 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from uuid import uuid4
 
-from sgg_ros.simulation.gazebo.link import Link
+from sgg_ros.simulation.gazebo.link import GazeboLink
 from sgg_ros.simulation.gazebo.programs import private_environment
 from sgg_ros.simulation.gazebo.robot import GazeboRobot
-from sgg_ros.simulation.gazebo.server import Server
-from sgg_ros.simulation.gazebo.setting import Setting
+from sgg_ros.simulation.gazebo.server import GazeboServer
+from sgg_ros.simulation.gazebo.setup import GazeboSetup
 
 
 @contextmanager
-def robot_in_gazebo(setting: Setting) -> Iterator[GazeboRobot]:
+def robot_in_gazebo(setup: GazeboSetup) -> Iterator[GazeboRobot]:
     environment = private_environment(uuid4().hex)
     with (
-        closing(Server(setting, environment)) as server,
+        closing(GazeboServer(setup, environment)) as server,
         ThreadPoolExecutor(1) as thread,
-        closing(Link(environment)) as link,
+        closing(GazeboLink(environment)) as link,
     ):
 
         def check() -> None:
@@ -30,7 +30,7 @@ def robot_in_gazebo(setting: Setting) -> Iterator[GazeboRobot]:
             for topic, message in link.messages():
                 robot.receive(topic, message)
 
-        robot = GazeboRobot(setting, link.send_velocity, check)
+        robot = GazeboRobot(setup, link.send_velocity, check)
         listening = thread.submit(listen)
         robot.connect()
         yield robot

@@ -12,17 +12,18 @@ from trimesh.visual.material import SimpleMaterial
 from sgg_ros.errors import InputError
 from sgg_ros.files import replacing_together
 from sgg_ros.sensing.map_file import write_map
-from sgg_ros.simulation.building import floors_and_ceilings, free_walls
 from sgg_ros.simulation.gazebo.sdf import SIM, write_sdf
+from sgg_ros.simulation.geometry.building import floors_and_ceilings, free_walls
+from sgg_ros.simulation.geometry.mesh import Mesh, Part
 from sgg_ros.simulation.maps import STEP_M
-from sgg_ros.simulation.mesh import Mesh, Part
 from sgg_ros.simulation.site import Site
 
-WORLD, MAP = "world.sdf", "map.yaml"
+WORLD = "world.sdf"
+MAP = "map.yaml"
 
 
 def export_world(site: Site, folder: Path) -> Path:
-    """The world's file. Its meshes are named relative to it, so the folder can be moved."""
+    """Write the files, and return the world's. Its meshes have relative names, so the folder can move."""
     for name in (WORLD, MAP, "map.pgm", "meshes"):
         if os.path.lexists(folder / name):
             raise InputError(f"{folder / name} exists, and may be your own; choose another folder")

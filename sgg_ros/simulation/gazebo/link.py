@@ -16,12 +16,13 @@ from sgg_ros.errors import InputError
 from sgg_ros.simulation.gazebo.programs import python_command
 from sgg_ros.simulation.gazebo.sdf import SIM
 
+# The bridged topics, in ros_gz_bridge's format.
 TABLE: list[dict[str, str]] = yaml.safe_load((SIM / "bridge.yaml").read_bytes())
 VELOCITY, ODOMETRY, COLOR, DEPTH = (row["ros_topic_name"] for row in TABLE)
 
 
-class Link:
-    """`environment` names the partition. The other end goes when this process does."""
+class GazeboLink:
+    """A child process that relays the topics of the partition in `environment`. It ends with this one."""
 
     def __init__(self, environment: Mapping[str, str]) -> None:
         self._errors = TemporaryFile()  # noqa: SIM115
@@ -36,7 +37,7 @@ class Link:
         self._to, self._from = cast(IO[bytes], self._process.stdin), cast(IO[bytes], self._process.stdout)
 
     def messages(self) -> Iterator[tuple[str, Any]]:
-        """Each with its topic, until `close`."""
+        """Each message with its topic, until `close`."""
         with self._from, self._errors:
             for line in self._from:
                 message = json.loads(line, object_hook=lambda fields: SimpleNamespace(**fields))

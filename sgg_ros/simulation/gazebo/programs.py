@@ -6,11 +6,11 @@ from pathlib import Path
 
 from sgg_ros.errors import InputError
 
-_OWN = Path(sys.prefix, "gazebo", "run")
+_OWN = Path(sys.prefix, "gazebo", "run")  # the runner that `make gazebo` installs
 
 
 def gz_command() -> list[str]:
-    """That of `make gazebo`, or else the user's."""
+    """The `gz` command that `make gazebo` installed, or else the user's own."""
     if _OWN.exists():
         return [str(_OWN), "gz"]
     if not (gz := shutil.which("gz")):

@@ -1,4 +1,4 @@
-"""The robot in Gazebo, driven by velocities, with the face of the built-in simulator."""
+"""The robot in Gazebo, driven by velocities, with the interface of the built-in simulator."""
 
 import math
 from collections import deque
@@ -20,21 +20,20 @@ from sgg_ros.sensing.pairing import Pairing
 from sgg_ros.sensing.poses import Pose2D, turn_rad
 from sgg_ros.sensing.spacing import frames_apart
 from sgg_ros.simulation.gazebo import link
-from sgg_ros.simulation.gazebo.setting import Setting
+from sgg_ros.simulation.gazebo.setup import GazeboSetup
 from sgg_ros.simulation.gazebo.steering import Steering
 from sgg_ros.simulation.motion import path_to
 from sgg_ros.simulation.simulator import CAMERA_FRAME
 
 Value = TypeVar("Value")
 
-# The camera has its own beat, so the frame nearest to each 0.5 m or 30 degrees is taken.
-_DUE = 0.75
-_MOST_UNREAD = 2
-_SILENCE_S = 300.0
+_DUE = 0.75  # of the frame spacing: the camera has its own rate, so the nearest frame is taken
+_MOST_UNREAD = 2  # the robot halts while this many frames wait; chosen
+_SILENCE_S = 300.0  # how long Gazebo may send nothing before it has failed; chosen
 
 
 @dataclass(frozen=True)
-class _Shot:
+class _PosedImages:
     stamp_ns: int
     pose: Pose2D
     time_s: float
@@ -43,29 +42,29 @@ class _Shot:
 
 
 class GazeboRobot:
-    """One thread hands it Gazebo's messages, and another drives it.
+    """A vehicle in Gazebo. One thread hands it Gazebo's messages, and another drives it.
 
     It halts while two frames lie unread, and `time_s` counts only the time under way. So a slow detector or
     planner costs nothing, as in the built-in simulator. `check` raises if Gazebo is gone.
     """
 
     def __init__(
-        self, setting: Setting, send_velocity: Callable[[float, float], None], check: Callable[[], None]
+        self, setup: GazeboSetup, send_velocity: Callable[[float, float], None], check: Callable[[], None]
     ) -> None:
-        self.profile, self.map, self._floor_plan = setting.profile, setting.map, setting.floor_plan
+        self.profile, self.map, self._floor_plan = setup.profile, setup.map, setup.floor_plan
         self._send_velocity, self._check = send_velocity, check
-        self._news, self._pairing = Condition(), Pairing[Any](0.0)
+        self._received, self._pairing = Condition(), Pairing[Any](0.0)
         # Stamp, x, y, unwrapped yaw, and the time under way.
-        self._track: deque[tuple[float, float, float, float, float]] = deque(maxlen=500)
+        self._odometry: deque[tuple[float, float, float, float, float]] = deque(maxlen=500)
         self._unplaced: deque[tuple[Any, Any]] = deque(maxlen=4)
-        self._unread: deque[_Shot] = deque()
+        self._unread: deque[_PosedImages] = deque()
         self._steering: Steering | None = None
-        self._newest: _Shot | None = None
+        self._newest: _PosedImages | None = None
         self._is_under_way, self._stopped_ns, self._heard_s = False, 0, monotonic()
 
     def connect(self) -> None:
         """Wait until it has come to rest on the floor, and has a frame from there."""
-        self._shot: _Shot = self._await(lambda: self._shot_after(10**9))
+        self._shot: _PosedImages = self._await(lambda: self._shot_after(10**9))
 
     @property
     def pose(self) -> Pose2D:
@@ -85,10 +84,10 @@ class GazeboRobot:
 
     def drive(self, goal: Pose2D) -> Iterator[Pose2D] | None:
         """As `Simulator.drive`, but reading on raises Unreachable if something stops the robot."""
-        with self._news:
+        with self._received:
             self._halt()
             # It may have rolled on since the last frame that was read.
-            here = Pose2D(*self._track[-1][1:4])
+            here = Pose2D(*self._odometry[-1][1:4])
         if math.dist(self.pose.xy_m, goal.xy_m) < 1e-6:
             goal = Pose2D(here.x_m, here.y_m, goal.yaw_rad)
         if (corners_m := path_to(goal, here, self._floor_plan)) is None:
@@ -97,17 +96,17 @@ class GazeboRobot:
 
     def receive(self, topic: str, message: Any) -> None:
         stamp_ns = nanoseconds(message.header.stamp)
-        with self._news:
+        with self._received:
             if topic == link.ODOMETRY:
                 self._steer(stamp_ns, pose_from_msg(message.pose.pose))
             else:
                 add = self._pairing.add_color if topic == link.COLOR else self._pairing.add_depth
                 self._unplaced.extend(filter(None, [add(stamp_ns, message)]))
             self._place_images()
-            self._news.notify_all()
+            self._received.notify_all()
 
     def _follow(self, steering: Steering) -> Iterator[Pose2D]:
-        with self._news:
+        with self._received:
             self._steering, self._due_from = steering, self.pose
         try:
             while True:
@@ -118,18 +117,18 @@ class GazeboRobot:
                 if is_last:
                     break
         finally:
-            with self._news:
+            with self._received:
                 if self._steering is steering:
                     self._halt()
         if steering.has_stalled:
             raise Unreachable(f"something stops the robot at ({self.pose.x_m:.2f}, {self.pose.y_m:.2f})")
 
-    def _next_shot(self, steering: Steering) -> _Shot | None:
+    def _next_shot(self, steering: Steering) -> _PosedImages | None:
         if self._unread:
             return self._unread.popleft()
         return None if self._steering is steering else self._shot_after(self._stopped_ns)
 
-    def _shot_after(self, stamp_ns: int) -> _Shot | None:
+    def _shot_after(self, stamp_ns: int) -> _PosedImages | None:
         return self._newest if self._newest and self._newest.stamp_ns > stamp_ns else None
 
     def _halt(self) -> None:
@@ -138,11 +137,11 @@ class GazeboRobot:
         self._send_velocity(0.0, 0.0)
 
     def _steer(self, stamp_ns: int, pose: Pose2D) -> None:
-        last_ns, _, _, yaw_rad, time_s = self._track[-1] if self._track else (stamp_ns, 0, 0, 0.0, 0.0)
+        last_ns, _, _, yaw_rad, time_s = self._odometry[-1] if self._odometry else (stamp_ns, 0, 0, 0.0, 0.0)
         # After a longer gap the bridge was down, and the robot stood.
         time_s += self._is_under_way * min((stamp_ns - last_ns) / 1e9, 1.0)
         yaw_rad += float(turn_rad(yaw_rad, pose.yaw_rad))
-        self._track.append((stamp_ns, pose.x_m, pose.y_m, yaw_rad, time_s))
+        self._odometry.append((stamp_ns, pose.x_m, pose.y_m, yaw_rad, time_s))
         velocity = None
         if self._steering and len(self._unread) < _MOST_UNREAD:
             velocity = self._steering.velocity(pose, time_s)
@@ -153,26 +152,24 @@ class GazeboRobot:
         self._send_velocity(*velocity or (0.0, 0.0))
 
     def _place_images(self) -> None:
-        while self._unplaced and self._track:
-            if (stamp_ns := nanoseconds(self._unplaced[0][0].header.stamp)) > self._track[-1][0]:
+        while self._unplaced and self._odometry:
+            if (stamp_ns := nanoseconds(self._unplaced[0][0].header.stamp)) > self._odometry[-1][0]:
                 return
-            stamps_ns, *columns = np.transpose(self._track)
+            stamps_ns, *columns = np.transpose(self._odometry)
             x_m, y_m, yaw_rad, time_s = (float(np.interp(stamp_ns, stamps_ns, each)) for each in columns)
             pose = Pose2D(x_m, y_m, math.remainder(yaw_rad, math.tau))
-            self._newest, self._heard_s = (
-                _Shot(stamp_ns, pose, time_s, *self._unplaced.popleft()),
-                monotonic(),
-            )
+            self._newest = _PosedImages(stamp_ns, pose, time_s, *self._unplaced.popleft())
+            self._heard_s = monotonic()
             if self._steering and frames_apart(pose, self._due_from) > _DUE:
                 self._unread.append(self._newest)
                 self._due_from = pose
 
     def _await(self, get: Callable[[], Value | None]) -> Value:
-        with self._news:
+        with self._received:
             while (value := get()) is None:
                 self._check()
                 if monotonic() > self._heard_s + _SILENCE_S:
-                    lacking = "images" if self._track else "odometry"
+                    lacking = "images" if self._odometry else "odometry"
                     raise Fault(f"no {lacking} from Gazebo for {_SILENCE_S:.0f} s")
-                self._news.wait(0.2)
+                self._received.wait(0.2)
             return value

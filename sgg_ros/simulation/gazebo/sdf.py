@@ -17,9 +17,9 @@ from sgg_ros.sensing.spacing import FRAME_EVERY_M, FRAME_EVERY_RAD
 SIM = DATA / "sim"
 SUFFIXES = ".sdf", ".world"
 
-_WHEEL_M = 0.05
-# The body is this much slimmer than the profile's, since it follows a path less than exactly.
-_LEEWAY_M = 0.03
+_COMMENT = re.compile(rb"(?s)<!--.*?(-->|\Z)")
+_WHEEL_M = 0.05  # a wheel's radius in robot.sdf
+_LEEWAY_M = 0.03  # the body is this much slimmer than the profile, since it follows a path inexactly
 
 
 def with_robot(path: Path, profile: RobotProfile, start: Pose2D) -> Element:
@@ -47,15 +47,13 @@ def write_sdf(sdf: Element, path: Path) -> None:
 
 
 def _read(path: Path) -> Element:
-    """As loosely as Gazebo, which allows `--` in a comment and reads `gz:name` as one word."""
+    """Parse XML as loosely as Gazebo, which allows `--` in a comment and reads `gz:name` as one word."""
     tree, parser = ElementTree.TreeBuilder(), expat.ParserCreate()
     parser.StartElementHandler, parser.EndElementHandler = tree.start, tree.end
     parser.CharacterDataHandler = tree.data
     with reading(path):
         try:
-            text = re.sub(
-                rb"(?s)<!--.*?(-->|\Z)", lambda note: b"\n" * note[0].count(b"\n"), path.read_bytes()
-            )
+            text = _COMMENT.sub(lambda comment: b"\n" * comment[0].count(b"\n"), path.read_bytes())
             parser.Parse(text.lstrip(), True)
         except expat.ExpatError as error:
             raise ValueError(f"not XML: {error}") from error
@@ -65,25 +63,21 @@ def _read(path: Path) -> Element:
 def _robot(profile: RobotProfile, start: Pose2D) -> Element:
     body_m = profile.radius_m - _LEEWAY_M
     reach_m, mast_m = max(body_m - _WHEEL_M, 0.02), max(profile.camera_height_m - 0.1, 0.01)
-    filled = (
-        (SIM / "robot.sdf")
-        .read_text()
-        .format(
-            **profile.model_dump(),
-            **vars(start),
-            body_m=body_m,
-            # Drawn half under the floor, and so flat that a low camera does not see it.
-            shell_m=min(0.36, profile.camera_height_m / 2.5),
-            reach_m=reach_m,
-            track_m=2 * reach_m,
-            mast_m=mast_m,
-            mast_middle_m=0.1 + mast_m / 2,
-            camera_tilt_rad=math.radians(profile.camera_tilt_deg),
-            camera_fov_rad=math.radians(profile.camera_fov_deg),
-            # As often as frames are due at full speed. More would only slow a computer that has no GPU.
-            frame_rate_hz=math.ceil(
-                max(profile.speed_m_s / FRAME_EVERY_M, profile.turn_rad_s / FRAME_EVERY_RAD)
-            ),
-        )
+    # As often as frames are due at full speed. More would only slow a computer that has no GPU.
+    rate_hz = max(profile.speed_m_s / FRAME_EVERY_M, profile.turn_rad_s / FRAME_EVERY_RAD)
+    template = (SIM / "robot.sdf").read_text()
+    filled = template.format(
+        **profile.model_dump(),
+        **vars(start),
+        body_m=body_m,
+        # Drawn half under the floor, and so flat that a low camera does not see it.
+        shell_m=min(0.36, profile.camera_height_m / 2.5),
+        reach_m=reach_m,
+        track_m=2 * reach_m,
+        mast_m=mast_m,
+        mast_middle_m=0.1 + mast_m / 2,
+        camera_tilt_rad=math.radians(profile.camera_tilt_deg),
+        camera_fov_rad=math.radians(profile.camera_fov_deg),
+        frame_rate_hz=math.ceil(rate_hz),
     )
     return ElementTree.fromstring(filled)

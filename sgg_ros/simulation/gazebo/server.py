@@ -13,7 +13,7 @@ from sgg_ros.errors import InputError
 from sgg_ros.simulation.gazebo.export import WORLD, export_world
 from sgg_ros.simulation.gazebo.programs import gz_command
 from sgg_ros.simulation.gazebo.sdf import with_robot, write_sdf
-from sgg_ros.simulation.gazebo.setting import Setting
+from sgg_ros.simulation.gazebo.setup import GazeboSetup
 from sgg_ros.simulation.site import Site
 
 # Our end of the pipe closes however we end, even by SIGKILL. Then the folder and Gazebo go too.
@@ -25,17 +25,17 @@ read -r go
 [ "$go" ] && exec "$@" </dev/null
 wait
 """
-_LOG_BYTES = 100_000
+_LOG_BYTES = 100_000  # how much of the start of Gazebo's log is searched for errors
 _MODEL_PATH = "GZ_SIM_RESOURCE_PATH"
 
 
-class Server:
-    """`environment` names the partition."""
+class GazeboServer:
+    """A Gazebo process in the partition that `environment` names. It ends with this process."""
 
-    def __init__(self, setting: Setting, environment: Mapping[str, str], gui: bool = False) -> None:
+    def __init__(self, setup: GazeboSetup, environment: Mapping[str, str], gui: bool = False) -> None:
         command = [*gz_command(), "sim", "-r", *([] if gui else ["-s", "--headless-rendering"])]
         folder = Path(mkdtemp(prefix="sgg-ros-gazebo-"))
-        file = folder / WORLD if isinstance(setting.world, Site) else setting.world
+        file = folder / WORLD if isinstance(setup.world, Site) else setup.world
         # Where packages keep a world's models: beside it, or beside its folder.
         near = [file.parent, file.parent / "models", file.resolve().parent.parent / "models"]
         models = os.pathsep.join([*(str(path.resolve()) for path in near), os.environ.get(_MODEL_PATH, "")])
@@ -52,9 +52,9 @@ class Server:
                 bufsize=0,
             )
         try:
-            if isinstance(setting.world, Site):
-                export_world(setting.world, folder)
-            write_sdf(with_robot(file, setting.profile, setting.start), folder / "with_robot.sdf")
+            if isinstance(setup.world, Site):
+                export_world(setup.world, folder)
+            write_sdf(with_robot(file, setup.profile, setup.start), folder / "with_robot.sdf")
         except BaseException:
             self.close()
             raise

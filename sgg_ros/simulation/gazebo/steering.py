@@ -6,14 +6,16 @@ from sgg_ros.arrays import Floats
 from sgg_ros.sensing.poses import Pose2D, turn_rad
 from sgg_ros.sensing.robot_profile import RobotProfile
 
-_THERE_M, _FACING_RAD, _UNDER_WAY_RAD = 0.03, 0.04, 0.2
-# The share of an error that is made up each second. More overshoots when messages are late.
-_GAIN_HZ = 5.0
-_STALL_S, _PROGRESS = 3.0, 0.03
+_THERE_M = 0.03  # a corner this near is reached; chosen
+_FACING_RAD = 0.04  # the tolerance of the final heading; chosen
+_UNDER_WAY_RAD = 0.2  # with a larger error of heading, the robot only turns; chosen
+_GAIN_HZ = 5.0  # the share of an error that is corrected each second; more overshoots on late messages
+_STALL_S = 3.0  # this long without progress is a stall; chosen
+_PROGRESS = 0.03  # the least that counts as progress, in metres plus radians; chosen
 
 
 class Steering:
-    """Along (K, 2) corners, and then to a heading."""
+    """A controller that drives along (K, 2) corners, and then turns to a heading."""
 
     def __init__(self, corners_m: Floats, yaw_rad: float, profile: RobotProfile) -> None:
         self._corners_m, self._yaw_rad, self._profile = corners_m.tolist(), yaw_rad, profile

@@ -19,7 +19,7 @@ from typing import Any
 
 import gz
 
-_ENCODINGS = {"RGB_INT8": "rgb8", "R_FLOAT32": "32FC1"}
+_ENCODINGS = {"RGB_INT8": "rgb8", "R_FLOAT32": "32FC1"}  # ROS's name for each pixel format
 _writing = Lock()
 
 
@@ -34,9 +34,8 @@ def main(table: list[dict[str, str]]) -> None:
         if row["direction"] == "ROS_TO_GZ":
             publishers[row["ros_topic_name"]] = node.advertise(row["gz_topic_name"], kind), kind
         else:
-            node.subscribe(
-                kind, row["gz_topic_name"], partial(_write, out, row["ros_topic_name"], _ROS[name])
-            )
+            relay = partial(_write, out, row["ros_topic_name"], _ROS_FIELDS[name])
+            node.subscribe(kind, row["gz_topic_name"], relay)
     for line in sys.stdin:
         message = json.loads(line)
         publisher, kind = publishers[message["topic"]]
@@ -82,7 +81,7 @@ def _odometry(odometry: Any) -> dict[str, Any]:
     }
 
 
-_ROS = {"Image": _image, "Odometry": _odometry}
+_ROS_FIELDS = {"Image": _image, "Odometry": _odometry}
 
 if __name__ == "__main__":
     main(json.loads(sys.argv[1]))

@@ -7,19 +7,21 @@ from scipy import ndimage
 
 from sgg_ros.arrays import Floats
 from sgg_ros.sensing.robot_profile import RobotProfile
-from sgg_ros.simulation.building import WALL_M
+from sgg_ros.simulation.geometry.building import WALL_M
 from sgg_ros.simulation.homes.layout import Plot
 from sgg_ros.simulation.homes.rectangle import Rectangle
 from sgg_ros.simulation.homes.stock import Item
 
-_CELL_M = 0.1
+_CELL_M = 0.1  # of the grid on which the robot's way is checked; chosen
 _BERTH_M = RobotProfile().radius_m + 0.1  # The simulator's maps round against the robot by up to two cells.
 _APPROACH_M = 0.8  # The robot can come this close to everything.
-_DOORWAY_M = 0.75
-_FRONT_M = 0.5
+_DOORWAY_M = 0.75  # kept clear on each side of a door; chosen
+_FRONT_M = 0.5  # kept clear in front of furniture; chosen
 
 
 class FloorSpace:
+    """The items in one room. It refuses an item that would block a door, another item or the robot."""
+
     def __init__(self, plot: Plot) -> None:
         self.plot = plot
         self.inside = plot.outline.grown(-WALL_M - 0.01)
@@ -58,9 +60,8 @@ class FloorSpace:
 
     def reachable_m(self, solids: list[Rectangle]) -> Floats:
         """(N, 2) places from which the robot can drive to every door of the room."""
-        regions, _ = ndimage.label(
-            _distances_m(self._cells_m, solids).min(axis=-1, initial=np.inf) >= _BERTH_M
-        )
+        clearance_m = _distances_m(self._cells_m, solids).min(axis=-1, initial=np.inf)
+        regions, _ = ndimage.label(clearance_m >= _BERTH_M)
         entered = regions.flat[self._entrances]
         return np.asarray(self._cells_m[(regions > 0) & (regions[..., None] == entered).all(axis=-1)])
 

@@ -8,10 +8,10 @@ from sgg_ros.simulation.homes.floor_space import FloorSpace
 from sgg_ros.simulation.homes.layout import NoSpace, Plot
 from sgg_ros.simulation.homes.stock import Group, Item, stock
 
-_TRIES = 40
-_ROOM_TRIES = 6
-_SEAM_M = 0.02
-_SEAT_M = 0.58
+_TRIES = 40  # random places for one group; chosen
+_ROOM_TRIES = 6  # fresh starts for one room; chosen
+_SEAM_M = 0.02  # between pieces in a row; chosen
+_SEAT_M = 0.58  # of a table, for each chair; estimate
 
 
 def furnish(plot: Plot, random: Random) -> FloorSpace:

@@ -10,9 +10,9 @@ from sgg_ros.simulation.homes.stock import RoomKind, stock
 from sgg_ros.simulation.world import Door, Room
 
 _MODULE_M = 0.3  # Sides are multiples of it, so that walls often line up.
-_JAMB_M = 0.25
+_JAMB_M = 0.25  # the least wall on each side of a door; chosen
 _DOOR_WALL_M = 1.45  # The least shared wall that takes a door and its jambs.
-_SECOND_DOOR_CHANCE = 0.6
+_SECOND_DOOR_CHANCE = 0.6  # that two shared rooms side by side get a door; chosen
 _UNUSUAL_RANK = 6  # Far behind the usual ways in.
 
 
@@ -35,7 +35,7 @@ class Plot:
 
 
 def lay_out(kinds: list[str], random: Random, anywhere: bool = False) -> tuple[list[Plot], list[Door]]:
-    """With `anywhere`, a room may open off any other, so that any list of kinds can be built."""
+    """Place the rooms and doors. With `anywhere`, a room may open off any other, whatever its kind."""
     plots, doors = list[Plot](), list[Door]()
     for kind, name in zip(kinds, room_names(kinds), strict=True):
         outline, host = _site(stock().rooms[kind], plots, anywhere, random)
@@ -51,7 +51,7 @@ def lay_out(kinds: list[str], random: Random, anywhere: bool = False) -> tuple[l
 
 
 def room_names(kinds: list[str]) -> list[str]:
-    """A kind that is repeated is numbered."""
+    """A name for each room: its kind, with a number if the kind is repeated."""
     return [
         kind if kinds.count(kind) == 1 else f"{kind} {kinds[: index + 1].count(kind)}"
         for index, kind in enumerate(kinds)
@@ -59,7 +59,7 @@ def room_names(kinds: list[str]) -> list[str]:
 
 
 def draw_kinds(room_count: int, random: Random) -> list[str]:
-    """In the order of building."""
+    """Draw the rooms' kinds, in the order in which they are built."""
     kinds = ["living room", "kitchen", "bedroom", "bathroom"]
     if room_count >= 6 or (room_count == 5 and random.random() < 0.5):
         kinds.append("hall")
@@ -122,9 +122,8 @@ def _join(a: Plot, b: Plot, random: Random) -> Door:
     widths_m = [0.9, 1.0, 1.2, 1.4] if a.rules.shared and b.rules.shared else [0.9]
     width_m = random.choice([width_m for width_m in widths_m if width_m + 2 * _JAMB_M < length_m])
     # Mostly near a corner, which leaves the wall to the furniture.
-    along_m = round(
-        _JAMB_M + width_m / 2 + random.betavariate(0.4, 0.4) * (length_m - width_m - 2 * _JAMB_M), 1
-    )
+    spare_m = length_m - width_m - 2 * _JAMB_M
+    along_m = round(_JAMB_M + width_m / 2 + random.betavariate(0.4, 0.4) * spare_m, 1)
     x_m, y_m = (
         round(low + along_m * side / length_m, 3) for low, side in zip(wall[:2], wall.size_m, strict=True)
     )

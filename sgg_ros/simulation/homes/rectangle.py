@@ -4,10 +4,12 @@ import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
-_TOUCH_M = 1e-6
+_TOUCH_M = 1e-6  # a smaller overlap or gap is a rounding error
 
 
 class Rectangle(NamedTuple):
+    """The lowest and highest x and y of a rectangle, which may have no width or depth."""
+
     x0_m: float
     y0_m: float
     x1_m: float
@@ -15,7 +17,7 @@ class Rectangle(NamedTuple):
 
     @classmethod
     def at(cls, point_m: Iterable[float]) -> "Rectangle":
-        """With no width or depth."""
+        """The rectangle that is only this point."""
         x_m, y_m = point_m
         return cls(x_m, y_m, x_m, y_m)
 
@@ -25,7 +27,7 @@ class Rectangle(NamedTuple):
 
     @property
     def centre_m(self) -> tuple[float, float]:
-        """To the millimetre, as files show it."""
+        """The centre, to the millimetre, as files show it."""
         return round((self.x0_m + self.x1_m) / 2, 3), round((self.y0_m + self.y1_m) / 2, 3)
 
     @property
@@ -45,7 +47,7 @@ class Rectangle(NamedTuple):
         return Rectangle(min(xs), min(ys), max(xs), max(ys))
 
     def common(self, other: "Rectangle") -> "Rectangle":
-        """One of its sides is negative where the two are apart, and zero where they touch."""
+        """The intersection. One of its sides is negative if the two are apart, and zero if they touch."""
         return Rectangle(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
 
     def overlaps(self, other: "Rectangle") -> bool:

@@ -6,23 +6,23 @@ from random import Random
 
 from pydantic import Field
 
-from sgg_ros.files import DATA, read_json
-from sgg_ros.settings import Settings, validate
+from sgg_ros.files import DATA
+from sgg_ros.settings import Settings, read_json_as
 from sgg_ros.simulation.homes.floor_space import FloorSpace
 from sgg_ros.simulation.homes.furnishing import stand
 from sgg_ros.simulation.homes.stock import Item, stock
 
 FLOOR = "carpet"  # Housekeep's nearest receptacle.
-TIDY_SHARE = 0.8
+TIDY_SHARE = 0.8  # of the draws, that use Housekeep's ranks for a tidy home; chosen
 _REPEAT = 0.3  # Each copy makes the next this much less likely, or homes would fill with vases.
-_APART_M = 0.06
-_TRIES = 12
+_APART_M = 0.06  # the least gap between things on one top; chosen
+_TRIES = 12  # random places for one thing; chosen
 
 Weights = dict[str, dict[str, float]]
 
 
 class PlaceWeights(Settings):
-    """Weights are by `room|receptacle` and object, in Housekeep's words. An implausible pair has none."""
+    """How likely each object is in each `room|receptacle`, in Housekeep's words, if it is plausible there."""
 
     source: str
     closed_share: float = Field(description="Of the tidy weight, what lay in closed furniture.")
@@ -33,8 +33,7 @@ class PlaceWeights(Settings):
 
 @cache
 def place_weights() -> PlaceWeights:
-    path = DATA / "home_weights.json"
-    return validate(PlaceWeights, read_json(path), path)
+    return read_json_as(PlaceWeights, DATA / "home_weights.json")
 
 
 def scatter(spaces: list[FloorSpace], random: Random) -> None:
@@ -61,13 +60,11 @@ def _add_one(space: FloorSpace, weights: Weights, copies: Counter[str], random: 
         for receptacle in surfaces
         for name, weight in weights.get(f"{space.plot.rules.housekeep}|{receptacle}", {}).items()
     }
-    for name, receptacle in (
-        random.choices(list(options), list(options.values()), k=_TRIES) if options else ()
-    ):
+    drawn = random.choices(list(options), list(options.values()), k=_TRIES) if options else []
+    for name, receptacle in drawn:
         item = stock().small_things[name].draw(name, random)
-        if put_down(
-            item, None if receptacle == FLOOR else random.choice(surfaces[receptacle]), space, random
-        ):
+        support = None if receptacle == FLOOR else random.choice(surfaces[receptacle])
+        if put_down(item, support, space, random):
             return name
     return None
 

@@ -16,6 +16,8 @@ Floor = Literal["planks", "tiles", "carpet"]
 
 
 class Piece(Settings):
+    """A kind of furniture or small thing, with the models that can stand for it."""
+
     label: str | None = Field(None, description="Its COCO class, if it has one.")
     models: tuple[dict[str, Any], ...] = Field(description="Keys of a thing, `size_m` among them.")
     receptacle: str | None = Field(None, description="What Housekeep calls its top.")
@@ -33,6 +35,8 @@ class Piece(Settings):
 
 
 class Group(Settings):
+    """Pieces that are placed together, such as a desk and its chair."""
+
     row: tuple[str, ...] = Field(description="Pieces side by side, with their backs to a wall.")
     before: str | None = Field(None, description="A piece that faces the row, such as a chair.")
     count: int = Field(1, description="How many of those, if the row is long enough.")
@@ -43,6 +47,8 @@ class Group(Settings):
 
 
 class RoomKind(Settings):
+    """The rules for one kind of room: its size, its neighbours and its furniture."""
+
     housekeep: str = Field(description="What Housekeep calls it.")
     width_m: tuple[float, float] = Field(description="Least and most.")
     length_m: tuple[float, float] = Field(description="Least and most.")
@@ -53,6 +59,8 @@ class RoomKind(Settings):
 
 
 class Stock(Settings):
+    """The contents of `data/homes.yaml`."""
+
     wall_colors: tuple[str, ...]
     floor_colors: dict[Floor, tuple[str, ...]]
     rooms: dict[str, RoomKind]

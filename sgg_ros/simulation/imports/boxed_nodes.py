@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from sgg_ros.arrays import Floats
-from sgg_ros.simulation import shapes
+from sgg_ros.simulation.geometry import box_furniture
 from sgg_ros.simulation.homes.rectangle import Rectangle
-from sgg_ros.simulation.imports.scene_nodes import Node
+from sgg_ros.simulation.imports.scene_nodes import SceneNode
 
-CONTAINERS = {
+CONTAINERS = {  # VirtualHome's classes that can hide a thing
     "bathroomcabinet",
     "bathroomcounter",
     "cabinet",
@@ -27,13 +27,13 @@ REACH_M = 2.0  # Nothing farther from a node bears on its shape.
 _TABLES = {"kitchentable", "desk", "coffeetable", "bench"}
 _SHELVES = {"bookshelf", "wallshelf"}
 _RESTING_M = 0.06  # Boxes are loose, so what stands on a thing may reach this far into it.
-_SHELF_GAP_M = 0.2
-_SMALL_M = 0.9
-_CORNER_SOFA_M = 1.6
+_SHELF_GAP_M = 0.2  # the least height between two shelves; estimate
+_SMALL_M = 0.9  # a node with a longer side is furniture; estimate
+_CORNER_SOFA_M = 1.6  # a sofa with both sides longer is a corner sofa; estimate
 _BACKS = {0: (0, 1), 90: (-1, 0), 180: (0, -1), 270: (1, 0)}  # where each yaw turns a shape's back
 
 
-def holds(container: Node, node: Node) -> bool:
+def holds(container: SceneNode, node: SceneNode) -> bool:
     """Whether a smaller node is inside the container's box, and not just on top of it."""
     under_m = container.high_m[2] - min(_RESTING_M, container.size_m[2] / 3)
     return bool(
@@ -44,8 +44,8 @@ def holds(container: Node, node: Node) -> bool:
     )
 
 
-def boxed(node: Node, nodes: list[Node], rooms: list[Rectangle]) -> dict[str, object]:
-    """The keys of a thing."""
+def boxed(node: SceneNode, nodes: list[SceneNode], rooms: list[Rectangle]) -> dict[str, object]:
+    """The keys of the world's thing for this node."""
     node = _mended(node, nodes)
     levels_m = sorted(
         float(other.low_m[2] - node.low_m[2]) for other in _around(node, nodes) if holds(node, other)
@@ -54,18 +54,21 @@ def boxed(node: Node, nodes: list[Node], rooms: list[Rectangle]) -> dict[str, ob
     sides_m = node.size_m[[1, 0, 2] if yaw_deg % 180 else [0, 1, 2]].clip(0.01).round(3)
     size_m = tuple(sides_m.tolist())
     if node.kind in _TABLES:
-        boxes = shapes.table(size_m)
+        boxes = box_furniture.table(size_m)
     elif node.kind == "chair":
-        boxes = shapes.chair(size_m)
+        boxes = box_furniture.chair(size_m)
     elif node.kind == "sofa":
-        shape = shapes.corner_sofa if min(size_m[:2]) > _CORNER_SOFA_M else shapes.sofa
+        shape = box_furniture.corner_sofa if min(size_m[:2]) > _CORNER_SOFA_M else box_furniture.sofa
         boxes = shape(size_m)
     elif node.kind in _SHELVES:
-        boxes = shapes.shelves(size_m, _boards_m(levels_m, size_m[2], node.kind == "bookshelf"))
+        boxes = box_furniture.shelves(size_m, _boards_m(levels_m, size_m[2], node.kind == "bookshelf"))
     elif levels_m and node.kind in ("tvstand", "nightstand"):
-        boxes = shapes.shelves(size_m, _boards_m(levels_m, size_m[2], True))[3:] + shapes.table(size_m)[1:]
+        boxes = (
+            box_furniture.shelves(size_m, _boards_m(levels_m, size_m[2], True))[3:]
+            + box_furniture.table(size_m)[1:]
+        )
     elif node.kind == "bathtub" or (levels_m and not (node.closed or node.kind == "bed")):
-        boxes = shapes.tray(size_m)
+        boxes = box_furniture.tray(size_m)
     else:
         boxes = []
     return {
@@ -74,12 +77,12 @@ def boxed(node: Node, nodes: list[Node], rooms: list[Rectangle]) -> dict[str, ob
         "elevation_m": round(float(node.low_m[2]), 3) or None,
         "yaw_deg": yaw_deg,
         "size_m": size_m,
-        "boxes_m": shapes.rounded(boxes),
+        "boxes_m": box_furniture.rounded(boxes),
         "color": "tan" if max(size_m) > _SMALL_M else "slategray",
     }
 
 
-def _around(node: Node, nodes: list[Node]) -> list[Node]:
+def _around(node: SceneNode, nodes: list[SceneNode]) -> list[SceneNode]:
     """The small things over or under it."""
     return [
         other
@@ -88,20 +91,20 @@ def _around(node: Node, nodes: list[Node]) -> list[Node]:
     ]
 
 
-def _mended(node: Node, nodes: list[Node]) -> Node:
-    """Many boxes are those of one part of the model: a bed's frame, a sink's water, a chair's back."""
+def _mended(node: SceneNode, nodes: list[SceneNode]) -> SceneNode:
+    """Correct a box that covers only one part of its model: a bed's frame, a sink's water, a chair's back."""
     low_m, high_m = node.low_m.copy(), node.high_m.copy()
     if low_m[2] < 0.15 and node.category == "Furniture":
         low_m[2] = 0
     if node.kind == "bed":
         lying_m = [other.low_m[2] for other in _around(node, nodes) if 0.25 < other.low_m[2] < 0.8]
-        high_m[2] = min(lying_m, default=max(high_m[2], shapes.SEAT_M))
+        high_m[2] = min(lying_m, default=max(high_m[2], box_furniture.SEAT_M))
     elif node.kind == "chair":
         wider_m = (0.4 - node.size_m[:2]).clip(0) / 2
         low_m[:2], high_m[:2] = low_m[:2] - wider_m, high_m[:2] + wider_m
     elif node.kind == "sink":
         low_m[2] = max([low_m[2], *(n.high_m[2] for n in nodes if "counter" in n.kind and node.is_over(n))])
-        high_m[2] = max(high_m[2], low_m[2] + shapes.BOARD_M)
+        high_m[2] = max(high_m[2], low_m[2] + box_furniture.BOARD_M)
     return replace(node, low_m=low_m, high_m=high_m)
 
 
@@ -111,10 +114,10 @@ def _boards_m(levels_m: list[float], height_m: float, has_top: bool) -> list[flo
     for level_m in levels_m:
         if not boards_m or level_m - boards_m[-1] > _SHELF_GAP_M:
             boards_m.append(max(level_m, 0))
-    return [*boards_m, shapes.BOARD_M, height_m] if has_top else boards_m or [shapes.BOARD_M]
+    return [*boards_m, box_furniture.BOARD_M, height_m] if has_top else boards_m or [box_furniture.BOARD_M]
 
 
-def _yaw_deg(node: Node, nodes: list[Node], rooms: list[Rectangle]) -> int:
+def _yaw_deg(node: SceneNode, nodes: list[SceneNode], rooms: list[Rectangle]) -> int:
     """A seat faces the nearest table; anything else has its back to the nearest wall."""
     centre_m, size_m = node.centre_m[:2], node.size_m[:2]
     backs = np.array(list(_BACKS.values()))

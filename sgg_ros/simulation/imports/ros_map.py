@@ -68,7 +68,7 @@ def area_of(grid: OccupancyMap, row: int, column: int, end_row: int, end_column:
 
 
 def walled_world(grid: OccupancyMap, source: Path) -> World:
-    """`grid` comes from `on_world_grid`. Floor that is not joined to the start is walled up too."""
+    """The world of a `grid` from `on_world_grid`. Floor that is not joined to the start is walled up."""
     start = roomiest(grid, source)
     # Through the middle of the outer cells, which makes the simulator's cells those of the grid.
     outline = area_of(grid, 0, 0, *grid.cells.shape).grown(-RESOLUTION_M / 2)

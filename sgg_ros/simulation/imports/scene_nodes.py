@@ -45,8 +45,8 @@ class _Graph(BaseModel):
 
 
 @dataclass(frozen=True, eq=False)
-class Node:
-    """`low_m` and `high_m` are opposite corners of its box."""
+class SceneNode:
+    """A room or an object of the scene. `low_m` and `high_m` are opposite corners of its box."""
 
     id: int
     kind: str
@@ -63,12 +63,12 @@ class Node:
     def size_m(self) -> Floats:
         return self.high_m - self.low_m
 
-    def is_over(self, other: "Node") -> bool:
+    def is_over(self, other: "SceneNode") -> bool:
         """Whether its middle lies within the other's footprint."""
         return bool((np.abs(self.centre_m - other.centre_m) <= other.size_m / 2)[:2].all())
 
 
-def nearby(nodes: list[Node], others: list[Node], gap_m: float) -> Iterator[list[Node]]:
+def nearby(nodes: list[SceneNode], others: list[SceneNode], gap_m: float) -> Iterator[list[SceneNode]]:
     """For each node, the others whose footprints come within the gap of its own, in their order."""
     corners_m = np.reshape([(other.low_m[:2], other.high_m[:2]) for other in others], (-1, 2, 2))
     for node in nodes:
@@ -76,13 +76,15 @@ def nearby(nodes: list[Node], others: list[Node], gap_m: float) -> Iterator[list
         yield [others[index] for index in np.flatnonzero(gaps_m.max(axis=1) <= gap_m)]
 
 
-def read_nodes(path: Path) -> tuple[list[Node], int]:
-    """Those with a box, and the number without: VirtualHome's scripts add things that have no place."""
+def read_nodes(path: Path) -> tuple[list[SceneNode], int]:
+    """The nodes with a box, and the number without: VirtualHome's scripts add things with no place."""
     listed, nodes = validate(_Graph, read_json(path), path).nodes, []
     for node in listed:
         if box := node.bounding_box:
             centre_m, half_m = np.take(box.center, _MAP_AXES), np.take(box.size, _MAP_AXES) / 2
             # Other releases write `wine_glass` and `floor`.
             kind, closed = node.class_name.lower().replace("_", "").strip(), "CLOSED" in node.states
-            nodes.append(Node(node.id, kind, node.category, closed, centre_m - half_m, centre_m + half_m))
+            nodes.append(
+                SceneNode(node.id, kind, node.category, closed, centre_m - half_m, centre_m + half_m)
+            )
     return nodes, len(listed) - len(nodes)

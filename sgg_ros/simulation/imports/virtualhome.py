@@ -9,18 +9,18 @@ from sgg_ros.errors import InputError
 from sgg_ros.graph.vocabulary import Vocabulary, kind_of
 from sgg_ros.settings import validate
 from sgg_ros.simulation import maps
+from sgg_ros.simulation.geometry.scene import Scene
 from sgg_ros.simulation.homes.layout import room_names
 from sgg_ros.simulation.homes.rectangle import Rectangle
 from sgg_ros.simulation.imports.boxed_nodes import CONTAINERS, REACH_M, boxed, holds
 from sgg_ros.simulation.imports.ros_map import roomiest
-from sgg_ros.simulation.imports.scene_nodes import Node, nearby, read_nodes
-from sgg_ros.simulation.scene import Scene
+from sgg_ros.simulation.imports.scene_nodes import SceneNode, nearby, read_nodes
 from sgg_ros.simulation.world import FORMAT_VERSION, World
 
 _STRUCTURE = {"Rooms", "Walls", "Floor", "Floors", "Ceiling", "Doors", "Windows", "Characters"}
 # Their boxes are mostly air, and would hide what is really in plain view.
 _FITTINGS = {"ceilinglamp", "curtains", "stall", "rug", "hanger", "faucet", "towelrack"}
-_LABELS = {
+_LABELS = {  # the detector's label for each class that the vocabulary does not know
     "coffeetable": "dining table",
     "condimentbottle": "bottle",
     "cpuscreen": "tv",
@@ -36,8 +36,8 @@ _LABELS = {
     "remotecontrol": "remote",
     "waterglass": "cup",
 }
-_SAME_WALL_M = 0.15
-_ROBOT_HEIGHT_M = 2.0
+_SAME_WALL_M = 0.15  # sides of rooms that are this near are one wall; chosen
+_ROBOT_HEIGHT_M = 2.0  # the start leaves room for a robot of this height; chosen
 
 
 def read_virtualhome(path: Path) -> tuple[World, dict[str, int]]:
@@ -76,11 +76,11 @@ def read_virtualhome(path: Path) -> tuple[World, dict[str, int]]:
     return world.model_copy(update={"start": start}), dict(+left_out)
 
 
-def _rooms(nodes: list[Node], path: Path) -> dict[str, Rectangle]:
-    """Around their floor tiles, since a room's own box also takes in doors that swing out of it."""
+def _rooms(nodes: list[SceneNode], path: Path) -> dict[str, Rectangle]:
+    """The rooms, drawn around their floor tiles, since a room's own box takes in doors that swing out."""
     rooms = [node for node in nodes if node.category == "Rooms"]
     tiles = [node for node in nodes if node.kind == "floor"]
-    tiled = {room: list[Node]() for room in rooms}
+    tiled = {room: list[SceneNode]() for room in rooms}
     for tile in tiles:
         # Where boxes overlap, a tile belongs to the room that is listed just before it.
         if around := [room for room in rooms if tile.is_over(room)]:
@@ -101,8 +101,8 @@ def _rooms(nodes: list[Node], path: Path) -> dict[str, Rectangle]:
     return {name: Rectangle(*box_m.ravel().tolist()) for name, box_m in zip(names, bounds_m, strict=True)}
 
 
-def _door(jamb: Node, rooms: dict[str, Rectangle]) -> dict[str, object] | None:
-    """None for a front door, which stays shut."""
+def _door(jamb: SceneNode, rooms: dict[str, Rectangle]) -> dict[str, object] | None:
+    """The keys of a door between two rooms; None for a front door, which stays shut."""
     middle = Rectangle.at(jamb.centre_m[:2].tolist())
     joined = [room for room in rooms.values() if room.grown(_SAME_WALL_M).holds(middle)]
     if len(joined) != 2:

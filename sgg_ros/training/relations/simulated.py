@@ -13,11 +13,11 @@ from sgg_ros.files import write_json
 from sgg_ros.progress import tracked
 from sgg_ros.sensing.images import write_color
 from sgg_ros.sensing.robot_profile import RobotProfile
+from sgg_ros.simulation.geometry.placement import Body
+from sgg_ros.simulation.geometry.true_relations import true_predicates
 from sgg_ros.simulation.homes import generate_home
-from sgg_ros.simulation.placement import Body
-from sgg_ros.simulation.sightings import Sighting
+from sgg_ros.simulation.oracle.visible_parts import VisiblePart
 from sgg_ros.simulation.simulator import Simulator
-from sgg_ros.simulation.true_relations import true_predicates
 from sgg_ros.training.oracle_rates import random_views
 
 _HOMES = {"train": range(1000), "test": range(1000, 2000)}
@@ -50,7 +50,7 @@ def _frames_of(home: int, folder: Path) -> Iterator[dict[str, Any]]:
         yield {"image": name, "width": _PROFILE.image_width, "height": _PROFILE.image_height, **graph}
 
 
-def _graph(simulator: Simulator, sightings: list[Sighting]) -> dict[str, Any]:
+def _graph(simulator: Simulator, sightings: list[VisiblePart]) -> dict[str, Any]:
     bodies = simulator.scene.bodies
     seen = [
         each

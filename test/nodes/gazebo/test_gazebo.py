@@ -21,7 +21,7 @@ from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.sensing.robot_profile import RobotProfile
 from sgg_ros.simulation.gazebo.direct import robot_in_gazebo
 from sgg_ros.simulation.gazebo.export import export_world
-from sgg_ros.simulation.gazebo.setting import Setting, own_setting
+from sgg_ros.simulation.gazebo.setup import GazeboSetup, own_setup
 from sgg_ros.simulation.simulator import Simulator
 from sgg_ros.simulation.world import load_world
 
@@ -32,7 +32,7 @@ BEAM = box("beam", 2, 4, [3, 0.2, 0.1], elevation_m=0.8)
 
 def exported(folder):
     sim = simulator(RED_BOX, BEAM)
-    return sim, export_world(Setting.of(sim).world, folder), folder / "map.yaml"
+    return sim, export_world(GazeboSetup.of(sim).world, folder), folder / "map.yaml"
 
 
 def is_gone(process):
@@ -106,7 +106,7 @@ def test_sim_node_ends_with_gazebo(system, tmp_path):
 
 def test_the_camera_agrees_with_the_built_in_one_and_physics_stops_the_robot(tmp_path):
     sim, world, map_file = exported(tmp_path / 'my wörld"; <x> & $y')
-    with robot_in_gazebo(own_setting(world, map_file, "1 1", RobotProfile())) as robot:
+    with robot_in_gazebo(own_setup(world, map_file, "1 1", RobotProfile())) as robot:
         assert np.median(robot.frame().color[:10, 310:330], axis=(0, 1)) == pytest.approx([210, 0, 0], abs=45)
         goal = Pose2D(2, 2, math.pi / 2)
         list(sim.drive(goal))
@@ -128,7 +128,7 @@ def test_a_world_that_gazebo_refuses_is_reported_in_its_words(tmp_path):
     world.write_text(
         world.read_text().replace("</world>", "<include><uri>model://lost</uri></include></world>")
     )
-    setting = own_setting(world, map_file, "", RobotProfile())
+    setting = own_setup(world, map_file, "", RobotProfile())
     with pytest.raises(InputError, match=r"Gazebo ended.*model://lost"), robot_in_gazebo(setting):
         pass
 

@@ -15,13 +15,13 @@ from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.sensing.robot_profile import RobotProfile
 from sgg_ros.simulation.gazebo.export import export_world
 from sgg_ros.simulation.gazebo.sdf import with_robot, write_sdf
-from sgg_ros.simulation.gazebo.setting import Setting, own_setting
+from sgg_ros.simulation.gazebo.setup import GazeboSetup, own_setup
 
 
 @pytest.fixture(scope="module")
 def export(tmp_path_factory):
     sim = simulator(table(), box("../../<script>", 6, 1, [1, 1, 1]), box("rug", 2, 2, [1, 1, 0.01]))
-    return sim, export_world(Setting.of(sim).world, tmp_path_factory.mktemp("export"))
+    return sim, export_world(GazeboSetup.of(sim).world, tmp_path_factory.mktemp("export"))
 
 
 def test_every_thing_is_in_its_place_whatever_its_label(export):
@@ -36,7 +36,7 @@ def test_every_thing_is_in_its_place_whatever_its_label(export):
 def test_a_map_that_is_there_already_is_not_replaced(export, tmp_path):
     (tmp_path / "map.pgm").write_text("a day of mapping")
     with pytest.raises(InputError, match=r"map\.pgm exists"):
-        export_world(Setting.of(export[0]).world, tmp_path)
+        export_world(GazeboSetup.of(export[0]).world, tmp_path)
     assert [file.read_text() for file in tmp_path.iterdir()] == ["a day of mapping"]
 
 
@@ -44,7 +44,7 @@ def test_a_full_disk_leaves_nothing_that_bars_the_next_try(export, tmp_path, mon
     def fail(*_, **__):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    site = Setting.of(export[0]).world
+    site = GazeboSetup.of(export[0]).world
     with monkeypatch.context() as patch:
         patch.setattr(ElementTree.ElementTree, "write", fail)
         with pytest.raises(InputError, match="No space left"):
@@ -55,7 +55,7 @@ def test_a_full_disk_leaves_nothing_that_bars_the_next_try(export, tmp_path, mon
 
 def test_a_kill_leaves_nothing_that_bars_the_next_try(export, tmp_path, monkeypatch):
     """What is there when the last file is written is what a kill would leave."""
-    site, left = Setting.of(export[0]).world, tmp_path / "left"
+    site, left = GazeboSetup.of(export[0]).world, tmp_path / "left"
     with monkeypatch.context() as patch:
         patch.setattr(
             "sgg_ros.simulation.gazebo.export.write_sdf", lambda *_: shutil.copytree(tmp_path / "out", left)
@@ -68,7 +68,7 @@ def test_a_kill_leaves_nothing_that_bars_the_next_try(export, tmp_path, monkeypa
 def test_no_label_reaches_a_path_or_the_text_of_a_file(tmp_path):
     labels = ['"; x', "../x", "=1+1", "]]>&amp;", "x\nmtllib evil", "杯", "a" * 99, "walls"]
     sim = simulator(*(box(label, 0.7 + 0.8 * at, 5, [0.3, 0.3, 0.3]) for at, label in enumerate(labels)))
-    world = export_world(Setting.of(sim).world, tmp_path / "my wörld")
+    world = export_world(GazeboSetup.of(sim).world, tmp_path / "my wörld")
     uris = {uri.text for uri in ElementTree.parse(world).iter("uri")}
     assert len(uris) == len(labels) + 2
     assert all(re.fullmatch(r"meshes/\w{1,50}/mesh\.obj", uri, re.ASCII) for uri in uris)
@@ -113,7 +113,7 @@ def test_a_file_that_is_no_world_is_refused(tmp_path, text, line):
 
 def test_the_start_in_a_foreign_world(export):
     def start(text):
-        return own_setting(export[1], export[1].with_name("map.yaml"), text, RobotProfile()).start
+        return own_setup(export[1], export[1].with_name("map.yaml"), text, RobotProfile()).start
 
     assert start("[1, 2, 90]") == start("1 2 90") == Pose2D(1, 2, math.pi / 2)
     assert 0.2 < start("").x_m == start("").y_m < 0.4  # the origin is a corner of the room

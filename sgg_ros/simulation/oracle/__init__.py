@@ -11,12 +11,12 @@ from sgg_ros.graph.local_graph import POINTS_PER_OBJECT, LocalGraph, LocalObject
 from sgg_ros.perception.relations import Relater
 from sgg_ros.perception.settings import PerceptionSettings
 from sgg_ros.sensing.poses import turn_rad
-from sgg_ros.simulation.colors import color_of
-from sgg_ros.simulation.detector_errors import DetectorErrors, score_band
-from sgg_ros.simulation.sightings import Sighting, Sightings
+from sgg_ros.simulation.oracle.colors import color_of
+from sgg_ros.simulation.oracle.detector_errors import DetectorErrors, score_band
+from sgg_ros.simulation.oracle.visible_parts import VisiblePart, VisibleParts
 from sgg_ros.simulation.simulator import CAMERA_FRAME, Simulator
 
-CELL_M = 0.5
+CELL_M = 0.5  # the side of a square of floor within which the errors repeat; chosen
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +29,7 @@ class _Detection:
 
 
 class Oracle:
-    """Its luck depends only on the seed, the thing and the robot's cell, so staring gains nothing."""
+    """A stand-in for perception. Its errors depend on the seed, the thing and the robot's cell only."""
 
     def __init__(
         self, simulator: Simulator, seed: int = 0, settings: PerceptionSettings | None = None
@@ -38,16 +38,16 @@ class Oracle:
         self._errors = DetectorErrors.shipped()
         self._camera = simulator.profile.camera
         self._image = np.array([self._camera.width, self._camera.height] * 2)
-        self._sightings = Sightings(simulator.scene, self._camera)
+        self._visible = VisibleParts(simulator.scene, self._camera)
         self._relater = Relater(settings, has_images=False)
 
     def local_graph(self) -> LocalGraph:
         simulator = self._simulator
         depth_m = simulator.scene.depth_m(depth_camera(self._camera), simulator.map_from_camera)
         found = list(self._false_boxes(depth_m))
-        for sighting in self._sightings.at(simulator.map_from_camera):
-            for detection in self._detections_of(sighting):
-                detection.attributes["color"] = color_of(simulator.scene.bodies[sighting.body].thing)
+        for seen in self._visible.at(simulator.map_from_camera):
+            for detection in self._detections_of(seen):
+                detection.attributes["color"] = color_of(simulator.scene.bodies[seen.body].thing)
                 found.append(detection)
         found.sort(key=lambda detection: -detection.score)
         objects = tuple(
@@ -63,39 +63,38 @@ class Oracle:
         relations = self._relater.relate(objects, self._camera)
         return LocalGraph(simulator.time_s, CAMERA_FRAME, self._camera, objects, relations, depth_m)
 
-    def _luck(self, subject: int) -> np.random.Generator:
+    def _random(self, subject: int) -> np.random.Generator:
         cell = [math.floor(side_m / CELL_M) for side_m in self._simulator.pose.xy_m]
         return np.random.default_rng([number % 2**64 for number in (self._seed, subject, *cell)])
 
-    def _detections_of(self, sighting: Sighting) -> Iterator[_Detection]:
-        errors, luck = self._errors, self._luck(sighting.body)
+    def _detections_of(self, seen: VisiblePart) -> Iterator[_Detection]:
+        errors, random = self._errors, self._random(seen.body)
         # All drawn first, so that a turn of the robot changes no draw.
-        find, double, mislabel, score, double_score, wrong_score, wrong_label = luck.random(7).tolist()
-        sides = np.tile(sighting.box[2:] - sighting.box[:2] + 1, 2)
-        box = sighting.box + sides * luck.normal(errors.box_bias, errors.box_spread).clip(-0.4, 0.4)
-        points_m = sighting.points_m
+        find, double, mislabel, score, double_score, wrong_score, wrong_label = random.random(7).tolist()
+        sides = np.tile(seen.box[2:] - seen.box[:2] + 1, 2)
+        box = seen.box + sides * random.normal(errors.box_bias, errors.box_spread).clip(-0.4, 0.4)
+        points_m = seen.points_m
 
-        if sighting.labelled and find < (chance := errors.found.of(sighting)):
-            yield _Detection(
-                sighting.kind, _quantile(errors.found_scores[score_band(chance)], score), box, points_m
-            )
-            if double < errors.doubled.of(sighting):
+        if seen.labelled and find < (chance := errors.found.of(seen)):
+            scores = errors.found_scores[score_band(chance)]
+            yield _Detection(seen.kind, _quantile(scores, score), box, points_m)
+            if double < errors.doubled.of(seen):
                 # Perception merges doubles that overlap much; those that get through are on a part.
                 part_m = points_m[points_m[:, 0] <= np.median(points_m[:, 0])]
                 part = box - np.array([0, 0, (box[2] - box[0]) / 2, 0])
-                yield _Detection(sighting.kind, _quantile(errors.error_scores, double_score), part, part_m)
-        if (counts := errors.wrong_labels.get(sighting.kind)) and mislabel < errors.mislabelled.of(sighting):
+                yield _Detection(seen.kind, _quantile(errors.error_scores, double_score), part, part_m)
+        if (counts := errors.wrong_labels.get(seen.kind)) and mislabel < errors.mislabelled.of(seen):
             labels = [label for label, count in counts.items() for _ in range(count)]
             label = labels[int(wrong_label * len(labels))]
             yield _Detection(label, _quantile(errors.error_scores, wrong_score), box, points_m)
 
     def _false_boxes(self, depth_m: Floats) -> Iterator[_Detection]:
-        """They are drawn all around the cell, so each keeps its bearing while the robot turns."""
-        errors, camera, luck = self._errors, self._camera, self._luck(-1)
+        """Boxes on no object. They are drawn all around the cell, so each keeps its bearing in a turn."""
+        errors, camera, random = self._errors, self._camera, self._random(-1)
         fov_rad = math.radians(self._simulator.profile.camera_fov_deg)
-        for _ in range(luck.poisson(len(errors.false_boxes) / errors.views * math.tau / fov_rad)):
-            false = errors.false_boxes[luck.integers(len(errors.false_boxes))]
-            left_rad = float(turn_rad(self._simulator.pose.yaw_rad, luck.uniform(0, math.tau)))
+        for _ in range(random.poisson(len(errors.false_boxes) / errors.views * math.tau / fov_rad)):
+            false = errors.false_boxes[random.integers(len(errors.false_boxes))]
+            left_rad = float(turn_rad(self._simulator.pose.yaw_rad, random.uniform(0, math.tau)))
             if abs(left_rad) < fov_rad / 2:
                 middle = (camera.cx - camera.fx * math.tan(left_rad)) / camera.width
                 box = np.array([middle - false.width / 2, false.top, middle + false.width / 2, false.bottom])

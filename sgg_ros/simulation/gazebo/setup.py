@@ -18,8 +18,8 @@ from sgg_ros.simulation.site import Site, site_of
 
 
 @dataclass(frozen=True)
-class Setting:
-    """`world` is an SDF file, or a site to export. `map` is the planner's; `floor_plan` is to drive on."""
+class GazeboSetup:
+    """A `world` (an SDF file or a site), the planner's `map`, the `floor_plan` to drive on, and the robot."""
 
     world: Path | Site
     map: OccupancyMap
@@ -28,13 +28,13 @@ class Setting:
     start: Pose2D
 
     @classmethod
-    def of(cls, simulator: Simulator) -> "Setting":
+    def of(cls, simulator: Simulator) -> "GazeboSetup":
         site = site_of(simulator.world, simulator.profile)
         return cls(site, site.map, site.floor_plan, site.profile, simulator.pose)
 
 
-def own_setting(world: Path, map_file: Path, start: str, profile: RobotProfile) -> Setting:
-    """`start` is "x y" or "x y degrees". Without it, the robot starts as near the origin as it can."""
+def own_setup(world: Path, map_file: Path, start: str, profile: RobotProfile) -> GazeboSetup:
+    """The setup for a user's world. `start` is "x y" or "x y degrees", or empty for near the origin."""
     occupancy = read_map(map_file)
     floor_plan = FloorPlan(occupancy, profile.radius_m)
     wanted = _pose(start or "0 0")
@@ -46,7 +46,7 @@ def own_setting(world: Path, map_file: Path, start: str, profile: RobotProfile) 
     if not floor_plan.fits(wanted.xy_m):
         x_m, y_m = floor_plan.nodes_m[floor_plan.nearest_node(wanted.xy_m)]
         raise InputError(f"start: {map_file} has no room at {start}; the nearest is {x_m:.2f} {y_m:.2f}")
-    return Setting(world, occupancy, floor_plan, profile, wanted)
+    return GazeboSetup(world, occupancy, floor_plan, profile, wanted)
 
 
 def _pose(text: str) -> Pose2D:

@@ -8,9 +8,9 @@ from sgg_ros.graph.local_graph import LocalGraph, LocalObject
 from sgg_ros.perception.attributes import colors_at, middle_pixels
 from sgg_ros.sensing.poses import Pose2D, transform
 from sgg_ros.sensing.robot_profile import RobotProfile
-from sgg_ros.simulation.detector_errors import DetectorErrors
 from sgg_ros.simulation.oracle import Oracle
-from sgg_ros.simulation.sightings import Sightings
+from sgg_ros.simulation.oracle.detector_errors import DetectorErrors
+from sgg_ros.simulation.oracle.visible_parts import VisibleParts
 from sgg_ros.training.oracle_rates import fit_oracle, grade, random_views
 
 TV = {"label": "tv", "size_m": [0.05, 0.8, 0.5], "position_m": [3, 2], "elevation_m": 0.7, "color": "red"}
@@ -46,7 +46,7 @@ def test_it_names_a_things_colour_as_perception_does_in_the_image(hall, paint, n
 
 def test_a_screen_before_half_of_a_thing_hides_half_of_it(hall):
     simulator = hall(things=[TV, {"size_m": [0.02, 1, 2], "position_m": [2.5, 2.5]}])
-    tv = Sightings(simulator.scene, simulator.profile.camera).at(simulator.map_from_camera)[0]
+    tv = VisibleParts(simulator.scene, simulator.profile.camera).at(simulator.map_from_camera)[0]
     assert tv.visible == pytest.approx(0.5, abs=0.12)
     assert tv.box[0] >= 319
 
@@ -96,7 +96,7 @@ def test_fitting_recovers_a_detector_that_sees_only_large_things(hall, tmp_path)
     simulator = hall(things=[{**TV, "size_m": [0.5, 0.5, 0.5], "position_m": [4.5, 2]}])
     fit_oracle(simulator.world, perceive, 120, 0, tmp_path / "rates.json", lambda: None)
     errors = DetectorErrors(**read_json(tmp_path / "rates.json"))
-    sightings = Sightings(simulator.scene, simulator.profile.camera)
+    sightings = VisibleParts(simulator.scene, simulator.profile.camera)
     chances = []
     for pose in Pose2D(3.4, 2), Pose2D(0.5, 2):
         simulator.pose = pose

@@ -4,15 +4,15 @@ import numpy as np
 
 from sgg_ros.arrays import Floats
 from sgg_ros.sensing.camera import Camera
-from sgg_ros.simulation import building
-from sgg_ros.simulation.mesh import Mesh
-from sgg_ros.simulation.placement import place_things
-from sgg_ros.simulation.rays import Hits, RayCaster
+from sgg_ros.simulation.geometry import building
+from sgg_ros.simulation.geometry.mesh import Mesh
+from sgg_ros.simulation.geometry.placement import place_things
+from sgg_ros.simulation.geometry.ray_caster import Hits, RayCaster
 from sgg_ros.simulation.world import World
 
 
 class Scene:
-    """`mesh` holds everything. `owner` gives each face's index in `bodies`; the building's lie beyond."""
+    """All of a world's triangles. `owner` is each face's index in `bodies`, or larger for the building."""
 
     def __init__(self, world: World) -> None:
         self.bodies = place_things(world)

@@ -7,15 +7,15 @@ import numpy as np
 
 from sgg_ros.arrays import Floats, Mask
 from sgg_ros.sensing.camera import Camera
-from sgg_ros.simulation.mesh import Mesh
-from sgg_ros.simulation.scene import Scene
+from sgg_ros.simulation.geometry.mesh import Mesh
+from sgg_ros.simulation.geometry.scene import Scene
 
-RAYS_PER_THING = 64
-_MIN_HITS = 3
+RAYS_PER_THING = 64  # aimed at points on a thing's surface; chosen
+_MIN_HITS = 3  # a thing that fewer rays reach is not seen; chosen
 
 
 @dataclass(frozen=True, eq=False)
-class Sighting:
+class VisiblePart:
     """The seen part of `scene.bodies[body]`: its share of the whole, box in pixels and (N, 3) camera points.
 
     `kind` is its label or, if it has none, its model.
@@ -29,13 +29,15 @@ class Sighting:
     points_m: Floats
 
 
-class Sightings:
+class VisibleParts:
+    """Finds what a camera sees of each thing in a scene."""
+
     def __init__(self, scene: Scene, camera: Camera) -> None:
         self._scene, self._camera = scene, camera
         self._samples_m = surface_samples_m(scene).reshape(-1, 3)
 
-    def at(self, map_from_camera: Floats) -> list[Sighting]:
-        """A ray aimed at a thing's surface meets that thing first unless something else hides it."""
+    def at(self, map_from_camera: Floats) -> list[VisiblePart]:
+        """The parts seen from this pose. A ray aimed at a thing hits it unless something hides it."""
         camera = self._camera
         aims_m = (self._samples_m - map_from_camera[:3, 3]) @ map_from_camera[:3, :3]
         pixels = camera.project(aims_m)
@@ -48,18 +50,18 @@ class Sightings:
         met, bodies = aimed[own], bodies[own]
         points_m = (aims_m[met] * hits.reach[own, None]).astype(np.float32)
         counts = np.bincount(bodies)
-        ends, sightings = counts.cumsum(), []
+        ends, parts = counts.cumsum(), []
         for body in np.flatnonzero(counts >= _MIN_HITS).tolist():
             seen = slice(ends[body] - counts[body], ends[body])
             thing, at = self._scene.bodies[body].thing, pixels[met[seen]]
             box = np.concatenate([at.min(axis=0), at.max(axis=0)])
             kind, visible = thing.label or thing.model or "box", len(at) / RAYS_PER_THING
-            sightings.append(Sighting(body, kind, bool(thing.label), visible, box, points_m[seen]))
-        return sightings
+            parts.append(VisiblePart(body, kind, bool(thing.label), visible, box, points_m[seen]))
+        return parts
 
 
 def in_image(camera: Camera, pixels: Floats) -> Mask:
-    """Which of the (N, 2) pixels are."""
+    """Which of the (N, 2) pixels lie in the image."""
     x, y = pixels.T
     return np.asarray((x >= 0) & (x <= camera.width) & (y >= 0) & (y <= camera.height))
 
@@ -79,8 +81,7 @@ def _surface_samples(mesh: Mesh) -> Floats:
     # Written out, since np.cross and np.linalg.norm are slow on rows of three.
     x, y, z = (u[(k + 1) % 3] * v[(k + 2) % 3] - u[(k + 2) % 3] * v[(k + 1) % 3] for k in range(3))
     area_m2 = np.cumsum(np.sqrt(x * x + y * y + z * z), dtype=float)
-    faces = np.searchsorted(
-        area_m2, (random.permutation(RAYS_PER_THING) + 0.5) / RAYS_PER_THING * area_m2[-1]
-    )
+    shares = (random.permutation(RAYS_PER_THING) + 0.5) / RAYS_PER_THING
+    faces = np.searchsorted(area_m2, shares * area_m2[-1])
     weights = random.dirichlet(np.ones(3), RAYS_PER_THING)
     return np.asarray(np.einsum("nc,ncx->nx", weights, triangles_m[faces]))

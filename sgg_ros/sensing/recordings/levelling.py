@@ -14,15 +14,15 @@ _UP = np.array([0.0, 0.0, 1.0])
 
 
 @dataclass(frozen=True, eq=False)
-class Level:
-    """z is up in the map. If `has_floor`, the floor is at z = 0."""
+class Levelling:
+    """The transform that puts z up in a recording's world and, if `has_floor`, the floor at z = 0."""
 
     map_from_world: Floats
     has_floor: bool
 
 
-def find_level(clouds_m: Sequence[Floats], world_from_cameras: Sequence[Floats]) -> Level:
-    """From coarse (rows, columns, 3) clouds in their camera frames. A level world is left as it is."""
+def find_level(clouds_m: Sequence[Floats], world_from_cameras: Sequence[Floats]) -> Levelling:
+    """Level a world from (rows, columns, 3) clouds in their camera frames. A level one stays as it is."""
     poses = np.array(world_from_cameras)
     patches = [_patches(transform(pose, cloud)) for cloud, pose in zip(clouds_m, poses, strict=True)]
     points_m, normals = (np.vstack(part) for part in zip(*patches, strict=True))
@@ -34,7 +34,7 @@ def find_level(clouds_m: Sequence[Floats], world_from_cameras: Sequence[Floats])
     floor_m = _find_floor(points_m[normals @ up > 0.95] @ up, float(np.median(poses[:, :3, 3] @ up)))
     if floor_m is not None and abs(floor_m) > 0.1:
         map_from_world[2, 3] = -floor_m
-    return Level(map_from_world, floor_m is not None)
+    return Levelling(map_from_world, floor_m is not None)
 
 
 def _patches(cloud_m: Floats) -> tuple[Floats, Floats]:

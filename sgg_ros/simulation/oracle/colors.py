@@ -7,11 +7,11 @@ import numpy as np
 from sgg_ros.arrays import Floats
 from sgg_ros.perception.attributes import colors_at
 from sgg_ros.simulation import furniture
-from sgg_ros.simulation.mesh import Mesh, Part, paint
+from sgg_ros.simulation.geometry.mesh import Mesh, Part, paint
 from sgg_ros.simulation.world import Thing
 
-_SAMPLES = 64
-_FACES_A_PART = 500
+_SAMPLES = 64  # of a model's surface; chosen
+_MAX_FACES_PER_PART = 500  # more faces are thinned out, for speed
 
 
 def color_of(thing: Thing) -> str:
@@ -31,14 +31,13 @@ def _texels(mesh: Mesh) -> Floats:
     """(1, _SAMPLES, 3) colours, spread over the surface by area."""
     faces = np.vstack([_faces(part) for part in mesh.parts])
     area = np.cumsum(faces[:, 0])
-    return np.asarray(
-        faces[None, np.searchsorted(area, (np.arange(_SAMPLES) + 0.5) / _SAMPLES * area[-1]), 1:]
-    )
+    picks = np.searchsorted(area, (np.arange(_SAMPLES) + 0.5) / _SAMPLES * area[-1])
+    return np.asarray(faces[None, picks, 1:])
 
 
 def _faces(part: Part) -> Floats:
     """(F, 4) area and colour of faces. In a fine mesh, each stands for several."""
-    stride = len(part.faces) // _FACES_A_PART + 1
+    stride = len(part.faces) // _MAX_FACES_PER_PART + 1
     faces = part.faces[::stride]
     a, b, c = part.vertices_m[faces].transpose(1, 0, 2)
     (u, v), (rows, columns) = part.uv[faces].mean(axis=1).T, part.texture.shape[:2]

@@ -7,14 +7,16 @@ import numpy as np
 
 from sgg_ros.arrays import Floats, Ints, Pixels, compiled
 from sgg_ros.sensing.camera import Camera
-from sgg_ros.simulation.scene import Scene
+from sgg_ros.simulation.geometry.scene import Scene
 
-_SKY = (205, 222, 240)
-_LIGHT = (0.36, 0.48, 0.8)
+_SKY = (205, 222, 240)  # RGB, where a ray leaves the building
+_LIGHT = (0.36, 0.48, 0.8)  # the direction to the lamp, a unit vector
 _LENS_BLUR_PIXELS = 0.55  # Hides the stair-steps of single rays, which no photo has.
 
 
 class Renderer:
+    """Draws one scene as a camera at any pose sees it."""
+
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
         parts = scene.mesh.parts

@@ -14,7 +14,7 @@ from sgg_ros.sensing.occupancy import FREE
 from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.sensing.robot_profile import RobotProfile
 from sgg_ros.simulation.imports import import_world
-from sgg_ros.simulation.sightings import Sightings
+from sgg_ros.simulation.oracle.visible_parts import VisibleParts
 from sgg_ros.simulation.simulator import Simulator
 from sgg_ros.simulation.world import load_world
 
@@ -59,7 +59,7 @@ def flat(tmp_path_factory):
 
 def seen_from(simulator, *pose):
     list(simulator.drive(Pose2D(*pose)))
-    sightings = Sightings(simulator.scene, simulator.profile.camera).at(simulator.map_from_camera)
+    sightings = VisibleParts(simulator.scene, simulator.profile.camera).at(simulator.map_from_camera)
     return {sighting.kind: sighting for sighting in sightings}
 
 

@@ -9,10 +9,10 @@ from itertools import product
 from sgg_ros.graph.scene_graph import Vector
 
 Boxes = list[tuple[float, float, float, float, float, float]]
-SEAT_M = 0.45
-BOARD_M = 0.02
-_LEG_M = 0.05
-_SOFA_DEPTH_M = 1.05
+SEAT_M = 0.45  # the height of a seat; estimate
+BOARD_M = 0.02  # the thickness of a board; estimate
+_LEG_M = 0.05  # the side of a table leg; estimate
+_SOFA_DEPTH_M = 1.05  # estimate
 
 
 def table(size_m: Vector) -> Boxes:
@@ -68,5 +68,5 @@ def tray(size_m: Vector) -> Boxes:
 
 
 def rounded(boxes: Boxes) -> tuple[tuple[float, ...], ...]:
-    """As files show them."""
+    """The boxes, rounded as a world file shows them."""
     return tuple(tuple(round(float(value), 4) for value in box) for box in boxes)

@@ -12,12 +12,11 @@ from sgg_ros.files import DATA
 from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.sensing.robot_profile import RobotProfile
 from sgg_ros.settings import read_yaml
-from sgg_ros.simulation import polygons
 from sgg_ros.simulation.furniture import catalogue
+from sgg_ros.simulation.geometry.ray_caster import RayCaster
 from sgg_ros.simulation.homes import generate_home
 from sgg_ros.simulation.homes.small_things import FLOOR, place_weights
 from sgg_ros.simulation.homes.stock import stock
-from sgg_ros.simulation.rays import RayCaster
 from sgg_ros.simulation.simulator import Simulator
 from sgg_ros.simulation.world import World
 from sgg_ros.training.housekeep import weigh_places
@@ -32,7 +31,7 @@ def robot(request):
 
 
 def room_at(world, position_m):
-    (room,) = (room for room in world.rooms if polygons.contains(room.outline_m, np.array(position_m)))
+    (room,) = (room for room in world.rooms if room.contains(np.array(position_m)))
     return room
 
 

@@ -8,23 +8,23 @@ import numpy as np
 from pydantic import BaseModel
 
 from sgg_ros.arrays import Floats
-from sgg_ros.files import DATA, read_json
-from sgg_ros.settings import validate
-from sgg_ros.simulation.sightings import Sighting
+from sgg_ros.files import DATA
+from sgg_ros.settings import read_json_as
+from sgg_ros.simulation.oracle.visible_parts import VisiblePart
 
-SCORE_BANDS = 3
-_TYPICAL_PIXELS = 60
+SCORE_BANDS = 3  # ranges of the chance of detection, each with its own scores; chosen
+_TYPICAL_PIXELS = 60  # the side of a box at which the feature for size is zero; chosen
 
 
-def features(sighting: Sighting) -> Floats:
+def features(seen: VisiblePart) -> Floats:
     """What makes a thing hard to detect: apparent size, and how much is hidden or out of the image."""
-    width, height = sighting.box[2:] - sighting.box[:2] + 1
+    width, height = seen.box[2:] - seen.box[:2] + 1
     size = math.log(math.sqrt(width * height) / _TYPICAL_PIXELS)
-    return np.array([1, size, min(size, 0), math.log(sighting.visible)])
+    return np.array([1, size, min(size, 0), math.log(seen.visible)])
 
 
 def score_band(chance: float) -> int:
-    """What is easily detected also scores higher, so scores are kept apart by that chance."""
+    """The band of scores for this chance of detection. What is easily detected also scores higher."""
     return min(int(chance * SCORE_BANDS), SCORE_BANDS - 1)
 
 
@@ -34,8 +34,8 @@ class Chance(BaseModel):
     weights: list[float]
     offsets: dict[str, float]
 
-    def of(self, sighting: Sighting) -> float:
-        logit = features(sighting) @ self.weights + self.offsets.get(sighting.kind, 0)
+    def of(self, seen: VisiblePart) -> float:
+        logit = features(seen) @ self.weights + self.offsets.get(seen.kind, 0)
         return (1 + math.tanh(logit / 2)) / 2
 
 
@@ -50,7 +50,10 @@ class FalseBox(BaseModel):
 
 
 class DetectorErrors(BaseModel):
-    """Scores are quantiles, evenly spaced. Box errors are x0, y0, x1, y1, in sides of the true box."""
+    """The measured errors of a detector, which the oracle repeats.
+
+    Scores are quantiles, evenly spaced. Box errors are x0, y0, x1, y1, in sides of the true box.
+    """
 
     format_version: Literal[1] = 1
     views: int
@@ -68,5 +71,4 @@ class DetectorErrors(BaseModel):
     @staticmethod
     @cache
     def shipped() -> "DetectorErrors":
-        path = DATA / "oracle_rates.json"
-        return validate(DetectorErrors, read_json(path), path)
+        return read_json_as(DetectorErrors, DATA / "oracle_rates.json")

@@ -4,21 +4,20 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import count
+from itertools import count, pairwise
 
 import numpy as np
 from scipy import ndimage
 
-from sgg_ros.arrays import Pixels
+from sgg_ros.arrays import Floats, Pixels
 from sgg_ros.sensing.poses import Pose2D, turn_rad
-from sgg_ros.simulation import polygons
-from sgg_ros.simulation.mesh import Mesh, box, boxes, paint, quads
-from sgg_ros.simulation.world import World
+from sgg_ros.simulation.geometry.mesh import Mesh, boxes, paint, quads
+from sgg_ros.simulation.world import Room, World
 
-WALL_M = 0.05  # Each room has its own wall just inside its outline, so a shared wall is twice this.
-_SKIRTING_M = 0.08
-_PATTERN_M = 2.4
-_PATTERN_PIXELS = 384
+WALL_M = 0.05  # each room has its own wall just inside its outline, so a shared wall is twice this
+_SKIRTING_M = 0.08  # the height of the skirting board
+_PATTERN_M = 2.4  # the floor's texture repeats at this distance
+_PATTERN_PIXELS = 384  # the side of that texture
 
 _Stretch = tuple[float, float, float]  # the start, end and bottom of a piece of wall
 
@@ -26,14 +25,26 @@ _Stretch = tuple[float, float, float]  # the start, end and bottom of a piece of
 def floors_and_ceilings(world: World) -> Mesh:
     parts = []
     for room in world.rooms:
-        floor_m = np.pad(polygons.trapezoids(room.outline_m), ((0, 0), (0, 0), (0, 1)))
+        floor_m = np.pad(trapezoids(room), ((0, 0), (0, 0), (0, 1)))
         parts.append(quads(floor_m, _floor_texture(room.floor, room.floor_color), _PATTERN_M))
         parts.append(quads(floor_m[:, ::-1] + (0, 0, world.ceiling_m), paint("white")))
     return Mesh(tuple(parts))
 
 
+def trapezoids(room: Room) -> Floats:
+    """(K, 4, 2) anticlockwise pieces that tile the floor, cut level with each corner."""
+    sides = np.array([edge[np.argsort(edge[:, 1])] for edge in room.edges_m])
+    pieces = []
+    for low, high in pairwise(np.unique(sides[..., 1])):
+        spanning = sides[(sides[:, 0, 1] <= low) & (sides[:, 1, 1] >= high)]
+        xs = sorted((np.interp([low, high], side[:, 1], side[:, 0]) for side in spanning), key=np.sum)
+        for left, right in zip(xs[::2], xs[1::2], strict=True):
+            pieces.append([(left[0], low), (right[0], low), (right[1], high), (left[1], high)])
+    return np.array(pieces)
+
+
 def free_walls(world: World) -> Mesh:
-    """Those of `walls_m`, in one part: a map has thousands."""
+    """The walls of `walls_m`, as one part, since an imported map has thousands."""
     if not world.walls_m:
         return Mesh(())
     bounds_m = np.insert(np.array(world.walls_m), [2, 4], [0, world.ceiling_m], axis=1)
@@ -41,13 +52,13 @@ def free_walls(world: World) -> Mesh:
 
 
 def walls(world: World) -> Iterator[Mesh]:
-    """Boxes, with gaps for the doors."""
+    """The rooms' walls as boxes, with gaps for the doors."""
     all_edges_m, numbers, gaps = world.edges_m, count(), defaultdict[int, list[_Stretch]](list)
     for door in world.doors:
         for number, gap_m in door.gaps_in(all_edges_m).items():
             gaps[number].append((*gap_m, door.height_m))
     for room in world.rooms:
-        edges_m = polygons.edges(room.outline_m)
+        edges_m = room.edges_m
         yaws_rad = np.array([math.atan2(dy, dx) for dx, dy in edges_m[:, 1] - edges_m[:, 0]])
         # Where the outline turns right, the two walls would leave a notch between them.
         overhangs_m = WALL_M * np.tan(np.clip(-turn_rad(yaws_rad, np.roll(yaws_rad, -1)), 0, 2) / 2)
@@ -59,7 +70,8 @@ def walls(world: World) -> Iterator[Mesh]:
                 if bottom_m == 0:
                     bands.append((0, _SKIRTING_M, "white"))
                 for low_m, high_m, color in bands:
-                    yield box((start_m, 0, low_m), (end_m, WALL_M, high_m), color).moved(map_from_wall)
+                    bounds_m = np.array([[start_m, 0, low_m, end_m, WALL_M, high_m]])
+                    yield boxes(bounds_m, color).moved(map_from_wall)
 
 
 def _stretches(first_m: float, last_m: float, lintels: list[_Stretch], ceiling_m: float) -> list[_Stretch]:

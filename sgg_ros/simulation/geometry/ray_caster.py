@@ -7,12 +7,12 @@ import open3d as o3d
 
 from sgg_ros.arrays import Floats, Ints
 
-_RAYS_WORTH_THREADS = 100_000  # Below it they mostly spin, on cores that other workers need.
+_RAYS_WORTH_THREADS = 100_000  # with fewer rays, threads mostly wait on cores that others need
 
 
 @dataclass(frozen=True, eq=False)
 class Hits:
-    """For each ray: how many of its own lengths it went (NaN for a miss), and the face it met (-1).
+    """What each ray hit: its `reach` in its own lengths (NaN for a miss), and the `face` (-1 for a miss).
 
     `weights` (..., 2) are those of the face's second and third corner; `normals` (..., 3) are the face's.
     """
@@ -24,8 +24,9 @@ class Hits:
 
 
 class RayCaster:
+    """Finds the first of (F, 3, 3) triangles that each ray hits."""
+
     def __init__(self, triangles_m: Floats) -> None:
-        """`triangles_m` is (F, 3, 3)."""
         self._scene = o3d.t.geometry.RaycastingScene(nthreads=1)
         faces = np.arange(3 * len(triangles_m), dtype=np.uint32).reshape(-1, 3)
         vertices_m = triangles_m.reshape(-1, 3).astype(np.float32, copy=False)

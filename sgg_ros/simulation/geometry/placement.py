@@ -11,12 +11,12 @@ from scipy.spatial.transform import Rotation
 from sgg_ros.errors import InputError
 from sgg_ros.graph.scene_graph import Vector
 from sgg_ros.sensing.poses import Pose2D, transform
-from sgg_ros.simulation import furniture, polygons
-from sgg_ros.simulation.mesh import Mesh, boxes
-from sgg_ros.simulation.rays import RayCaster
+from sgg_ros.simulation import furniture
+from sgg_ros.simulation.geometry.mesh import Mesh, boxes
+from sgg_ros.simulation.geometry.ray_caster import RayCaster
 from sgg_ros.simulation.world import Thing, World
 
-MAX_TRIANGLES = 20_000_000
+MAX_TRIANGLES = 20_000_000  # of all models together; a limit on input
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +31,7 @@ class Body:
 
 def place_things(world: World) -> tuple[Body, ...]:
     positions_m = np.array([thing.position_m for thing in world.things]).reshape(-1, 2)
-    indoors = np.any([polygons.contains(room.outline_m, positions_m) for room in world.rooms], axis=0)
+    indoors = np.any([room.contains(positions_m) for room in world.rooms], axis=0)
     if any(thing.model for thing in world.things):
         furniture.catalogue()  # A missing package is no mistake of the first thing that needs it.
     _check_size(world)
@@ -49,15 +49,14 @@ def place_things(world: World) -> tuple[Body, ...]:
 
 
 def _check_size(world: World) -> None:
-    """Before any copy is made, since each takes its own memory."""
+    """Refuse too many triangles before the models are copied, since each copy takes memory."""
     triangles = 0
     for index, thing in enumerate(world.things):
         with _naming(world, index):
             triangles += furniture.load_model(thing.model, thing.parts).face_count if thing.model else 0
             if triangles > MAX_TRIANGLES:
-                raise InputError(
-                    f"with it the models pass the limit of {MAX_TRIANGLES:,} triangles; use boxes"
-                )
+                limit = f"{MAX_TRIANGLES:,} triangles"
+                raise InputError(f"with it the models pass the limit of {limit}; use boxes")
 
 
 @contextmanager

@@ -27,6 +27,8 @@ class Part:
 
 @dataclass(frozen=True, eq=False)
 class Mesh:
+    """A shape made of parts, one for each material."""
+
     parts: tuple[Part, ...]
 
     @cached_property
@@ -45,17 +47,14 @@ class Mesh:
         return np.vstack([part.vertices_m.take(part.faces, axis=0) for part in self.parts])
 
     def moved(self, new_from_old: Floats) -> "Mesh":
-        """Under a (4, 4) matrix, which may stretch. Normals keep their direction but not their length."""
+        """The mesh under a (4, 4) matrix, which may stretch. Normals do not keep their length."""
         matrix = new_from_old.astype(np.float32)
         for_normals = np.linalg.inv(matrix[:3, :3])
-        return Mesh(
-            tuple(
-                replace(
-                    part, vertices_m=transform(matrix, part.vertices_m), normals=part.normals @ for_normals
-                )
-                for part in self.parts
-            )
+        parts = (
+            replace(part, vertices_m=transform(matrix, part.vertices_m), normals=part.normals @ for_normals)
+            for part in self.parts
         )
+        return Mesh(tuple(parts))
 
     def turned(self, rotation: Floats) -> "Mesh":
         matrix = np.eye(4)
@@ -63,7 +62,7 @@ class Mesh:
         return self.moved(matrix)
 
     def standing(self, size_m: tuple[float, ...] | None = None) -> "Mesh":
-        """Stretched to `size_m`, with the middle of its underside at the origin."""
+        """The mesh stretched to `size_m`, with the middle of its underside at the origin."""
         low_m, high_m = self.bounds_m
         scale = np.ones(3) if size_m is None else size_m / np.maximum(high_m - low_m, 1e-6)
         matrix = np.diag([*scale, 1])
@@ -72,9 +71,7 @@ class Mesh:
 
     def tinted(self, color: str) -> "Mesh":
         tint = paint(color) / 255
-        return Mesh(
-            tuple(replace(part, texture=(part.texture * tint).astype(np.uint8)) for part in self.parts)
-        )
+        return Mesh(tuple(replace(p, texture=(p.texture * tint).astype(np.uint8)) for p in self.parts))
 
 
 def paint(color: str) -> Pixels:
@@ -90,12 +87,8 @@ def quads(corners_m: Floats, texture: Pixels, repeat_m: float = 1.0) -> Part:
     return Part(vertices_m, np.zeros_like(vertices_m), uv, faces.reshape(-1, 3).astype(np.int32), texture)
 
 
-def box(low_m: tuple[float, float, float], high_m: tuple[float, float, float], color: str) -> Mesh:
-    return boxes(np.array([[*low_m, *high_m]]), color)
-
-
 def boxes(bounds_m: Floats, color: str) -> Mesh:
-    """From (B, 6) lowest and highest corners."""
+    """A mesh of boxes, from their (B, 6) lowest and highest corners."""
     corners_m = np.where(list(np.ndindex(2, 2, 2)), bounds_m[:, None, 3:], bounds_m[:, None, :3])
     sides = [[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]]
     return Mesh((quads(corners_m[:, sides].reshape(-1, 4, 3), paint(color)),))

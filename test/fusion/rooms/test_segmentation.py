@@ -3,6 +3,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
+import shapely
 import yaml
 from hypothesis import given
 from hypothesis import strategies as st
@@ -16,7 +17,6 @@ from sgg_ros.sensing.map_file import read_map
 from sgg_ros.sensing.occupancy import FREE, OCCUPIED, UNKNOWN, OccupancyMap
 from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.sensing.robot_profile import RobotProfile
-from sgg_ros.simulation import polygons
 from sgg_ros.simulation.homes import generate_home
 from sgg_ros.simulation.simulator import Simulator
 from sgg_ros.simulation.world import load_world
@@ -34,7 +34,7 @@ def apartment(world):
 
 def true_rooms(world, occupancy):
     centres_m = occupancy.centre_of(np.moveaxis(np.indices(occupancy.cells.shape), 0, -1))
-    inside = [polygons.contains(room.outline_m, centres_m) for room in world.rooms]
+    inside = [room.contains(centres_m) for room in world.rooms]
     return np.select(inside, range(len(inside)), -1)
 
 
@@ -77,12 +77,14 @@ def test_every_thing_lies_in_its_own_room(world, apartment):
     positions_m = np.array([thing.position_m for thing in world.things])
     for true in world.rooms:
         room = room_at(rooms, apartment, true.outline_m.mean(axis=0))
-        things_m = positions_m[polygons.contains(true.outline_m, positions_m)]
+        things_m = positions_m[true.contains(positions_m)]
         assert {room_at(rooms, apartment, xy_m) for xy_m in things_m} == {room}
         outline_m = rooms.outlines_m[room].astype(np.float32)
         assert min(cv2.pointPolygonTest(outline_m, xy_m, True) for xy_m in things_m.tolist()) > -0.1
-        area_m2 = abs(polygons.signed_area(true.outline_m))
-        assert polygons.signed_area(rooms.outlines_m[room]) == pytest.approx(area_m2, rel=0.15)
+        area_m2 = true.polygon.area
+        found = shapely.Polygon(rooms.outlines_m[room])
+        assert found.exterior.is_ccw
+        assert found.area == pytest.approx(area_m2, rel=0.15)
 
 
 @pytest.mark.parametrize("angle_deg", [10, 30, 45])

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 import numpy as np
 
 from sgg_ros.graph.vocabulary import kind_of
-from sgg_ros.simulation.placement import Body
+from sgg_ros.simulation.geometry.placement import Body
 
-_NEXT_TO_M = 0.35
-_TOUCHING_M = 0.05
-_HIGHER_M = 0.1
+_NEXT_TO_M = 0.35  # the widest gap between the footprints of neighbours; the same as fusion's
+_TOUCHING_M = 0.05  # a smaller gap in height is contact; chosen
+_HIGHER_M = 0.1  # a smaller difference in height is level; chosen
 
 
 def true_predicates(body: Body, other: Body) -> Iterator[str]:
-    """Those of which `body` is the subject."""
+    """The predicates that hold with `body` as the subject and `other` as the object."""
     (low_m, high_m), (other_low_m, other_high_m) = body.mesh.bounds_m, other.mesh.bounds_m
     gaps_m = np.maximum(low_m - other_high_m, other_low_m - high_m).clip(0)
     if np.hypot(*gaps_m[:2]) >= _NEXT_TO_M or _rests_on(other, body):
@@ -33,7 +33,7 @@ def true_predicates(body: Body, other: Body) -> Iterator[str]:
 
 
 def _rests_on(body: Body, other: Body) -> bool:
-    """As the world file says or, where it gives only a height, by touch."""
+    """Whether the world file says so or, where it gives only a height, whether the two touch."""
     if body.thing.rests_on:
         return body.thing.rests_on == other.thing.name
     underside_m, (low_m, high_m) = body.mesh.bounds_m[0, 2], other.mesh.bounds_m[:, 2]

@@ -16,7 +16,7 @@ from sgg_ros.sensing.map_file import read_map
 from sgg_ros.sensing.occupancy import OccupancyMap
 from sgg_ros.sensing.robot_profile import RobotProfile
 from sgg_ros.settings import read_yaml
-from sgg_ros.simulation import shapes
+from sgg_ros.simulation.geometry import box_furniture
 from sgg_ros.simulation.homes.floor_space import FloorSpace
 from sgg_ros.simulation.homes.furnishing import furnish
 from sgg_ros.simulation.homes.layout import NoSpace, Plot
@@ -29,12 +29,12 @@ from sgg_ros.simulation.world import Door, Point, Room, Thing, World
 
 _KINDS = {"study": 0.7, "dining room": 0.15, "living room": 0.15}  # offices, meeting rooms and lounges
 _ZONE_CELLS = (54, 110)  # The least and most a side: corridors stay bare, and halls get several zones.
-_AISLE_CELLS = 24
+_AISLE_CELLS = 24  # between two zones of one room; chosen
 _WALL_CELLS = 10  # The named rooms follow their walls to within this.
-_DESK_CELLS = 30
-_CHAIR_CELLS = 16
-_DOOR_M = 0.9
-_SHAPES = {"dining table": shapes.table, "chair": shapes.chair, "couch": shapes.sofa}
+_DESK_CELLS = 30  # the radius of the closing that removes mapped desks; estimate
+_CHAIR_CELLS = 16  # a smaller island in a room is a mapped chair; estimate
+_DOOR_M = 0.9  # the width to which each doorway is opened; estimate
+_SHAPES = {"dining table": box_furniture.table, "chair": box_furniture.chair, "couch": box_furniture.sofa}
 
 
 class _Names(BaseModel):
@@ -56,7 +56,7 @@ class _Zone:
 
 
 def furnished_office(folder: Path, seed: int) -> World:
-    """`folder` holds the data set `office`. The same seed gives the same furniture."""
+    """Furnish the data set `office` in `folder`. The same seed gives the same furniture."""
     bare, zones = _bare_office(folder)
     random, spaces = Random(seed), list[FloorSpace]()
     for zone in random.sample(zones, len(zones)):
@@ -74,11 +74,11 @@ def furnished_office(folder: Path, seed: int) -> World:
 
 
 def _boxed(item: Item) -> Thing:
-    """The models would come to millions of triangles."""
+    """The thing as a few boxes, since the models would come to millions of triangles."""
     assert item.thing.size_m
     shape = _SHAPES.get(item.thing.label or "")
     boxes = shape(item.thing.size_m) if shape else []
-    keys = {"model": None, "parts": (), "upright_deg": (0, 0, 0), "boxes_m": shapes.rounded(boxes)}
+    keys = {"model": None, "parts": (), "upright_deg": (0, 0, 0), "boxes_m": box_furniture.rounded(boxes)}
     return item.changed(**keys, color="tan" if item.piece.receptacle else "slategray").thing
 
 
@@ -111,7 +111,7 @@ def _bare_office(folder: Path) -> tuple[World, list[_Zone]]:
 
 
 def _without_furniture(free: Mask, rooms: Ints, count: int) -> Mask:
-    """The lidar also mapped the real desks and chairs, which would become pillars."""
+    """The free cells, with the real desks and chairs removed, which would otherwise become pillars."""
     cleared, indoors = free.copy(), np.zeros_like(free)
     rim = _DESK_CELLS + 2
     for index in range(count):
@@ -130,7 +130,7 @@ def _without_furniture(free: Mask, rooms: Ints, count: int) -> Mask:
 
 
 def _doorways(scanned: OccupancyMap, path: Path) -> Mask:
-    """Some doors were shut on the day."""
+    """The cells of the doorways, some of which were shut when the map was made."""
     opened_up = np.zeros(scanned.cells.shape, np.uint8)
     for door in read_yaml(RootModel[list[_Doorway]], path).root:
         ends_m = np.array([door.door_corner_pt_1, door.door_corner_pt_2])

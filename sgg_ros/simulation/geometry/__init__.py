@@ -1,0 +1,1 @@
+"""A world as triangles: its meshes, the rays that hit them, and the images that they make."""

@@ -1,0 +1,52 @@
+from dataclasses import replace
+
+import pytest
+from box_worlds import box, cup, fused, simulator, table, views
+
+from sgg_ros.fusion import Fusion, FusionSettings
+from sgg_ros.graph.local_graph import Relation
+
+
+def triplets(graph):
+    label = {node.id: node.label for node in graph.nodes}
+    return {(label[edge.subject], edge.predicate, label[edge.object]) for edge in graph.relations}
+
+
+def test_geometry_gives_each_spatial_relation():
+    sim = simulator(
+        table(),
+        cup(3.6),
+        cup(3.85, label="apple"),
+        box("bowl", 4.5, 3.8, [0.3, 0.3, 0.08], rests_on="table", name="bowl"),
+        box("orange", 4.5, 3.8, [0.08, 0.08, 0.08], elevation_m=0.79),
+        box("backpack", 4, 3.8, [0.3, 0.2, 0.3]),
+        box("clock", 4, 4.2, [0.25, 0.05, 0.25], elevation_m=1.2),
+    )
+    found = triplets(fused(Fusion(), views(sim), views(sim)))
+    assert found >= {
+        ("cup", "on", "dining table"),
+        ("orange", "in", "bowl"),
+        ("backpack", "under", "dining table"),
+        ("clock", "above", "dining table"),
+        ("surface", "part of", "dining table"),
+    }
+    assert found & {("cup", "next to", "apple"), ("apple", "next to", "cup")}
+    assert not {("backpack", "on", "dining table"), ("clock", "on", "dining table")} & found
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [("both", {("on", 1.0)}), ("geometry", {("on", 0.7)}), ("images", {("behind", 0.75)}), ("none", set())],
+)
+def test_objects_are_related_by_geometry_or_by_the_images_votes(source, expected):
+    fusion = Fusion(FusionSettings(relations=source))
+    for number, view in enumerate(views(simulator(table(), cup()))):
+        small, large = sorted(view.graph.objects, key=lambda thing: thing.label)
+        predicate = "behind" if number and source == "images" else "on"
+        said = (Relation(small.id, predicate, large.id, 0.9),)
+        fusion.update(replace(view, graph=replace(view.graph, relations=said)))
+    ids = {node.label: node.id for node in fusion.graph().objects}
+    edges = [
+        e for e in fusion.graph().relations if (e.subject, e.object) == (ids["cup"], ids["dining table"])
+    ]
+    assert {(edge.predicate, edge.score) for edge in edges} == expected
