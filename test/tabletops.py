@@ -40,3 +40,8 @@ def write_tabletops(folder, count=48, by_color=False):
             )
         (folder / f"{split}.json").write_text(json.dumps(graphs))
     return folder
+
+
+def triplets(graph):
+    label = {node.id: node.label for node in graph.nodes}
+    return {(label[edge.subject], edge.predicate, label[edge.object]) for edge in graph.relations}

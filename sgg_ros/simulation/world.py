@@ -75,6 +75,12 @@ class Room(Settings):
         """(N, 2, 2) start and end of each wall, anticlockwise."""
         return np.stack([corners_m := self.outline_m, np.roll(corners_m, -1, axis=0)], axis=1)
 
+    @property
+    def area_m2(self) -> float:
+        """The shoelace sum. Shapely's rounds differently, which would change reported areas and limits."""
+        (x0_m, x1_m), (y0_m, y1_m) = self.edges_m.T
+        return float((x0_m * y1_m - y0_m * x1_m).sum() / 2)
+
     def contains(self, points_m: Floats) -> Mask:
         """Which of the (..., 2) points lie in the room or on its outline."""
         return np.asarray(shapely.intersects_xy(self.polygon, points_m[..., 0], points_m[..., 1]))
@@ -85,7 +91,7 @@ class Room(Settings):
         walls = np.asarray(shapely.linestrings(self.edges_m))
         if shapely.STRtree(walls).query(walls, "crosses").size:
             raise ValueError(f"the walls of {self.name!r} cross; list its corners in order around the room")
-        if self.polygon.area < 0.25:
+        if self.area_m2 < 0.25:
             raise ValueError(f"{self.name!r} is smaller than 0.25 square metres")
         return self
 
@@ -176,7 +182,7 @@ class World(Settings):
     @property
     def floor_area_m2(self) -> float:
         walled_m2 = sum((x1 - x0) * (y1 - y0) for x0, y0, x1, y1 in self.walls_m)
-        return sum(room.polygon.area for room in self.rooms) - walled_m2
+        return sum(room.area_m2 for room in self.rooms) - walled_m2
 
     @property
     def bounds_m(self) -> Floats:

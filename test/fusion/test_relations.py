@@ -2,14 +2,10 @@ from dataclasses import replace
 
 import pytest
 from box_worlds import box, cup, fused, simulator, table, views
+from tabletops import triplets
 
 from sgg_ros.fusion import Fusion, FusionSettings
 from sgg_ros.graph.local_graph import Relation
-
-
-def triplets(graph):
-    label = {node.id: node.label for node in graph.nodes}
-    return {(label[edge.subject], edge.predicate, label[edge.object]) for edge in graph.relations}
 
 
 def test_geometry_gives_each_spatial_relation():

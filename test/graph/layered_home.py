@@ -48,3 +48,11 @@ HOME = SceneGraph(
     tuple(Relation(a, predicate, b, 0.9) for predicate, pairs in _EDGES.items() for a, b in pairs),
     {5: np.array([[1.51, 2.01, 0.81]])},
 )
+
+
+def photo(labels, *triplets):
+    nodes = [
+        Node(n, "object", label, (0, 0, 0), (0, 0, 0), 1.0, 0, {"color": "black"})
+        for n, label in enumerate(labels)
+    ]
+    return SceneGraph(nodes=tuple(nodes), relations=tuple(Relation(*triplet, 0.5) for triplet in triplets))

@@ -100,5 +100,5 @@ def test_a_mistake_gives_one_line_that_names_the_file(hall, changes, message):
 def test_walls_may_touch_as_they_do_on_the_way_round_a_pillar():
     pillar = [(0, 0), (1, 1), (1, 2), (2, 2), (2, 1), (1, 1)]
     room = Room(name="hall", corners_m=[*pillar, (0, 0), (4, 0), (4, 4), (0, 4)])
-    assert room.polygon.area == 15
+    assert room.area_m2 == 15
     assert room.contains(np.array([(1.5, 1.5), (3, 3), (4, 2)])).tolist() == [False, True, True]

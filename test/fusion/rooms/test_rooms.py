@@ -1,5 +1,6 @@
 import pytest
 from box_worlds import box, cup, fused, simulator, table, views
+from tabletops import triplets
 
 from sgg_ros.fusion import Fusion, FusionSettings
 from sgg_ros.graph.query import query
@@ -8,11 +9,6 @@ ROOMS = [
     {"name": "a", "corners_m": [[0, 0], [8, 0], [8, 6], [0, 6]]},
     {"name": "b", "corners_m": [[8, 0], [12, 0], [12, 6], [8, 6]]},
 ]
-
-
-def triplets(graph):
-    label = {node.id: node.label for node in graph.nodes}
-    return {(label[edge.subject], edge.predicate, label[edge.object]) for edge in graph.relations}
 
 
 @pytest.fixture

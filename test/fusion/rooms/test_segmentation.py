@@ -81,7 +81,7 @@ def test_every_thing_lies_in_its_own_room(world, apartment):
         assert {room_at(rooms, apartment, xy_m) for xy_m in things_m} == {room}
         outline_m = rooms.outlines_m[room].astype(np.float32)
         assert min(cv2.pointPolygonTest(outline_m, xy_m, True) for xy_m in things_m.tolist()) > -0.1
-        area_m2 = true.polygon.area
+        area_m2 = true.area_m2
         found = shapely.Polygon(rooms.outlines_m[room])
         assert found.exterior.is_ccw
         assert found.area == pytest.approx(area_m2, rel=0.15)

@@ -1,12 +1,8 @@
 import pytest
 from box_worlds import box, cup, fused, simulator, views
+from tabletops import triplets
 
 from sgg_ros.fusion import Fusion
-
-
-def triplets(graph):
-    label = {node.id: node.label for node in graph.nodes}
-    return {(label[edge.subject], edge.predicate, label[edge.object]) for edge in graph.relations}
 
 
 def test_a_counter_without_a_class_is_a_surface_until_it_is_taken_away():

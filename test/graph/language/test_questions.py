@@ -1,19 +1,9 @@
 import pytest
-from graph.layered_home import HOME
+from graph.layered_home import HOME, photo
 
 from sgg_ros.errors import InputError
 from sgg_ros.graph.language.questions import Question
-from sgg_ros.graph.local_graph import Relation
 from sgg_ros.graph.query import query
-from sgg_ros.graph.scene_graph import Node, SceneGraph
-
-
-def photo(labels, *triplets):
-    nodes = [
-        Node(n, "object", label, (0, 0, 0), (0, 0, 0), 1.0, 0, {"color": "black"})
-        for n, label in enumerate(labels)
-    ]
-    return SceneGraph(nodes=tuple(nodes), relations=tuple(Relation(*triplet, 0.5) for triplet in triplets))
 
 
 def asked(text, graph=HOME):

@@ -1,21 +1,12 @@
 from dataclasses import replace
 
 import pytest
+from graph.layered_home import photo
 
 from sgg_ros.errors import InputError
 from sgg_ros.graph.language.retrieval import Fit, Retrieval
-from sgg_ros.graph.local_graph import Relation
 from sgg_ros.graph.ontology import load_ontology
-from sgg_ros.graph.scene_graph import Node, SceneGraph
 from sgg_ros.graph.vocabulary import Vocabulary
-
-
-def photo(labels, *triplets):
-    nodes = [
-        Node(n, "object", label, (0, 0, 0), (0, 0, 0), 1.0, 0, {"color": "black"})
-        for n, label in enumerate(labels)
-    ]
-    return SceneGraph(nodes=tuple(nodes), relations=tuple(Relation(*triplet, 0.5) for triplet in triplets))
 
 
 @pytest.mark.parametrize(

@@ -1,16 +1,6 @@
-from graph.layered_home import HOME
+from graph.layered_home import HOME, photo
 
 from sgg_ros.graph.language.sentences import Narrator
-from sgg_ros.graph.local_graph import Relation
-from sgg_ros.graph.scene_graph import Node, SceneGraph
-
-
-def photo(labels, *triplets):
-    nodes = [
-        Node(n, "object", label, (0, 0, 0), (0, 0, 0), 1.0, 0, {"color": "black"})
-        for n, label in enumerate(labels)
-    ]
-    return SceneGraph(nodes=tuple(nodes), relations=tuple(Relation(*triplet, 0.5) for triplet in triplets))
 
 
 def test_each_room_is_told_and_then_the_rest():
