@@ -6,16 +6,24 @@ from functools import cached_property
 import numpy as np
 
 from sgg_ros.arrays import Floats, Ints, Mask
+from sgg_ros.errors import InputError
 from sgg_ros.graph.local_graph import DEPTH_GRID_COLUMNS, LocalGraph, depth_camera
 
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """`map_from_odom`, if known, is localisation's part of the pose: its jumps are not motion."""
+    """A local graph and its camera's pose. `map_from_odom`, if known, is localisation's part of the pose."""
 
     graph: LocalGraph
     map_from_camera: Floats
     map_from_odom: Floats | None = None
+
+    def checked(self) -> "View":
+        """Return the view, or refuse it if its pose is not finite."""
+        poses = self.map_from_camera, self.map_from_odom
+        if not all(pose is None or np.isfinite(pose).all() for pose in poses):
+            raise InputError(f"the pose of {self.graph.frame_id!r} at {self.graph.stamp_s} s is not finite")
+        return self
 
     @property
     def eye_m(self) -> Floats:
@@ -26,7 +34,7 @@ class View:
         """The depth grid as (rows, columns, 3) points in the map frame, NaN where unmeasured."""
         depth_m = np.nan if self.graph.depth_m is None else self.graph.depth_m.ravel()
         directions = depth_camera(self.graph.camera).rays().reshape(-1, 3).T
-        # A plane an axis is quickest.
+        # One row for each axis is the fastest layout.
         planes_m = self.map_from_camera[:3, :3] @ (directions * depth_m) + self.eye_m[:, None]
         return np.asarray(planes_m.T.reshape(-1, DEPTH_GRID_COLUMNS, 3))
 

@@ -14,7 +14,8 @@ from sgg_ros.search import MapSource, Result, RunningSearch, Search, Step, Targe
 from sgg_ros.sensing.poses import Pose2D, gap_to_box_m
 from sgg_ros.simulation.oracle import Oracle
 from sgg_ros.simulation.robot import SimulatedRobot, Vehicle
-from sgg_ros.simulation.simulator import Simulator, TrueObject
+from sgg_ros.simulation.simulator import Simulator
+from sgg_ros.simulation.site import TrueObject
 from sgg_ros.simulation.true_graph import true_graph
 
 TOLERANCE_M = 0.5  # from a true instance's box, within which a find is right

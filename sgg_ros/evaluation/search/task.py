@@ -32,7 +32,7 @@ from sgg_ros.sensing.photos import as_photo
 from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.simulation.episode import set_up_perception
 from sgg_ros.simulation.gazebo.direct import robot_in_gazebo
-from sgg_ros.simulation.gazebo.setting import Setting
+from sgg_ros.simulation.gazebo.setup import GazeboSetup
 from sgg_ros.simulation.slam import SlamVehicle
 
 # A Dask worker may have several threads, but CPU time and pomdp-py's random numbers belong to the process.
@@ -122,7 +122,9 @@ def _episode(trial: Trial, planner: str, job: Job) -> EpisodeRecord:
         route.append(_timed(step.elapsed_s, step.pose))
 
     builtin = SlamVehicle(simulator) if job.no_map else simulator
-    with robot_in_gazebo(Setting.of(simulator)) if job.sim == "gazebo" else nullcontext(builtin) as vehicle:
+    with (
+        robot_in_gazebo(GazeboSetup.of(simulator)) if job.sim == "gazebo" else nullcontext(builtin) as vehicle
+    ):
         target, perceive = set_up_perception(target, model, simulator, vehicle, trial.seed, config)
         start_s = time.process_time()
         episode = scored_episode(target, simulator, perceive, config, note, trial.memory, vehicle, the_one)

@@ -8,8 +8,8 @@ import shapely
 
 from sgg_ros.arrays import Floats
 from sgg_ros.errors import InputError
-from sgg_ros.graph.appearance import Example, Shown
-from sgg_ros.graph.query import Description, Noun
+from sgg_ros.graph.appearance import Example, PhotoSet
+from sgg_ros.graph.language.matching import Description, Noun
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.vocabulary import Vocabulary, common_name, room_signs
 from sgg_ros.search.environment.frontiers import has_open_edge
@@ -54,7 +54,7 @@ class Target:
         room_names: Iterable[str] = (),
         *,
         photos: Sequence[bytes] = (),
-        enrolled: Iterable[Shown] = (),
+        enrolled: Iterable[PhotoSet] = (),
         any_words: bool = False,
         takes_photos: bool = True,
     ) -> "Target":
@@ -76,7 +76,7 @@ class Target:
         return cls(things, tuple(polygon_m), room, tuple(user_rooms), sees_furniture)
 
     @property
-    def shown(self) -> list[Shown]:
+    def shown(self) -> list[PhotoSet]:
         """The photos for `Perception.look_for`, whose answer goes to `with_examples`."""
         return [thing.shown for thing in self.things if thing.shown]
 

@@ -3,7 +3,7 @@ from graph.layered_home import HOME
 from small_flat import flat
 
 from sgg_ros.errors import InputError
-from sgg_ros.graph.appearance import Shown
+from sgg_ros.graph.appearance import PhotoSet
 from sgg_ros.search.target import Target
 from sgg_ros.search.target.region import confinement
 
@@ -47,7 +47,7 @@ def test_text_is_split_into_things_with_the_detectors_labels(text, things):
 )
 def test_a_target_as_people_type_it_is_the_clean_one(typed, clean):
     def wanted(text):
-        target = Target.parse(text, enrolled=[Shown("Anna's mug", (b"photo",), "cup")])
+        target = Target.parse(text, enrolled=[PhotoSet("Anna's mug", (b"photo",), "cup")])
         return [(thing.label, thing.description, thing.shown) for thing in target.things]
 
     assert wanted(typed) == wanted(clean)
