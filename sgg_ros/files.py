@@ -1,6 +1,7 @@
 """Where the package keeps files, and how it writes them."""
 
 import fcntl
+import hashlib
 import json
 import os
 import shutil
@@ -46,6 +47,14 @@ def blocks_of(path: Path) -> Iterator[bytes]:
     with path.open("rb") as file:
         while block := file.read(_BLOCK_BYTES):
             yield block
+
+
+def sha256_of(path: Path) -> str:
+    digest = hashlib.sha256()
+    with reading(path):
+        for block in blocks_of(path):
+            digest.update(block)
+    return digest.hexdigest()
 
 
 def read_json(path: Path, object_hook: Callable[[dict[str, Any]], Any] | None = None) -> Any:

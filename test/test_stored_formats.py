@@ -16,7 +16,7 @@ from sgg_ros.graph.graph_file import load_graph, save_graph
 from sgg_ros.graph.ontology import load_ontology
 from sgg_ros.graph.room_graph import RoomGraph
 from sgg_ros.graph.scene_graph import PastFind
-from sgg_ros.perception.relations.checkpoint import Checkpoint, Header
+from sgg_ros.perception.relations.checkpoint import Checkpoint, CheckpointHeader
 from sgg_ros.perception.relations.frequency import FrequencyModel
 from sgg_ros.perception.relations.model import Regions
 from sgg_ros.search.priors.lagraph import MASK, LaGraph
@@ -35,7 +35,7 @@ def started(path):
 
 
 def resumed(path):
-    run = Header(
+    run = CheckpointHeader(
         format_version=1,
         model="default",
         options={},

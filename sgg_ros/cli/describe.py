@@ -27,11 +27,11 @@ def describe(
     elif room is not None:
         raise InputError(f"--room: {source} is a photo, which has no rooms")
     else:
-        from sgg_ros.perception.photo_cache import Album
+        from sgg_ros.perception.photo_cache import PhotoCache
         from sgg_ros.sensing.images import check_image
 
         check_image(source)
-        graph = Album(perception_settings(config)).graph_of(source)
+        graph = PhotoCache(perception_settings(config)).graph_of(source)
     narrator, rooms = Narrator(graph), graph.layer("room")
     if room is None:
         places = narrator.everything()

@@ -25,7 +25,7 @@ def retrieve(
     from sgg_ros.files import reading
     from sgg_ros.graph.language.retrieval import Retrieval
     from sgg_ros.graph.ontology import load_ontology
-    from sgg_ros.perception.photo_cache import Album, UnreadablePhotoError
+    from sgg_ros.perception.photo_cache import PhotoCache, UnreadablePhotoError
     from sgg_ros.perception.relations.loading import load_model
     from sgg_ros.progress import tracked
 
@@ -34,13 +34,13 @@ def retrieve(
     if not (photos := sorted(_photos_in(folder))):
         raise InputError(f"{folder}: it holds no photos")
     settings = perception_settings(config)
-    album, fits, unreadable = Album(settings), [], 0
+    photo_cache, fits, unreadable = PhotoCache(settings), [], 0
     wanted = Retrieval(
-        text, album.card.labels, load_model(settings).predicates, load_ontology(settings.ontology)
+        text, photo_cache.card.labels, load_model(settings).predicates, load_ontology(settings.ontology)
     )
     for photo in tracked(photos, "reading photos", len(photos)):
         try:
-            if fit := wanted.fit(album.graph_of(photo)):
+            if fit := wanted.fit(photo_cache.graph_of(photo)):
                 fits.append((fit, photo))
         except UnreadablePhotoError as error:
             _log.warning("skipped %s", error)

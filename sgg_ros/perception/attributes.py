@@ -7,7 +7,9 @@ import numpy as np
 from sgg_ros.arrays import Floats, Ints, Pixels
 from sgg_ros.graph.local_graph import POINTS_PER_OBJECT
 
+# The hue at which each name ends.
 _HUES_DEG = [(15, "red"), (42, "orange"), (72, "yellow"), (170, "green"), (260, "blue"), (320, "purple")]
+# Even samples of a box's middle, as shares of its sides. The two steps are those of the R2 sequence.
 _MIDDLE = 0.3 + 0.4 * (np.arange(POINTS_PER_OBJECT)[:, None] * (0.7549, 0.5698) % 1)
 
 

@@ -1,4 +1,4 @@
-"""A detector's boxes, and the merging of doubled ones."""
+"""A detector's boxes, their overlaps, and the merging of duplicates."""
 
 from dataclasses import dataclass
 
@@ -7,30 +7,29 @@ import numpy as np
 from sgg_ros.arrays import Floats
 from sgg_ros.sensing.camera import Camera
 
-_SAME_BOX_IOU = 0.8
-_SAME_LABEL_IOU = 0.55
-_MIN_RIVAL_SCORE = 0.05
+_SAME_BOX_IOU = 0.8  # above this overlap, boxes with different labels show one thing
+_SAME_LABEL_IOU = 0.55  # above this overlap, boxes with the same label show one thing
+_MIN_RIVAL_SCORE = 0.05  # an object keeps its other labels from this score
 
 
 @dataclass(frozen=True, eq=False)
 class Detections:
-    """`boxes` is (N, 4): x0, y0, x1, y1 in pixels. `scores` is (N, len(labels))."""
+    """The boxes that a detector found in one image, each with a score for every label."""
 
-    boxes: Floats
-    scores: Floats
+    boxes: Floats  # (N, 4): x0, y0, x1, y1 in pixels
+    scores: Floats  # (N, len(labels))
     labels: tuple[str, ...]
 
     @classmethod
     def above(cls, min_score: float, output: Floats, camera: Camera, labels: tuple[str, ...]) -> "Detections":
-        """From what `Detector.detect` gives for one image."""
+        """Keep the rows of one image's output from `Detector.detect` that reach `min_score`."""
         rows = output[(output[:, 4:].max(axis=1) >= min_score) & np.isfinite(output[:, :4]).all(axis=1)]
         return cls(rows[:, :4].clip(0, 1) * ((camera.width, camera.height) * 2), rows[:, 4:], labels)
 
-    def label_scores(self, index: int) -> dict[str, float]:
-        """The best label and its serious rivals."""
-        row = self.scores[index]
-        likely = np.flatnonzero(row >= min(_MIN_RIVAL_SCORE, row.max()))
-        return {self.labels[label]: float(row[label]) for label in likely}
+    def label_scores(self) -> list[dict[str, float]]:
+        """Return, for each box, the scores of its best label and of that label's serious rivals."""
+        likely = [(row, np.flatnonzero(row >= min(_MIN_RIVAL_SCORE, row.max()))) for row in self.scores]
+        return [{self.labels[label]: float(row[label]) for label in labels} for row, labels in likely]
 
 
 def areas(boxes: Floats) -> Floats:
@@ -49,17 +48,17 @@ def iou(first: Floats, second: Floats) -> Floats:
     return shared / np.maximum(areas(first) + areas(second) - shared, 1e-9)
 
 
-def merge_doubles(found: Detections) -> Detections:
-    """Keep the best box of each thing, best first. Its doubles' labels become its rivals."""
+def merge_duplicates(found: Detections) -> Detections:
+    """Keep the best box of each thing, best first. The labels of its duplicates become its rivals."""
     order = np.argsort(-found.scores.max(axis=1), kind="stable")
     order = order[(found.boxes[order, 2:] - found.boxes[order, :2]).min(axis=1) >= 1]
     boxes, scores = found.boxes[order], found.scores[order]
     label = scores.argmax(axis=1)
     limit = np.where(label[:, None] == label, _SAME_LABEL_IOU, _SAME_BOX_IOU)
-    doubles = np.triu(iou(boxes[:, None], boxes) > limit, k=1)
+    duplicates = np.triu(iou(boxes[:, None], boxes) > limit, k=1)
     kept = np.ones(len(boxes), bool)
-    for best, double in np.argwhere(doubles):
-        if kept[best] and kept[double]:
-            kept[double] = False
-            scores[best] = np.maximum(scores[best], scores[double])
+    for best, duplicate in np.argwhere(duplicates):
+        if kept[best] and kept[duplicate]:
+            kept[duplicate] = False
+            scores[best] = np.maximum(scores[best], scores[duplicate])
     return Detections(boxes[kept], scores[kept], found.labels)

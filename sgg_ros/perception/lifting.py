@@ -1,31 +1,63 @@
-"""Which pixels of a box are the thing itself, and where they are in 3D.
+"""Lifting: which pixels of a box are the thing itself, and where they are in 3D.
 
 A plane that runs on outside the box (table top, floor, wall) is background. Of what is left, the thing is the
 run of depths with most weight near the middle of the box. All N boxes are worked on at once; a set of
 samples is (3, N, S): column, row and depth, the last NaN where there is none.
 """
 
+from collections.abc import Sequence
+
+import cv2
 import numpy as np
 
 from sgg_ros.arrays import Floats, Ints, Mask
-from sgg_ros.graph.local_graph import POINTS_PER_OBJECT
+from sgg_ros.graph.local_graph import NO_POINTS, POINTS_PER_OBJECT, LocalObject, depth_camera
+from sgg_ros.perception.attributes import colors_at, middle_pixels
 from sgg_ros.sensing.camera import Camera
+from sgg_ros.sensing.frame import Frame
 
-MASK_SIDE, _RING, _MIN_POINTS = 16, 48, 4
+MASK_SIDE = 16  # a box is sampled on a grid of this many cells a side
+_RING = 48  # samples around a box, in which the background's planes are sought
+_MIN_POINTS = 4  # with fewer samples of its own, a thing has no depth
 
 # Offsets from the centre of a box, in half sides.
 _GRID = (np.indices((MASK_SIDE, MASK_SIDE))[::-1].reshape(2, 1, -1) + 0.5) * 2 / MASK_SIDE - 1
 _CIRCLE = np.array([np.cos(_turn := np.arange(_RING) * 2 * np.pi / _RING), np.sin(_turn)])[:, None]
 _OUTLINE = _CIRCLE / np.abs(_CIRCLE).max(axis=0)
-_WEIGHT = np.exp(-2 * (_GRID[:, 0] ** 2).sum(axis=0))
-_TRIPLES = np.hstack(
+_WEIGHT = np.exp(-2 * (_GRID[:, 0] ** 2).sum(axis=0))  # of each sample: most in the middle
+_TRIPLES = np.hstack(  # samples of the ring, of which each three propose a plane
     [(np.arange(0, _RING, 4) + stride * np.arange(3)[:, None]) % _RING for stride in (_RING // 4, _RING // 8)]
 )
 # The golden ratio keeps an even sample from falling into one column of the grid.
 _SPREAD = ((_step := np.arange(POINTS_PER_OBJECT)) + _step * 0.618034 % 1) / POINTS_PER_OBJECT
 
 
-def own_pixels(depth_m: Floats, boxes: Floats) -> tuple[Ints, Mask]:
+def lift_objects(frame: Frame, boxes: Floats, scores: Sequence[dict[str, float]]) -> tuple[LocalObject, ...]:
+    """Return an object for each box, with its colour and, where there is depth, its points in 3D."""
+    pixels = middle_pixels(boxes)
+    points_m = [NO_POINTS] * len(pixels)
+    if frame.depth_m is not None:
+        own, has_depth = _own_pixels(frame.depth_m, boxes)
+        pixels[has_depth] = own[has_depth]
+        lifted_m = lift(frame.depth_m, frame.camera, own)
+        points_m = [points if ok else NO_POINTS for points, ok in zip(lifted_m, has_depth, strict=True)]
+    colors = colors_at(frame.color, pixels)
+    return tuple(
+        LocalObject(index, scores[index], tuple(box), points_m[index], {"color": colors[index]})
+        for index, box in enumerate(boxes.tolist())
+    )
+
+
+def depth_grid_m(frame: Frame) -> Floats | None:
+    """Return the frame's depth at the coarse size that a local graph carries."""
+    if frame.depth_m is None:
+        return None
+    grid = depth_camera(frame.camera)
+    size = grid.width, grid.height
+    return np.asarray(cv2.resize(frame.depth_m, size, interpolation=cv2.INTER_NEAREST_EXACT))
+
+
+def _own_pixels(depth_m: Floats, boxes: Floats) -> tuple[Ints, Mask]:
     """(N, POINTS_PER_OBJECT, 2) columns and rows on each thing, and which of the N have depth enough."""
     inside, own = _own_samples(depth_m, boxes)
     count = own.sum(axis=1, keepdims=True)
@@ -61,8 +93,7 @@ def _own_samples(depth_m: Floats, boxes: Floats) -> tuple[Floats, Mask]:
 def lift(depth_m: Floats, camera: Camera, pixels: Ints) -> Floats:
     """The (..., 3) points at (..., 2) pixels, in the camera frame."""
     columns, rows = pixels[..., 0], pixels[..., 1]
-    points_m: Floats = camera.rays()[rows, columns] * depth_m[rows, columns, None]
-    return points_m
+    return np.asarray(camera.rays()[rows, columns] * depth_m[rows, columns, None])
 
 
 def _sample(depth_m: Floats, pixels: Floats) -> Floats:
@@ -90,9 +121,8 @@ def _dominant_plane(ring: Floats) -> tuple[Floats, Mask]:
 def _lies_on(plane: Floats, samples: Floats) -> Mask:
     x, y, depth_m = samples
     # 1 cm, plus stereo noise, which grows with the square of depth and so is constant in 1/depth.
-    return np.asarray(
-        np.abs(plane[0] * x + plane[1] * y + plane[2] - 1 / depth_m) < 0.01 / depth_m**2 + 0.004
-    )
+    tolerance = 0.01 / depth_m**2 + 0.004
+    return np.asarray(np.abs(plane[0] * x + plane[1] * y + plane[2] - 1 / depth_m) < tolerance)
 
 
 def _heaviest_run(depths_m: Floats) -> Mask:

@@ -3,6 +3,7 @@
 import hashlib
 import time
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -11,34 +12,32 @@ from pydantic import TypeAdapter
 from sgg_ros.cache import read_cached, write_cached
 from sgg_ros.errors import InputError
 from sgg_ros.files import DATA, cache_folder, reading
-from sgg_ros.graph.local_graph import Relation
+from sgg_ros.graph.local_graph import LocalObject, Relation
 from sgg_ros.graph.scene_graph import Node, SceneGraph
 from sgg_ros.perception import Perception
 from sgg_ros.perception.detectors.model_card import ModelCard
 from sgg_ros.perception.settings import PerceptionSettings
 from sgg_ros.sensing.images import read_photo
 
-_STORED = TypeAdapter(tuple[tuple[Node, ...], tuple[Relation, ...]])
-_NOWHERE = 0.0, 0.0, 0.0
-_KEPT_S = 30 * 86_400  # since its last use, so that those of deleted photos go too
+_ENTRY_FORMAT = TypeAdapter(tuple[tuple[Node, ...], tuple[Relation, ...]])
+_NOWHERE = 0.0, 0.0, 0.0  # a photo's objects have no position or size
+_KEPT_S = 30 * 86_400  # an entry that is unused for 30 days is deleted, since its photo may be gone
 
 
 class UnreadablePhotoError(InputError):
-    """The fault is this photo's, so others may still be read."""
+    """One photo cannot be read. Other photos may still be."""
 
 
-class Album:
-    """A kept graph is used until the photo, a setting or a model's file changes."""
+class PhotoCache:
+    """Keeps each photo's graph on disk, until the photo, a setting or a model's file changes."""
 
     def __init__(self, settings: PerceptionSettings) -> None:
         self._settings = settings.model_copy(update={"embed": False})
         self.card = card = ModelCard.of(settings.model)
         own = (Path(name).expanduser() for name in (settings.relation_model, settings.ontology))
         files = [*own, *sorted(DATA.iterdir()), *([card.path] if card.is_faster_rcnn else card.files())]
-        self._made_by = [
-            self._settings.model_dump_json(),
-            *(_stamp(file) for file in files if file.is_file()),
-        ]
+        stamps = [_stamp(file) for file in files if file.is_file()]
+        self._made_by = [self._settings.model_dump_json(), *stamps]
         self._folder = cache_folder("photos")
         for file in self._folder.iterdir():
             with suppress(OSError):
@@ -46,36 +45,29 @@ class Album:
                     file.unlink()
 
     def graph_of(self, photo: Path) -> SceneGraph:
-        """Its nodes have no position or size. A node's outline is two corners of its box, in pixels."""
+        """Return the photo's graph. A node's outline is two corners of its box, in pixels."""
         try:
             key = hashlib.sha256(repr([_stamp(photo), self._made_by]).encode()).hexdigest()
             kept = self._folder / key
             if contents := read_cached(kept):
                 kept.touch()
-                return SceneGraph("photo", *_STORED.validate_json(contents))
+                return SceneGraph("photo", *_ENTRY_FORMAT.validate_json(contents))
             frame = read_photo(photo)
         except InputError as error:
             raise UnreadablePhotoError(str(error)) from error
         seen = self._perception.perceive(frame)
-        nodes = tuple(
-            Node(
-                thing.id,
-                "object",
-                thing.label,
-                _NOWHERE,
-                _NOWHERE,
-                thing.score,
-                attributes=thing.attributes,
-                outline=(thing.box[:2], thing.box[2:]),
-            )
-            for thing in seen.objects
-        )
-        write_cached(_STORED.dump_json((nodes, seen.relations)), kept)
+        nodes = tuple(map(_node, seen.objects))
+        write_cached(_ENTRY_FORMAT.dump_json((nodes, seen.relations)), kept)
         return SceneGraph("photo", nodes, seen.relations)
 
     @cached_property
     def _perception(self) -> Perception:
         return Perception(self._settings, is_stream=False)
+
+
+def _node(thing: LocalObject) -> Node:
+    node = Node(thing.id, "object", thing.label, _NOWHERE, _NOWHERE, thing.score)
+    return replace(node, attributes=thing.attributes, outline=(thing.box[:2], thing.box[2:]))
 
 
 def _stamp(path: Path) -> str:

@@ -14,17 +14,19 @@ from sgg_ros.perception.detections import iou
 from sgg_ros.sensing.camera import Camera
 
 SIZES_M = (0.04, 0.55)  # of the longer side of a box
-_COLUMNS = 320
+_COLUMNS = 320  # depth is scaled to this width first
 _WIDTHS = (15, 35, 81, 161)  # of the openings, in those columns
-_RELIEF_M, _NOISE = 0.012, 0.003  # stereo noise grows with the square of depth, so is constant in 1/depth
-_FURTHEST_M = 5.0
-_FEWEST_CELLS, _THINNEST = 14, 3
-_SHARP_SHARE = 0.6
-_SAME_IOU = 0.6
+_RELIEF_M = 0.012  # the least that a thing must stand out of its surface
+_NOISE = 0.003  # in 1/m: stereo noise grows with the square of depth, so it is constant in 1/depth
+_FURTHEST_M = 5.0  # nothing further away is proposed
+_MIN_CELLS = 14  # the least area of a thing, in the scaled image
+_MIN_SIDE = 3  # the least width and height of a thing, likewise
+_SHARP_SHARE = 0.6  # of a thing's top must be a step in depth
+_SAME_IOU = 0.6  # from this overlap, two openings have found the same thing
 
 
-def standing_out(depth_m: Floats, camera: Camera) -> Floats:
-    """(N, 4) x0, y0, x1, y1 in pixels."""
+def propose_boxes(depth_m: Floats, camera: Camera) -> Floats:
+    """Return (N, 4) boxes, as x0, y0, x1, y1 in pixels."""
     grid = camera.resized(_COLUMNS, max(1, round(_COLUMNS * camera.height / camera.width)))
     grid_m = cv2.resize(depth_m, (grid.width, grid.height), interpolation=cv2.INTER_NEAREST_EXACT)
     nearness = _without_holes(np.divide(1, grid_m, out=np.zeros(grid_m.shape, np.float32), where=grid_m > 0))
@@ -39,7 +41,7 @@ def standing_out(depth_m: Floats, camera: Camera) -> Floats:
 
 
 def _without_holes(nearness: Floats) -> Floats:
-    """A hole is mostly a thing's shadow, so it takes the further of its neighbours in the row."""
+    """Fill each hole from the further of its neighbours in the row, since most holes are shadows."""
     columns, is_known = np.arange(nearness.shape[1]), nearness > 0
     left = np.maximum.accumulate(np.where(is_known, columns, 0), axis=1)
     right = np.minimum.accumulate(np.where(is_known, columns, columns[-1])[:, ::-1], axis=1)[:, ::-1]
@@ -52,17 +54,15 @@ def _things(raised: Mask, nearness: Floats, least: Floats, grid: Camera) -> Iter
     _, parts, stats, _ = cv2.connectedComponentsWithStats((raised & ~behind).astype(np.uint8), connectivity=4)
     for part, (x, y, width, height, cells) in enumerate(stats.tolist()):
         is_whole = x > 0 and y > 1 and x + width < grid.width and y + height < grid.height - 3
-        if not (part and is_whole and cells >= _FEWEST_CELLS and min(width, height) >= _THINNEST):
+        if not (part and is_whole and cells >= _MIN_CELLS and min(width, height) >= _MIN_SIDE):
             continue
         own = parts[y : y + height, x : x + width] == part
         range_m = 1 / float(nearness[y : y + height, x : x + width][own].mean())
         if not SIZES_M[0] <= max(width, height) * range_m / grid.fx <= SIZES_M[1]:
             continue
         columns = x + np.flatnonzero(own.any(axis=0))
-        tops, feet = (
-            y + own.argmax(axis=0)[columns - x],
-            y + height - 1 - own[::-1].argmax(axis=0)[columns - x],
-        )
+        tops = y + own.argmax(axis=0)[columns - x]
+        feet = y + height - 1 - own[::-1].argmax(axis=0)[columns - x]
         # Its top is an edge, unlike a bulge or a corner of something larger, and its foot touches something.
         steps = nearness[tops, columns] - nearness[tops - 2, columns]
         gaps = np.abs(nearness[feet + 2, columns] - nearness[feet, columns])

@@ -11,6 +11,8 @@ RELATING = {"relation_model", "relation_class", "ontology", "debias", "debias_st
 
 
 class PerceptionSettings(Settings):
+    """Which models perception runs, and how."""
+
     model: str = Field(
         "facebook/detr-resnet-50",
         min_length=1,

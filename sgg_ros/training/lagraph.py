@@ -14,7 +14,15 @@ from torch.nn import functional
 from sgg_ros.graph.room_graph import FLOOR, WALL
 from sgg_ros.graph.words import DIMENSIONS
 from sgg_ros.progress import tracked
-from sgg_ros.search.priors.lagraph import Header, LaGraph, Wiring, encode, repeats, shapes, word_vectors
+from sgg_ros.search.priors.lagraph import (
+    LaGraph,
+    LaGraphHeader,
+    Wiring,
+    encode,
+    repeats,
+    shapes,
+    word_vectors,
+)
 from sgg_ros.training.unlabelled import Rooms, weighed
 
 # Chosen by cross-validation on the rooms that `sgg-ros eval graphs` does not hold out.
@@ -28,7 +36,9 @@ def train_lagraph(rooms: Rooms, source: str, seed: int) -> LaGraph:
     torch.manual_seed(seed)
     scans, shares = weighed(rooms)
     names, indices = np.unique([label for scan in scans for label in scan.labels], return_inverse=True)
-    header = Header(format_version=1, model="lagraph", labels=names.tolist(), width=_WIDTH, source=source)
+    header = LaGraphHeader(
+        format_version=1, model="lagraph", labels=names.tolist(), width=_WIDTH, source=source
+    )
     labels, words = torch.from_numpy(indices), torch.from_numpy(word_vectors(header.labels))
     worth = torch.tensor(np.repeat(shares * len(rooms), [len(scan.labels) for scan in scans])).float()
     is_thing = torch.from_numpy(~np.isin(names, [FLOOR, WALL]))[labels]

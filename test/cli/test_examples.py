@@ -66,7 +66,7 @@ def test_in_the_real_kitchen_a_crop_of_either_cup_picks_its_node(public_data, tm
 
 
 def test_an_open_vocabulary_detector_is_asked_for_the_targets_words(tmp_path, monkeypatch):
-    from sgg_ros.perception.detectors.prompted import PromptedDetector
+    from sgg_ros.perception.detectors.prompted_detector import PromptedDetector
 
     saved_owl(tmp_path / "owl")
     (tmp_path / "c.yaml").write_text("perception: {model: owl}\nsearch: {time_limit_s: 1}")

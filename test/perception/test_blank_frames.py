@@ -5,14 +5,16 @@ import pytest
 from box_worlds import cup, fused, labels, simulator, table, views
 
 from sgg_ros.fusion import Fusion
-from sgg_ros.perception import describe
+from sgg_ros.perception import build_local_graph
 from sgg_ros.perception.detections import Detections
 from sgg_ros.perception.relations import Relater
 
 
 def is_blank(frame, color):
     nothing = Detections.above(0.5, np.zeros((0, 5)), frame.camera, ("cup",))
-    return describe(replace(frame, color=color.clip(0, 255).astype(np.uint8)), nothing, Relater()).is_blank
+    return build_local_graph(
+        replace(frame, color=color.clip(0, 255).astype(np.uint8)), nothing, Relater()
+    ).is_blank
 
 
 @pytest.mark.parametrize(

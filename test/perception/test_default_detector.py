@@ -7,7 +7,7 @@ import pytest
 
 from sgg_ros.perception import Perception
 from sgg_ros.perception.detectors import model_card
-from sgg_ros.perception.detectors.agreement import kept
+from sgg_ros.perception.detectors.agreement import count_matches
 from sgg_ros.perception.settings import PerceptionSettings
 from sgg_ros.sensing.images import read_photo
 
@@ -24,7 +24,7 @@ def original():
 
 def test_the_quick_path_keeps_the_confident_detections_of_real_frames(photos, original):
     colors = [photo.color for photo in photos[::3]]
-    matched, total = kept(
+    matched, total = count_matches(
         [original.detect([color])[0] for color in colors], Perception().detector.detect(colors)
     )
     assert total > 250
@@ -62,10 +62,10 @@ def test_a_still_camera_rests_the_detector_until_a_small_thing_changes(photos, m
 
 
 def test_photos_are_each_detected_and_never_wait_for_a_recording(photos, monkeypatch):
-    from sgg_ros.perception.detectors import on_torch, prepared
+    from sgg_ros.perception.detectors import openvino_cache, torch_detector
 
-    monkeypatch.setattr(prepared, "prepared_detector", lambda *_: None)
-    monkeypatch.setattr(on_torch, "Replay", lambda network, _: network)
+    monkeypatch.setattr(openvino_cache, "prepared_detector", lambda *_: None)
+    monkeypatch.setattr(torch_detector, "CudaGraph", lambda network, _: network)
     settings = PerceptionSettings(input_size_px=160, device="cpu")
     for is_stream in True, False:
         perception = Perception(settings, is_stream)
@@ -78,7 +78,7 @@ def test_photos_are_each_detected_and_never_wait_for_a_recording(photos, monkeyp
 
 def test_a_variance_too_large_for_fp16_keeps_a_network_in_fp32():
     from sgg_ros.perception.detectors.networks import load_network
-    from sgg_ros.perception.detectors.on_torch import _fits_in_half
+    from sgg_ros.perception.detectors.torch_detector import _fits_in_half
 
     network = load_network(model_card.ModelCard.of(PerceptionSettings().model), 160)
     assert _fits_in_half(network)
@@ -118,7 +118,7 @@ def test_the_gpu_path_replays_the_model_with_nothing_that_a_cuda_graph_forbids(p
 
     from sgg_ros.perception.detectors.model_card import ModelCard
     from sgg_ros.perception.detectors.networks import load_network
-    from sgg_ros.perception.detectors.on_torch import TorchDetector
+    from sgg_ros.perception.detectors.torch_detector import TorchDetector
 
     network = load_network(ModelCard.of(PerceptionSettings().model), 160)
     detector, eager = (
@@ -139,5 +139,5 @@ def test_the_gpu_path_replays_the_model_with_nothing_that_a_cuda_graph_forbids(p
 
     images = torch.from_numpy(photos[0].color[None, ::4, ::4].copy())
     whole = network(images).numpy()
-    matched, total = kept(whole, network.half()(images).numpy(), above=0.7)
+    matched, total = count_matches(whole, network.half()(images).numpy(), above=0.7)
     assert matched == total > 0

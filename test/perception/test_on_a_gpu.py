@@ -4,10 +4,10 @@ import pytest
 import torch
 
 from sgg_ros.files import DATA
-from sgg_ros.perception.detectors.agreement import kept
+from sgg_ros.perception.detectors.agreement import count_matches
 from sgg_ros.perception.detectors.model_card import ModelCard
 from sgg_ros.perception.detectors.networks import load_network
-from sgg_ros.perception.detectors.on_torch import TorchDetector
+from sgg_ros.perception.detectors.torch_detector import TorchDetector
 from sgg_ros.perception.settings import PerceptionSettings
 from sgg_ros.sensing.images import read_photo
 
@@ -20,7 +20,7 @@ def network():
 
 
 def assert_finds_the_same(found, original, colors):
-    matched, total = kept(TorchDetector(original, "cuda", optimize=False).detect(colors), found)
+    matched, total = count_matches(TorchDetector(original, "cuda", optimize=False).detect(colors), found)
     assert matched >= 0.95 * total > 10
 
 

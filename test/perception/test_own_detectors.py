@@ -21,11 +21,11 @@ from sgg_ros.files import DATA
 from sgg_ros.graph.local_graph import LocalObject
 from sgg_ros.graph.vocabulary import Vocabulary
 from sgg_ros.perception import Perception
-from sgg_ros.perception.detectors import preparation, prepared
+from sgg_ros.perception.detectors import openvino_cache, openvino_export
 from sgg_ros.perception.detectors.model_card import ModelCard
 from sgg_ros.perception.detectors.networks import load_network
-from sgg_ros.perception.detectors.on_openvino import OpenVinoDetector
-from sgg_ros.perception.detectors.on_torch import TorchDetector
+from sgg_ros.perception.detectors.openvino_detector import OpenVinoDetector
+from sgg_ros.perception.detectors.torch_detector import TorchDetector
 from sgg_ros.perception.relations import Relater
 from sgg_ros.perception.relations.loading import load_model
 from sgg_ros.perception.settings import PerceptionSettings
@@ -123,9 +123,9 @@ def test_a_stream_on_torch_gives_the_same_once_its_network_is_recorded(kind, tmp
 def test_a_form_that_disagrees_is_not_used_and_a_damaged_cache_is_made_again(tmp_path, monkeypatch):
     saved("rt-detr", tmp_path / "model")
     settings = PerceptionSettings(model=str(tmp_path / "model"), device="cpu")
-    monkeypatch.setattr(preparation, "_MIN_DETECTIONS", 10**6)
+    monkeypatch.setattr(openvino_export, "_MIN_DETECTIONS", 10**6)
     with monkeypatch.context() as patch:
-        patch.setattr(preparation, "_scores_the_same", lambda *_: False)
+        patch.setattr(openvino_export, "_scores_the_same", lambda *_: False)
         assert Perception(settings).detector.runtime == "torch fp32 on cpu"
     (verdict,) = tmp_path.glob("cache/**/verdict.json")
     verdict.write_text("{")
@@ -139,15 +139,15 @@ def exported(tmp_path_factory):
     """A tiny detector's card, and its export."""
     saved("rt-detr", folder := tmp_path_factory.mktemp("model"))
     network = load_network(card := ModelCard.of(str(folder)), 640)
-    return card, preparation._export(network, PHOTO.color[:128, :128].copy()), network.canvas
+    return card, openvino_export._export(network, PHOTO.color[:128, :128].copy()), network.canvas
 
 
 def test_a_prepared_detector_is_made_again_after_any_damage_to_its_files(exported, tmp_path, monkeypatch):
     card, model, canvas = exported
     made = []
-    verdict = prepared.Verdict(precision="fp32", canvas=canvas)
-    monkeypatch.setattr(preparation, "prepare", lambda *_: made.append(1) or (model, verdict))
-    (expected,), _ = (prepared.prepared_detector(card, px).detect([PHOTO.color]) for px in (640, 320))
+    verdict = openvino_cache.ExportRecord(precision="fp32", canvas=canvas)
+    monkeypatch.setattr(openvino_export, "prepare", lambda *_: made.append(1) or (model, verdict))
+    (expected,), _ = (openvino_cache.prepared_detector(card, px).detect([PHOTO.color]) for px in (640, 320))
     cases = [
         (zeroed, "model.bin"),
         (truncated, "model.bin"),
@@ -157,7 +157,9 @@ def test_a_prepared_detector_is_made_again_after_any_damage_to_its_files(exporte
     for count, (damage, name) in enumerate(cases, 3):
         damage(*tmp_path.glob(f"cache/**/{name}"))
         for _ in range(2):
-            assert np.array_equal(prepared.prepared_detector(card, 640).detect([PHOTO.color])[0], expected)
+            assert np.array_equal(
+                openvino_cache.prepared_detector(card, 640).detect([PHOTO.color])[0], expected
+            )
         assert len(made) == count
 
 
@@ -175,8 +177,8 @@ def test_a_form_is_kept_only_if_it_is_quicker_on_this_machine(exported, monkeypa
     monkeypatch.setattr(TorchDetector, "runtime", "torch original")
     monkeypatch.setattr(TorchDetector, "detect", lambda *given: time.sleep(0.02) or detect(*given))
     for step in "_export", "_quantize":
-        monkeypatch.setattr(preparation, step, lambda *_: model)
-    assert preparation.prepare(card, 640)[1].precision == precision
+        monkeypatch.setattr(openvino_export, step, lambda *_: model)
+    assert openvino_export.prepare(card, 640)[1].precision == precision
 
 
 def test_damaged_weights_in_the_hubs_cache_are_downloaded_again_or_refused(tmp_path, monkeypatch):
@@ -195,11 +197,11 @@ def test_damaged_weights_in_the_hubs_cache_are_downloaded_again_or_refused(tmp_p
 def test_a_model_that_could_not_be_exported_is_tried_again_only_on_another_torch(tmp_path, monkeypatch):
     saved("rt-detr", tmp_path / "model")
     card, tries = ModelCard.of(str(tmp_path / "model")), []
-    monkeypatch.setattr(preparation, "_quickest", lambda *_: tries.append(1))
+    monkeypatch.setattr(openvino_export, "_quickest", lambda *_: tries.append(1))
     for torch_version, expected in ("2.5.1", 1), ("2.5.1", 1), ("2.9.0", 2):
-        for module in preparation, prepared:
+        for module in openvino_export, openvino_cache:
             monkeypatch.setattr(module, "version", {"torch": torch_version}.get)
-        assert (prepared.prepared_detector(card, 640), len(tries)) == (None, expected)
+        assert (openvino_cache.prepared_detector(card, 640), len(tries)) == (None, expected)
 
 
 def test_faster_rcnn_weights_give_what_torchvision_does(tmp_path):

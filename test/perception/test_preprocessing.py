@@ -9,7 +9,7 @@ from perception.test_own_detectors import PHOTO, saved
 from sgg_ros.perception import Perception
 from sgg_ros.perception.detectors.model_card import ModelCard
 from sgg_ros.perception.detectors.networks import load_network
-from sgg_ros.perception.detectors.on_torch import TorchDetector
+from sgg_ros.perception.detectors.torch_detector import TorchDetector
 from sgg_ros.perception.settings import PerceptionSettings
 
 WITHIN = {"max_height": 128, "max_width": 128}

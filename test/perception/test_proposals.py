@@ -3,7 +3,7 @@ import pytest
 from box_worlds import box, simulator, table, views
 
 from sgg_ros.perception.detections import iou
-from sgg_ros.perception.proposals import standing_out
+from sgg_ros.perception.proposals import propose_boxes
 
 
 def proposals(*things, spoil=lambda depth_m: depth_m):
@@ -12,7 +12,7 @@ def proposals(*things, spoil=lambda depth_m: depth_m):
     (view,) = views(sim, [(4.2, 2.4)])
     frame = sim.frame()
     boxes = [thing.box for thing in view.graph.objects if thing.label == "gadget"]
-    return standing_out(spoil(frame.depth_m), frame.camera), np.array(boxes)
+    return propose_boxes(spoil(frame.depth_m), frame.camera), np.array(boxes)
 
 
 def stereo(depth_m):

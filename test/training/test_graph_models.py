@@ -19,7 +19,7 @@ from sgg_ros.graph.graph_file import save_graph
 from sgg_ros.graph.room_graph import RoomGraph, room_graphs
 from sgg_ros.graph.scene_graph import Node, SceneGraph
 from sgg_ros.perception.relations.networks import Sizes
-from sgg_ros.perception.relations.networks.iterative import Iterative, IterativeOptions
+from sgg_ros.perception.relations.networks.iterative import Iterative
 from sgg_ros.search.environment.elevation_map import Terrain
 from sgg_ros.search.environment.place_grid import Places
 from sgg_ros.search.priors.context import ContextPrior
@@ -164,7 +164,7 @@ def test_the_shipped_model_gives_a_prior_for_a_label_that_it_never_saw(graph):
 
 
 def test_iterative_starts_from_lagraph_s_embeddings(own_model):
-    model, network = LaGraph.read(own_model), Iterative(Sizes(3, 2, 0), IterativeOptions())
+    model, network = LaGraph.read(own_model), Iterative(Sizes(3, 2, 0), Iterative.Options())
     start_from(own_model, network, ["sofa", "book", "bed"])
     sofa, book, _ = network.embeddings.numpy()[:, : model.header.width]
     assert np.corrcoef(sofa - book, model.vector("couch") - model.vector("book"))[0, 1] == pytest.approx(1)

@@ -8,9 +8,9 @@ import numpy as np
 from sgg_ros.arrays import Floats
 from sgg_ros.evaluation.bench.measure import SGG_ROS, Row, Timing, json_from, time_command, times_of
 from sgg_ros.evaluation.bench.rig import Rig
-from sgg_ros.perception import Perception, describe
+from sgg_ros.perception import Perception, build_local_graph
 from sgg_ros.perception.detections import Detections
-from sgg_ros.perception.detectors.agreement import kept
+from sgg_ros.perception.detectors.agreement import count_matches
 from sgg_ros.sensing.frame import Frame
 
 _ROUNDS = 2
@@ -50,7 +50,7 @@ def agreement(rig: Rig) -> Iterator[Row]:
         [detector.detect([frame.color])[0] for frame in rig.frames]
         for detector in (original, rig.perception.detector)
     )
-    matched, total = kept(expected, found)
+    matched, total = count_matches(expected, found)
     yield Row(f"fp32 detections above 0.8, {len(rig.frames)} frames", notes={"kept": matched, "of": total})
 
 
@@ -65,6 +65,8 @@ def crowded_outputs(labels: int) -> Floats:
 
 def _after_the_detector(frame: Frame, perception: Perception) -> Timing:
     def work(output: Floats) -> None:
-        describe(frame, Detections.above(0.5, output, frame.camera, perception.labels), perception.relater)
+        build_local_graph(
+            frame, Detections.above(0.5, output, frame.camera, perception.labels), perception.relater
+        )
 
     return Timing.of(times_of(work, crowded_outputs(len(perception.labels))))

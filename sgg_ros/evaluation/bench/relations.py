@@ -7,9 +7,9 @@ import numpy as np
 from sgg_ros.evaluation.bench.measure import Row, Timing, times_of
 from sgg_ros.evaluation.bench.perception import crowded_outputs
 from sgg_ros.evaluation.bench.rig import Rig
-from sgg_ros.graph.local_graph import LocalObject
 from sgg_ros.graph.vocabulary import Vocabulary
 from sgg_ros.perception.detections import Detections
+from sgg_ros.perception.lifting import lift_objects
 from sgg_ros.perception.relations import Relater
 
 _ROUNDS = 4
@@ -20,10 +20,7 @@ def relations(rig: Rig) -> Iterator[Row]:
     frame, labels = rig.frames[0], Vocabulary().labels
     sides = Relater(rig.settings), Relater(rig.settings.model_copy(update={"relation_model": "freq"}))
     found = [Detections.above(0.5, output, frame.camera, labels) for output in crowded_outputs(len(labels))]
-    scenes = [
-        [LocalObject(id, each.label_scores(id), tuple(box)) for id, box in enumerate(each.boxes.tolist())]
-        for each in found
-    ]
+    scenes = [lift_objects(frame, each.boxes, each.label_scores()) for each in found]
 
     def times_s(side: Relater, count: int) -> list[float]:
         return times_of(lambda objects: side.relate(objects[:count], frame.camera, frame.color), scenes)

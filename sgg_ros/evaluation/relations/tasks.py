@@ -7,7 +7,7 @@ import numpy as np
 
 from sgg_ros.arrays import Floats
 from sgg_ros.evaluation.relations.guesses import NOTHING, Guess
-from sgg_ros.perception.detections import Detections, iou, merge_doubles
+from sgg_ros.perception.detections import Detections, iou, merge_duplicates
 from sgg_ros.perception.detectors import Detector, load_detector
 from sgg_ros.perception.detectors.model_card import ModelCard
 from sgg_ros.perception.relations.debias import debiased
@@ -65,7 +65,7 @@ class Examiner:
         color, (detector, labels) = pixels_of(image), self._detector
         camera = Camera.from_fov(color.shape[1], color.shape[0], 1.0)  # only its size is used
         output = detector.detect([color])[0]
-        found = merge_doubles(Detections.above(self._settings.min_score, output, camera, labels))
+        found = merge_duplicates(Detections.above(self._settings.min_score, output, camera, labels))
         own = self._labels.mixtures([labels[column] for column in found.scores.argmax(axis=1)]).argmax(axis=1)
         names = [self._labels.names[row] for row in own]
         return Regions(names, found.boxes, image.size, scores=found.scores.max(axis=1))

@@ -10,11 +10,12 @@ from sgg_ros.arrays import Floats, Mask, Pixels
 from sgg_ros.graph.appearance import unit
 
 SIDE_PX = 98  # seven of DINOv2's patches; things are seldom larger than this in a robot's image
-_MARGIN = 1.15
-_STRIDE = 3
-_DARK = 12.0  # keeps the noise of black from having a hue
-_CHROMAS, _BRIGHTNESSES = np.linspace(-0.56, 0.56, 8), np.linspace(3.1, 5.5, 4)
-_OPPONENTS = np.array([[1, -1, 0], [1, 1, -2]]).T / np.sqrt([2, 6])
+_MARGIN = 1.15  # the square's side, in longer sides of the box
+_STRIDE = 3  # the histogram reads every third pixel
+_DARK = 12.0  # of 255; added to each colour, so that the noise of black has no hue
+_CHROMAS = np.linspace(-0.56, 0.56, 8)  # centres of the histogram's bins, along each colour axis
+_BRIGHTNESSES = np.linspace(3.1, 5.5, 4)  # centres of its bins of log brightness
+_OPPONENTS = np.array([[1, -1, 0], [1, 1, -2]]).T / np.sqrt([2, 6])  # RGB to red-green and yellow-blue
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +27,7 @@ class Cutout:
 
     @classmethod
     def of(cls, color: Pixels, box: Floats, mask: Mask) -> "Cutout":
-        """`mask` covers the box, at any resolution."""
+        """Cut out the box. `mask` covers the box, at any resolution."""
         centre, sides = (box[:2] + box[2:]) / 2, box[2:] - box[:2]
         scale = SIDE_PX / (_MARGIN * sides.max())
         square = _warped(color, np.full(2, scale), centre, cv2.BORDER_REPLICATE)
@@ -36,13 +37,13 @@ class Cutout:
 
     @property
     def on_grey(self) -> Pixels:
-        """Without its background, which would make things on one table alike."""
+        """The square without its background, which would make things on one table alike."""
         kept = cv2.GaussianBlur(cv2.dilate(self.own, np.ones((7, 7))), (0, 0), 2)[..., None]
         return np.asarray(self.color * kept + 128 * (1 - kept), np.uint8)
 
     @cached_property
     def colors(self) -> Floats:
-        """The root of a soft histogram. DINOv2 is nearly blind to colour, by which belongings often differ.
+        """Return the root of a soft colour histogram, since DINOv2 is nearly blind to colour.
 
         Its axes are logarithms, so a change of exposure moves only the brightness, whose bins are wide.
         """
@@ -60,6 +61,6 @@ def _binned(values: Floats, centres: Floats) -> Floats:
 
 
 def _warped(image: Floats | Pixels, scales: Floats, centre: Floats, border: int) -> Floats:
-    """Scaled about `centre`, which comes to the middle of the square."""
+    """Scale the image about `centre`, which comes to the middle of the square."""
     matrix = np.column_stack([np.diag(scales), SIDE_PX / 2 - scales * (centre - 0.5) - 0.5])
     return np.asarray(cv2.warpAffine(image, matrix, (SIDE_PX, SIDE_PX), borderMode=border), np.float32)

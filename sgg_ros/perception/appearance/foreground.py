@@ -8,17 +8,20 @@ import numpy as np
 from sgg_ros.arrays import Floats, Mask, Pixels
 from sgg_ros.perception.detectors.canvas import resized
 
-_PATCH_PX, _PATCHES = 14, 18  # along the longer side
-_FINE = 10  # GrabCut's pixels to a patch
-_BORDER_SHARE = 0.08  # of the border must be like a patch for that to be background
+_PATCH_PX = 14  # DINOv2's patch size
+_PATCHES = 18  # along the photo's longer side
+_GRABCUT_PX = 10  # a patch's side, in the image that GrabCut gets
+_BORDER_SHARE = 0.08  # a patch is background if this share of the border is like it
 _MIDDLE = 0.15  # a standard deviation, in sides of the photo
-_SEEDS = 5
-_FILLS_IT, _STANDS_FREE = 0.38, 0.52  # contrast with the border, which a closely cropped thing reaches
-_LIKELY, _POSSIBLE = 0.6, 0.3  # from the background's level to the seeds'
+_SEEDS = 5  # the patches that stand out most are taken to be on the thing
+_CROPPED_CONTRAST = 0.38  # below this contrast with the border, the thing fills the photo
+_CLEAR_CONTRAST = 0.52  # from this contrast, what stands out is the whole thing and no detail
+_LIKELY = 0.6  # a patch's level, from the background's (0) to the seeds' (1)
+_POSSIBLE = 0.3  # the level from which GrabCut may still add a patch
 
 
 def foregrounds(color: Pixels, features: Callable[[Pixels], tuple[Floats, Floats]]) -> list[Mask]:
-    """(H, W) masks: one, or two if it is unclear whether what stands out is the thing or a detail of it.
+    """Return the thing's (H, W) mask, and a second one if what stands out may be only a detail.
 
     DINOv2's patches say roughly where it is, and OpenCV's GrabCut finds its outline.
     """
@@ -32,20 +35,20 @@ def foregrounds(color: Pixels, features: Callable[[Pixels], tuple[Floats, Floats
     levels = unlike + 2 * like_seeds
     contrast = unlike[seeds].mean() - np.quantile(like_seeds[is_border], 0.8)
     low, high = np.median(levels[is_border]), np.median(levels[seeds])
-    size = columns * _FINE, rows * _FINE
+    size = columns * _GRABCUT_PX, rows * _GRABCUT_PX
     levels = cv2.resize((levels.reshape(rows, columns) - low) / max(high - low, 1e-6), size)
     rough = _central(levels > _LIKELY)
     whole = _centrality(*color.shape[:2]) >= np.exp(-0.5 * (0.5 / _MIDDLE) ** 2)  # an oval, edge to edge
-    if contrast < _FILLS_IT or not 0.002 < rough.mean() < 0.9:
+    if contrast < _CROPPED_CONTRAST or not 0.002 < rough.mean() < 0.9:
         return [whole]
     own = _central(_grab(resized(color, size[::-1]), rough, _central(levels > _POSSIBLE)))
     own = own if own.sum() > 0.2 * rough.sum() else rough
     own = cv2.resize(own.astype(np.uint8), color.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT) > 0
-    return [own] * bool(own.any()) + [whole] * bool(contrast < _STANDS_FREE or not own.any())
+    return [own] * bool(own.any()) + [whole] * bool(contrast < _CLEAR_CONTRAST or not own.any())
 
 
 def _grab(color: Pixels, likely: Mask, possible: Mask) -> Mask:
-    near = _grown(likely, _FINE) | (possible & _grown(likely, 3 * _FINE))
+    near = _grown(likely, _GRABCUT_PX) | (possible & _grown(likely, 3 * _GRABCUT_PX))
     near[[0, -1]] = near[:, [0, -1]] = False
     guess = np.select([likely, near], [cv2.GC_PR_FGD, cv2.GC_PR_BGD], cv2.GC_BGD).astype(np.uint8)
     cv2.setRNGSeed(0)

@@ -16,20 +16,20 @@ from sgg_ros.perception.detectors import chosen_device
 from sgg_ros.perception.detectors.canvas import Canvas, resized
 from sgg_ros.perception.detectors.model_card import ModelCard
 from sgg_ros.perception.detectors.networks import load_network
-from sgg_ros.perception.detectors.on_torch import torch_device
 from sgg_ros.perception.settings import PerceptionSettings
 
-_CANVAS = Canvas(320)
-_STRIDE_PX = 16
+_CANVAS = Canvas(320)  # small, since this pass is in addition to the detector's
+_STRIDE_PX = 16  # the feature map whose stride is nearest to this is used
 _MARGIN = 0.15  # of a box's sides; it shows what the thing touches
-_CHANNELS, _CELLS = 256, 2
+_CHANNELS = 256  # after averaging
+_CELLS = 2  # along each side of a box
 
 
 class Backbone:
-    """`digest` tells its weights from any others. If one is `expected`, no other will do."""
+    """Computes region features. `digest` identifies its weights, and must equal any `expected` one."""
 
     def __init__(self, settings: PerceptionSettings, expected: str | None = None) -> None:
-        self.name, self._device = settings.model, torch_device(chosen_device(settings))
+        self.name, self._device = settings.model, chosen_device(settings)
         network = load_network(ModelCard.of(settings.model), settings.input_size_px)
         if network.backbone is None:
             raise InputError(f"{self.name}: it has no convolutional backbone to take region features from")
@@ -43,7 +43,7 @@ class Backbone:
 
     @torch.no_grad()
     def features(self, color: Pixels, boxes: Floats) -> Floats:
-        """(N, 1024) for (N, 4) boxes in pixels."""
+        """Return (N, 1024) features for (N, 4) boxes in pixels."""
         size = _CANVAS.size(*color.shape[:2])
         maps = self._network.feature_maps(torch.from_numpy(resized(color, size)[None]).to(self._device))
         chosen = min(maps, key=lambda each: abs(each.shape[-1] - size[1] / _STRIDE_PX))

@@ -9,7 +9,7 @@ from PIL import Image
 
 from sgg_ros.arrays import Floats, Pixels
 
-_ASPECTS = (9 / 16, 2 / 3, 3 / 4, 1.0)
+_ASPECTS = (9 / 16, 2 / 3, 3 / 4, 1.0)  # the usual shapes of camera images
 Size = tuple[int, int]  # height and width
 
 

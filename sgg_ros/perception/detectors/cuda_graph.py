@@ -1,7 +1,4 @@
-"""A network at one input shape, recorded once and replayed.
-
-On a GPU most of a DETR's time goes into launching its many small kernels; a CUDA graph launches them as one.
-"""
+"""CUDA graphs, which launch a network's many small kernels as one. Launching is most of a DETR's time."""
 
 import warnings
 
@@ -9,10 +6,12 @@ import torch
 from torch import Tensor, nn
 from torch.fx.experimental.const_fold import split_const_subgraphs
 
-from sgg_ros.perception.detectors.convolutions import fuse_convolutions
+from sgg_ros.perception.detectors.convolution_fusion import fuse_convolutions
 
 
-class Replay:
+class CudaGraph:
+    """A network at one input shape, recorded once and replayed at each call."""
+
     def __init__(self, network: nn.Module, images: Tensor) -> None:
         self._images = images.clone()
         # Exporting removes the Python. Folding removes what does not depend on the pixels: masks, position
@@ -32,7 +31,7 @@ class Replay:
         self._graph = self._capture() if images.is_cuda else None
 
     def __call__(self, images: Tensor) -> Tensor:
-        """The next call overwrites the result."""
+        """Run the network. The next call overwrites the result."""
         self._images.copy_(images)
         if self._graph:
             self._graph.replay()

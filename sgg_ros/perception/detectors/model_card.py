@@ -1,6 +1,5 @@
 """Where a detector's files are and which labels it knows, found without loading it."""
 
-import hashlib
 import json
 import re
 from dataclasses import dataclass
@@ -10,13 +9,13 @@ from typing import Any
 from pydantic import BaseModel, RootModel
 
 from sgg_ros.errors import InputError
-from sgg_ros.files import blocks_of, read_json, reading
+from sgg_ros.files import read_json, reading, sha256_of
 from sgg_ros.graph.vocabulary import Vocabulary
-from sgg_ros.settings import validate
+from sgg_ros.settings import read_json_as, validate
 
-_CONVERT = "safetensors.torch.save_file(model.state_dict(), 'weights.safetensors')"
-_BUILT_IN = (None, "eager", "sdpa")
-_PROMPTED = ("owlv2", "grounding-dino")
+_CONVERT = "safetensors.torch.save_file(model.state_dict(), 'weights.safetensors')"  # shown to the user
+_BUILT_IN_ATTENTIONS = (None, "eager", "sdpa")  # transformers downloads code for any other
+_OPEN_VOCABULARY_TYPES = ("owlv2", "grounding-dino")  # values of `model_type` in config.json
 
 
 class _Config(BaseModel):
@@ -30,11 +29,11 @@ class _Index(BaseModel):
 
 @dataclass(frozen=True, eq=False)
 class ModelCard:
-    """`path` is a transformers folder or a Faster R-CNN weights file. `columns` are the scores it learnt."""
+    """A model's files and labels."""
 
     name: str
-    path: Path
-    columns: dict[int, str]
+    path: Path  # a transformers folder, or a file of Faster R-CNN weights
+    columns: dict[int, str]  # the label of each score that the model was trained on
     model_type: str = ""
 
     @classmethod
@@ -48,8 +47,9 @@ class ModelCard:
         written = read_json(folder / "config.json")
         config = validate(_Config, written, folder / "config.json")
         _refuse_code(written, model)
-        # Whatever else it is asked for, it goes on looking for the landmarks that the planner knows.
-        names = dict(enumerate(Vocabulary().labels)) if config.model_type in _PROMPTED else config.id2label
+        names = config.id2label
+        if config.model_type in _OPEN_VOCABULARY_TYPES:  # it always looks for the planner's landmarks too
+            names = dict(enumerate(Vocabulary().labels))
         return cls(model, folder, _trained(names), config.model_type)
 
     @property
@@ -62,7 +62,7 @@ class ModelCard:
 
     @property
     def takes_prompts(self) -> bool:
-        return self.model_type in _PROMPTED
+        return self.model_type in _OPEN_VOCABULARY_TYPES
 
     def files(self) -> list[Path]:
         """A transformers model's files, downloaded if need be. What is there already costs no request."""
@@ -82,7 +82,7 @@ class ModelCard:
             if not self._has(pattern):
                 raise InputError(f"{self.name}: it has no {pattern} file")
         for index in self.path.glob("*.safetensors.index.json"):
-            for shard in set(validate(_Index, read_json(index), index).weight_map.values()):
+            for shard in set(read_json_as(_Index, index).weight_map.values()):
                 _refuse_pickle(shard, self.name)
         return sorted([*self.path.glob("*.json"), *self.path.glob("*.safetensors")])
 
@@ -103,19 +103,16 @@ class ModelCard:
 def _is_damaged(path: Path) -> bool:
     """In the hub's cache, a file of weights is a link to a file that is named after its SHA-256."""
     name = path.readlink().name if path.is_symlink() else ""
-    if not re.fullmatch("[0-9a-f]{64}", name):
-        return False
-    digest = hashlib.sha256()
-    with reading(path):
-        for block in blocks_of(path):
-            digest.update(block)
-    return digest.hexdigest() != name
+    return bool(re.fullmatch("[0-9a-f]{64}", name)) and sha256_of(path) != name
 
 
 def _refuse_code(config: dict[str, Any], model: str) -> None:
-    """transformers fetches an attention that it does not know, and unpickles the weights that it is shown."""
+    """Refuse a config that would make transformers download an attention's code, or unpickle weights."""
     for key, value in config.items():
-        if key.endswith(("_implementation", "_implementation_internal")) and value not in _BUILT_IN:
+        if (
+            key.endswith(("_implementation", "_implementation_internal"))
+            and value not in _BUILT_IN_ATTENTIONS
+        ):
             raise InputError(
                 f"{model}: its {key} {value!r} is code to download; remove that from config.json"
             )
@@ -131,22 +128,17 @@ def _refuse_pickle(weights: str, model: str) -> None:
 
 
 def _hub_config(model: str) -> Path:
-    from huggingface_hub import (
-        constants,
-        get_hf_file_metadata,
-        hf_hub_download,
-        hf_hub_url,
-        try_to_load_from_cache,
-    )
+    import huggingface_hub as hub
+    from huggingface_hub import constants
 
     # Its environment variable is read on import, which another library may have done already.
     constants.HF_HUB_DISABLE_TELEMETRY = True
     try:
-        if isinstance(cached := try_to_load_from_cache(model, "config.json"), str):
+        if isinstance(cached := hub.try_to_load_from_cache(model, "config.json"), str):
             return Path(cached)
         # Offline this fails at once, where the download would go on trying for half a minute.
-        get_hf_file_metadata(hf_hub_url(model, "config.json"))
-        return Path(hf_hub_download(model, "config.json"))
+        hub.get_hf_file_metadata(hub.hf_hub_url(model, "config.json"))
+        return Path(hub.hf_hub_download(model, "config.json"))
     except Exception as error:
         cause = str(error).strip().partition("\n")[0]
         raise InputError(f"{model}: not a folder, nor a model that can be downloaded: {cause}") from error

@@ -16,7 +16,7 @@ from sgg_ros.files import read_json
 from sgg_ros.perception.detectors.canvas import Canvas
 from sgg_ros.perception.detectors.model_card import ModelCard
 
-_FASTER_RCNNS = (
+_FASTER_RCNNS = (  # a file of weights is tried in each
     detection.fasterrcnn_resnet50_fpn,
     detection.fasterrcnn_resnet50_fpn_v2,
     detection.fasterrcnn_mobilenet_v3_large_fpn,
@@ -24,7 +24,7 @@ _FASTER_RCNNS = (
 
 
 def from_folder(kind: Any, card: ModelCard, **options: object) -> Any:
-    """A part of a transformers model. No code that comes with it is run."""
+    """Load a part of a transformers model, without running any code that comes with it."""
     from transformers.utils import logging
 
     logging.set_verbosity_error()
@@ -38,21 +38,15 @@ def from_folder(kind: Any, card: ModelCard, **options: object) -> Any:
 
 def pretrained(kind: Any, card: ModelCard) -> Any:
     card.mend_weights()
-    model, loading = from_folder(
-        kind,
-        card,
-        use_safetensors=True,
-        dtype=torch.float32,
-        output_loading_info=True,
-        **_offline_config(card),
-    )
+    options = {"use_safetensors": True, "dtype": torch.float32, **_offline_config(card)}
+    model, loading = from_folder(kind, card, output_loading_info=True, **options)
     if missing := sorted(loading["missing_keys"]):
         raise InputError(f"{card.name}: its weights lack {missing[0]}")
     return model
 
 
 def _offline_config(card: ModelCard) -> dict[str, object]:
-    """A timm backbone, as transformers 4 saved it, makes version 5 ask the hub about it at each load."""
+    """Rewrite the config of a timm backbone from transformers 4, or version 5 asks the hub at each load."""
     from transformers import AutoConfig
 
     config = read_json(card.path / "config.json")
@@ -64,6 +58,8 @@ def _offline_config(card: ModelCard) -> dict[str, object]:
 
 
 class TransformersNetwork(nn.Module):
+    """An object detector from transformers, such as DETR."""
+
     columns: Tensor
     scale: Tensor
     shift: Tensor
@@ -106,9 +102,8 @@ class TransformersNetwork(nn.Module):
         logits, (centre, size) = output.logits.float(), output.pred_boxes.float().chunk(2, dim=-1)
         # DETR and YOLOS have a class for "nothing"; the later models score each class by itself.
         scores = logits.softmax(-1) if logits.shape[-1] > self.model.config.num_labels else logits.sigmoid()
-        return torch.cat(
-            [centre - size / 2, centre + size / 2, scores.index_select(-1, self.columns)], dim=-1
-        )
+        scores = scores.index_select(-1, self.columns)
+        return torch.cat([centre - size / 2, centre + size / 2, scores], dim=-1)
 
     @property
     def backbone(self) -> Any:
@@ -122,6 +117,8 @@ class TransformersNetwork(nn.Module):
 
 
 class FasterRcnnNetwork(nn.Module):
+    """A Faster R-CNN from torchvision."""
+
     columns: Tensor
 
     def __init__(self, card: ModelCard, longest_px: int) -> None:
@@ -144,13 +141,11 @@ class FasterRcnnNetwork(nn.Module):
 
     def forward(self, images: Tensor) -> Tensor:
         height, width = images.shape[1:3]
-        found = self.model(list(images.permute(0, 3, 1, 2) / 255))
         rows = []
-        for one in found:
+        for one in self.model(list(images.permute(0, 3, 1, 2) / 255)):
+            boxes = one["boxes"] / one["boxes"].new_tensor([width, height] * 2)
             scores = one["scores"][:, None] * (one["labels"][:, None] == self.columns)
-            rows.append(
-                torch.cat([one["boxes"] / one["boxes"].new_tensor([width, height] * 2), scores], dim=1)
-            )
+            rows.append(torch.cat([boxes, scores], dim=1))
         return nn.utils.rnn.pad_sequence(rows, batch_first=True).float()
 
     @property
@@ -161,10 +156,9 @@ class FasterRcnnNetwork(nn.Module):
         return list(self.backbone(self.model.transform.normalize(images.permute(0, 3, 1, 2) / 255)).values())
 
 
-Network = TransformersNetwork | FasterRcnnNetwork
+DetectorNetwork = TransformersNetwork | FasterRcnnNetwork
 
 
-def load_network(card: ModelCard, longest_px: int) -> Network:
+def load_network(card: ModelCard, longest_px: int) -> DetectorNetwork:
     network = (FasterRcnnNetwork if card.is_faster_rcnn else TransformersNetwork)(card, longest_px)
-    network.eval().requires_grad_(False)
-    return network
+    return network.eval().requires_grad_(False)

@@ -15,12 +15,12 @@ from sgg_ros.perception.relations.model import Regions, softmax
 from sgg_ros.perception.settings import PerceptionSettings
 from sgg_ros.sensing.camera import Camera
 
-_MIN_SCORE = 0.2
-_PER_SUBJECT = 2
+_MIN_SCORE = 0.2  # a weaker relation stays out of the graph
+_PER_SUBJECT = 2  # the most relations that one object is the subject of
 
 
 class Relater:
-    """A model's opinion of every pair, cut down to the few relations that belong in a graph."""
+    """Asks the relation model about every pair of objects, and keeps the few relations that count."""
 
     def __init__(self, settings: PerceptionSettings | None = None, has_images: bool = True) -> None:
         self._settings = settings = settings or PerceptionSettings()

@@ -42,7 +42,7 @@ class Batch(Generic[Array]):
 
 @dataclass(frozen=True, eq=False)
 class Encoding:
-    """How regions become a batch. The arrays are means and spreads over the training data."""
+    """Turns regions into a batch. Its arrays are means and spreads over the training data."""
 
     labels: KnownLabels
     usual_box: Floats
@@ -71,7 +71,7 @@ class Encoding:
         )
 
     def wiped(self, batch: Batch[Any]) -> Batch[Any]:
-        """With the usual geometry and features in place of its own."""
+        """Return the batch with the usual geometry and features in place of its own."""
         return replace(
             batch,
             features=np.zeros_like(batch.features),

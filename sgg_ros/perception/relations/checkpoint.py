@@ -18,33 +18,37 @@ from sgg_ros.perception.relations.geometry import BOX_COLUMNS, PAIR_COLUMNS
 from sgg_ros.perception.relations.labels import KnownLabels
 from sgg_ros.tensor_file import read_tensors, write_tensors
 
-MAX_LABELS, MAX_PREDICATES = 1000, 500
-_ENCODING = "usual_box", "usual_pair", "usual_features", "feature_spread"
+MAX_LABELS = 1000  # limits on a file, which bound the memory that its network takes
+MAX_PREDICATES = 500  # likewise
+_ENCODING = "usual_box", "usual_pair", "usual_features", "feature_spread"  # the stored fields of `Encoding`
 
 
-class Header(BaseModel):
-    """`predicates` counts each in the training data. `detector` names the one whose digest is `backbone`."""
+class CheckpointHeader(BaseModel):
+    """Says which network the file holds, and how it was trained."""
 
     format_version: Literal[1]
     model: str
     options: dict[str, Any]
     labels: Annotated[list[Term], Field(min_length=1, max_length=MAX_LABELS)]
+    # How often each predicate occurs in the training data.
     predicates: Annotated[dict[Term, PositiveInt], Field(min_length=1, max_length=MAX_PREDICATES)]
-    detector: str | None = None
-    backbone: str | None = None
+    detector: str | None = None  # the detector whose region features it reads
+    backbone: str | None = None  # the digest of that detector's backbone
     source: str
     training: dict[str, Any]
 
 
 @dataclass(frozen=True, eq=False)
 class Checkpoint:
-    header: Header
+    """A trained relation network, as its file holds it."""
+
+    header: CheckpointHeader
     encoding: Encoding
     weights: dict[str, Floats]
 
     @classmethod
     def read(cls, path: Path) -> "Checkpoint":
-        header, weights = read_tensors(Header, path)
+        header, weights = read_tensors(CheckpointHeader, path)
         with reading(path):
             arrays = [weights.pop(f"encoding.{name}", None) for name in _ENCODING]
             shapes = [np.shape(array) for array in arrays]

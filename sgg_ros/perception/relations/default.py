@@ -24,7 +24,7 @@ def default_logits(
     mean_by: Callable[[Any, Any], Any],
     dropout: Callable[[Any], Any] = lambda values: values,
 ) -> tuple[Any, Any]:
-    """Those of the predicates, and of being related. `mean_by` averages the pairs of each object."""
+    """Return the logits of the predicates, and of being related. `mean_by` averages an object's pairs."""
 
     def linear(name: str, values: Any) -> Any:
         return values @ weights[f"{name}.weight"].T + weights[f"{name}.bias"]
@@ -48,7 +48,7 @@ def default_logits(
 
 
 def on_numpy(checkpoint: Checkpoint) -> Forward:
-    """For one image at a time."""
+    """Return the network's forward pass on NumPy, for one image at a time."""
     pools = ThreadpoolController().select(user_api="blas")
 
     def forward(batch: Batch[Any]) -> tuple[Floats, Floats, None]:
@@ -62,10 +62,9 @@ def on_numpy(checkpoint: Checkpoint) -> Forward:
             return *default_logits(checkpoint.weights, batch, words, np.ndarray.__getitem__, mean_by), None
 
     header = checkpoint.header
+    pair = Regions(header.labels[:1] * 2, np.ones((2, 4)), (1, 1))
     try:
-        logits = forward(
-            checkpoint.encoding.batch([Regions(header.labels[:1] * 2, np.ones((2, 4)), (1, 1))])
-        )[0]
+        logits = forward(checkpoint.encoding.batch([pair]))[0]
     except (KeyError, IndexError, ValueError):
         logits = np.empty(0)
     if logits.shape != (2, len(header.predicates)):

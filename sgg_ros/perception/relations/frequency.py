@@ -5,7 +5,7 @@ and also says how likely they are to be related at all; predicates of contact ne
 """
 
 from collections import defaultdict
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -13,26 +13,26 @@ import numpy as np
 from pydantic import BaseModel, NonNegativeInt, model_validator
 
 from sgg_ros.arrays import Floats, Ints
-from sgg_ros.files import DATA, read_json, reading, refuse_newer
+from sgg_ros.files import read_json, reading, refuse_newer
 from sgg_ros.graph.vocabulary import common_name
 from sgg_ros.perception.detections import areas, intersections
 from sgg_ros.perception.relations.model import Prediction, Regions, RelationModel
 from sgg_ros.settings import validate
 
-LAYOUTS = 5 * 4 * 3 * 2
-_BACK_OFF = 4.0
-_CONTACT = ["on", "in", "has", "wear", "hold", "ride", "carry", "sit on", "stand on"]
-_FIRST_APART = LAYOUTS * 3 // 5
+LAYOUTS = 5 * 4 * 3 * 2  # classes of overlap, height, size and sideways offset, as `layout` tells them
+_BACK_OFF = 4.0  # pseudo-counts of the broader distribution
+_CONTACT_PREDICATES = ["on", "in", "has", "wear", "hold", "ride", "carry", "sit on", "stand on"]
+_FIRST_APART = LAYOUTS * 3 // 5  # from this layout on, the boxes do not touch
 
 
 class RelationCounts(BaseModel):
-    """The model's file. `layouts` counts each predicate, and `pairs_in_layout` all pairs, by `layout`."""
+    """The file of a FREQ model."""
 
     format_version: Literal[1] = 1
     source: str
     triplets: list[tuple[str, str, str, NonNegativeInt]]
-    layouts: dict[str, list[NonNegativeInt]]
-    pairs_in_layout: list[NonNegativeInt]
+    layouts: dict[str, list[NonNegativeInt]]  # how often each predicate occurs in each layout
+    pairs_in_layout: list[NonNegativeInt]  # how often any pair, related or not, has each layout
 
     @model_validator(mode="after")
     def _is_whole(self) -> "RelationCounts":
@@ -50,22 +50,17 @@ def layout(subjects: Floats, objects: Floats) -> Ints:
     reach = (subjects[..., 2:] - subjects[..., :2] + objects[..., 2:] - objects[..., :2]) / 2
     centres = (subjects[..., :2] + subjects[..., 2:] - objects[..., :2] - objects[..., 2:]) / 2
     offset = centres / np.maximum(reach, 1)
-    overlap = np.select(
-        [
-            shared > 0.8 * subject_area,
-            shared > 0.8 * object_area,
-            shared > 0,
-            np.abs(offset).max(axis=-1) < 2,
-        ],
-        [0, 1, 2, 3],
-        4,
-    )
+    is_inside, is_around = shared > 0.8 * subject_area, shared > 0.8 * object_area
+    is_near = np.abs(offset).max(axis=-1) < 2
+    overlap = np.select([is_inside, is_around, shared > 0, is_near], [0, 1, 2, 3], 4)
     height = np.digitize(offset[..., 1], [-0.5, 0, 0.5])
     size = np.digitize(subject_area / object_area, [1 / 3, 3])
     return np.asarray(((overlap * 4 + height) * 3 + size) * 2 + (np.abs(offset[..., 0]) > 0.6))
 
 
 class FrequencyModel(RelationModel):
+    """Predicts a pair's predicate from counts for its two labels and for the layout of its boxes."""
+
     name = "freq"
 
     def __init__(self, counts: RelationCounts) -> None:
@@ -82,7 +77,7 @@ class FrequencyModel(RelationModel):
         self.prior = (in_layout.sum(axis=0) + 1) / (in_layout.sum() + len(column))
         smoothed = in_layout + 10 * (in_layout.sum(axis=1, keepdims=True) + 1) / (in_layout.sum() + LAYOUTS)
         self._layout_given_predicate = smoothed / smoothed.sum(axis=0)
-        self._layout_given_predicate[_FIRST_APART:, np.isin(self.predicates, _CONTACT)] *= 0.01
+        self._layout_given_predicate[_FIRST_APART:, np.isin(self.predicates, _CONTACT_PREDICATES)] *= 0.01
         self._related = np.minimum(in_layout.sum(axis=1) / (np.array(counts.pairs_in_layout) + 10), 1)
         self._by_labels = lru_cache(maxsize=20_000)(self._predicates_by_labels)
 
@@ -90,11 +85,6 @@ class FrequencyModel(RelationModel):
     def load(cls, path: Path) -> "FrequencyModel":
         with reading(path):
             return cls(validate(RelationCounts, refuse_newer(read_json(path)), path))
-
-    @staticmethod
-    @cache
-    def shipped() -> "FrequencyModel":
-        return FrequencyModel.load(DATA / "relation_counts.json")
 
     def predict(self, regions: Regions) -> Prediction:
         layouts = layout(regions.boxes[:, None], regions.boxes)

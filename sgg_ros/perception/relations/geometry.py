@@ -6,8 +6,8 @@ import numpy as np
 
 from sgg_ros.arrays import Floats
 
-BOX_COLUMNS = 12
-PAIR_COLUMNS = 40
+BOX_COLUMNS = 12  # the width of what `box_geometry` returns
+PAIR_COLUMNS = 40  # the width of what `pair_geometry` returns
 
 
 def box_geometry(boxes: Floats, sizes: Floats) -> Floats:

@@ -9,11 +9,11 @@ from sgg_ros.arrays import Floats
 from sgg_ros.graph.vocabulary import common_name, plain
 from sgg_ros.graph.words import Smoothing, shipped_words
 
-_BORROWING = Smoothing(neighbours=8, power=3, doubt=0.25, strength=0)
+_BORROWING = Smoothing(neighbours=8, power=3, doubt=0.25, strength=0)  # how an unseen label is mixed
 
 
 class KnownLabels:
-    """Only the similarity of words is used, so stored weights outlive a change of the word vectors."""
+    """The labels of a model. Only their likeness is used, so its weights outlive new word vectors."""
 
     def __init__(self, names: Sequence[str]) -> None:
         self.names = names

@@ -15,6 +15,8 @@ Forward = Callable[[Batch[Any]], tuple[Floats, Floats, Floats | None]]
 
 
 class LearnedModel(RelationModel):
+    """Runs a checkpoint's network, on NumPy or on torch as `forward` does."""
+
     def __init__(self, checkpoint: Checkpoint, forward: Forward) -> None:
         self.header, self.encoding, self._forward = checkpoint.header, checkpoint.encoding, forward
         self.name, self.backbone = self.header.model, self.header.backbone

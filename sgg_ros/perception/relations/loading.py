@@ -16,10 +16,8 @@ SHIPPED = DATA / "relations.safetensors"
 
 
 def load_model(settings: PerceptionSettings) -> RelationModel:
-    if not settings.relation_model:
-        return _shipped()
-    if settings.relation_model == "freq":
-        return FrequencyModel.shipped()
+    if settings.relation_model in ("", "freq"):
+        return _shipped(settings.relation_model)
     path = Path(settings.relation_model).expanduser()
     with reading(path), path.open("rb") as file:
         # A safetensors file starts with a length of eight bytes. No encoding of JSON has four zeros in a row.
@@ -28,8 +26,8 @@ def load_model(settings: PerceptionSettings) -> RelationModel:
 
 
 @cache
-def _shipped() -> RelationModel:
-    return _learned(SHIPPED, "")
+def _shipped(name: str) -> RelationModel:
+    return FrequencyModel.load(DATA / "relation_counts.json") if name == "freq" else _learned(SHIPPED, "")
 
 
 def _learned(path: Path, trusted_class: str) -> RelationModel:

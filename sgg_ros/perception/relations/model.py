@@ -10,30 +10,23 @@ from sgg_ros.arrays import Floats
 
 @dataclass(frozen=True, eq=False)
 class Regions:
-    """The things in one image. `boxes` is (N, 4): x0, y0, x1, y1 in pixels. `size` is width and height.
+    """The things in one image, as a relation model is shown them."""
 
-    `features` is (N, C), for a model that has a `backbone`. Such a model names the things itself if `labels`
-    is None. `scores` is the detector's confidence in each.
-    """
-
-    labels: Sequence[str] | None
-    boxes: Floats
-    size: tuple[float, float]
-    features: Floats | None = None
-    scores: Floats | None = None
+    labels: Sequence[str] | None  # if None, a model that has a `backbone` names the things itself
+    boxes: Floats  # (N, 4): x0, y0, x1, y1 in pixels
+    size: tuple[float, float]  # the image's width and height
+    features: Floats | None = None  # (N, C), for a model that has a `backbone`
+    scores: Floats | None = None  # the detector's confidence in each thing
 
 
 @dataclass(frozen=True, eq=False)
 class Prediction:
-    """`related` is (N, N): the chance that subject and object are related at all, and 0 on its diagonal.
-
-    `logits` is (N, N, predicates), given that they are. `label_scores` is 1 for a label that was given.
-    """
+    """A relation model's answer for every ordered pair of the things in one image."""
 
     labels: Sequence[str]
-    label_scores: Floats
-    related: Floats
-    logits: Floats
+    label_scores: Floats  # (N,): 1 for a label that was given
+    related: Floats  # (N, N): the chance that subject and object are related at all; 0 on the diagonal
+    logits: Floats  # (N, N, predicates), given that they are related
 
     @classmethod
     def of_named(cls, regions: Regions, related: Floats, logits: Floats) -> "Prediction":
@@ -41,15 +34,12 @@ class Prediction:
 
 
 class RelationModel:
-    """`prior` is each predicate's share of the training data.
-
-    `backbone` is the digest of the detector whose region features it reads, if it reads any.
-    """
+    """The base of all relation models."""
 
     name: str
     predicates: Sequence[str]
-    prior: Floats
-    backbone: str | None = None
+    prior: Floats  # each predicate's share of the training data
+    backbone: str | None = None  # the digest of the detector whose region features it reads
 
     def predict(self, regions: Regions) -> Prediction:
         raise NotImplementedError
@@ -60,6 +50,6 @@ class RelationModel:
 
 
 def softmax(logits: Floats) -> Floats:
-    """Over the last axis. SciPy's would take a tenth of a second to import."""
+    """Take the softmax over the last axis. SciPy's would take a tenth of a second to import."""
     weights = np.exp(logits - logits.max(axis=-1, keepdims=True))
     return np.asarray(weights / weights.sum(axis=-1, keepdims=True))

@@ -27,7 +27,7 @@ LAYERS = 2
 LINKS = 2 * len(SUPPORT) + 1  # each way along a support, and next to
 
 
-class Header(BaseModel):
+class LaGraphHeader(BaseModel):
     format_version: Literal[1]
     model: Literal["lagraph"]
     labels: list[str] = Field(min_length=1)
@@ -105,14 +105,14 @@ def word_vectors(labels: Sequence[str]) -> Floats:
 
 
 class LaGraph:
-    def __init__(self, header: Header, weights: dict[str, Floats]) -> None:
+    def __init__(self, header: LaGraphHeader, weights: dict[str, Floats]) -> None:
         self.header, self.weights = header, weights
         self._row = {label: row for row, label in enumerate(header.labels)}
         self.embeddings = word_vectors(header.labels) @ weights["words"] + weights["own"]
 
     @classmethod
     def read(cls, path: Path) -> "LaGraph":
-        header, weights = read_tensors(Header, path)
+        header, weights = read_tensors(LaGraphHeader, path)
         if {name: array.shape for name, array in weights.items()} != shapes(len(header.labels), header.width):
             raise InputError(f"{path}: its weights do not fit LaGraph")
         return cls(header, weights)

@@ -11,7 +11,7 @@ from torch import Tensor
 
 from sgg_ros.arrays import Ints
 from sgg_ros.perception.relations.batch import Batch, Encoding
-from sgg_ros.perception.relations.checkpoint import Header
+from sgg_ros.perception.relations.checkpoint import CheckpointHeader
 from sgg_ros.perception.relations.geometry import BOX_COLUMNS, PAIR_COLUMNS
 from sgg_ros.perception.relations.labels import KnownLabels
 from sgg_ros.perception.relations.model import Regions
@@ -40,7 +40,7 @@ class Examples:
     """`images` is the training split, whose labels and predicates `run` lists."""
 
     def __init__(
-        self, images: list[AnnotatedImage], run: Header, mirrors: bool, device: torch.device
+        self, images: list[AnnotatedImage], run: CheckpointHeader, mirrors: bool, device: torch.device
     ) -> None:
         self._device, self._mirrors = device, mirrors
         self.encoding = _encoding(images, KnownLabels(run.labels))

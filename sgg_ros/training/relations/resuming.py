@@ -9,13 +9,13 @@ from pydantic import BaseModel
 
 from sgg_ros.cache import checksum
 from sgg_ros.errors import InputError
-from sgg_ros.perception.relations.checkpoint import Header
+from sgg_ros.perception.relations.checkpoint import CheckpointHeader
 from sgg_ros.tensor_file import read_tensors, write_tensors
 
 
 class _State(BaseModel):
     format_version: Literal[1]
-    run: Header
+    run: CheckpointHeader
     epochs: list[dict[str, float]]
     checksum: int | None = None  # of the tensors
 
@@ -30,7 +30,7 @@ def weights_of(network: torch.nn.Module) -> dict[str, Any]:
 
 def save_state(
     path: Path,
-    run: Header,
+    run: CheckpointHeader,
     epochs: list[dict[str, float]],
     network: torch.nn.Module,
     adam: torch.optim.Optimizer,
@@ -44,7 +44,7 @@ def save_state(
 
 
 def restore_state(
-    path: Path, run: Header, network: torch.nn.Module, adam: torch.optim.Optimizer
+    path: Path, run: CheckpointHeader, network: torch.nn.Module, adam: torch.optim.Optimizer
 ) -> list[dict[str, float]]:
     """The scores of the epochs that are done."""
     if not path.exists():

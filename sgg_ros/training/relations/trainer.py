@@ -14,8 +14,7 @@ from sgg_ros.arrays import Floats
 from sgg_ros.errors import InputError
 from sgg_ros.perception.detectors import chosen_device
 from sgg_ros.perception.detectors.backbone import Backbone
-from sgg_ros.perception.detectors.on_torch import torch_device
-from sgg_ros.perception.relations.checkpoint import Checkpoint, Header
+from sgg_ros.perception.relations.checkpoint import Checkpoint, CheckpointHeader
 from sgg_ros.perception.relations.networks import Network, Sizes, network_named, sizes_of
 from sgg_ros.perception.relations.networks.layers import Knowledge
 from sgg_ros.perception.settings import PerceptionSettings
@@ -66,7 +65,7 @@ def train_relations(
 ) -> list[dict[str, float]]:
     """Write the checkpoint, and return each epoch's scores. A training that was cut short is taken up."""
     kind, options = network_named(recipe.model, recipe.options)
-    device = torch_device(chosen_device(detector))
+    device = torch.device(chosen_device(detector))
     images = data_set.read(folder, "train")
     backbone = Backbone(detector) if recipe.appearance else None
     training, validation = held_out(
@@ -83,7 +82,7 @@ def train_relations(
         "source": data_set.credit,
         "training": recipe.record(images),
     }
-    run = validate(Header, header, folder)
+    run = validate(CheckpointHeader, header, folder)
     examples = Examples(training, run, data_set.mirrors, device)
     checkpoint = Checkpoint(run, examples.encoding, {})
     torch.manual_seed(recipe.seed)

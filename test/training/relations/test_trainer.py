@@ -16,7 +16,7 @@ from sgg_ros.perception.relations.learned import LearnedModel
 from sgg_ros.perception.relations.loading import SHIPPED, load_model
 from sgg_ros.perception.relations.networks import NETWORKS, Sizes, network_named, on_torch
 from sgg_ros.perception.relations.networks.iterative import SceneEncoder
-from sgg_ros.perception.relations.networks.layers import places
+from sgg_ros.perception.relations.networks.layers import ranks_within
 from sgg_ros.perception.settings import PerceptionSettings
 from sgg_ros.training.relations import energy, trainer
 from sgg_ros.training.relations.data_sets import DATA_SETS
@@ -146,7 +146,7 @@ def test_motifs_reads_the_boxes_in_each_order(ordering, expected):
     encoding = load_model(PerceptionSettings()).encoding
     batch = encoding.batch([replace(regions(True), scores=np.array([0.8, 0.9, 0.7]))]).converted(torch.tensor)
     kind, options = network_named("motifs", {"ordering": ordering})
-    assert places(batch.image, kind(Sizes(3, 2, 0), options).key(batch)).tolist() == expected
+    assert ranks_within(batch.image, kind(Sizes(3, 2, 0), options).key(batch)).tolist() == expected
 
 
 def test_graph_rcnn_keeps_only_its_proposals(tmp_path):

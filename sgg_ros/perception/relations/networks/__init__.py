@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar, NamedTuple
 
 import torch
+from pydantic import Field
 from torch import Tensor, nn
 
 from sgg_ros.arrays import Floats
@@ -35,7 +36,16 @@ class Sizes:
     features: int
 
 
+class NetworkOptions(Settings):
+    """The options that every shipped network has."""
+
+    width: int = Field(128, ge=4, le=1024)
+    dropout: float = Field(0.2, ge=0, lt=1)
+
+
 class Output(NamedTuple):
+    """A network's answer for the M pairs and N objects of a batch."""
+
     predicates: Tensor  # (M, predicates): logits, given that the pair is related
     related: Tensor  # (M,): the logit of its being related
     labels: Tensor | None = None  # (N, labels): what to add to the guess's logits, if the batch is not named
@@ -44,12 +54,10 @@ class Output(NamedTuple):
 
 
 class Network(nn.Module):
-    """`Options` declares what `train --option` may set.
-
-    If pairs do not hear each other, training is quicker on only an `unrelated_share` of the unannotated ones.
-    """
+    """The base of relation networks. `Options` declares what `train --option` may set."""
 
     Options: ClassVar[type[Settings]] = Settings
+    # If pairs do not affect each other, training is quicker on only this share of the unannotated pairs.
     unrelated_share: ClassVar[float] = 1.0
 
     def __init__(self, sizes: Sizes, options: Any) -> None:
@@ -62,7 +70,7 @@ class Network(nn.Module):
         raise NotImplementedError
 
     def read(self, batch: Batch[Tensor]) -> Output:
-        """`forward`, after a guess at the labels if they are not given."""
+        """Run `forward`, after a guess at the labels if they are not given."""
         if batch.named or self.namer is None:
             return self.forward(batch)._replace(labels=None)
         guess = self.namer(batch.features)
@@ -82,7 +90,7 @@ def sizes_of(checkpoint: Checkpoint) -> Sizes:
 
 
 def on_torch(checkpoint: Checkpoint, step: int = -1) -> Forward:
-    """On the CPU, wherever the detector runs. `step` picks one answer, if the network has several."""
+    """Return the network's forward pass on the CPU. `step` picks one answer, if it gives several."""
     kind, options = network_named(checkpoint.header.model, checkpoint.header.options)
     network = kind(sizes_of(checkpoint), options).eval()
     try:

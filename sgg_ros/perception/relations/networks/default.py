@@ -8,16 +8,18 @@ from sgg_ros.graph.words import DIMENSIONS
 from sgg_ros.perception.relations.batch import Batch
 from sgg_ros.perception.relations.default import default_logits
 from sgg_ros.perception.relations.geometry import BOX_COLUMNS, PAIR_COLUMNS
-from sgg_ros.perception.relations.networks import Network, Output, Sizes
-from sgg_ros.perception.relations.networks.layers import Shape, Words, mean_by, rows
+from sgg_ros.perception.relations.networks import Network, NetworkOptions, Output, Sizes
+from sgg_ros.perception.relations.networks.layers import Words, mean_by, rows
 
-_BIDS = 32
+_BIDS = 32  # the width of the messages between pairs that share an object
 
 
 class Default(Network):
-    Options = Shape
+    """Holds the default network's layers."""
 
-    def __init__(self, sizes: Sizes, options: Shape) -> None:
+    Options = NetworkOptions
+
+    def __init__(self, sizes: Sizes, options: NetworkOptions) -> None:
         super().__init__(sizes, options)
         width = options.width
         self.words, self.dropout = Words(sizes), nn.Dropout(options.dropout)

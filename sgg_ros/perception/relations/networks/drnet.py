@@ -10,22 +10,22 @@ from pydantic import Field
 from torch import Tensor, nn
 
 from sgg_ros.perception.relations.batch import Batch
-from sgg_ros.perception.relations.networks import Network, Output, Sizes
-from sgg_ros.perception.relations.networks.layers import ObjectEncoder, Renamer, Shape, mean_by, rows
+from sgg_ros.perception.relations.networks import Network, NetworkOptions, Output, Sizes
+from sgg_ros.perception.relations.networks.layers import LabelHead, ObjectEncoder, mean_by, rows
 
-_CELLS = 16
-
-
-class DrNetOptions(Shape):
-    width: int = Field(64, ge=4, le=1024)
-    steps: int = Field(3, ge=1, le=12)
+_CELLS = 16  # along each side of a mask; the paper has 32
 
 
 class DrNet(Network):
-    Options = DrNetOptions
+    """A CNN on the masks of a pair's boxes, then unrolled inference in the triplet's CRF."""
+
+    class Options(NetworkOptions):
+        width: int = Field(64, ge=4, le=1024)
+        steps: int = Field(3, ge=1, le=12)
+
     unrelated_share = 0.15
 
-    def __init__(self, sizes: Sizes, options: DrNetOptions) -> None:
+    def __init__(self, sizes: Sizes, options: Options) -> None:
         super().__init__(sizes, options)
         width = options.width
         self.encoder = ObjectEncoder(sizes, width, options.dropout)
@@ -34,7 +34,7 @@ class DrNet(Network):
             *(nn.Flatten(), nn.Linear(32 * (_CELLS // 8) ** 2, width), nn.LayerNorm(width)),
         )
         self.units = nn.ModuleList(InferenceUnit(width) for _ in range(options.steps))
-        self.classifier, self.renamer = nn.Linear(width, 1 + sizes.predicates), Renamer(sizes, width)
+        self.classifier, self.renamer = nn.Linear(width, 1 + sizes.predicates), LabelHead(sizes, width)
 
     def forward(self, batch: Batch[Tensor]) -> Output:
         things, ends = self.encoder(batch), (batch.subjects, batch.objects)

@@ -12,42 +12,38 @@ from torch import Tensor, nn
 from sgg_ros.graph.words import DIMENSIONS
 from sgg_ros.perception.relations.batch import Batch
 from sgg_ros.perception.relations.geometry import PAIR_COLUMNS
-from sgg_ros.perception.relations.networks import Network, Output, Sizes
+from sgg_ros.perception.relations.networks import Network, NetworkOptions, Output, Sizes
 from sgg_ros.perception.relations.networks.layers import (
     Attention,
     ObjectEncoder,
-    Shape,
     Words,
     mlp,
-    places,
+    ranks_within,
     rows,
 )
 
-_PRUNED = 20.0  # taken from a logit
-
-
-class GraphRcnnOptions(Shape):
-    proposals: int = Field(128, ge=1, le=100_000)
+_PRUNED = 20.0  # is taken from a pruned pair's logit, so that the pair ranks last
 
 
 class GraphRcnn(Network):
-    Options = GraphRcnnOptions
+    """Relation proposals, then attentional graph convolutions on features and on scores."""
 
-    def __init__(self, sizes: Sizes, options: GraphRcnnOptions) -> None:
+    class Options(NetworkOptions):
+        proposals: int = Field(128, ge=1, le=100_000)
+
+    def __init__(self, sizes: Sizes, options: Options) -> None:
         super().__init__(sizes, options)
         width = options.width
         self.proposer = RelationProposals(sizes, width // 2)
-        self.encoder, self.union = (
-            ObjectEncoder(sizes, width, options.dropout),
-            nn.Linear(PAIR_COLUMNS, width),
-        )
+        self.encoder = ObjectEncoder(sizes, width, options.dropout)
+        self.union = nn.Linear(PAIR_COLUMNS, width)
         self.feature_level, self.dropout = AttentionalGcn(width, width), nn.Dropout(options.dropout)
         self.object_head, self.pair_head = nn.Linear(width, sizes.labels), mlp(width, width, sizes.predicates)
         self.semantic_level = AttentionalGcn(sizes.labels, sizes.predicates)
 
     def forward(self, batch: Batch[Tensor]) -> Output:
         related = self.proposer(batch)
-        is_kept = places(batch.image[batch.subjects], -related.detach()) < self.options.proposals
+        is_kept = ranks_within(batch.image[batch.subjects], -related.detach()) < self.options.proposals
         graph = batch.subjects, batch.objects, is_kept.nonzero()[:, 0]
 
         things, pairs = self.encoder(batch), self.union(batch.pair_geometry)

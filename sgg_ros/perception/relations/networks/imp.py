@@ -9,32 +9,24 @@ from pydantic import Field
 from torch import Tensor, nn
 
 from sgg_ros.perception.relations.batch import Batch
-from sgg_ros.perception.relations.networks import Network, Output, Sizes
-from sgg_ros.perception.relations.networks.layers import (
-    ObjectEncoder,
-    PairEncoder,
-    Renamer,
-    Shape,
-    mean_by,
-    rows,
-)
-
-
-class ImpOptions(Shape):
-    width: int = Field(64, ge=4, le=1024)
-    steps: int = Field(2, ge=1, le=12)
+from sgg_ros.perception.relations.networks import Network, NetworkOptions, Output, Sizes
+from sgg_ros.perception.relations.networks.layers import LabelHead, ObjectEncoder, PairEncoder, mean_by, rows
 
 
 class Imp(Network):
-    Options = ImpOptions
+    """GRUs on the nodes and on the edges, which pass gated messages to each other."""
 
-    def __init__(self, sizes: Sizes, options: ImpOptions) -> None:
+    class Options(NetworkOptions):
+        width: int = Field(64, ge=4, le=1024)
+        steps: int = Field(2, ge=1, le=12)
+
+    def __init__(self, sizes: Sizes, options: Options) -> None:
         super().__init__(sizes, options)
         width = options.width
         self.encoder, self.union = ObjectEncoder(sizes, width, options.dropout), PairEncoder(width, width)
         self.node_gru, self.edge_gru = nn.GRUCell(width, width), nn.GRUCell(width, width)
         self.node_gates, self.edge_gates = nn.Linear(width, 4), nn.Linear(width, 4)
-        self.classifier, self.renamer = nn.Linear(width, 1 + sizes.predicates), Renamer(sizes, width)
+        self.classifier, self.renamer = nn.Linear(width, 1 + sizes.predicates), LabelHead(sizes, width)
 
     def forward(self, batch: Batch[Tensor]) -> Output:
         nodes = self.encoder(batch)

@@ -13,30 +13,28 @@ from torch import Tensor, nn
 from sgg_ros.graph.words import DIMENSIONS
 from sgg_ros.perception.relations.batch import Batch
 from sgg_ros.perception.relations.geometry import BOX_COLUMNS, PAIR_COLUMNS
-from sgg_ros.perception.relations.networks import Network, Output, Sizes
-from sgg_ros.perception.relations.networks.layers import Attention, Renamer, Shape, Words, mlp, rows, sum_by
-
-
-class IterativeOptions(Shape):
-    width: int = Field(64, ge=4, le=1024)
-    steps: int = Field(3, ge=1, le=12)
+from sgg_ros.perception.relations.networks import Network, NetworkOptions, Output, Sizes
+from sgg_ros.perception.relations.networks.layers import Attention, LabelHead, Words, mlp, rows, sum_by
 
 
 class Iterative(Network):
-    """`train --pretrained` can fill `embeddings`, which then stay fixed, and `encoder`."""
+    """Refines each triplet in steps. `train --pretrained` can fill `encoder` and the fixed `embeddings`."""
 
-    Options = IterativeOptions
+    class Options(NetworkOptions):
+        width: int = Field(64, ge=4, le=1024)
+        steps: int = Field(3, ge=1, le=12)
+
     embeddings: Tensor
 
-    def __init__(self, sizes: Sizes, options: IterativeOptions) -> None:
+    def __init__(self, sizes: Sizes, options: Options) -> None:
         super().__init__(sizes, options)
         width = options.width
         self.words, self.encoder = Words(sizes), SceneEncoder(width)
         self.register_buffer("embeddings", torch.zeros(sizes.labels, DIMENSIONS))
         self.own = nn.Linear(sizes.labels + DIMENSIONS + sizes.features, width)
-        self.dropout, self.renamer = nn.Dropout(options.dropout), Renamer(sizes, width)
+        self.dropout, self.renamer = nn.Dropout(options.dropout), LabelHead(sizes, width)
         self.query, self.classifier = nn.Linear(PAIR_COLUMNS, width), nn.Linear(width, 1 + sizes.predicates)
-        self.steps = nn.ModuleList(Step(width, options.dropout) for _ in range(options.steps))
+        self.steps = nn.ModuleList(DecoderStep(width, options.dropout) for _ in range(options.steps))
 
     def forward(self, batch: Batch[Tensor]) -> Output:
         own = torch.cat([batch.labels, batch.labels @ self.embeddings, self.dropout(batch.features) / 4], 1)
@@ -53,7 +51,7 @@ class Iterative(Network):
 
 
 class SceneEncoder(nn.Module):
-    """(N, width) for nodes that hear their neighbours. It knows no classes, so any graphs can train it."""
+    """Encodes nodes with their neighbours, as (N, width). It has no classes, so any graphs can train it."""
 
     def __init__(self, width: int) -> None:
         super().__init__()
@@ -66,8 +64,8 @@ class SceneEncoder(nn.Module):
         return encoded
 
 
-class Step(nn.Module):
-    """Subject, then object, then predicate: each from those before it and all three of the last step."""
+class DecoderStep(nn.Module):
+    """One step: decodes subject, object and predicate in turn, each given the others so far."""
 
     def __init__(self, width: int, dropout: float) -> None:
         super().__init__()

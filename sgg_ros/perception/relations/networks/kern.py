@@ -10,35 +10,34 @@ from pydantic import Field
 from torch import Tensor, nn
 
 from sgg_ros.perception.relations.batch import Batch
-from sgg_ros.perception.relations.networks import Network, Output, Sizes
+from sgg_ros.perception.relations.networks import Network, NetworkOptions, Output, Sizes
 from sgg_ros.perception.relations.networks.layers import (
     FrequencyTable,
     Knowledge,
+    LabelHead,
     ObjectEncoder,
     PairEncoder,
-    Renamer,
-    Shape,
     rows,
 )
 
 
-class KernOptions(Shape):
-    width: int = Field(96, ge=4, le=1024)
-    steps: int = Field(2, ge=1, le=12)
-    routes: int = Field(6, ge=1, le=500)
-
-
 class Kern(Network):
-    Options = KernOptions
+    """Gated graph networks whose edges are the co-occurrences in the training data."""
+
+    class Options(NetworkOptions):
+        width: int = Field(96, ge=4, le=1024)
+        steps: int = Field(2, ge=1, le=12)
+        routes: int = Field(6, ge=1, le=500)
+
     unrelated_share = 0.15
     together: Tensor
 
-    def __init__(self, sizes: Sizes, options: KernOptions) -> None:
+    def __init__(self, sizes: Sizes, options: Options) -> None:
         super().__init__(sizes, options)
         width, narrow = options.width, options.width // 4
         self.register_buffer("together", torch.zeros(sizes.labels, sizes.labels))
         self.frequencies, self.encoder = FrequencyTable(sizes), ObjectEncoder(sizes, width, options.dropout)
-        self.object_gru, self.renamer = nn.GRUCell(width, width), Renamer(sizes, width)
+        self.object_gru, self.renamer = nn.GRUCell(width, width), LabelHead(sizes, width)
         self.union, self.predicate = PairEncoder(width, width), nn.Embedding(sizes.predicates, narrow)
         self.as_node, self.as_route = nn.Linear(width, narrow), nn.Linear(width, narrow)
         self.pair_gru, self.vote = nn.GRUCell(narrow, narrow), nn.Linear(narrow, 1)

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import torch
-from pydantic import Field
 from torch import Tensor, nn
 
 from sgg_ros.arrays import Floats
@@ -12,32 +11,22 @@ from sgg_ros.graph.words import DIMENSIONS
 from sgg_ros.perception.relations.batch import Batch
 from sgg_ros.perception.relations.geometry import BOX_COLUMNS, PAIR_COLUMNS
 from sgg_ros.perception.relations.networks import Sizes
-from sgg_ros.settings import Settings
 
 _WORD_NOISE = 0.25  # in training, so that what is learnt of a word holds for its neighbours
-_ATTENTION_WIDTH = 16
-
-
-class Shape(Settings):
-    width: int = Field(128, ge=4, le=1024)
-    dropout: float = Field(0.2, ge=0, lt=1)
+_ATTENTION_WIDTH = 16  # of the hidden layer that scores a message
 
 
 @dataclass(frozen=True, eq=False)
 class Knowledge:
-    """Before training, each module that has a method `prime(knowledge)` is given this.
+    """Statistics of the training data, for each module that has a method `prime(knowledge)`."""
 
-    `words` is a unit vector for each label. `frequencies()` is P(predicate | the two labels), as FREQ's.
-    `together()` is P(the column's label is in an image | the row's is).
-    """
-
-    words: Floats
-    frequencies: Callable[[], Floats]
-    together: Callable[[], Floats]
+    words: Floats  # a unit vector for each label
+    frequencies: Callable[[], Floats]  # P(predicate | the two labels), as FREQ has it
+    together: Callable[[], Floats]  # P(the column's label is in an image | the row's label is)
 
 
 class Words(nn.Module):
-    """(N, labels) mixtures to (N, DIMENSIONS) word vectors."""
+    """Turns (N, labels) mixtures into (N, DIMENSIONS) word vectors."""
 
     vectors: Tensor
 
@@ -54,7 +43,7 @@ class Words(nn.Module):
 
 
 class ObjectEncoder(nn.Module):
-    """(N, width) from each object's label, box and features."""
+    """Encodes each object's label, box and features, as (N, width)."""
 
     def __init__(self, sizes: Sizes, width: int, dropout: float) -> None:
         super().__init__()
@@ -68,7 +57,7 @@ class ObjectEncoder(nn.Module):
 
 
 class PairEncoder(nn.Module):
-    """(M, width) from each pair's geometry and its two (N, inputs) objects."""
+    """Encodes each pair's geometry and its two (N, inputs) objects, as (M, width)."""
 
     def __init__(self, inputs: int, width: int) -> None:
         super().__init__()
@@ -80,8 +69,8 @@ class PairEncoder(nn.Module):
         return (rows(subjects, batch.subjects) + rows(objects, batch.objects) + layout).relu()
 
 
-class Renamer(nn.Module):
-    """`Output.labels` from (N, width) states. Without features there is no guess to correct."""
+class LabelHead(nn.Module):
+    """Predicts `Output.labels` from (N, width) states. Without features there is no guess to correct."""
 
     def __init__(self, sizes: Sizes, width: int) -> None:
         super().__init__()
@@ -92,7 +81,7 @@ class Renamer(nn.Module):
 
 
 class FrequencyTable(nn.Module):
-    """(M, predicates): FREQ's logits for each pair's likeliest labels."""
+    """Looks up FREQ's (M, predicates) logits for each pair's likeliest labels."""
 
     table: Tensor
 
@@ -110,7 +99,7 @@ class FrequencyTable(nn.Module):
 
 
 class FrequencyBias(FrequencyTable):
-    """At a learned weight."""
+    """A frequency table with a learned weight."""
 
     def __init__(self, sizes: Sizes) -> None:
         super().__init__(sizes)
@@ -121,7 +110,7 @@ class FrequencyBias(FrequencyTable):
 
 
 class Attention(nn.Module):
-    """For each receiver, a mean of its messages whose weights a two-layer network gives."""
+    """Averages each receiver's messages, with weights from a two-layer network."""
 
     def __init__(self, width: int, message_width: int) -> None:
         super().__init__()
@@ -141,7 +130,7 @@ def mlp(inputs: int, width: int, outputs: int) -> nn.Module:
 
 
 def rows(values: Tensor, indices: Tensor) -> Tensor:
-    """`values[indices]`, whose gradient is several times slower on a CPU."""
+    """Return `values[indices]`. The gradient of plain indexing is several times slower on a CPU."""
     return values.index_select(0, indices)
 
 
@@ -155,8 +144,8 @@ def mean_by(group: Tensor, values: Tensor, groups: int) -> Tensor:
     return sum_by(group, values, groups) / torch.bincount(group, minlength=groups).clamp(min=1)[:, None]
 
 
-def places(group: Tensor, key: Tensor) -> Tensor:
-    """Each row's place within its group, in the order of `key`. `group` is sorted."""
+def ranks_within(group: Tensor, key: Tensor) -> Tensor:
+    """Return each row's rank within its group, in the order of `key`. `group` is sorted."""
     order = key.argsort(stable=True)
     order = order[group[order].argsort(stable=True)]
     return order.argsort() - torch.searchsorted(group, group)

@@ -21,24 +21,24 @@ from sgg_ros.perception.relations.networks.layers import (
     ObjectEncoder,
     Words,
     mlp,
-    places,
+    ranks_within,
     rows,
 )
 from sgg_ros.settings import Settings
 
-_OBJECT_LAYERS, _EDGE_LAYERS = 2, 4
-
-
-class MotifsOptions(Settings):
-    ordering: Literal["leftright", "confidence", "size", "random"] = "leftright"
-    width: int = Field(64, ge=4, le=1024)
-    dropout: float = Field(0.3, ge=0, lt=1)
+_OBJECT_LAYERS = 2  # LSTM layers for the objects' context, as in the paper
+_EDGE_LAYERS = 4  # LSTM layers for the edges' context, likewise
 
 
 class Motifs(Network):
-    Options = MotifsOptions
+    """LSTMs that read an image's objects in order, and a bias from label frequencies."""
 
-    def __init__(self, sizes: Sizes, options: MotifsOptions) -> None:
+    class Options(Settings):
+        ordering: Literal["leftright", "confidence", "size", "random"] = "leftright"
+        width: int = Field(64, ge=4, le=1024)
+        dropout: float = Field(0.3, ge=0, lt=1)
+
+    def __init__(self, sizes: Sizes, options: Options) -> None:
         super().__init__(sizes, options)
         width = options.width
         self.encoder, self.words = ObjectEncoder(sizes, width, options.dropout), Words(sizes)
@@ -50,7 +50,7 @@ class Motifs(Network):
         self.classifier, self.bias = nn.Linear(2 * width, sizes.predicates + 1), FrequencyBias(sizes)
 
     def forward(self, batch: Batch[Tensor]) -> Output:
-        order = batch.image, places(batch.image, self.key(batch))
+        order = batch.image, ranks_within(batch.image, self.key(batch))
         context = self.object_context(self.encoder(batch), *order)
         labels, correction = batch.labels, None
         if self.decoder and not batch.named:
@@ -102,7 +102,7 @@ class HighwayLstm(nn.Module):
 
 
 class AlternatingLstm(nn.Module):
-    """Each layer reads the objects in the opposite direction to the last."""
+    """Stacked LSTMs, each of which reads the objects in the opposite direction to the one before."""
 
     def __init__(self, inputs: int, width: int, layers: int) -> None:
         super().__init__()
@@ -110,7 +110,7 @@ class AlternatingLstm(nn.Module):
 
     def forward(self, values: Tensor, image: Tensor, place: Tensor) -> Tensor:
         for layer in self.layers:
-            values, place = layer(values, image, place), places(image, -place)
+            values, place = layer(values, image, place), ranks_within(image, -place)
         return values
 
 

@@ -13,33 +13,34 @@ from scipy.sparse import coo_matrix, csgraph
 from torch import Tensor, nn
 
 from sgg_ros.perception.relations.batch import Batch
-from sgg_ros.perception.relations.networks import Network, Output, Sizes
+from sgg_ros.perception.relations.networks import Network, NetworkOptions, Output, Sizes
 from sgg_ros.perception.relations.networks.layers import (
+    LabelHead,
     ObjectEncoder,
     PairEncoder,
-    Renamer,
-    Shape,
     mlp,
-    places,
+    ranks_within,
     rows,
     sum_by,
 )
 
 
-class VcTreeOptions(Shape):
-    width: int = Field(96, ge=4, le=1024)
-
-
 class VcTree(Network):
-    Options = VcTreeOptions
+    """A bidirectional TreeLSTM on the maximum spanning tree of learned pair scores."""
 
-    def __init__(self, sizes: Sizes, options: VcTreeOptions) -> None:
+    class Options(NetworkOptions):
+        width: int = Field(96, ge=4, le=1024)
+
+    def __init__(self, sizes: Sizes, options: Options) -> None:
         super().__init__(sizes, options)
         width, narrow = options.width, options.width // 3
         self.encoder = ObjectEncoder(sizes, width, options.dropout)
         self.correlation, self.score = PairEncoder(width, 2 * narrow), mlp(2 * narrow, narrow, 1)
         self.upward, self.downward = TreeLstm(width, narrow), TreeLstm(width, narrow)
-        self.union, self.renamer = PairEncoder(width + 2 * narrow, width), Renamer(sizes, width + 2 * narrow)
+        self.union, self.renamer = (
+            PairEncoder(width + 2 * narrow, width),
+            LabelHead(sizes, width + 2 * narrow),
+        )
         self.classifier = nn.Linear(width, sizes.predicates)
 
     def forward(self, batch: Batch[Tensor]) -> Output:
@@ -59,7 +60,7 @@ def spanning_trees(chances: Tensor, batch: Batch[Tensor]) -> tuple[Tensor, Tenso
     """
     count, ends = len(batch.image), torch.stack([batch.subjects, batch.objects])
     totals = sum_by(ends.flatten(), chances.repeat(2), count)
-    roots = np.flatnonzero(places(batch.image, -totals).cpu().numpy() == 0)
+    roots = np.flatnonzero(ranks_within(batch.image, -totals).cpu().numpy() == 0)
     costs = coo_matrix((2 - chances.double().cpu().numpy(), ends.int().cpu().numpy()), (count, count))
     forest = csgraph.minimum_spanning_tree(costs + costs.T)
     depths, parents, _ = csgraph.dijkstra(

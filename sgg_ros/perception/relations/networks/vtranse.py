@@ -10,19 +10,19 @@ from torch import Tensor, nn
 
 from sgg_ros.perception.relations.batch import Batch
 from sgg_ros.perception.relations.geometry import PAIR_COLUMNS
-from sgg_ros.perception.relations.networks import Network, Output, Sizes
-from sgg_ros.perception.relations.networks.layers import ObjectEncoder, PairEncoder, Shape, rows
-
-
-class VTransEOptions(Shape):
-    union: bool = True
+from sgg_ros.perception.relations.networks import Network, NetworkOptions, Output, Sizes
+from sgg_ros.perception.relations.networks.layers import ObjectEncoder, PairEncoder, rows
 
 
 class VTransE(Network):
-    Options = VTransEOptions
+    """Classifies the difference between the embeddings of a pair's two things."""
+
+    class Options(NetworkOptions):
+        union: bool = True
+
     unrelated_share = 0.15
 
-    def __init__(self, sizes: Sizes, options: VTransEOptions) -> None:
+    def __init__(self, sizes: Sizes, options: Options) -> None:
         super().__init__(sizes, options)
         width = options.width
         self.encoder = ObjectEncoder(sizes, width, options.dropout)
@@ -44,7 +44,7 @@ class VTransE(Network):
 
 
 class Projection(nn.Module):
-    """Into the space of relations, from what a thing is and where it lies against its counterpart."""
+    """Projects a thing into the space of relations, given where it lies against the other thing."""
 
     def __init__(self, width: int) -> None:
         super().__init__()

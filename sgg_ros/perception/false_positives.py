@@ -1,7 +1,8 @@
-"""Parts of a larger thing's face, or pictures on it, that a detector takes for things with a body.
+"""Drops detections that are only a part of a larger thing's face, or a picture on that face.
 
 A microwave's control panel passes for a bottle. But a bottle stands out before that face, or leaves a groove
 beside it, and clear glass shows the counter behind its foot. Holes and noise in the depth keep a detection.
+The thresholds were tuned on rendered views (docs/perception.md).
 """
 
 from functools import cache
@@ -16,16 +17,22 @@ from sgg_ros.sensing.camera import Camera
 
 _SMALL_M = 0.3  # Larger things may be built in, or be flat themselves.
 _FURTHEST_M = 4.0  # Beyond this, a depth camera smooths a bottle into what is behind it.
-_FLAT_M, _KNOB_M = 0.012, 0.04  # from the face's plane
+_FLAT_M = 0.012  # a point this near to the face's plane lies in it
+_KNOB_M = 0.04  # a part may stand out this far from the plane
 _STEP_M = 0.05  # in depth, at the face's end
-_MOST, _NEARLY_ALL = 0.7, 0.95
+_FLAT_SHARE = 0.7  # of a part's points must lie in the plane
+_FACE_SHARE = 0.95  # of the points beside it must lie in the plane, and of its own within _KNOB_M
 _UPRIGHT = 0.65  # the most that a face's normal points along the image's columns
 
 # Columns are in widths of the box, from the side that the face is on; rows are in its heights.
 # The last row is just below the box: there a thing has its support, and a part has more of the face.
-_START, _TOP, _FOOT = -2.0, 0.15, 1.03
-_FACE, _OWN = np.linspace(_START, -0.2, 12), np.linspace(-0.15, 0.65, 17)
-_COLUMNS, _ROWS = np.concatenate([_FACE, _OWN]), np.linspace(_TOP, _FOOT, 10)[:, None]
+_START = -2.0  # the first column
+_TOP = 0.15  # the first row
+_FOOT = 1.03  # the last row
+_FACE = np.linspace(_START, -0.2, 12)  # the columns beside the box
+_OWN = np.linspace(-0.15, 0.65, 17)  # the columns in the box
+_COLUMNS = np.concatenate([_FACE, _OWN])
+_ROWS = np.linspace(_TOP, _FOOT, 10)[:, None]
 
 
 def without_parts(found: Detections, depth_m: Floats, camera: Camera) -> Detections:
@@ -49,13 +56,13 @@ def _has_a_body(label: str) -> bool:
 
 @cache
 def _has_a_face(label: str) -> bool:
-    """Not tables, seats and beds: to a camera that looks down, their tops seem upright."""
+    """Leave out tables, seats and beds: to a camera that looks down, their tops seem upright."""
     kind = kind_of(label)
     return kind.rough_size_m > _SMALL_M and (kind.hollow or not kind.on_floor)
 
 
 def _is_part(box: list[float], wholes: list[list[float]], depth_m: Floats, camera: Camera) -> bool:
-    """The face may be to its left or to its right."""
+    """Whether the box continues a face that lies to its left or to its right."""
     x0, y0, x1, y1 = box
     top, foot = y0 + _TOP * (y1 - y0), y0 + _FOOT * (y1 - y0)
     for side, width in ((x0, x1 - x0), (x1, x0 - x1)):
@@ -75,7 +82,7 @@ def _is_part(box: list[float], wholes: list[list[float]], depth_m: Floats, camer
 
 
 def _ends_a_face(row_m: Floats, side: float, width: float) -> bool:
-    """The whole may go undetected. Unlike a wall behind clear glass, it then stops just past the box."""
+    """Whether an undetected face stops just past the box, as a wall behind clear glass would not."""
     if not 0 <= side + 1.5 * width < len(row_m):
         return False
     first_m, beside_m, own_m, past_m = (row_m.item(int(side + at * width)) for at in (-1.5, -0.5, 0.5, 1.5))
@@ -94,8 +101,8 @@ def _runs_on(points_m: Floats) -> bool:
     beside_m, own_m = before_m[:, : len(_FACE)], before_m[:, len(_FACE) :]
     return bool(
         abs(normal[1]) < _UPRIGHT
-        and np.mean(np.abs(beside_m) < _FLAT_M) > _NEARLY_ALL
-        and np.mean((own_m > -_FLAT_M) & (own_m < _KNOB_M)) > _NEARLY_ALL
-        and np.mean(np.abs(own_m) < _FLAT_M) > _MOST
-        and np.mean(own_m[-1] < _FLAT_M) > _MOST
+        and np.mean(np.abs(beside_m) < _FLAT_M) > _FACE_SHARE
+        and np.mean((own_m > -_FLAT_M) & (own_m < _KNOB_M)) > _FACE_SHARE
+        and np.mean(np.abs(own_m) < _FLAT_M) > _FLAT_SHARE
+        and np.mean(own_m[-1] < _FLAT_M) > _FLAT_SHARE
     )

@@ -12,18 +12,17 @@ from sgg_ros.arrays import Floats, Pixels
 from sgg_ros.perception.detectors.canvas import Canvas
 from sgg_ros.perception.detectors.model_card import ModelCard
 from sgg_ros.perception.detectors.networks import from_folder, pretrained
-from sgg_ros.perception.detectors.on_torch import torch_device
 from sgg_ros.perception.settings import PerceptionSettings
 
 _SHARPNESS = 2  # their scores seldom pass 0.7, where later stages expect a clear view to give 0.9
 
 
 class PromptedDetector:
-    """Its scores have a column for each of `labels`, which may be changed between frames."""
+    """An open-vocabulary detector. It scores each of `labels`, which may change between frames."""
 
     def __init__(self, card: ModelCard, settings: PerceptionSettings, device: str) -> None:
         self.labels, self.canvas = card.labels, Canvas(settings.input_size_px)
-        self._device, self._is_owl = torch_device(device), card.model_type == "owlv2"
+        self._device, self._is_owl = device, card.model_type == "owlv2"
         self._processor = from_folder(AutoProcessor, card)
         self._model = pretrained(AutoModelForZeroShotObjectDetection, card).eval().to(self._device)
         self._even_logit = float(np.log(settings.prompt_score / (1 - settings.prompt_score)))

@@ -15,24 +15,23 @@ import torch
 
 from sgg_ros.arrays import Floats, Pixels
 from sgg_ros.files import DATA
-from sgg_ros.perception.detectors import Detector
-from sgg_ros.perception.detectors.agreement import kept
+from sgg_ros.perception.detectors.agreement import count_matches
 from sgg_ros.perception.detectors.canvas import resized
 from sgg_ros.perception.detectors.model_card import ModelCard
-from sgg_ros.perception.detectors.networks import Network, load_network
-from sgg_ros.perception.detectors.on_openvino import OpenVinoDetector
-from sgg_ros.perception.detectors.on_torch import TorchDetector
-from sgg_ros.perception.detectors.prepared import Verdict
+from sgg_ros.perception.detectors.networks import DetectorNetwork, load_network
+from sgg_ros.perception.detectors.openvino_detector import ExportRecord, OpenVinoDetector
+from sgg_ros.perception.detectors.torch_detector import TorchDetector
 from sgg_ros.progress import console, progress
 from sgg_ros.sensing.images import read_color
 
-_MIN_AGREEMENT = 0.92
-_MIN_DETECTIONS = 20
+_MIN_AGREEMENT = 0.92  # the share of confident detections that int8 must keep, and not invent
+_MIN_DETECTIONS = 20  # with fewer in the frames for checking, int8 cannot be judged
 _TIMED_ROUNDS = 6  # the first one compiles, and other programs may disturb several
+_Runtime = OpenVinoDetector | TorchDetector
 _log = logging.getLogger(__name__)
 
 
-def prepare(card: ModelCard, longest_px: int) -> tuple[openvino.Model | None, Verdict]:
+def prepare(card: ModelCard, longest_px: int) -> tuple[openvino.Model | None, ExportRecord]:
     console().print(f"Preparing {card.name} for this CPU. It takes a minute or two, once.")
     for library in "nncf", "torch.utils.cpp_extension", "torch.fx.experimental.symbolic_shapes":
         logging.getLogger(library).setLevel(logging.ERROR)
@@ -45,10 +44,12 @@ def prepare(card: ModelCard, longest_px: int) -> tuple[openvino.Model | None, Ve
     if quickest:
         return quickest
     _log.warning("%s has no quicker form that agrees with it, so it runs on torch", card.name)
-    return None, Verdict(precision=None, canvas=network.canvas, failed_on_torch=version("torch"))
+    return None, ExportRecord(precision=None, canvas=network.canvas, failed_on_torch=version("torch"))
 
 
-def _quickest(network: Network, announce: Callable[[str], None]) -> tuple[openvino.Model, Verdict] | None:
+def _quickest(
+    network: DetectorNetwork, announce: Callable[[str], None]
+) -> tuple[openvino.Model, ExportRecord] | None:
     canvas = network.canvas
     calibration = [canvas.draw(color) for color in _frames("calibrate")]
     # Mirrored and cut to 16:9 they are new frames, and prove that the export is not tied to one shape.
@@ -63,7 +64,7 @@ def _quickest(network: Network, announce: Callable[[str], None]) -> tuple[openvi
         model = _export(network, calibration[0])
         fp32 = OpenVinoDetector(model, canvas, "fp32")
         # A model that finds little in these frames can be neither calibrated nor checked on them.
-        can_check = kept(expected, expected)[1] >= _MIN_DETECTIONS
+        can_check = count_matches(expected, expected)[1] >= _MIN_DETECTIONS
         # Without VNNI, sums of 8-bit products can overflow; 7-bit weights cure that.
         for overflow_fix in (nncf.OverflowFix.FIRST_LAYER, nncf.OverflowFix.ENABLE) if can_check else ():
             announce("calibrating int8")
@@ -72,9 +73,9 @@ def _quickest(network: Network, announce: Callable[[str], None]) -> tuple[openvi
             if not _is_quicker(int8, [fp32, original], checks[0]):  # on Arm, OpenVINO only simulates int8
                 break
             if _finds_the_same(expected, int8.detect(checks)):
-                return int8.model, Verdict(precision="int8", canvas=canvas)
+                return int8.model, ExportRecord(precision="int8", canvas=canvas)
         if _scores_the_same(expected, fp32.detect(checks)) and _is_quicker(fp32, [original], checks[0]):
-            return model, Verdict(precision="fp32", canvas=canvas)
+            return model, ExportRecord(precision="fp32", canvas=canvas)
     except (MemoryError, OSError):  # may pass, so it must not be cached as the model's fault
         raise
     except Exception as error:  # exporters fail in many ways on a model that they do not know
@@ -82,10 +83,10 @@ def _quickest(network: Network, announce: Callable[[str], None]) -> tuple[openvi
     return None
 
 
-def _is_quicker(detector: Detector, rivals: list[Detector], color: Pixels) -> bool:
-    """They take turns and each one's best time counts, so that a busy spell favours none of them."""
+def _is_quicker(detector: OpenVinoDetector, rivals: list[_Runtime], color: Pixels) -> bool:
+    """Time them in turns, and compare their best times, so that a busy spell favours none of them."""
 
-    def time_s(each: Detector) -> float:
+    def time_s(each: _Runtime) -> float:
         start_s = time.perf_counter()
         each.detect([color])
         return time.perf_counter() - start_s
@@ -98,12 +99,11 @@ def _frames(purpose: str) -> list[Pixels]:
     return [read_color(path) for path in sorted((DATA / "calibration").glob(f"{purpose}_*.jpg"))]
 
 
-def _export(network: Network, color: Pixels) -> openvino.Model:
+def _export(network: DetectorNetwork, color: Pixels) -> openvino.Model:
     has_one_size = network.canvas.fixed or network.canvas.padded
     sides = None if has_one_size else ({1: torch.export.Dim.AUTO, 2: torch.export.Dim.AUTO},)
-    program = torch.export.export(
-        network, (torch.from_numpy(color[None]),), dynamic_shapes=sides, strict=False
-    )
+    images = torch.from_numpy(color[None])
+    program = torch.export.export(network, (images,), dynamic_shapes=sides, strict=False)
     level = logging.root.level
     try:
         return openvino.convert_model(program)
@@ -112,34 +112,31 @@ def _export(network: Network, color: Pixels) -> openvino.Model:
 
 
 def _quantize(model: openvino.Model, colors: list[Pixels], overflow_fix: nncf.OverflowFix) -> openvino.Model:
-    """Only the convolutional part, which is most of the work. In int8 the transformer loses detections."""
+    """Quantise only the convolutions, which are most of the work. An int8 transformer loses detections."""
     convolutional: set[str] = set()
     for node in reversed(model.get_ordered_ops()):
         if "Convolution" in node.get_type_name() or node.get_friendly_name() in convolutional:
-            convolutional.update(
-                each.get_friendly_name() for each in [node, *(v.node for v in node.input_values())]
-            )
-    others = [node.get_friendly_name() for node in model.get_ops()]
+            convolutional.add(node.get_friendly_name())
+            convolutional.update(value.node.get_friendly_name() for value in node.input_values())
+    others = {node.get_friendly_name() for node in model.get_ops()} - convolutional
     return nncf.quantize(
         model,
         nncf.Dataset([color[None] for color in colors]),
         preset=nncf.QuantizationPreset.MIXED,
         subset_size=len(colors),
-        ignored_scope=nncf.IgnoredScope(
-            sorted(set(others) - convolutional), types=["MatMul"], validate=False
-        ),
+        ignored_scope=nncf.IgnoredScope(sorted(others), types=["MatMul"], validate=False),
         advanced_parameters=nncf.AdvancedQuantizationParameters(overflow_fix=overflow_fix),
     )
 
 
 def _finds_the_same(expected: list[Floats], found: list[Floats]) -> bool:
-    """It neither loses confident detections nor invents them."""
-    counts = kept(expected, found), kept(found, expected)
+    """Whether the export neither loses confident detections nor invents them."""
+    counts = count_matches(expected, found), count_matches(found, expected)
     return all(matched >= _MIN_AGREEMENT * total for matched, total in counts)
 
 
 def _scores_the_same(expected: list[Floats], found: list[Floats]) -> bool:
-    """Queries that nearly tie may come in another order and, in the odd frame, be other ones."""
+    """Compare sorted outputs, since queries that nearly tie may change their order, or be replaced."""
     pairs = zip(expected, found, strict=True)
     same = [np.allclose(np.sort(one, axis=0), np.sort(other, axis=0), atol=0.01) for one, other in pairs]
     return sum(same) >= 0.75 * len(same)

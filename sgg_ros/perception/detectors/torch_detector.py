@@ -9,32 +9,24 @@ import torch
 from torch import Tensor
 
 from sgg_ros.arrays import Floats, Pixels
-from sgg_ros.errors import InputError
-from sgg_ros.perception.detectors.cuda_graph import Replay
-from sgg_ros.perception.detectors.networks import Network, TransformersNetwork
+from sgg_ros.perception.detectors.cuda_graph import CudaGraph
+from sgg_ros.perception.detectors.networks import DetectorNetwork, TransformersNetwork
 
-_CALLS_BEFORE_RECORDING = 2
+_CALLS_BEFORE_RECORDING = 2  # recording takes seconds, so a shape must first prove to be a stream
 _log = logging.getLogger(__name__)
 
 
-def torch_device(name: str) -> torch.device:
-    device = torch.device(name)
-    if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
-        raise InputError(f"perception.device: torch finds no {name} on this machine")
-    return device
-
-
-def _fits_in_half(network: Network) -> bool:
-    """A variance that became infinite would silence its channel, and leave no NaN to show it."""
+def _fits_in_half(network: DetectorNetwork) -> bool:
+    """Whether all weights are finite in fp16. An infinite variance would silence its channel unnoticed."""
     weights = (each for each in network.state_dict().values() if each.is_floating_point())
     return all(each.half().isfinite().all() for each in weights)
 
 
 class TorchDetector:
-    """Images of one size go in one batch, with one copy to the device and one back."""
+    """Runs a detector on torch. Images of one size form a batch, with one copy to the device and back."""
 
-    def __init__(self, network: Network, device: str, optimize: bool, is_stream: bool = True) -> None:
-        self._device = torch_device(device)
+    def __init__(self, network: DetectorNetwork, device: str, optimize: bool, is_stream: bool = True) -> None:
+        self._device = torch.device(device)
         is_gpu = self._device.type == "cuda"
         self._network = network.to(self._device)
         self.canvas = network.canvas
@@ -88,14 +80,14 @@ class TorchDetector:
         return padded
 
     def _run(self, images: Tensor) -> Tensor:
-        """Recording takes seconds, so it waits until a shape has proved to be a stream."""
+        """Replay a CUDA graph that fits the images, or else run the network, and record it when due."""
         for shape, replay in self.recorded.items():
             if shape[1:] == images.shape[1:] and shape[0] >= len(images):  # fewer cameras may have changed
                 return replay(torch.cat([images, images[:1].expand(shape[0] - len(images), -1, -1, -1)]))
         self._calls[images.shape] += 1
         if self._replays and self._calls[images.shape] == _CALLS_BEFORE_RECORDING + 1:
             try:
-                self.recorded[images.shape] = Replay(self._network, images)
+                self.recorded[images.shape] = CudaGraph(self._network, images)
             except Exception as error:  # a model whose control flow depends on its input, for one
                 _log.warning("this detector cannot be recorded, so it runs slower: %.200s", error)
                 self._replays = False

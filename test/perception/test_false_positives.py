@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from sgg_ros.perception import describe
+from sgg_ros.perception import build_local_graph
 from sgg_ros.perception.detections import Detections
 from sgg_ros.perception.relations import Relater
 from sgg_ros.sensing.camera import Camera
@@ -36,7 +36,7 @@ def stand_a_can(depth_m, column, front_m):
 def labels_kept(depth_m, boxes, camera=CAMERA):
     frame = Frame(0.0, "camera", camera, np.zeros((480, 640, 3), np.uint8), depth_m)
     found = Detections(np.array(list(boxes.values()), float), np.eye(len(boxes)), tuple(boxes))
-    return [thing.label for thing in describe(frame, found, Relater()).objects]
+    return [thing.label for thing in build_local_graph(frame, found, Relater()).objects]
 
 
 @pytest.mark.parametrize("label", ["bottle", "cup", "vase", "mug"])

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import Literal
 
 import numpy as np
 import openvino
+from pydantic import BaseModel
 
 from sgg_ros.arrays import Floats, Pixels
 from sgg_ros.perception.detectors.canvas import Canvas
@@ -12,7 +14,18 @@ from sgg_ros.perception.detectors.canvas import Canvas
 _KEPT_SIZES = 8  # one for each camera of a node; photos may have any number of shapes
 
 
+class ExportRecord(BaseModel):
+    """The quickest form of a detector that agreed with the original on this CPU, if any did."""
+
+    precision: Literal["int8", "fp32"] | None
+    canvas: Canvas
+    failed_on_torch: str = ""  # the version of torch with which no form agreed
+    checksum: int | None = None  # of this record and of the model's files
+
+
 class OpenVinoDetector:
+    """Runs an exported detector, which it compiles once for each size of image."""
+
     def __init__(self, model: openvino.Model, canvas: Canvas, precision: str) -> None:
         self.model, self.canvas = model, canvas
         self.runtime = f"OpenVINO {precision}"

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sgg_ros.perception import describe
+from sgg_ros.perception import build_local_graph
 from sgg_ros.perception.detections import Detections
 from sgg_ros.perception.relations import Relater
 from sgg_ros.sensing.camera import Camera
@@ -29,7 +29,7 @@ def graph_of(frame, *found):
     for row, (label, score, _) in enumerate(found):
         scores[row, LABELS.index(label)] = score
     boxes = np.array([box for _, _, box in found], float).reshape(-1, 4)
-    return describe(frame, Detections(boxes, scores, LABELS), Relater())
+    return build_local_graph(frame, Detections(boxes, scores, LABELS), Relater())
 
 
 def test_a_loose_box_is_lifted_from_the_things_own_pixels():
@@ -88,6 +88,6 @@ def test_things_far_apart_are_not_on_each_other():
 @given(st.lists(st.tuples(*[st.floats(-0.2, 1.2)] * 4), max_size=6))
 def test_any_boxes_give_finite_points_and_a_coarse_depth_grid(boxes):
     output = np.hstack([np.reshape(boxes, (-1, 4)), np.full((len(boxes), 1), 0.9)])
-    graph = describe(scene(), Detections.above(0.5, output, CAMERA, ("cup",)), Relater())
+    graph = build_local_graph(scene(), Detections.above(0.5, output, CAMERA, ("cup",)), Relater())
     assert graph.depth_m.shape == (60, 80)
     assert all(np.isfinite(thing.points_m).all() for thing in graph.objects)
