@@ -1,4 +1,4 @@
-"""Array types. Shapes are given where they are used."""
+"""Array types, whose shapes are given where they are used, and the compiling of loops over arrays."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -32,5 +32,5 @@ def compiled(loop: _Loop, exact: bool = False, inline: str = "never") -> _Loop:
 
 
 def inlined(loop: _Loop) -> _Loop:
-    """For a part of a compiled loop, where passing it the arrays would cost more than its work."""
+    """Compile a part of a loop into its caller, where passing the arrays would cost more than its work."""
     return compiled(loop, inline="always")

@@ -15,6 +15,8 @@ from sgg_ros.settings import Settings, read_yaml, written_path
 
 
 class Config(Settings):
+    """The settings of the three stages and of the robot."""
+
     perception: PerceptionSettings = PerceptionSettings()
     fusion: FusionSettings = FusionSettings()
     search: SearchSettings = SearchSettings()
@@ -26,7 +28,7 @@ class Config(Settings):
         return {} if section is None else section
 
     def files(self, with_relation_model: bool = True) -> list[Path]:
-        """Those that the settings name, which a command must not overwrite."""
+        """Return the files that the settings name, which a command must not overwrite."""
         own = self.perception
         relation_model = own.relation_model if with_relation_model else ""
         names = own.model, own.embedding_model, relation_model, own.ontology, self.fusion.room_names
@@ -39,7 +41,7 @@ def load_config(path: Path | None) -> Config:
 
 
 def reference() -> str:
-    """docs/settings.md."""
+    """Return the text of docs/settings.md."""
     lines = [
         "# Settings",
         "",
@@ -53,9 +55,8 @@ def reference() -> str:
             low, high = field.get("minimum", field.get("exclusiveMinimum")), field.get("maximum")
             choices = ", ".join(f"`{choice}`" for choice in field.get("enum", ()))
             limits = choices if low is None else f"{low:g} to {high:g}"
-            lines.append(
-                f"| `{name}` | `{json.dumps(field['default'])}` | {limits} | {field['description']} |"
-            )
+            default = json.dumps(field["default"])
+            lines.append(f"| `{name}` | `{default}` | {limits} | {field['description']} |")
     return "\n".join(lines) + "\n"
 
 

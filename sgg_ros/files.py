@@ -17,9 +17,11 @@ from platformdirs import user_cache_path
 from sgg_ros.errors import InputError
 
 DATA = Path(__file__).parent / "data"
-MAX_JSON_BYTES = 500_000_000
-_DRAFTS, _LOCK = ".sgg-ros-", "lock"
-_OLD, _NEW = "old", "new"  # the folders that files which belong together pass through
+MAX_JSON_BYTES = 500_000_000  # a limit, so that a wrong file cannot fill the memory
+_DRAFTS = ".sgg-ros-"  # the prefix of the hidden folders in which files are written first
+_LOCK = "lock"  # the file in such a folder that its writer keeps locked
+_OLD = "old"  # the folder through which `replacing_together` moves the old files out
+_NEW = "new"  # and the one through which it moves the new files in
 _BLOCK_BYTES = 2**20  # small enough to stay in the processor's cache
 
 
@@ -70,7 +72,7 @@ def read_json(path: Path, object_hook: Callable[[dict[str, Any]], Any] | None = 
 
 
 def refuse_newer(contents: Any, newest: int = 1) -> Any:
-    """Call it before any other check, since a newer file may have other keys. Returns `contents`."""
+    """Return `contents` unless its format is newer. Call it first: a newer file may have other keys."""
     version = contents.get("format_version") if isinstance(contents, dict) else None
     if str(version).replace(".", "", 1).isdecimal() and float(str(version)) > newest:
         raise ValueError(f"format_version {version} needs a newer sgg_ros; this reads {newest}")
@@ -169,7 +171,7 @@ def _drafts_in(folder: Path, output: Path) -> Iterator[Path]:
 
 @lru_cache(maxsize=256)  # once a folder, or writing many files would take quadratic time
 def _clear_dead_drafts(folder: Path) -> None:
-    """A killed process leaves its drafts, but loses its lock on them."""
+    """Delete the drafts of killed processes, which have lost their locks."""
     for drafts in folder.glob(f"{_DRAFTS}*"):
         with suppress(OSError), (drafts / _LOCK).open("r+") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -198,5 +200,5 @@ def _is_same(path: Path, other: Path) -> bool:
 
 
 def _real(path: Path) -> Path:
-    """Unlike `Path.resolve`, it leaves a loop of links for the next system call to report."""
+    """Resolve links. Unlike `Path.resolve`, this leaves a loop for the next system call to report."""
     return Path(os.path.realpath(path))

@@ -10,13 +10,15 @@ from pathlib import Path
 
 from sgg_ros.errors import InputError
 
-GROUPS = ("robot", "workstation")
-_FOLDER = Path(__file__).parent / "data/requirements"
-_MODULES = {"opencv-python-headless": "cv2", "pillow": "PIL", "pyyaml": "yaml"}
+GROUPS = ("robot", "workstation")  # the files in data/requirements
+_REQUIREMENTS = Path(__file__).parent / "data/requirements"
+_MODULES = {"opencv-python-headless": "cv2", "pillow": "PIL", "pyyaml": "yaml"}  # where names differ
 
 
 @dataclass(frozen=True)
 class Library:
+    """One requirement: its name on PyPI, and the oldest version that works."""
+
     name: str
     oldest: str
 
@@ -34,18 +36,16 @@ def _release(version: str) -> tuple[int, ...]:
 
 
 def libraries(group: str) -> list[Library]:
-    """Those that every Python needs."""
-    text = (_FOLDER / f"{group}.txt").read_text()
-    return [
-        Library(*found)
-        for found in re.findall(r"^([\w-]+)(?:\[\w+\])?>=([\w.]+)[^;\n]*$", text, re.MULTILINE)
-    ]
+    """Return the libraries of a group, but for those that only some versions of Python need."""
+    text = (_REQUIREMENTS / f"{group}.txt").read_text()
+    requirements = re.findall(r"^([\w-]+)(?:\[\w+\])?>=([\w.]+)[^;\n]*$", text, re.MULTILINE)
+    return [Library(name, oldest) for name, oldest in requirements]
 
 
 def how_to_install(group: str) -> str:
     if sys.prefix == sys.base_prefix:  # Ubuntu 24.04 refuses pip here
         return f"make {'robot' if group == 'robot' else 'ros'}, in the repository"
-    return shlex.join([sys.executable, "-m", "pip", "install", "-r", str(_FOLDER / f"{group}.txt")])
+    return shlex.join([sys.executable, "-m", "pip", "install", "-r", str(_REQUIREMENTS / f"{group}.txt")])
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.view import View
 from sgg_ros.sensing.frame import Frame
 
-SAVE_EVERY_S = 30.0
+SAVE_EVERY_S = 30.0  # of wall time: the most work that a crash can lose
 
 
 def map_frames(

@@ -14,15 +14,17 @@ from sgg_ros.files import read_json, reading
 Model = TypeVar("Model", bound=BaseModel)
 Contents = TypeVar("Contents")
 
-MAX_YAML_MB, MAX_YAML_VALUES, MAX_YAML_DEPTH = 16, 1_000_000, 32
-MAX_ALIASED_CHARACTERS = 1_000_000
-_TAG = "tag:yaml.org,2002:"
+MAX_YAML_MB = 16  # this and the next three limits keep a wrong file from filling the memory
+MAX_YAML_VALUES = 1_000_000  # scalars, lists and mappings in one file
+MAX_YAML_DEPTH = 32  # of nested lists and mappings
+MAX_ALIASED_CHARACTERS = 1_000_000  # of text that aliases repeat
+_TAG = "tag:yaml.org,2002:"  # the prefix of YAML's standard types
 # YAML 1.1 would also read `on` and `no` as booleans, 045 as 37, 1:30 as 90, and room 2.10 as 2.1.
 _NOT_TEXT = re.compile(r"|~|null|<<|true|false|-?(0|[1-9]\d*)(\.0|\.\d*[1-9])?", re.IGNORECASE)
 
 
 class Settings(BaseModel):
-    """Declare each field with its default, range and description; the unit goes in its name."""
+    """The base of settings. Declare each field with its default, range and description."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
@@ -48,7 +50,7 @@ def validate(model: type[Model], values: object, source: object) -> Model:
 
 
 def read_json_as(kind: type[Contents], path: Path) -> Contents:
-    """`kind` is a model, or a list or dict of them."""
+    """Read and check a JSON file. `kind` is a model, or a list or dict of models."""
     return validate(RootModel[kind], read_json(path), path).root  # type: ignore[valid-type]
 
 
@@ -92,7 +94,7 @@ class _Loader(yaml.CSafeLoader):
 
 
 def _check_limits(text: bytes) -> None:
-    """From the parser's events, which take no memory."""
+    """Refuse a file that is over a limit, from the parser's events, which take no memory."""
     opened: list[tuple[str | None, int]] = []
     lengths: dict[str | None, int] = {}  # of each anchor's text, with its own aliases written out
     values = aliased = 0

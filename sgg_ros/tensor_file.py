@@ -13,7 +13,7 @@ from safetensors.numpy import save
 from sgg_ros.files import reading, refuse_newer, replacing
 from sgg_ros.settings import Model, validate
 
-_KEY = "sgg_ros"
+_KEY = "sgg_ros"  # of the header, in the file's metadata
 
 
 def read_tensors(model: type[Model], path: Path) -> tuple[Model, dict[str, Any]]:

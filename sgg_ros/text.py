@@ -1,4 +1,4 @@
-"""Users' words, where a control character would be obeyed instead of shown."""
+"""Makes users' words safe to show, where a control character would be obeyed instead."""
 
 import re
 
@@ -7,5 +7,5 @@ _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\u
 
 
 def printable(text: str) -> str:
-    """For terminals, which act on escape codes, and for XML, which has no way to write them."""
+    """Replace control characters, which terminals act on, and which XML has no way to write."""
     return _CONTROLS.sub("\ufffd", text)

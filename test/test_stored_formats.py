@@ -14,12 +14,12 @@ from sgg_ros.evaluation.search.folder import RunFolder
 from sgg_ros.graph.enrolled import enrolled_things
 from sgg_ros.graph.graph_file import load_graph, save_graph
 from sgg_ros.graph.ontology import load_ontology
-from sgg_ros.graph.room_graph import RoomGraph
 from sgg_ros.graph.scene_graph import PastFind
 from sgg_ros.perception.relations.checkpoint import Checkpoint, CheckpointHeader
 from sgg_ros.perception.relations.frequency import FrequencyModel
 from sgg_ros.perception.relations.model import Regions
-from sgg_ros.search.priors.lagraph import MASK, LaGraph
+from sgg_ros.research.lagraph import MASK, LaGraph
+from sgg_ros.research.room_graph import RoomGraph
 from sgg_ros.simulation.world import load_world
 from sgg_ros.training.relations.pretrained import start_from
 from sgg_ros.training.relations.resuming import restore_state, save_state

@@ -1,3 +1,5 @@
+"""`python -m sgg_ros.cli`."""
+
 from sgg_ros.cli import main
 
 main()

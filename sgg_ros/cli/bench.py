@@ -31,7 +31,7 @@ def bench(
     from tempfile import TemporaryDirectory
 
     from sgg_ros.evaluation.bench.parts import PARTS, hardware, usual_parts
-    from sgg_ros.evaluation.bench.rig import Rig
+    from sgg_ros.evaluation.bench.setup import BenchSetup
     from sgg_ros.progress import tracked
     from sgg_ros.sensing.recordings import open_recording
 
@@ -43,9 +43,9 @@ def bench(
     settings = perception_settings(config)
     frames = open_recording(recording) if recording else None
     with TemporaryDirectory() as scratch:
-        rig = Rig(settings, Path(scratch), frames, tuple(only or ()))
+        setup = BenchSetup(settings, Path(scratch), frames, tuple(only or ()))
         results = {
-            part: [asdict(row) | {"speedup": row.speedup} for row in PARTS[part](rig)]
+            part: [asdict(row) | {"speedup": row.speedup} for row in PARTS[part](setup)]
             for part in tracked(parts, "timing", len(parts))
         }
     machine = hardware()

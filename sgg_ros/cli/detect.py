@@ -41,9 +41,8 @@ def detect(
             for o in graph.objects
         ]
         relations = [vars(relation) for relation in graph.relations]
-        results.append(
-            {"image": str(image), "picture": str(picture), "objects": objects, "relations": relations}
-        )
+        paths = {"image": str(image), "picture": str(picture)}
+        results.append({**paths, "objects": objects, "relations": relations})
     report(as_json, results, (line for result in results for line in _lines(result)))
     raise typer.Exit(0 if any(result["objects"] for result in results) else 1)
 

@@ -19,13 +19,13 @@ from sgg_ros.simulation.gazebo.programs import gz_command
 
 Topic = Annotated[str, typer.Option(help="With --robot, as the launch argument.")]
 FrameName = Annotated[str, typer.Option(help="With --robot, a frame of tf.")]
-_DOWNLOAD = "sgg-ros doctor --download, with internet"
-_SHOWN = ("numpy", "numba", "transformers", "openvino")
+_DOWNLOAD_FIX = "sgg-ros doctor --download, with internet"
+_SHOWN = ("numpy", "numba", "transformers", "openvino")  # the libraries whose versions are printed
 
 
 @dataclass(frozen=True)
 class Check:
-    """One that is not `needed` does not decide the exit status."""
+    """One line of the report. A check that is not `needed` does not decide the exit status."""
 
     name: str
     ok: bool
@@ -90,8 +90,8 @@ def _installed(config: Path | None, for_robot: bool) -> Iterator[Check]:
     if shared.ok:
         settings = perception_settings(config)
         if heavy.ok:
-            yield _tried("detector", lambda: _model(settings.model), _DOWNLOAD, False)
-            yield _tried("embedder", lambda: _model(settings.embedding_model), _DOWNLOAD, False)
+            yield _tried("detector", lambda: _model(settings.model), _DOWNLOAD_FIX, False)
+            yield _tried("embedder", lambda: _model(settings.embedding_model), _DOWNLOAD_FIX, False)
             yield _tried("furniture", _furniture, "sudo apt install sweethome3d-furniture", simulates)
             yield _tried("gazebo", lambda: gz_command()[0], "make gazebo", False)
     distribution = os.environ.get("ROS_DISTRO", "ROS 2")
@@ -114,9 +114,8 @@ def _libraries(name: str, group: str, needed: bool) -> Check:
             versions[library.name] = record.version
     if faults:
         return Check(name, False, f"missing: {', '.join(faults)}", how_to_install(group), needed)
-    return Check(
-        name, True, ", ".join(f"{key} {versions[key]}" for key in _SHOWN if key in versions), "", needed
-    )
+    shown = ", ".join(f"{key} {versions[key]}" for key in _SHOWN if key in versions)
+    return Check(name, True, shown, "", needed)
 
 
 def _imported(module: str) -> str:
@@ -130,9 +129,8 @@ def _torch() -> str:
     _imported("torchvision")
     import torch
 
-    return (
-        f"{torch.__version__}, on {torch.cuda.get_device_name() if torch.cuda.is_available() else 'the CPU'}"
-    )
+    device = torch.cuda.get_device_name() if torch.cuda.is_available() else "the CPU"
+    return f"{torch.__version__}, on {device}"
 
 
 def _model(model: str) -> str:

@@ -9,9 +9,8 @@ import typer
 
 from sgg_ros.cli.eval_graphs import graphs
 from sgg_ros.cli.eval_learning import learning
-from sgg_ros.cli.eval_models import models
-from sgg_ros.cli.eval_relations import relations
-from sgg_ros.cli.terminal import AsJson, ConfigFile, Detector, NoMap, WhichDetector, report
+from sgg_ros.cli.eval_relations import models, relations
+from sgg_ros.cli.terminal import AsJson, ConfigFile, DetectorChoice, NoMap, WhichDetector, report
 from sgg_ros.errors import InputError
 
 app = typer.Typer(help="Score a stage against the truth.", no_args_is_help=True, rich_markup_mode=None)
@@ -21,7 +20,9 @@ app.command()(learning)
 app.command()(graphs)
 
 
-class Sim(str, Enum):
+class SimulatorChoice(str, Enum):
+    """The values of `--sim`."""
+
     builtin = "builtin"
     gazebo = "gazebo"
 
@@ -43,11 +44,11 @@ def search(
         int, typer.Option(min=0, max=10**12, help="The first trial. Those below 1000 were used for tuning.")
     ] = 1000,
     perception: Annotated[
-        Detector | None,
+        DetectorChoice | None,
         typer.Option(help="The real detector, or its quick stand-in. [default: oracle, where it will do]"),
     ] = None,
     no_map: NoMap = False,
-    sim: Annotated[Sim, typer.Option(help="Where the episodes run.")] = Sim.builtin,
+    sim: Annotated[SimulatorChoice, typer.Option(help="Where the episodes run.")] = SimulatorChoice.builtin,
     workers: Annotated[
         int | None, typer.Option(min=1, max=1024, help="Processes. [default: enough to use all cores]")
     ] = None,
@@ -77,8 +78,8 @@ def search(
     from sgg_ros.evaluation.search.runner import checked_job, evaluate_search
     from sgg_ros.evaluation.search.tables import score_lines
 
-    needs_pixels = sim is Sim.gazebo or suite in BY_EXAMPLE
-    detector = perception or (Detector.model if needs_pixels else Detector.oracle)
+    needs_pixels = sim is SimulatorChoice.gazebo or suite in BY_EXAMPLE
+    detector = perception or (DetectorChoice.model if needs_pixels else DetectorChoice.oracle)
     worlds = [*(world or ()), *map(Path, context.args)]
     job = checked_job(suite, worlds, detector.value, settings, sim.value, no_map)
     results = evaluate_search(job, names, range(seed, seed + episodes), out, workers, scheduler)
@@ -91,7 +92,7 @@ def fusion(
         int, typer.Option(min=0, help="The first home. Those below 100 were used for tuning.")
     ] = 1000,
     homes: Annotated[int, typer.Option(min=1, max=10_000, help="How many homes to walk through.")] = 5,
-    perception: WhichDetector = Detector.oracle,
+    perception: WhichDetector = DetectorChoice.oracle,
     changes: Annotated[bool, typer.Option(help="Walk again after things have moved.")] = True,
     config: ConfigFile = None,
     as_json: AsJson = False,
@@ -103,7 +104,7 @@ def fusion(
     from sgg_ros.progress import tracked
 
     settings = load_config(config)
-    model = Perception(settings.perception) if perception is Detector.model else None
+    model = Perception(settings.perception) if perception is DetectorChoice.model else None
     results = evaluate_fusion(tracked(range(seed, seed + homes), "walking", homes), model, settings, changes)
     report(as_json, results, _lines(results))
 

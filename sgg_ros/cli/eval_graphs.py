@@ -15,7 +15,7 @@ def graphs(
     as_json: AsJson = False,
 ) -> None:
     """Train LaGraph and VarScene, and score them beside their baselines on held-out rooms."""
-    from sgg_ros.evaluation.graph_models import evaluate_graph_models
+    from sgg_ros.research.evaluation import evaluate_graph_models
 
     results = evaluate_graph_models(data, seed)
     report(as_json, results, _lines(results))

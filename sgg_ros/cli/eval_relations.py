@@ -1,4 +1,4 @@
-"""`sgg-ros eval relations`."""
+"""`sgg-ros eval relations` and `sgg-ros eval models`."""
 
 from collections.abc import Iterator
 from enum import Enum
@@ -13,9 +13,20 @@ from sgg_ros.errors import InputError
 if TYPE_CHECKING:
     from sgg_ros.perception.relations.model import RelationModel
     from sgg_ros.perception.settings import PerceptionSettings
+_COLUMNS = {  # of `eval models`: each score's heading
+    "recall": "recall",
+    "mean_recall": "mean recall",
+    "zero_shot_recall": "zero-shot",
+    "predcls_recall": "PredCls R@50",
+    "latency_ms": "latency, ms",
+    "size_mb": "size, MB",
+    "training_s": "training, s",
+}
 
 
 class Task(str, Enum):
+    """The values of `--task`."""
+
     predicate_detection = "predicate_detection"
     predcls = "predcls"
     sgcls = "sgcls"
@@ -23,6 +34,8 @@ class Task(str, Enum):
 
 
 class Split(str, Enum):
+    """The values of `--split`."""
+
     test = "test"
     validation = "validation"
 
@@ -71,9 +84,9 @@ def relations(
     if split is Split.test:
         images, empty = source.read_with_empty(data, "test")
     else:
-        share = (
-            loaded.header.training.get("validation", 0) if isinstance(loaded, LearnedModel) else VALIDATION
-        )
+        share = VALIDATION
+        if isinstance(loaded, LearnedModel):
+            share = loaded.header.training.get("validation", 0)
         training, images = held_out(training, share)
         if not any(image.relations for image in images):
             raise InputError("--split validation: this model's training held no relations out")
@@ -98,11 +111,47 @@ def _loaded(name: str | None, settings: "PerceptionSettings") -> "RelationModel"
 def _lines(results: dict[str, Any]) -> Iterator[str]:
     yield "{images} images, {relations} relations, {zero_shot_relations} of them zero-shot".format(**results)
     for task in (each.value for each in Task if each.value in results):
-        yield f"\n{task + ', percent at':44}" + "".join(
-            f"{depth:>8}" for depth in results[task]["constrained"]
-        )
+        depths = "".join(f"{depth:>8}" for depth in results[task]["constrained"])
+        yield f"\n{task + ', percent at':44}{depths}"
         for form in "constrained", "unconstrained", "synonyms":
             table = results[task][form].values()
             for score in next(iter(table)):
                 cells = ("-" if row[score] is None else f"{row[score]:.2f}" for row in table)
                 yield f"  {form:16}{score:26}" + "".join(f"{cell:>8}" for cell in cells)
+
+
+def models(
+    dataset: DataSetName,
+    data: DataFolder,
+    models: Annotated[
+        str | None,
+        typer.Option(help="Names, with commas; NAME+energy adds the energy-based loss. [default: all]"),
+    ] = None,
+    out: Annotated[Path, typer.Option(help="Trained models are kept here.")] = Path("out/models"),
+    split: Annotated[Split, typer.Option(help="Validation is what training held out.")] = Split.test,
+    epochs: Annotated[int | None, typer.Option(min=1, help="Passes over the data. [default: 30]")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Train relation models on equal terms, and tabulate them. Run it again to resume."""
+    from sgg_ros.evaluation.relations.comparison import MODELS, Comparison
+    from sgg_ros.training.relations.data_sets import data_set
+
+    names = list(dict.fromkeys(map(str.strip, models.split(",")))) if models else MODELS
+    rows = dict(Comparison(data_set(dataset), data, out, epochs).rows(names, split.value))
+    report(as_json, {"models": rows}, _model_lines(rows))
+
+
+def _model_lines(rows: dict[str, dict[str, Any]]) -> Iterator[str]:
+    table = [["model", *_COLUMNS.values()]] + [
+        [name, *("" if row[key] is None else f"{row[key]:.1f}" for key in _COLUMNS)]
+        for name, row in rows.items()
+    ]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    table.insert(1, ["-" * width for width in widths])
+    for cells in table:
+        yield "| " + " | ".join(map(str.ljust, cells, widths)) + " |"
+    for name, row in rows.items():
+        for task, steps in row.get("steps", {}).items():
+            interval = " (95%: {:+.2f} to {:+.2f})".format(*steps["interval"]) if steps["interval"] else ""
+            recalls = "first step {first}, last {last}, {gain:+}".format(**steps)
+            yield f"\n{name}, {task}: {recalls}{interval}"

@@ -12,7 +12,7 @@ from sgg_ros.cli.terminal import (
     EXIT_STATUS,
     AsJson,
     ConfigFile,
-    Detector,
+    DetectorChoice,
     NoMap,
     StartSeed,
     WhichDetector,
@@ -29,7 +29,7 @@ def explore(
     ],
     world: WorldFile = None,
     seed: StartSeed = 0,
-    perception: WhichDetector = Detector.model,
+    perception: WhichDetector = DetectorChoice.model,
     no_map: NoMap = False,
     robot: Annotated[
         bool, typer.Option("--robot", help="Send the goal to the running nodes. The robot will move.")
@@ -40,7 +40,7 @@ def explore(
 ) -> None:
     """Look over a simulated home, or with --robot a real one, and save its graph."""
     if robot:
-        if world or seed or config or no_map or perception is not Detector.model:
+        if world or seed or config or no_map or perception is not DetectorChoice.model:
             raise InputError(
                 "--robot takes no --world, --seed, --perception, --no-map or --config: the nodes have those"
             )
@@ -69,7 +69,7 @@ def explore(
     with progress() as bars:
         task = bars.add_task("getting ready", total=None)
         simulator = Simulator(load_world(world), settings.robot, seed)
-        model = Perception(settings.perception) if perception is Detector.model else None
+        model = Perception(settings.perception) if perception is DetectorChoice.model else None
         look = looking(model, simulator, seed, settings.perception)
 
         def show(step: Step) -> None:

@@ -66,7 +66,7 @@ def retrieve(
 
 
 def _photos_in(folder: Path) -> Iterator[Path]:
-    """Hidden files and folders hold thumbnails, deleted photos and the like."""
+    """Find the photos, but no hidden files or folders, which hold thumbnails and deleted photos."""
 
     def skip(error: OSError) -> None:
         _log.warning("skipped %s: %s", error.filename, error.strerror)

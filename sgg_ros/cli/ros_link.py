@@ -21,7 +21,7 @@ def is_built() -> bool:
 
 
 def replies(module: str, request: dict[str, object]) -> Iterator[dict[str, Any]]:
-    """Its lines, to the last. A signal, or the death of this process, closes its standard input."""
+    """Run a client, and yield its replies. A signal, or this process's death, closes its standard input."""
     if not is_built():
         raise InputError(f"--robot needs ROS: {NOT_BUILT}")
     command = [sys.executable, "-m", f"sgg_ros.nodes.clients.{module}", json.dumps(request)]

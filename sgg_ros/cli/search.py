@@ -11,7 +11,7 @@ from sgg_ros.cli.terminal import (
     EXIT_STATUS,
     AsJson,
     ConfigFile,
-    Detector,
+    DetectorChoice,
     Like,
     NoMap,
     StartSeed,
@@ -39,7 +39,7 @@ def search(
     like: Like = None,
     world: WorldFile = None,
     seed: StartSeed = 0,
-    perception: WhichDetector = Detector.model,
+    perception: WhichDetector = DetectorChoice.model,
     planner: Annotated[
         str | None,
         typer.Option(
@@ -69,7 +69,7 @@ def search(
     if not (target or like or reject):
         raise InputError("say what to find, or show it with --like PHOTO")
     if robot:
-        if world or seed or graph or no_map or config or perception is not Detector.model:
+        if world or seed or graph or no_map or config or perception is not DetectorChoice.model:
             raise InputError(
                 "--robot takes no --world, --seed, --perception, --graph, --no-map or --config: "
                 "the nodes have those"
@@ -116,7 +116,7 @@ def search(
         vehicle = SlamVehicle(simulator) if no_map else simulator
         wanted.check_polygon_on(vehicle.map, may_grow=no_map)
         bars.update(task, description="loading the detector")
-        model = Perception(settings.perception) if perception is Detector.model else None
+        model = Perception(settings.perception) if perception is DetectorChoice.model else None
         if model:
             model.prompt(wanted.prompts)
             wanted = wanted.with_examples(model.look_for(wanted.shown))
@@ -149,7 +149,7 @@ def _target(
     within: str,
     memory: "SceneGraph | None",
     settings: "Config",
-    perception: Detector,
+    perception: DetectorChoice,
 ) -> "Target":
     from sgg_ros.fusion.rooms import read_room_names
     from sgg_ros.graph.enrolled import enrolled_things
@@ -158,7 +158,7 @@ def _target(
     from sgg_ros.sensing.photos import read_photos
 
     room, polygon_m = confinement(within)
-    card = ModelCard.of(settings.perception.model) if perception is Detector.model else None
+    card = ModelCard.of(settings.perception.model) if perception is DetectorChoice.model else None
     target = Target.parse(
         text,
         card.labels if card else None,

@@ -16,15 +16,17 @@ if TYPE_CHECKING:
 
 # The exit status of each outcome of a search. Any other is 1: nothing was found.
 EXIT_STATUS = {"found": 0, "explored": 0, "failed": 3, "canceled": 130}
-_PHOTO = re.compile(r"\.(jpe?g|png|webp|bmp|tiff?|gif|avif|hei[cf])$", re.IGNORECASE)
+_PHOTO_SUFFIX = re.compile(r"\.(jpe?g|png|webp|bmp|tiff?|gif|avif|hei[cf])$", re.IGNORECASE)
 
 
-class Detector(str, Enum):
+class DetectorChoice(str, Enum):
+    """The values of `--perception`."""
+
     model = "model"
     oracle = "oracle"
 
 
-WhichDetector = Annotated[Detector, typer.Option(help="The real detector, or its quick stand-in.")]
+WhichDetector = Annotated[DetectorChoice, typer.Option(help="The real detector, or its quick stand-in.")]
 WorldFile = Annotated[Path | None, typer.Option(help="A world file. [default: the apartment]")]
 StartSeed = Annotated[int, typer.Option(min=0, help="0 starts at the world's start, others anywhere.")]
 NoMap = Annotated[bool, typer.Option("--no-map", help="Start with no map: a simulated lidar draws one.")]
@@ -37,7 +39,7 @@ ConfigFile = Annotated[Path | None, typer.Option("--config", help="A YAML file o
 
 
 def perception_settings(config: Path | None) -> "PerceptionSettings":
-    """Only a file needs the other stages, whose libraries take longer to import than a photo to detect."""
+    """Read perception's settings. Only a file needs the other stages, whose imports are slow."""
     if config is None:
         from sgg_ros.perception.settings import PerceptionSettings
 
@@ -53,13 +55,11 @@ def report(as_json: bool, document: object, lines: Iterable[str]) -> None:
 
 
 def is_photo(name: str) -> bool:
-    return bool(_PHOTO.search(name))
+    return bool(_PHOTO_SUFFIX.search(name))
 
 
 def words_and_photos(arguments: list[str] | None, like: list[Path] | None) -> tuple[str, list[Path]]:
-    """`--like *.jpg` leaves all files but the first among the arguments."""
+    """Sort the arguments into words and photos: `--like *.jpg` leaves all but one file among them."""
     photos = [word for word in arguments or () if like and is_photo(word)]
-    return " ".join(word for word in arguments or () if word not in photos), [
-        *(like or ()),
-        *map(Path, photos),
-    ]
+    words = [word for word in arguments or () if word not in photos]
+    return " ".join(words), [*(like or ()), *map(Path, photos)]

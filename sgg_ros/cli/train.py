@@ -10,9 +10,9 @@ from sgg_ros.cli.terminal import AsJson, ConfigFile, report
 from sgg_ros.errors import InputError
 
 if TYPE_CHECKING:
-    from sgg_ros.training.relations.data_sets import DataSet
+    from sgg_ros.training.relations.data_sets import RelationDataSet
 
-_OWN_DATASETS = {
+_OWN_DATASETS = {  # the models that have only one data set
     "placements": "procthor+3dssg+vg150",
     "oracle": "simulator",
     "homes": "housekeep",
@@ -81,9 +81,8 @@ def train(
     if dataset != _OWN_DATASETS.get(model, dataset):
         raise InputError(f"--model {model} is trained on --dataset {_OWN_DATASETS[model]}, not {dataset}")
     if (recipe or config) and model in (*_OWN_DATASETS, "freq"):
-        raise InputError(
-            f"--model {model} is no relation network, and takes no {next(iter(recipe), 'config')}"
-        )
+        surplus = next(iter(recipe), "config")
+        raise InputError(f"--model {model} is no relation network, and takes no {surplus}")
     settings = load_config(config)
     # `rglob` does not enter a link to a folder.
     in_data = [*data.rglob("*"), *data.glob("*/*")] if data and os.path.exists(out) else []  # noqa: PTH110
@@ -91,7 +90,11 @@ def train(
     check_output(out, [config, *named, pretrained, data, *in_data])
     fits: dict[str, dict[str, float]] = {}
     if model == "oracle":
-        _fit_oracle(data, views, seed, out)
+        from sgg_ros.perception import Perception
+        from sgg_ros.simulation.world import load_world
+        from sgg_ros.training.oracle_rates import fit_oracle
+
+        fit_oracle(load_world(data), Perception().perceive, views, seed, out)
     elif data is None:
         raise InputError(f"--model {model} needs --data, the folder of {dataset}")
     elif model == "homes":
@@ -103,10 +106,10 @@ def train(
 
         fits = train_placements(data, out)
     elif model == "lagraph":
-        from sgg_ros.training.unlabelled import rooms_in
+        from sgg_ros.research.room_data import rooms_in
 
         rooms, credit = rooms_in(data)
-        from sgg_ros.training.lagraph import train_lagraph
+        from sgg_ros.research.lagraph_training import train_lagraph
 
         train_lagraph(rooms, credit, seed).write(out)
         fits = {"learnt_from": {"rooms": len(rooms), "graphs": sum(map(len, rooms))}}
@@ -126,7 +129,7 @@ def train(
     report(as_json, {"model": model, "out": str(out), **fits}, [*lines, f"wrote {out}"])
 
 
-def _relations(dataset: str, folder: Path, views: int) -> "DataSet":
+def _relations(dataset: str, folder: Path, views: int) -> "RelationDataSet":
     from sgg_ros.training.relations.data_sets import data_set
 
     if dataset == "simulator":
@@ -134,14 +137,3 @@ def _relations(dataset: str, folder: Path, views: int) -> "DataSet":
 
         render_frames(folder, views)
     return data_set(dataset)
-
-
-def _fit_oracle(world: Path | None, views: int, seed: int, out: Path) -> None:
-    from sgg_ros.perception import Perception
-    from sgg_ros.progress import progress
-    from sgg_ros.simulation.world import load_world
-    from sgg_ros.training.oracle_rates import fit_oracle
-
-    with progress() as bars:
-        task = bars.add_task("watching the detector", total=views)
-        fit_oracle(load_world(world), Perception().perceive, views, seed, out, lambda: bars.advance(task))

@@ -36,7 +36,7 @@ def generate(
     graphs = [*(like or ()), *map(Path, context.args)]
     check_output(out, graphs)
     if graphs:
-        from sgg_ros.training.homes_like import generate_home_like
+        from sgg_ros.research.similar_homes import generate_home_like
 
         home, left_out = generate_home_like(graphs, seed)
         save_world(home, out, f"Made by `sgg-ros world generate --seed {seed} --like` from saved graphs.")
@@ -90,20 +90,10 @@ def export(
 def _describe(world: "World", out: Path, as_json: bool, more: dict[str, object], notes: list[str]) -> None:
     rooms, area_m2 = [room.name for room in world.rooms], round(world.floor_area_m2, 1)
     labels = sorted({thing.label for thing in world.things if thing.label})
-    report(
-        as_json,
-        {
-            "out": str(out),
-            **more,
-            "rooms": rooms,
-            "floor_area_m2": area_m2,
-            "things": len(world.things),
-            "labels": labels,
-        },
-        [
-            f"{out}: {len(rooms)} rooms, {area_m2} square metres, {len(world.things)} things",
-            f"  rooms: {', '.join(rooms)}",
-            f"  labels: {', '.join(labels) or 'none'}",
-            *notes,
-        ],
-    )
+    sizes = {"rooms": rooms, "floor_area_m2": area_m2, "things": len(world.things)}
+    lines = [
+        f"{out}: {len(rooms)} rooms, {area_m2} square metres, {len(world.things)} things",
+        f"  rooms: {', '.join(rooms)}",
+        f"  labels: {', '.join(labels) or 'none'}",
+    ]
+    report(as_json, {"out": str(out), **more, **sizes, "labels": labels}, lines + notes)

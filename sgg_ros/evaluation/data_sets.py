@@ -1,6 +1,5 @@
 """Public data sets: where they come from, and where they are kept."""
 
-import hashlib
 import logging
 import os
 from functools import cache
@@ -9,14 +8,17 @@ from pathlib import Path
 from pydantic import Field, RootModel
 
 from sgg_ros.errors import InputError
-from sgg_ros.files import DATA, cache_folder, reading
+from sgg_ros.files import DATA, cache_folder, reading, sha256_of
 from sgg_ros.progress import tracked
 from sgg_ros.settings import Settings, read_yaml
 
+# Data sets that are never fetched, because their sources hold only pickles.
 _ONLY_PICKLED = {"housekeep": "yashkant/housekeep", "vg150": "bowen-upenn/scene_graph_commonsense"}
 
 
 class DataSet(Settings):
+    """One entry of `data/data_sets.yaml`: files to download, and their checksums."""
+
     credit: str
     folder: str = Field(description="Within the data folder, and within a mirror.")
     url: str = Field(description="Of the folder that holds the files.")
@@ -29,7 +31,7 @@ class DataSet(Settings):
     def lacking(self) -> list[str]:
         """The files that are missing or differ."""
         with reading(self.path):
-            held = {name: checksum(self.path / name) for name in self.sha256 if (self.path / name).is_file()}
+            held = {name: sha256_of(self.path / name) for name in self.sha256 if (self.path / name).is_file()}
         return [name for name, sha256 in self.sha256.items() if held.get(name) != sha256]
 
     def fetch(self, mirror: str | None = None) -> list[str]:
@@ -47,11 +49,6 @@ class DataSet(Settings):
             except ValueError as error:
                 raise InputError(f"{url}: its SHA-256 is not the pinned one, so it was not kept") from error
         return names
-
-
-def checksum(path: Path) -> str:
-    with reading(path):
-        return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
 @cache

@@ -8,7 +8,7 @@ from scipy import stats
 
 from sgg_ros.arrays import Floats
 
-_RESAMPLES = 10_000
+_RESAMPLES = 10_000  # of the bootstrap
 
 
 def ratio_of_means(firsts: Floats, seconds: Floats, axis: int) -> Floats:
@@ -16,7 +16,7 @@ def ratio_of_means(firsts: Floats, seconds: Floats, axis: int) -> Floats:
 
 
 def paired_interval(statistic: Callable[..., Any], *samples: Sequence[float]) -> list[float] | None:
-    """The percentile bootstrap. A trial is drawn with all its samples, which keeps them paired."""
+    """Return a percentile bootstrap's interval. A trial is drawn with all its samples, to keep pairs."""
     if len(samples[0]) < 2:
         return None
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -33,5 +33,5 @@ def paired_interval(statistic: Callable[..., Any], *samples: Sequence[float]) ->
 
 
 def interval_of_mean(sample: Floats) -> list[float]:
-    """To two decimals. It is empty if there are too few values."""
+    """Return the mean's interval to two decimals, or nothing if there are too few values."""
     return [round(end, 2) for end in paired_interval(np.mean, sample.tolist()) or ()]

@@ -13,7 +13,7 @@ from sgg_ros.config import Config
 from sgg_ros.errors import InputError
 from sgg_ros.evaluation.episode import Episode, run_episode
 from sgg_ros.evaluation.search.scores import cost_ratio
-from sgg_ros.evaluation.search.starts import posed
+from sgg_ros.evaluation.search.starts import trial_with_start
 from sgg_ros.evaluation.search.targets import label_of, small_things, without
 from sgg_ros.evaluation.search.trial import Trial
 from sgg_ros.evaluation.search.workers import local_workers
@@ -24,8 +24,9 @@ from sgg_ros.simulation.homes.moving import Place, moved_to, unlikeliest_tops
 from sgg_ros.simulation.oracle import Oracle
 from sgg_ros.simulation.world import Thing, World
 
-SEARCHES, SURFACES = 10, 3
-_TRIES = 5
+SEARCHES = 10  # in each home
+SURFACES = 3  # the unlikely places among which the thing moves
+_TRIES = 5  # to put the thing on one of them so that it can be found
 
 
 def evaluate_learning(seeds: range, config: Config, workers: int | None = None) -> dict[str, Any]:
@@ -64,13 +65,15 @@ def _search(trial: Trial, memory: SceneGraph, config: Config) -> Episode:
 
 def _trials(seed: int, config: Config) -> Iterator[Trial]:
     home, random = generate_home(seed), Random(f"learning {seed}")
-    # Each search has a seed of its own, and so its own start and its own luck with the detector.
+    # Each search has a seed of its own, and so its own start and its own detector errors.
     seeds = count(1000 * seed)
 
     def lying_on(world: World, thing: Thing, top: Place) -> Trial | None:
         worlds = (moved_to(world, thing, [top], random) for _ in range(_TRIES))
         trials = (
-            posed(next(seeds), f"home {seed}", each, label_of(thing), config) for each in worlds if each
+            trial_with_start(next(seeds), f"home {seed}", each, label_of(thing), config)
+            for each in worlds
+            if each
         )
         return next(filter(None, trials), None)
 

@@ -12,19 +12,10 @@ from sgg_ros.simulation.homes.small_things import FLOOR, PlaceWeights, Weights
 from sgg_ros.simulation.homes.stock import stock
 
 CREDIT = "Housekeep (Kant et al., ECCV 2022; yashkant/housekeep, MIT), ranked by Mechanical Turk workers"
-_IMPLAUSIBLE_SHARE = 0.5
-_CLOSED = {
-    "basket",
-    "bottom_cabinet",
-    "chest",
-    "dishwasher",
-    "dryer",
-    "fridge",
-    "microwave",
-    "oven",
-    "top_cabinet",
-    "washer",
-}
+_IMPLAUSIBLE_SHARE = 0.5  # a place is ruled out if this share of the people called it implausible
+# Housekeep's receptacles that hide what is in them.
+_CONTAINERS = {"basket", "bottom_cabinet", "chest", "top_cabinet"}
+_APPLIANCES = {"dishwasher", "dryer", "fridge", "microwave", "oven", "washer"}
 
 
 class _Rankings(BaseModel):
@@ -62,7 +53,7 @@ def weigh_places(folder: Path) -> PlaceWeights:
             # The bare floor stands in for a carpet only as a place where things are dropped.
             if belongs and place in offered and receptacle != FLOOR:
                 tidy.setdefault(place, {})[name] = belongs
-            elif receptacle in _CLOSED:
+            elif receptacle in _CONTAINERS | _APPLIANCES:
                 closed += belongs
             else:
                 unbuilt += belongs

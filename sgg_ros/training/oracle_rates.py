@@ -14,6 +14,7 @@ from sgg_ros.errors import InputError
 from sgg_ros.files import write_json
 from sgg_ros.graph.local_graph import LocalGraph, LocalObject
 from sgg_ros.perception.detections import areas, intersections, iou
+from sgg_ros.progress import tracked
 from sgg_ros.sensing.frame import Frame
 from sgg_ros.sensing.robot_profile import RobotProfile
 from sgg_ros.simulation.detector_errors import (
@@ -29,14 +30,14 @@ from sgg_ros.simulation.simulator import Simulator
 from sgg_ros.simulation.world import World
 
 _FOUND_IOU = 0.2  # Low, because true boxes come from a few rays, and small ones are a few pixels high.
-_MISLABELLED_IOU = 0.3
-_PART_INSIDE = 0.6
-_RIDGE = 0.3
-_DIGITS = 3
+_MISLABELLED_IOU = 0.3  # above this overlap, a box with another label is a mistake about this thing
+_PART_INSIDE = 0.6  # a box with this share inside a true box is on that thing
+_RIDGE = 0.3  # the penalty on the logistic regression's squared weights
+_DIGITS = 3  # decimals in the written file
 
 
 @dataclass
-class Outcome:
+class GradedSighting:
     """What a detector made of one thing in view."""
 
     sighting: Sighting
@@ -46,20 +47,14 @@ class Outcome:
 
 
 def fit_oracle(
-    world: World,
-    perceive: Callable[[Frame], LocalGraph],
-    views: int,
-    seed: int,
-    out: Path,
-    on_view: Callable[[], None],
+    world: World, perceive: Callable[[Frame], LocalGraph], views: int, seed: int, out: Path
 ) -> None:
     simulator = Simulator(world, RobotProfile())
     outcomes, false = [], []
-    for sightings in random_views(simulator, views, seed):
+    for sightings in tracked(random_views(simulator, views, seed), "watching the detector", views):
         of_things, of_nothing = grade(perceive(simulator.frame()).objects, sightings)
         outcomes += of_things
         false += of_nothing
-        on_view()
     errors = _fit(outcomes, false, simulator.profile, views, seed)
     write_json(errors.model_dump(), out)
 
@@ -75,9 +70,9 @@ def random_views(simulator: Simulator, views: int, seed: int) -> Iterator[list[S
 
 def grade(
     objects: Sequence[LocalObject], sightings: list[Sighting]
-) -> tuple[list[Outcome], list[LocalObject]]:
+) -> tuple[list[GradedSighting], list[LocalObject]]:
     """An outcome for each sighting, and the boxes that are on none of them."""
-    outcomes, false = [Outcome(sighting) for sighting in sightings], []
+    outcomes, false = [GradedSighting(sighting) for sighting in sightings], []
     true_boxes = np.reshape([sighting.box for sighting in sightings], (-1, 4))
     for detected in sorted(objects, key=lambda detected: -detected.score):
         box = np.array(detected.box)
@@ -100,7 +95,7 @@ def grade(
 
 
 def _fit(
-    outcomes: list[Outcome], false: list[LocalObject], profile: RobotProfile, views: int, seed: int
+    outcomes: list[GradedSighting], false: list[LocalObject], profile: RobotProfile, views: int, seed: int
 ) -> DetectorErrors:
     finds = [(outcome.sighting, outcome.found) for outcome in outcomes if outcome.found]
     if not finds:
@@ -132,7 +127,7 @@ def _fit(
 
 
 def _chance(trials: list[tuple[Sighting, bool]]) -> Chance:
-    """Logistic regression. The ridge draws a rarely seen kind towards the average one."""
+    """Fit a logistic regression. The ridge draws a rarely seen kind towards the average kind."""
     kinds, kind = np.unique([sighting.kind for sighting, _ in trials], return_inverse=True)
     inputs = np.hstack([np.eye(len(kinds))[kind], [features(sighting) for sighting, _ in trials]])
     happened = np.array([result for _, result in trials])

@@ -12,8 +12,8 @@ from sgg_ros.graph.vocabulary import kind_of
 from sgg_ros.graph.words import WordVectors
 from sgg_ros.search.priors.habits import ROOMS, SUPPORTS, lenders
 from sgg_ros.training import procthor, scanned_rooms, visual_genome, word_vectors
+from sgg_ros.training.placement_counts import CAP, PlacementCounts
 from sgg_ros.training.smoothing import choose_smoothing
-from sgg_ros.training.tallies import CAP, Tally
 
 
 def train_placements(folder: Path, out: Path) -> dict[str, dict[str, float]]:
@@ -26,12 +26,8 @@ def train_placements(folder: Path, out: Path) -> dict[str, dict[str, float]]:
     np.fill_diagonal(similarity, 0.0)  # so each label is predicted from the others alone
     results = {}
     for table, counts in sources.items():
-        allowed = np.array(
-            [
-                lenders(label, table, row, arrays["furniture"])
-                for label, row in zip(labels, similarity, strict=True)
-            ]
-        )
+        rows = zip(labels, similarity, strict=True)
+        allowed = np.array([lenders(label, table, row, arrays["furniture"]) for label, row in rows])
         smoothing, scores = choose_smoothing(counts, arrays[f"usual_{table}"], allowed)
         arrays[f"smoothing_{table}"] = np.array(smoothing)
         results[table] = smoothing._asdict() | scores
@@ -53,9 +49,8 @@ def count_placements(folder: Path) -> tuple[dict[str, Any], dict[str, Floats]]:
         if not tally.on or not tally.beside:
             raise InputError(f"{folder / name}: it holds no placements")
     labels = sorted(set().union(*(tally.labels for tally in tallies)))
-    small = np.isin(labels, list(carried)) | np.array(
-        [bool(k.size_m) and not k.is_furniture for k in map(kind_of, labels)]
-    )
+    is_portable = [bool(kind.size_m) and not kind.is_furniture for kind in map(kind_of, labels)]
+    small = np.isin(labels, list(carried)) | is_portable
 
     rooms = _capped(np.array([tally.rooms.matrix(labels, ROOMS) for tally in tallies]))
     supports = _capped(np.array([tally.supports.matrix(labels, SUPPORTS) for tally in tallies]))
@@ -72,7 +67,7 @@ def count_placements(folder: Path) -> tuple[dict[str, Any], dict[str, Floats]]:
     return arrays, sources
 
 
-def _pool_pairs(tallies: list[Tally], labels: list[str]) -> dict[str, Floats]:
+def _pool_pairs(tallies: list[PlacementCounts], labels: list[str]) -> dict[str, Floats]:
     """How often each pair is close, how often it would be by chance, and each label's share of all pairs."""
     counts = np.array([[kind.matrix(labels, labels) for kind in (t.on, t.beside)] for t in tallies])
     by_chance = counts.sum(axis=3, keepdims=True) * _shares(counts.sum(axis=2, keepdims=True))

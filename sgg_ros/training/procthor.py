@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import BaseModel, Field, NonNegativeFloat, PositiveInt
 
 from sgg_ros.settings import read_json_as
-from sgg_ros.training.tallies import CAP, Tally, label_of
+from sgg_ros.training.placement_counts import CAP, PlacementCounts, label_of
 
 CREDIT = "ProcTHOR (Deitke et al., NeurIPS 2022; allenai/procthor, Apache-2.0)"
 _USUAL = 2.0  # a room's weight is 0 (never), 1 (sometimes) or 2 (usually)
@@ -49,14 +49,12 @@ class _Annotations(BaseModel):
         return {room: column.get(thing) or 0.0 for room, column in columns.items()}
 
 
-def tally_procthor(folder: Path) -> tuple[Tally, set[str]]:
+def tally_procthor(folder: Path) -> tuple[PlacementCounts, set[str]]:
     """The counts, and the labels of small things."""
-    path = folder / "receptacles.json"
-    receptacles = read_json_as(dict[str, dict[str, _Placed]], path)
-    path = folder / "placement-annotations.json"
-    notes = read_json_as(_Annotations, path)
+    receptacles = read_json_as(dict[str, dict[str, _Placed]], folder / "receptacles.json")
+    notes = read_json_as(_Annotations, folder / "placement-annotations.json")
 
-    tally = Tally()
+    tally = PlacementCounts()
     for things in receptacles.values():
         for (thing, placed), (other, beside) in permutations(things.items(), 2):
             tally.beside[label_of(thing), label_of(other)] += placed.count * beside.p / 2

@@ -11,14 +11,15 @@ from pydantic import BaseModel, Field
 from sgg_ros.arrays import Floats
 from sgg_ros.search.priors.habits import ROOMS
 from sgg_ros.settings import read_json_as
-from sgg_ros.training.tallies import Tally, label_of
+from sgg_ros.training.placement_counts import PlacementCounts, label_of
 
 CREDIT = "3DSSG (labelled by Wald, Dhamo, Navab and Tombari, CVPR 2020; no licence stated)"
 SCANS = "relationships_validation.json"
 _WORTH = 1 / 3  # of one sighting, since 3RScan scans a room about three times
+# 3DSSG's classes for the room's shell, and those that do not say what a thing is.
 _NO_KIND = {"wall", "ceiling", "shower wall", "shower floor", "item", "object", "objects", "clutter"}
-RESTING = ("standing on", "lying on", "supported by")
-INSIDE = ("standing in", "lying in")
+RESTING = ("standing on", "lying on", "supported by")  # 3DSSG's predicates for "on"
+INSIDE = ("standing in", "lying in")  # and for "in"
 # The classes from which the inference of room kinds starts.
 _SIGNS = {
     "kitchen": {"stove", "oven", "refrigerator", "kitchen counter", "kitchen cabinet"},
@@ -45,6 +46,8 @@ class _File(BaseModel):
 
 @dataclass
 class Scan:
+    """One scan of a room: its objects' classes by id, and its relations as 3DSSG lists them."""
+
     objects: dict[int, str] = field(default_factory=dict)
     relations: set[tuple[int, int, int, str]] = field(default_factory=set)
 
@@ -55,23 +58,24 @@ class Scan:
 
 
 def read_scans(folder: Path) -> list[Scan]:
-    path = folder / SCANS
     scans = defaultdict[str, Scan](Scan)
-    for part in read_json_as(_File, path).scans:
+    for part in read_json_as(_File, folder / SCANS).scans:
         scans[part.scan].objects |= part.objects
         scans[part.scan].relations.update(part.relationships)
     return list(scans.values())
 
 
-def tally_scans(folder: Path) -> Tally:
-    scans, tally = read_scans(folder), Tally()
+def tally_scans(folder: Path) -> PlacementCounts:
+    scans, tally = read_scans(folder), PlacementCounts()
     for scan in scans:
         _count_relations(tally, {key: label_of(name) for key, name in scan.named.items()}, scan.relations)
     _count_rooms(tally, [set(scan.named.values()) - {"floor"} for scan in scans])
     return tally
 
 
-def _count_relations(tally: Tally, labels: dict[int, str], relations: set[tuple[int, int, int, str]]) -> None:
+def _count_relations(
+    tally: PlacementCounts, labels: dict[int, str], relations: set[tuple[int, int, int, str]]
+) -> None:
     close, resting_on = set(), defaultdict(set)
     for subject, target, _, predicate in relations:
         if subject not in labels or target not in labels or labels[subject] == "floor":
@@ -89,7 +93,7 @@ def _count_relations(tally: Tally, labels: dict[int, str], relations: set[tuple[
         tally.beside[labels[thing], labels[other]] += _WORTH / 2
 
 
-def _count_rooms(tally: Tally, scans: list[set[str]]) -> None:
+def _count_rooms(tally: PlacementCounts, scans: list[set[str]]) -> None:
     names = sorted(set().union(*scans))
     if not names:
         return

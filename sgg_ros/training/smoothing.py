@@ -7,6 +7,7 @@ import numpy as np
 from sgg_ros.arrays import Floats
 from sgg_ros.graph.words import Smoothing
 
+# The values that are tried for each field of `Smoothing`.
 _NEIGHBOURS = (3, 5, 10, 20, 40)
 _POWERS = (1, 2, 3, 4, 6)
 _DOUBTS = (0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6)
@@ -16,7 +17,7 @@ _STRENGTHS = (1, 2, 4, 8, 16, 32)
 def choose_smoothing(
     sources: Floats, usual: Floats, similarity: Floats
 ) -> tuple[Smoothing, dict[str, float]]:
-    """The best for `sources` (sources, labels, places), with log-likelihoods in nats a count.
+    """Return the best smoothing for `sources` (sources, labels, places), and log-likelihoods in nats.
 
     `similarity` (labels, labels) has a zero diagonal.
     """

@@ -10,11 +10,13 @@ from sgg_ros.arrays import Floats
 from sgg_ros.files import reading
 from sgg_ros.search.priors.habits import SUPPORTS
 from sgg_ros.settings import validate
-from sgg_ros.training.tallies import Tally, label_of
+from sgg_ros.training.placement_counts import PlacementCounts, label_of
 
 CREDIT = "Visual Genome (labelled by its crowd workers; Krishna et al., IJCV 2017)"
-_RESTING = {"on", "sitting on", "laying on", "lying on", "standing on"}
+_RESTING = {"on", "sitting on", "laying on", "lying on", "standing on"}  # its predicates for "on"
+# The classes for which "in" means that a thing rests there.
 _HOLLOW = {"shelf", "sink", "bed", "chair", "bowl", "basket", "vase", "pot", "cup", "box"}
+# Its predicates for things that are close to each other.
 _BESIDE = {"near", "and", "at", "against", "behind", "in front of", "above", "over", "under", "between"}
 # The things of a home. The rest are outdoors, or parts ("leg on table"), and would distort chance.
 _INDOORS = {
@@ -24,8 +26,8 @@ _INDOORS = {
     "pizza", "plant", "plate", "pot", "screen", "shelf", "shoe", "sink", "table", "toilet", "towel",
     "umbrella", "vase", "vegetable",
 }  # fmt: skip
-_TABLES = np.isin(SUPPORTS, ["table", "coffee table", "nightstand"])
-_UNNAMED = np.isin(SUPPORTS, ["couch", "floor"])
+_TABLES = np.isin(SUPPORTS, ["table", "coffee table", "nightstand"])  # the columns that its "table" may mean
+_UNNAMED = np.isin(SUPPORTS, ["couch", "floor"])  # the columns that it has no class for
 
 
 class _Triplet(BaseModel):
@@ -35,8 +37,8 @@ class _Triplet(BaseModel):
     count: PositiveInt
 
 
-def tally_triplets(folder: Path) -> Tally:
-    path, tally = folder / "triplet_counts_train.csv", Tally()
+def tally_triplets(folder: Path) -> PlacementCounts:
+    path, tally = folder / "triplet_counts_train.csv", PlacementCounts()
     with reading(path), path.open(encoding="utf-8-sig", newline="") as file:
         try:
             rows = list(csv.DictReader(file))

@@ -6,7 +6,7 @@ from PIL import ImageDraw, ImageFont
 
 from sgg_ros.graph.wireframe import Color
 
-Box = tuple[float, float, float, float]
+_Box = tuple[float, float, float, float]
 
 
 @lru_cache(maxsize=16)
@@ -19,10 +19,10 @@ class Captions:
 
     def __init__(self, pen: ImageDraw.ImageDraw, size_px: int) -> None:
         self._pen, self._size_px = pen, size_px
-        self._taken: list[Box] = []
+        self._taken: list[_Box] = []
 
     def add(self, x: float, y: float, text: str, plate: Color, ink: Color = (255, 255, 255)) -> None:
-        """`x`, `y` is the plate's lower left corner."""
+        """Write a caption whose plate has its lower left corner at `x`, `y`, or near there."""
         text = " ".join(text.split())
         width, height = self._pen.textlength(text, font(self._size_px)) + 6, self._size_px + 4
         left = max(0, min(x, self._pen.im.size[0] - width))
@@ -32,7 +32,7 @@ class Captions:
         self._pen.rectangle(box, plate)
         self._pen.text((left + 3, box[1] + height / 2), text, ink, font(self._size_px), anchor="lm")
 
-    def _collisions(self, box: Box) -> int:
+    def _collisions(self, box: _Box) -> int:
         return sum(
             x0 < box[2] and box[0] < x1 and y0 < box[3] and box[1] < y1 for x0, y0, x1, y1 in self._taken
         )

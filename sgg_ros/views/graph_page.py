@@ -19,7 +19,7 @@ def write_graph_page(graph: SceneGraph, title: str, path: Path) -> None:
 
 
 def page_data(graph: SceneGraph, title: str) -> dict[str, Any]:
-    """What words mean and what is related to what are worked out here; the page only looks them up."""
+    """Work out the meaning of words and the relations here, so that the page only looks them up."""
     vocabulary, wordings = words_of(graph)
     refusals = {predicate: refusal_of(predicate, graph) for predicate in sorted(set(wordings.values()))}
     relations, ids = Relations(graph), frozenset(node.id for node in graph.nodes)

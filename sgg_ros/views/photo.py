@@ -8,7 +8,8 @@ from sgg_ros.graph.local_graph import LocalGraph
 from sgg_ros.graph.wireframe import label_color
 from sgg_ros.views.drawing import Captions
 
-_WHITE, _DARK = (255, 255, 255), (30, 30, 30)
+_WHITE = (255, 255, 255)  # of arrows and their captions
+_DARK = (30, 30, 30)  # of those captions' text
 
 
 def draw_local_graph(color: Pixels, graph: LocalGraph) -> Pixels:

@@ -13,10 +13,15 @@ from sgg_ros.sensing.occupancy import FREE, OCCUPIED, OccupancyMap
 from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.views.drawing import Captions, font
 
-_SIDE_PX, _BANNER_PX = 1100, 56
-_ROUTE, _FIND, _BELIEF, _INK = (20, 90, 220), (0, 150, 60), (255, 110, 0), (40, 40, 40)
-_UNSEEN, _WITHIN = (200, 0, 160), (0, 140, 150)
-_KEY = {"route": _ROUTE, "belief at the last decision": _BELIEF, "find": _FIND, "on, in": _INK}
+_SIDE_PX = 1100  # the map's longer side
+_BANNER_PX = 56  # the height of the title and the key
+_ROUTE = (20, 90, 220)  # blue
+_FIND = (0, 150, 60)  # green
+_BELIEF = (255, 110, 0)  # orange
+_INK = (40, 40, 40)  # dark grey
+_UNSEEN = (200, 0, 160)  # magenta
+_WITHIN = (0, 140, 150)  # teal
+_LEGEND = {"route": _ROUTE, "belief at the last decision": _BELIEF, "find": _FIND, "on, in": _INK}
 
 
 def draw_search(
@@ -50,10 +55,9 @@ def draw_search(
         captions.add(*pixel(room.position), room.label, (255, 255, 255), _INK)
     for node in graph.objects:
         (x, y), (half_x, half_y) = centres[node.id], np.maximum(np.array(node.size[:2]) * scale / 2, 3)
-        pen.rectangle(
-            (x - half_x, y - half_y, x + half_x, y + half_y), outline=label_color(node.label), width=2
-        )
-        captions.add(x - half_x, y - half_y, node.label, label_color(node.label))
+        color = label_color(node.label)
+        pen.rectangle((x - half_x, y - half_y, x + half_x, y + half_y), outline=color, width=2)
+        captions.add(x - half_x, y - half_y, node.label, color)
 
     pen.line([pixel(pose.xy_m) for pose in route], _ROUTE, 3, joint="curve")
     for pose in route:
@@ -72,7 +76,11 @@ def draw_search(
             captions.add(x + 20, y + 20, answer.text, _FIND)
 
     pen.text((8, 6), title, _INK, font(20))
-    key = _KEY | ({"not seen": _UNSEEN} if result.unseen else {}) | ({"within": _WITHIN} if polygon_m else {})
+    key = (
+        _LEGEND
+        | ({"not seen": _UNSEEN} if result.unseen else {})
+        | ({"within": _WITHIN} if polygon_m else {})
+    )
     left = 8.0
     for name, color in key.items():
         captions.add(left, _BANNER_PX - 4, name, color)

@@ -1,4 +1,4 @@
-from sgg_ros.evaluation.bench.services import services
+from sgg_ros.evaluation.bench.ros import services
 
 
 def test_each_service_is_timed_through_the_running_nodes():

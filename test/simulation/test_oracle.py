@@ -94,7 +94,7 @@ def test_fitting_recovers_a_detector_that_sees_only_large_things(hall, tmp_path)
         return LocalGraph(frame.stamp_s, frame.frame_id, frame.camera, objects, (), None)
 
     simulator = hall(things=[{**TV, "size_m": [0.5, 0.5, 0.5], "position_m": [4.5, 2]}])
-    fit_oracle(simulator.world, perceive, 120, 0, tmp_path / "rates.json", lambda: None)
+    fit_oracle(simulator.world, perceive, 120, 0, tmp_path / "rates.json")
     errors = DetectorErrors(**read_json(tmp_path / "rates.json"))
     sightings = Sightings(simulator.scene, simulator.profile.camera)
     chances = []

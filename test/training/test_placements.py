@@ -6,9 +6,9 @@ import pytest
 
 from sgg_ros.errors import InputError
 from sgg_ros.search.priors.habits import ROOMS, SHIPPED, SUPPORTS
+from sgg_ros.training.placement_counts import CAP
 from sgg_ros.training.placements import count_placements, train_placements
 from sgg_ros.training.scanned_rooms import tally_scans
-from sgg_ros.training.tallies import CAP
 from sgg_ros.training.visual_genome import refine_supports
 
 

@@ -9,9 +9,9 @@ from dataclasses import replace
 import numpy as np
 
 from sgg_ros.evaluation.bench.measure import Row, Timing, times_of
-from sgg_ros.evaluation.bench.rig import Rig
+from sgg_ros.evaluation.bench.setup import BenchSetup
 from sgg_ros.evaluation.bench.warehouse import warehouse
-from sgg_ros.evaluation.fusion.baseline import Baseline
+from sgg_ros.evaluation.fusion.baseline import GaussianBaseline
 from sgg_ros.evaluation.fusion.walk import record_walk
 from sgg_ros.fusion import Fusion
 from sgg_ros.graph.local_graph import LocalGraph, LocalObject, depth_camera
@@ -22,24 +22,22 @@ from sgg_ros.sensing.robot_profile import RobotProfile
 from sgg_ros.simulation.homes import generate_home
 from sgg_ros.simulation.simulator import Simulator
 
-_DETECTIONS = 20
-_UPDATES = 300
-_LONG_RUN_FRAMES = 100_000
+_DETECTIONS = 20  # in each timed view
+_UPDATES = 300  # timed views, of which the first ten warm up
+_LONG_RUN_FRAMES = 100_000  # after these, the memory is measured for the last time
 
 
-def fusion(rig: Rig) -> Iterator[Row]:
+def fusion(setup: BenchSetup) -> Iterator[Row]:
     for objects in 100, 10_000:
         graph = warehouse(objects)
-        ours, peer = Fusion(), Baseline()
+        ours, peer = Fusion(), GaussianBaseline()
         ours.restore(graph)
         for start in range(0, objects, 100):
             peer.update(_view(graph, graph.nodes[start : start + 100], Pose2D(0, 0), 0.0))
-        nearest = sorted(graph.nodes, key=lambda node: node.position[0] + abs(node.position[1] - 4))[
-            :_DETECTIONS
-        ]
+        by_distance = sorted(graph.nodes, key=lambda node: node.position[0] + abs(node.position[1] - 4))
         # Each is from a new spot, so that each does all the work.
         poses = [Pose2D(-3.0, 3.5 + 0.5 * (step % 3)) for step in range(_UPDATES)]
-        views = [_view(graph, nearest, pose, float(step)) for step, pose in enumerate(poses)]
+        views = [_view(graph, by_distance[:_DETECTIONS], pose, float(n)) for n, pose in enumerate(poses)]
         timing, peers = (Timing.of(times_of(method.update, views)[10:]) for method in (ours, peer))
         yield Row(f"20 detections, {objects:,} objects", timing, peers)
         snapshots_s = []
@@ -49,8 +47,8 @@ def fusion(rig: Rig) -> Iterator[Row]:
         yield Row(f"graph() of {objects:,} objects", Timing.of(snapshots_s))
 
 
-def memory(rig: Rig) -> Iterator[Row]:
-    """Tours of one home, each with other luck for the oracle, over and over."""
+def memory(setup: BenchSetup) -> Iterator[Row]:
+    """Measure fusion's size while four tours of one home, each with its own oracle seed, repeat."""
     home = generate_home(1000)
     tours = [record_walk(Simulator(home, RobotProfile()), None, seed).views for seed in range(4)]
     fused, sizes_kb = Fusion(), dict[str, object]()
@@ -75,7 +73,7 @@ def deep_size(root: object) -> int:
 
 
 def _view(graph: SceneGraph, nodes: list[Node] | tuple[Node, ...], pose: Pose2D, stamp_s: float) -> View:
-    """Its depth shows one level surface at the height of the tables, as far as the camera sees."""
+    """Return a view of the nodes, whose depth shows one level surface at the height of the tables."""
     profile = RobotProfile()
     map_from_camera = pose.matrix() @ profile.base_from_camera
     camera_from_map = np.linalg.inv(map_from_camera)

@@ -14,11 +14,13 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 Item = TypeVar("Item")
-SGG_ROS = (sys.executable, "-m", "sgg_ros.cli")
+SGG_ROS = (sys.executable, "-m", "sgg_ros.cli")  # the command, in this Python
 
 
 @dataclass(frozen=True)
 class Timing:
+    """A summary of repeated measurements."""
+
     median_ms: float
     p95_ms: float
     peak_mb: float | None = None
@@ -30,15 +32,17 @@ class Timing:
 
 
 class Usage(NamedTuple):
-    """CPU time is that of a command and its workers together; the peak is that of the largest of them."""
+    """What one run of a command took."""
 
     wall_s: float
-    cpu_s: float
-    peak_mb: float
+    cpu_s: float  # of the command and its workers together
+    peak_mb: float  # of the largest of those processes
 
 
 @dataclass(frozen=True)
 class Row:
+    """One line of the results: our timing of a case, beside its peer's."""
+
     case: str
     ours: Timing | None = None
     peer: Timing | None = None
@@ -61,14 +65,14 @@ def times_of(
 
 
 def peak_mb(process: int | str = "self") -> float:
-    """Unlike `ru_maxrss`, this leaves out the memory of the process that started it."""
+    """Return a process's peak memory. Unlike `ru_maxrss`, this leaves out the memory of its parent."""
     lines = Path(f"/proc/{process}/status").read_text().splitlines()
     return next((int(line.split()[1]) / 1024 for line in lines if line.startswith("VmHWM")), 0.0)
 
 
 @contextmanager
 def running(command: Sequence[object], **options: Any) -> Iterator[subprocess.Popen[bytes]]:
-    """If the process fails by itself, what it printed goes into the error."""
+    """Keep a process running within the block. If it fails by itself, raise what it printed."""
     with TemporaryFile() as log:
         options = {"stdout": log, "stderr": log} | options
         process = subprocess.Popen(list(map(str, command)), **options)
@@ -84,7 +88,7 @@ def running(command: Sequence[object], **options: Any) -> Iterator[subprocess.Po
 
 
 def run_command(command: Sequence[object], **options: Any) -> Usage:
-    """From start to exit. Finding nothing is no failure."""
+    """Measure a command from start to exit. Status 1, nothing found, is no failure."""
     stopwatch = sys.executable, "-I", "-S", Path(__file__).with_name("stopwatch.py")
     done = subprocess.run(list(map(str, [*stopwatch, *command])), capture_output=True, check=True, **options)
     status, *usage = json.loads(done.stdout)

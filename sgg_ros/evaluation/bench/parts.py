@@ -7,16 +7,14 @@ from importlib.metadata import version
 from sgg_ros.evaluation.bench.commands import commands, startup
 from sgg_ros.evaluation.bench.fusion import fusion, memory
 from sgg_ros.evaluation.bench.measure import Row
-from sgg_ros.evaluation.bench.perception import agreement, through_cli, through_python
-from sgg_ros.evaluation.bench.relations import relations
-from sgg_ros.evaluation.bench.rig import Rig
-from sgg_ros.evaluation.bench.ros import install_prefix, through_ros
+from sgg_ros.evaluation.bench.perception import agreement, relations, through_cli, through_python
+from sgg_ros.evaluation.bench.ros import install_prefix, services, through_ros
 from sgg_ros.evaluation.bench.search import search
-from sgg_ros.evaluation.bench.services import services
+from sgg_ros.evaluation.bench.setup import BenchSetup
 from sgg_ros.evaluation.bench.simulator import simulator
 from sgg_ros.progress import console
 
-PARTS: dict[str, Callable[[Rig], Iterator[Row]]] = {
+PARTS: dict[str, Callable[[BenchSetup], Iterator[Row]]] = {
     "perception": through_python,
     "agreement": agreement,
     "relations": relations,
@@ -33,7 +31,7 @@ PARTS: dict[str, Callable[[Rig], Iterator[Row]]] = {
 
 
 def usual_parts() -> list[str]:
-    """All that can run here. The rows of `startup` are among those of `commands`."""
+    """Name all parts that can run here, but for `startup`, whose rows `commands` has too."""
     left_out = ["startup"]
     if not install_prefix():
         left_out += ["ros", "services"]

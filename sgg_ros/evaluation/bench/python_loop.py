@@ -9,7 +9,7 @@ from sgg_ros.evaluation.bench.clip import read_clip
 from sgg_ros.evaluation.bench.measure import peak_mb, times_of
 from sgg_ros.sensing.frame import Frame
 
-_WARM_UP = 4
+_WARM_UP = 4  # untimed frames, in which a runtime compiles or records the network
 
 
 def _side(name: str, *arguments: str) -> Callable[[Frame], object]:

@@ -29,9 +29,9 @@ from sgg_ros.simulation.site import Site
 from sgg_ros.simulation.world import Door, Room, World, load_world
 from sgg_ros.training.scanned_rooms import SCANS
 
-_ROOM_M = 4.2
-_KINDS = "living room", "kitchen", "bedroom", "study"
-_VIEWS = 12
+_ROOM_M = 4.2  # the side of each square room
+_KINDS = "living room", "kitchen", "bedroom", "study"  # the rooms' kinds, in turn
+_VIEWS = 12  # rendered for a recording; further frames are links to these
 
 
 def graph(folder: Path, objects: int, objects_a_room: int = 20) -> Path:
@@ -118,7 +118,7 @@ def annotations(folder: Path, images: int) -> Path:
 
 
 def scans(folder: Path, rooms: int) -> Path:
-    """As 3DSSG has them: in each room, three pieces of furniture with three things on each."""
+    """Write scans as 3DSSG has them: in each room, three pieces of furniture with three things on each."""
     random, labels, parts = Random(0), Vocabulary().labels[-25:], []
     for room in range(rooms):
         first = 100 * room
@@ -150,7 +150,7 @@ def _block(rooms: int) -> World:
 
 
 def _furnished(plot: Plot, random: Random) -> FloorSpace:
-    """Where the doors leave no wall for a kitchen's or a living room's furniture, a desk still fits."""
+    """Furnish the plot, or make it a study if its doors leave no wall for its own furniture."""
     try:
         return furnish(plot, random)
     except NoSpace:

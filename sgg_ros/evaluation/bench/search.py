@@ -6,18 +6,19 @@ from collections.abc import Iterator
 from sgg_ros.config import Config
 from sgg_ros.errors import InputError
 from sgg_ros.evaluation.bench.measure import Row, Timing
-from sgg_ros.evaluation.bench.rig import Rig
+from sgg_ros.evaluation.bench.setup import BenchSetup
 from sgg_ros.evaluation.episode import run_episode
 from sgg_ros.evaluation.search.suites import check_suite, draw_trial
 from sgg_ros.evaluation.search.trial import Trial
 from sgg_ros.simulation.oracle import Oracle
 
-_TRIALS = {"homes": 12, "office": 2}
-_OURS, _PEER = "graph", "graph+pouct"
-_LIMIT_S = 300.0
+_TRIALS = {"homes": 12, "office": 2}  # how many of each suite
+_OURS = "graph"  # the default planner
+_PEER = "graph+pouct"  # the same prior, with pomdp-py's solver
+_LIMIT_S = 300.0  # of an episode, in simulated time
 
 
-def search(rig: Rig) -> Iterator[Row]:
+def search(setup: BenchSetup) -> Iterator[Row]:
     _episode(draw_trial("homes", 0, Config()), _OURS)  # loads the compiled code
     for suite, count in _TRIALS.items():
         try:

@@ -8,7 +8,7 @@ import numpy as np
 from sgg_ros.config import Config
 from sgg_ros.errors import InputError
 from sgg_ros.evaluation.bench.measure import Row, Timing, times_of
-from sgg_ros.evaluation.bench.rig import Rig
+from sgg_ros.evaluation.bench.setup import BenchSetup
 from sgg_ros.evaluation.search.suites import SUITES, check_suite, draw_trial
 from sgg_ros.sensing.robot_profile import RobotProfile
 from sgg_ros.simulation.homes import generate_home
@@ -16,12 +16,12 @@ from sgg_ros.simulation.oracle import Oracle
 from sgg_ros.simulation.simulator import Simulator
 from sgg_ros.simulation.world import load_world
 
-_SEEDS = range(1000, 1010)
-_POSES = 30
-_TRIALS = 3
+_SEEDS = range(1000, 1010)  # of the timed homes
+_POSES = 30  # timed frames and drives
+_TRIALS = 3  # timed for each suite
 
 
-def simulator(rig: Rig) -> Iterator[Row]:
+def simulator(setup: BenchSetup) -> Iterator[Row]:
     load = partial(Simulator, profile=RobotProfile())
     homes = list(map(generate_home, _SEEDS))
     yield Row("generate_home", Timing.of(times_of(generate_home, _SEEDS)))

@@ -15,14 +15,13 @@ from sgg_ros.arrays import Pixels
 
 
 class StockDetector:
-    """It gets our input size, which is smaller and so quicker than its own default."""
+    """The stock loop at our input size, which is smaller and so quicker than its own default."""
 
     def __init__(self, model: str, height: int, width: int) -> None:
         self._device = "cuda" if torch.cuda.is_available() else "cpu"
         self._processor = AutoImageProcessor.from_pretrained(model, size={"height": height, "width": width})
-        self._model = AutoModelForObjectDetection.from_pretrained(model, use_safetensors=True).to(
-            self._device
-        )
+        self._model = AutoModelForObjectDetection.from_pretrained(model, use_safetensors=True)
+        self._model.to(self._device)
 
     @torch.inference_mode()
     def detect(self, color: Pixels) -> dict[str, Any]:

@@ -9,7 +9,7 @@ import numpy as np
 from sgg_ros.graph.local_graph import POINTS_PER_OBJECT, Relation
 from sgg_ros.graph.scene_graph import Node, SceneGraph
 
-_SET = (
+_SET = (  # one table and its things: label, offset along the table, height and size, in metres
     ("dining table", 0.0, 0.74, (1.2, 0.7, 0.02)),
     *((label, x_m, 0.8, (0.12, 0.12, 0.1)) for label, x_m in [("cup", -0.4), ("bowl", 0.0), ("book", 0.4)]),
 )

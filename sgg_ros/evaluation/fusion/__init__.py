@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from sgg_ros.config import Config
-from sgg_ros.evaluation.fusion.baseline import Baseline
+from sgg_ros.evaluation.fusion.baseline import GaussianBaseline
 from sgg_ros.evaluation.fusion.changes import corrections, rearranged
 from sgg_ros.evaluation.fusion.drift import close_loop
-from sgg_ros.evaluation.fusion.scores import Scores
+from sgg_ros.evaluation.fusion.scores import GraphScores
 from sgg_ros.evaluation.fusion.walk import clear_views, record_walk
 from sgg_ros.fusion import Fusion
 from sgg_ros.perception import Perception
@@ -19,32 +19,26 @@ from sgg_ros.simulation.simulator import Simulator
 def evaluate_fusion(
     seeds: Iterable[int], perception: Perception | None, config: Config, changes: bool
 ) -> dict[str, Any]:
-    """With the oracle if there is no `perception`. `changes` adds a second walk through each home."""
-    methods, closures = defaultdict[str, Scores](Scores), defaultdict[str, Scores](Scores)
+    """Score a walk through each home, with the oracle if `perception` is None. `changes` adds a second."""
+    methods, closures = defaultdict[str, GraphScores](GraphScores), defaultdict[str, GraphScores](GraphScores)
     followed, totals = defaultdict[str, list[bool]](list), Counter[str]()
     for seed in seeds:
         simulator = Simulator(generate_home(seed), config.robot)
         walk = record_walk(simulator, perception, seed, config.perception)
         totals.update(homes=1, frames=len(walk.views), objects=len(walk.counted))
-        fusion, baseline = Fusion(config.fusion), Baseline()
+        fusion, baseline = Fusion(config.fusion), GaussianBaseline()
         for name, method in ("default", fusion), ("baseline", baseline):
             for view in walk.views:
                 method.update(view)
             methods[name].add(method.graph(), walk.truth, walk.counted)
         for name in "jump", "trajectory":
-            closures[name].add(
-                close_loop(walk, config.fusion, seed, name == "trajectory"), walk.truth, walk.counted
-            )
+            closed = close_loop(walk, config.fusion, seed, with_trajectory=name == "trajectory")
+            closures[name].add(closed, walk.truth, walk.counted)
         if changes:
-            again = record_walk(
-                Simulator(rearranged(simulator.world, seed), config.robot),
-                perception,
-                seed + 1,
-                config.perception,
-            )
-            for change, outcomes in corrections(
-                fusion, walk, again, clear_views(simulator, again.views)
-            ).items():
+            changed = Simulator(rearranged(simulator.world, seed), config.robot)
+            again = record_walk(changed, perception, seed + 1, config.perception)
+            places_in_view = clear_views(simulator, again.views)
+            for change, outcomes in corrections(fusion, walk, again, places_in_view).items():
                 followed[change] += outcomes
     duplicates = methods["default"].duplicates
     return {

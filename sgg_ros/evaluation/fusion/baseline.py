@@ -5,7 +5,6 @@ by the noise of poses, and must be seen several times. docs/evaluation.md says h
 """
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -15,11 +14,14 @@ from sgg_ros.graph.scene_graph import Node, SceneGraph
 from sgg_ros.graph.view import View
 from sgg_ros.sensing.poses import transform
 
-_MAX_HELLINGER = 0.85
+_MAX_HELLINGER = 0.85  # Gaussians that are nearer than this are merged
+_MIN_SCORE = 0.95  # weaker detections are ignored; tuned together with the next two
+_MIN_SIGHTINGS = 3  # before an object is in the graph
+_NOISE_M = 0.03  # added to each Gaussian's spread
 
 
 class _Gaussians:
-    """Those of one label, as arrays."""
+    """The Gaussians of one label, as arrays."""
 
     def __init__(self) -> None:
         self.ids = np.empty(0, int)
@@ -32,71 +34,52 @@ class _Gaussians:
         between_m2, offsets_m = (self.covariances_m2 + covariance_m2) / 2, (self.means_m - mean_m)[..., None]
         apart = (offsets_m * np.linalg.solve(between_m2, offsets_m)).sum(axis=(1, 2))
         volumes = np.linalg.det(self.covariances_m2) * np.linalg.det(covariance_m2)
-        close = (
-            1 - volumes**0.25 / np.sqrt(np.linalg.det(between_m2)) * np.exp(-apart / 8) < _MAX_HELLINGER**2
-        )
+        overlap = volumes**0.25 / np.sqrt(np.linalg.det(between_m2)) * np.exp(-apart / 8)
+        close = 1 - overlap < _MAX_HELLINGER**2
         ids, counts = [*self.ids[close].tolist(), id], np.append(self.counts[close], 1)
         means_m = np.vstack([self.means_m[close], mean_m])
         mean_m = counts @ means_m / counts.sum()
         spreads_m2 = np.concatenate([self.covariances_m2[close], [covariance_m2]])
         spreads_m2 += (means_m - mean_m)[:, None] * (means_m - mean_m)[..., None]
-        self.ids, self.counts = (
-            np.append(self.ids[~close], ids[0]),
-            np.append(self.counts[~close], counts.sum()),
-        )
+        self.ids = np.append(self.ids[~close], ids[0])
+        self.counts = np.append(self.counts[~close], counts.sum())
         self.means_m = np.vstack([self.means_m[~close], mean_m])
-        self.covariances_m2 = np.concatenate(
-            [self.covariances_m2[~close], [np.tensordot(counts / counts.sum(), spreads_m2, 1)]]
-        )
+        covariance_m2 = np.tensordot(counts / counts.sum(), spreads_m2, 1)
+        self.covariances_m2 = np.concatenate([self.covariances_m2[~close], [covariance_m2]])
         return ids
 
 
-@dataclass
-class Baseline:
-    min_score: float = 0.95
-    min_sightings: int = 3
-    noise_m: float = 0.03
+class GaussianBaseline:
+    """Fuses views into a graph, with the `update` and `graph` of `Fusion`."""
 
-    def __post_init__(self) -> None:
+    def __init__(self) -> None:
         self._of_label: dict[str, _Gaussians] = defaultdict(_Gaussians)
-        self._heir: list[int] = []
+        self._merged_into: list[int] = []
         self._votes: Counter[tuple[int, str, int]] = Counter()
 
     def update(self, view: View) -> None:
         id_of = {}
         for thing in view.graph.objects:
-            if thing.has_depth and thing.score >= self.min_score:
+            if thing.has_depth and thing.score >= _MIN_SCORE:
                 points_m, turn = transform(view.map_from_camera, thing.points_m), view.map_from_camera[:3, :3]
-                covariance_m2 = turn @ thing.covariance_m2 @ turn.T + self.noise_m**2 * np.eye(3)
-                self._heir.append(len(self._heir))
-                merged = self._of_label[thing.label].merge(
-                    self._heir[-1], points_m.mean(axis=0), covariance_m2
-                )
+                covariance_m2 = turn @ thing.covariance_m2 @ turn.T + _NOISE_M**2 * np.eye(3)
+                self._merged_into.append(new_id := len(self._merged_into))
+                merged = self._of_label[thing.label].merge(new_id, points_m.mean(axis=0), covariance_m2)
                 for id in merged:
-                    self._heir[id] = id_of[thing.id] = merged[0]
+                    self._merged_into[id] = id_of[thing.id] = merged[0]
         for relation in view.graph.relations:
             if relation.subject in id_of and relation.object in id_of:
                 self._votes[id_of[relation.subject], relation.predicate, id_of[relation.object]] += 1
 
     def graph(self) -> SceneGraph:
-        nodes = {
-            id: Node(
-                id,
-                "object",
-                label,
-                tuple(mean_m.tolist()),
-                tuple(np.sqrt(12 * spread_m2.diagonal()).tolist()),
-                1.0,
-            )
-            for label, each in self._of_label.items()
-            for id, count, mean_m, spread_m2 in zip(
-                each.ids.tolist(), each.counts, each.means_m, each.covariances_m2, strict=True
-            )
-            if count >= self.min_sightings
-        }
+        nodes = {}
+        for label, each in self._of_label.items():
+            for row in np.flatnonzero(each.counts >= _MIN_SIGHTINGS):
+                id, size_m = int(each.ids[row]), np.sqrt(12 * each.covariances_m2[row].diagonal()).tolist()
+                nodes[id] = Node(id, "object", label, tuple(each.means_m[row].tolist()), tuple(size_m), 1.0)
         votes: dict[tuple[int, int], Counter[str]] = defaultdict(Counter)
         for (subject, predicate, thing), count in self._votes.items():
-            votes[self._living(subject), self._living(thing)][predicate] += count
+            votes[self._survivor(subject), self._survivor(thing)][predicate] += count
         relations = tuple(
             Relation(subject, predicates.most_common(1)[0][0], thing, 1.0)
             for (subject, thing), predicates in votes.items()
@@ -104,7 +87,7 @@ class Baseline:
         )
         return SceneGraph("map", tuple(nodes.values()), relations)
 
-    def _living(self, id: int) -> int:
-        while self._heir[id] != id:
-            id = self._heir[id]
+    def _survivor(self, id: int) -> int:
+        while self._merged_into[id] != id:
+            id = self._merged_into[id]
         return id

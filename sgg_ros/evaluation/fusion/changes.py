@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from sgg_ros.evaluation.fusion.scores import stands_for
-from sgg_ros.evaluation.fusion.walk import Truth, Walk
+from sgg_ros.evaluation.fusion.walk import TrueThing, Walk
 from sgg_ros.fusion import Fusion
 from sgg_ros.graph.vocabulary import kind_of
 from sgg_ros.simulation.world import World
 
-LOOKS = 3
-_PAUSE_S = 1.0
+LOOKS = 3  # the graph must have followed a change by this clear look at its place
+_PAUSE_S = 1.0  # between the two walks
 
 
 def rearranged(world: World, seed: int) -> World:
@@ -60,9 +60,9 @@ def corrections(
     return followed
 
 
-def _only_in(truth: list[Truth], other: list[Truth]) -> list[Truth]:
+def _only_in(truth: list[TrueThing], other: list[TrueThing]) -> list[TrueThing]:
     return [t for t in truth if not any(t.label == o.label and o.gap_m(t.centre_m) < 0.4 for o in other)]
 
 
-def _is_listed(fusion: Fusion, thing: Truth) -> bool:
+def _is_listed(fusion: Fusion, thing: TrueThing) -> bool:
     return any(stands_for(node, thing) for node in fusion.graph().objects)

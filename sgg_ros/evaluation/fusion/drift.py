@@ -11,13 +11,14 @@ from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.view import View
 from sgg_ros.sensing.poses import Pose2D
 
-DRIFT_M, DRIFT_RAD = 0.5, math.radians(5)
-_VIEWS_AFTER_CLOSURE = 6
-_VIEWS_A_KNOT = 8
+DRIFT_M = 0.5  # the error of the position just before the loop closes
+DRIFT_RAD = math.radians(5)  # and that of the heading
+_VIEWS_AFTER_CLOSURE = 6  # these have true poses again
+_VIEWS_A_KNOT = 8  # SLAM's trajectory has a pose for every eighth view
 
 
 def close_loop(walk: Walk, settings: FusionSettings, seed: int, with_trajectory: bool) -> SceneGraph:
-    """Fusion learns of the closure from the jump of the pose alone, or from SLAM's trajectory too."""
+    """Return the graph after a closure that shows only as a jump of the pose, or in the trajectory too."""
     views = walk.views[:-_VIEWS_AFTER_CLOSURE]
     odom_from_map = _drift(np.array([view.eye_m[:2] for view in views]), np.random.default_rng(seed))
     map_from_odom = np.linalg.inv(odom_from_map)

@@ -2,19 +2,22 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from sgg_ros.evaluation.fusion.walk import Truth
+from sgg_ros.evaluation.fusion.walk import TrueThing
 from sgg_ros.graph.scene_graph import Node, SceneGraph
 from sgg_ros.graph.vocabulary import common_name
 
-_MATCH_M = 0.2
+_MATCH_M = 0.2  # a node stands for a thing if its centre is this near to the thing's box
 
 
 @dataclass
-class Tally:
+class MatchCounts:
+    """True positives, false positives and false negatives."""
+
     right: int = 0
     wrong: int = 0
     missed: int = 0
@@ -25,24 +28,22 @@ class Tally:
 
     def add(self, claimed: Collection[object], true: Collection[object]) -> None:
         right = len(set(claimed) & set(true))
-        self.right, self.wrong, self.missed = (
-            self.right + right,
-            self.wrong + len(claimed) - right,
-            self.missed + len(true) - right,
-        )
+        self.right += right
+        self.wrong += len(claimed) - right
+        self.missed += len(true) - right
 
 
 @dataclass
-class Scores:
-    """Summed over walks. A duplicate is a wrong object too."""
+class GraphScores:
+    """The scores of graphs, summed over walks. A duplicate is a wrong object too."""
 
-    objects: Tally = field(default_factory=Tally)
-    supports: Tally = field(default_factory=Tally)
+    objects: MatchCounts = field(default_factory=MatchCounts)
+    supports: MatchCounts = field(default_factory=MatchCounts)
     duplicates: int = 0
     errors_m: list[float] = field(default_factory=list)
 
-    def add(self, graph: SceneGraph, truth: Sequence[Truth], counted: Collection[int]) -> None:
-        """A thing that was too seldom in clear view counts neither for nor against."""
+    def add(self, graph: SceneGraph, truth: Sequence[TrueThing], counted: Collection[int]) -> None:
+        """Score one graph. A thing that was too seldom in clear view counts neither for nor against it."""
         truth_of = match(graph.objects, truth)
         name = {
             node.id: truth_of[node.id].id if node.id in truth_of else ("false", node.id)
@@ -50,18 +51,10 @@ class Scores:
         }
         name = {id: own for id, own in name.items() if id not in truth_of or own in counted}
         self.objects.add(list(name.values()), counted)
-        self.supports.add(
-            [
-                (name[r.subject], name[r.object])
-                for r in graph.relations
-                if r.predicate == "on" and {r.subject, r.object} <= name.keys()
-            ],
-            [
-                (thing.id, thing.rests_on)
-                for thing in truth
-                if thing.id in counted and thing.rests_on in counted
-            ],
-        )
+        resting = [(r.subject, r.object) for r in graph.relations if r.predicate == "on"]
+        claimed = [(name[top], name[under]) for top, under in resting if top in name and under in name]
+        true = [(t.id, t.rests_on) for t in truth if t.id in counted and t.rests_on in counted]
+        self.supports.add(claimed, true)
         for node in graph.objects:
             if node.id not in truth_of:
                 self.duplicates += any(stands_for(node, thing) for thing in truth)
@@ -80,20 +73,15 @@ class Scores:
         }
 
 
-def stands_for(node: Node, thing: Truth) -> bool:
+def stands_for(node: Node, thing: TrueThing) -> bool:
     return common_name(node.label) == thing.label and thing.gap_m(np.array(node.position)) <= _MATCH_M
 
 
-def match(nodes: Sequence[Node], truth: Sequence[Truth]) -> dict[int, Truth]:
+def match(nodes: Sequence[Node], truth: Sequence[TrueThing]) -> dict[int, TrueThing]:
     """The true thing of each node that has one, by the node's id, one to one."""
-    worth = np.array(
-        [
-            100 - np.linalg.norm(node.position - thing.centre_m) if stands_for(node, thing) else 0
-            for node in nodes
-            for thing in truth
-        ]
-    ).reshape(len(nodes), len(truth))
-    rows, columns = linear_sum_assignment(worth, maximize=True)
-    return {
-        nodes[row].id: truth[column] for row, column in zip(rows, columns, strict=True) if worth[row, column]
-    }
+    worth = np.zeros((len(nodes), len(truth)))
+    for (row, node), (column, thing) in product(enumerate(nodes), enumerate(truth)):
+        if stands_for(node, thing):
+            worth[row, column] = 100 - np.linalg.norm(node.position - thing.centre_m)
+    pairs = zip(*linear_sum_assignment(worth, maximize=True), strict=True)
+    return {nodes[row].id: truth[column] for row, column in pairs if worth[row, column]}

@@ -17,12 +17,12 @@ from sgg_ros.simulation.looking import looking
 from sgg_ros.simulation.sightings import Sightings
 from sgg_ros.simulation.simulator import Simulator
 
-_M2_A_STOP = 6.0
-_MIN_CLEAR_VIEWS = 3
+_M2_A_STOP = 6.0  # the tour stops once for each such area of floor
+_MIN_CLEAR_VIEWS = 3  # a thing that was in clear view less often is not scored
 
 
 @dataclass(frozen=True, eq=False)
-class Truth:
+class TrueThing:
     """A labelled thing. `id` and `rests_on` are indices of the world's things."""
 
     id: int
@@ -37,11 +37,11 @@ class Truth:
 
 @dataclass(frozen=True, eq=False)
 class Walk:
-    """`in_clear_view` has, for each view, the ids of the things that were."""
+    """The views of one walk, and the truth about them."""
 
     views: list[View]
-    truth: list[Truth]
-    in_clear_view: list[set[int]]
+    truth: list[TrueThing]
+    in_clear_view: list[set[int]]  # for each view, the ids of the things in clear view
 
     @property
     def counted(self) -> set[int]:
@@ -52,16 +52,16 @@ class Walk:
 def record_walk(
     simulator: Simulator, perception: Perception | None, seed: int, settings: PerceptionSettings | None = None
 ) -> Walk:
-    """With the oracle if there is no `perception`."""
+    """Tour the simulator's world, with the oracle if there is no `perception`."""
     look = looking(perception, simulator, seed, settings or PerceptionSettings())
     views = [View(look(), simulator.map_from_camera) for _ in tour(simulator, np.random.default_rng(seed))]
     return Walk(views, truth_of(simulator), clear_views(simulator, views))
 
 
-def truth_of(simulator: Simulator) -> list[Truth]:
+def truth_of(simulator: Simulator) -> list[TrueThing]:
     index = {thing.name: number for number, thing in enumerate(simulator.world.things) if thing.name}
     return [
-        Truth(
+        TrueThing(
             number,
             common_name(label),
             np.array(body.position),
@@ -89,7 +89,7 @@ def clear_views(simulator: Simulator, views: list[View]) -> list[set[int]]:
 
 
 def tour(simulator: Simulator, random: np.random.Generator) -> Iterator[Pose2D]:
-    """To stops all over the floor, nearest first, and back to the start, with a look around at each."""
+    """Drive to stops all over the floor, nearest first, and back to the start. Look around at each."""
     start_m = simulator.pose.xy_m
     spots_m = np.array([simulator.random_pose(random).xy_m for _ in range(300)])
     stops_m = [start_m]

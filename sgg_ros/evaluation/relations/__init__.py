@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from sgg_ros.evaluation.relations.guesses import NOTHING, Guess, read_guesses
-from sgg_ros.evaluation.relations.scores import Scores
-from sgg_ros.evaluation.relations.tasks import NEED_PIXELS, TASKS, Examiner
+from sgg_ros.evaluation.relations.predictions import NOTHING, Ranking, read_predictions
+from sgg_ros.evaluation.relations.scores import RecallScores
+from sgg_ros.evaluation.relations.tasks import NEED_PIXELS, TASKS, TaskRunner
 from sgg_ros.graph.ontology import load_ontology
 from sgg_ros.perception.relations.model import RelationModel
 from sgg_ros.perception.settings import PerceptionSettings
@@ -18,15 +18,15 @@ from sgg_ros.training.relations.annotated import AnnotatedImage, count_triplets,
 
 @dataclass(frozen=True)
 class Benchmark:
-    """`training` tells which triplets are zero-shot. `Scores` explains `pooled`."""
+    """The images that are scored, and how they are scored."""
 
-    training: list[AnnotatedImage]
+    training: list[AnnotatedImage]  # they tell which triplets are zero-shot
     images: list[AnnotatedImage]
-    pooled: bool
+    pooled: bool  # as in `RecallScores`
     settings: PerceptionSettings
 
     def score_model(self, model: RelationModel, tasks: Sequence[str] = ()) -> dict[str, Any]:
-        """By default, on every task that the files allow."""
+        """Score a model on these tasks, or by default on every task that the files allow."""
         if not tasks:
             tasks = [task for task in TASKS if task not in NEED_PIXELS or self.images[0].path.exists()]
             if len(tasks) < len(TASKS):
@@ -35,31 +35,30 @@ class Benchmark:
             check_image(image.path)
         return self._summary(self.examine(model, tasks))
 
-    def examine(self, model: RelationModel, tasks: Sequence[str]) -> dict[str, Scores]:
-        examiner = Examiner(model, labels_in(self.training), self.settings)
-        return self._score(examiner.prepared(self.images), tasks, examiner.guess)
+    def examine(self, model: RelationModel, tasks: Sequence[str]) -> dict[str, RecallScores]:
+        runner = TaskRunner(model, labels_in(self.training), self.settings)
+        return self._score(runner.prepared(self.images), tasks, runner.guess)
 
     def score_file(self, path: Path, tasks: Sequence[str], unscored: Iterable[str] = ()) -> dict[str, Any]:
-        """The file may also answer for the images that `unscored` names."""
-        guesses = read_guesses(path, {*unscored, *(image.name for image in self.images)})
-        return self._summary(
-            self._score(self.images, tasks, lambda _, image: guesses.get(image.name, NOTHING))
-        )
+        """Score a file of predictions, which may also answer for the images that `unscored` names."""
+        guesses = read_predictions(path, {*unscored, *(image.name for image in self.images)})
+        scores = self._score(self.images, tasks, lambda _, image: guesses.get(image.name, NOTHING))
+        return self._summary(scores)
 
     def _score(
         self,
         images: list[AnnotatedImage],
         tasks: Sequence[str],
-        guess: Callable[[str, AnnotatedImage], Guess],
-    ) -> dict[str, Scores]:
+        guess: Callable[[str, AnnotatedImage], Ranking],
+    ) -> dict[str, RecallScores]:
         seen, ontology = count_triplets(self.training), load_ontology(self.settings.ontology)
-        scores = {task: Scores(task, seen, ontology, self.pooled) for task in tasks}
+        scores = {task: RecallScores(task, seen, ontology, self.pooled) for task in tasks}
         for image in tracked(images, "scoring", len(images)):
             for task, own in scores.items():
                 own.add(image, guess(task, image))
         return scores
 
-    def _summary(self, scores: dict[str, Scores]) -> dict[str, Any]:
+    def _summary(self, scores: dict[str, RecallScores]) -> dict[str, Any]:
         seen = count_triplets(self.training)
         triplets = [triplet for image in self.images for triplet in image.triplets]
         return {

@@ -17,6 +17,8 @@ BASELINES = {"freq": 1e-6, "freq-overlap": 0.0}
 
 
 class LabelFrequencies(RelationModel):
+    """Predicts predicates from the counts of label pairs in the training images."""
+
     def __init__(self, name: str, images: list[AnnotatedImage]) -> None:
         self.name = name
         self._labels, self.predicates = KnownLabels(labels_in(images)), list(count_predicates(images))
@@ -28,9 +30,8 @@ class LabelFrequencies(RelationModel):
         self._related = (related + 0.5) / (related + overlapping + 2)
 
     def predict(self, regions: Regions) -> Prediction:
-        related = self._related[self._rows(regions)] * np.maximum(
-            _overlap(regions.boxes), BASELINES[self.name]
-        )
+        weights = np.maximum(_overlap(regions.boxes), BASELINES[self.name])
+        related = self._related[self._rows(regions)] * weights
         return Prediction.of_named(regions, related, self.counterfactual(regions))
 
     def counterfactual(self, regions: Regions) -> Floats:

@@ -15,8 +15,8 @@ from sgg_ros.evaluation.bench.measure import Timing, times_of
 from sgg_ros.evaluation.intervals import paired_interval, ratio_of_means
 from sgg_ros.evaluation.relations import Benchmark
 from sgg_ros.evaluation.relations.baseline import BASELINES, LabelFrequencies
-from sgg_ros.evaluation.relations.scores import Scores
-from sgg_ros.files import check_output, read_json, write_json
+from sgg_ros.evaluation.relations.scores import RecallScores
+from sgg_ros.files import check_output, write_json
 from sgg_ros.perception.relations.checkpoint import Checkpoint
 from sgg_ros.perception.relations.learned import LearnedModel
 from sgg_ros.perception.relations.loading import load_model
@@ -24,15 +24,16 @@ from sgg_ros.perception.relations.model import Regions, RelationModel
 from sgg_ros.perception.relations.networks import NETWORKS, network_named, on_torch
 from sgg_ros.perception.settings import PerceptionSettings
 from sgg_ros.progress import console
-from sgg_ros.settings import validate
-from sgg_ros.training.relations.data_sets import VALIDATION, DataSet, held_out
+from sgg_ros.settings import read_json_as, validate
+from sgg_ros.training.relations.data_sets import VALIDATION, RelationDataSet, held_out
 from sgg_ros.training.relations.trainer import Recipe, train_relations
 
-_ENERGY = "+energy"
+_ENERGY = "+energy"  # after a model's name, it adds the energy-based loss
 MODELS = "freq", *NETWORKS, f"default{_ENERGY}", f"vctree{_ENERGY}"
-_TASKS = "predicate_detection", "predcls"
-_COMPARED = ("predicate_detection", 100), ("predcls", 50), ("predcls", 20)
-_TIMED_OBJECTS, _TIMED_FRAMES = 30, 100
+_TASKS = "predicate_detection", "predcls"  # those that need no pixels
+_COMPARED = ("predicate_detection", 100), ("predcls", 50), ("predcls", 20)  # tasks and depths
+_TIMED_OBJECTS = 30  # in each frame on which the latency is measured
+_TIMED_FRAMES = 100  # their median is reported
 
 
 class _Cost(BaseModel):
@@ -41,9 +42,9 @@ class _Cost(BaseModel):
 
 @dataclass(frozen=True)
 class Comparison:
-    """Trained models are kept in `out`, and are not trained again."""
+    """Trains and scores relation models. Those that `out` already holds are not trained again."""
 
-    source: DataSet
+    source: RelationDataSet
     data: Path
     out: Path
     epochs: int | None = None
@@ -92,7 +93,7 @@ class Comparison:
         scores = benchmark.examine(model, _TASKS)
         row = _row(model, scores, benchmark) | {"size_mb": round(path.stat().st_size / 1e6, 2)}
         if cost.exists():
-            row |= validate(_Cost, read_json(cost), cost).model_dump()
+            row |= read_json_as(_Cost, cost).model_dump()
         if recipe.model == "iterative":
             checkpoint = Checkpoint.read(path)
             first = benchmark.examine(LearnedModel(checkpoint, on_torch(checkpoint, step=0)), _TASKS)
@@ -102,15 +103,15 @@ class Comparison:
         return row
 
 
-def gain(first: Scores, last: Scores, depth: int) -> dict[str, Any]:
-    """In points of recall, with an interval from drawing whole images."""
+def gain(first: RecallScores, last: RecallScores, depth: int) -> dict[str, Any]:
+    """Return the last step's gain in points of recall, with an interval from drawing whole images."""
     (before, true), (after, _) = first.by_image(depth), last.by_image(depth)
     recalls = (round(float(100 * found.sum() / true.sum()), 2) for found in (before, after, after - before))
     interval = paired_interval(ratio_of_means, (100 * (after - before)).tolist(), true.tolist())
     return dict(zip(("first", "last", "gain"), recalls, strict=True)) | {"interval": interval}
 
 
-def _row(model: RelationModel, scores: dict[str, Scores], benchmark: Benchmark) -> dict[str, Any]:
+def _row(model: RelationModel, scores: dict[str, RecallScores], benchmark: Benchmark) -> dict[str, Any]:
     given_pairs, all_pairs = (scores[task].summary() for task in _TASKS)
     return {key: given_pairs[key] for key in ("recall", "mean_recall", "zero_shot_recall")} | {
         "predcls_recall": all_pairs["constrained"]["50"]["recall"],

@@ -6,24 +6,24 @@ from dataclasses import replace
 import numpy as np
 
 from sgg_ros.arrays import Floats, Ints, Mask, Records
-from sgg_ros.evaluation.relations.guesses import Guess
+from sgg_ros.evaluation.relations.predictions import Ranking
 from sgg_ros.graph.ontology import Ontology
 from sgg_ros.graph.vocabulary import common_name
 from sgg_ros.perception.detections import iou
 
-DEEPEST = 100
-_MIN_IOU = 0.5
+DEEPEST = 100  # the largest K of recall at K
+_MIN_IOU = 0.5  # with a true box, as in the published scorers
 _INCLUSIVE = np.array([0, 0, 1, 1])  # the published scorers count a box's last row and column
 
 
-def constrained(guess: Guess) -> Guess:
+def constrained(guess: Ranking) -> Ranking:
     """The graph constraint: only the best predicate of each pair."""
     pairs = guess.triplets[:, 0] * len(guess.boxes) + guess.triplets[:, 2]
     return replace(guess, triplets=guess.triplets[np.sort(np.unique(pairs, return_index=True)[1])])
 
 
-def on_annotated_pairs(guess: Guess, truth: Guess, repeated: bool) -> Guess:
-    """If `repeated`, a pair answers once for each of its annotations, as in the 2016 paper's code."""
+def on_annotated_pairs(guess: Ranking, truth: Ranking, repeated: bool) -> Ranking:
+    """Keep the annotated pairs. If `repeated`, each answers once an annotation, as in the 2016 code."""
     if not len(guess.boxes):
         return guess
     overlaps = _overlaps(guess, truth) * np.equal.outer(guess.labels, truth.labels)
@@ -34,7 +34,7 @@ def on_annotated_pairs(guess: Guess, truth: Guess, repeated: bool) -> Guess:
     return replace(guess, triplets=guess.triplets.repeat(counts if repeated else counts > 0, axis=0))
 
 
-def in_common_words(graph: Guess, ontology: Ontology) -> Guess:
+def in_common_words(graph: Ranking, ontology: Ontology) -> Ranking:
     def renamed(names: Records, rename: Callable[[str], str]) -> Records:
         return np.array(list(map(rename, names.tolist())), str)
 
@@ -42,7 +42,7 @@ def in_common_words(graph: Guess, ontology: Ontology) -> Guess:
     return replace(graph, labels=labels, predicates=predicates)
 
 
-def ranks(guess: Guess, truth: Guess, one_to_one: bool, by_label: bool = True) -> Ints:
+def ranks(guess: Ranking, truth: Ranking, one_to_one: bool, by_label: bool = True) -> Ints:
     """For each true relation, the rank of the triplet that finds it, from 0; DEEPEST if none does."""
     overlaps = _overlaps(guess, truth) * (np.equal.outer(guess.labels, truth.labels) | (not by_label))
     (s, p, o), (true_s, true_p, true_o) = guess.triplets[:DEEPEST].T, truth.triplets.T
@@ -56,11 +56,11 @@ def ranks(guess: Guess, truth: Guess, one_to_one: bool, by_label: bool = True) -
     return found
 
 
-def objects_found(guess: Guess, truth: Guess) -> Mask:
+def objects_found(guess: Ranking, truth: Ranking) -> Mask:
     return np.asarray((_overlaps(guess, truth) * np.equal.outer(guess.labels, truth.labels)).any(axis=0))
 
 
-def _overlaps(guess: Guess, truth: Guess) -> Floats:
+def _overlaps(guess: Ranking, truth: Ranking) -> Floats:
     """(guessed, true) boxes: their IoU, or 0 if that is too little."""
     overlaps = iou((guess.boxes + _INCLUSIVE)[:, None], truth.boxes + _INCLUSIVE)
     return np.asarray(overlaps * (overlaps >= _MIN_IOU))

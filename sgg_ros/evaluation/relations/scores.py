@@ -8,15 +8,15 @@ import numpy as np
 
 from sgg_ros.arrays import Floats, Mask
 from sgg_ros.evaluation.relations import matching
-from sgg_ros.evaluation.relations.guesses import Guess
+from sgg_ros.evaluation.relations.predictions import Ranking
 from sgg_ros.graph.ontology import Ontology
 from sgg_ros.training.relations.annotated import AnnotatedImage
 
-DEPTHS = 20, 50, matching.DEEPEST
+DEPTHS = 20, 50, matching.DEEPEST  # the usual values of K in recall at K
 
 
-class Scores:
-    """Of one task. `seen` has the triplets of the training split.
+class RecallScores:
+    """The recalls of one task, over many images. `seen` has the triplets of the training split.
 
     If `pooled`, as is usual on VRD, all relations count alike and a triplet finds at most one. Otherwise, as
     on Visual Genome, all images count alike and a triplet finds all that it fits.
@@ -29,8 +29,8 @@ class Scores:
         self._columns: dict[str, list[Any]] = defaultdict(list)
         self._images = 0
 
-    def add(self, image: AnnotatedImage, guess: Guess) -> None:
-        truth = Guess.listed(image.labels, image.boxes, image.relations)
+    def add(self, image: AnnotatedImage, guess: Ranking) -> None:
+        truth = Ranking.listed(image.labels, image.boxes, image.relations)
         best = matching.constrained(guess)
         if self._task == "predicate_detection":
             guess = matching.on_annotated_pairs(guess, truth, repeated=False)
@@ -66,12 +66,11 @@ class Scores:
             return float(100 * np.mean(np.bincount(groups, hits[among]) / np.bincount(groups)))
 
         def recalls(hits: Mask) -> dict[str, float | None]:
+            is_new = column["is_new"]
             return {
                 "recall": round(recall(hits), 2),
                 "mean_recall": round(float(np.mean([recall(hits, own) for own in predicates.values()])), 2),
-                "zero_shot_recall": round(recall(hits, column["is_new"]), 2)
-                if column["is_new"].any()
-                else None,
+                "zero_shot_recall": round(recall(hits, is_new), 2) if is_new.any() else None,
             }
 
         tables = {

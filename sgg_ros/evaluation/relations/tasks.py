@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from sgg_ros.arrays import Floats
-from sgg_ros.evaluation.relations.guesses import NOTHING, Guess
+from sgg_ros.evaluation.relations.predictions import NOTHING, Ranking
 from sgg_ros.perception.detections import Detections, iou, merge_duplicates
 from sgg_ros.perception.detectors import Detector, load_detector
 from sgg_ros.perception.detectors.model_card import ModelCard
@@ -19,11 +19,11 @@ from sgg_ros.training.relations.annotated import AnnotatedImage
 from sgg_ros.training.relations.appearance import pixels_of, with_features
 
 TASKS = "predicate_detection", "predcls", "sgcls", "sgdet"
-NEED_PIXELS = TASKS[2:]
+NEED_PIXELS = TASKS[2:]  # the tasks in which things must be named or found
 
 
-class Examiner:
-    """`labels` are the data set's, into which the detector's are translated."""
+class TaskRunner:
+    """Puts each task to a model. `labels` are the data set's, into which the detector's are translated."""
 
     def __init__(self, model: RelationModel, labels: list[str], settings: PerceptionSettings) -> None:
         self._model, self._labels, self._settings = model, KnownLabels(labels), settings
@@ -37,7 +37,7 @@ class Examiner:
     def prepared(self, images: list[AnnotatedImage]) -> list[AnnotatedImage]:
         return with_features(images, self._backbone) if self._backbone else images
 
-    def guess(self, task: str, image: AnnotatedImage) -> Guess:
+    def guess(self, task: str, image: AnnotatedImage) -> Ranking:
         regions = self._shown(task, image)
         if not len(regions.boxes):
             return NOTHING
@@ -45,7 +45,7 @@ class Examiner:
         sure = prediction.label_scores * (1 if regions.scores is None else regions.scores)
         # Predicate detection gives the pairs, so whether they are related does not enter.
         related = np.ones_like(prediction.related) if task == "predicate_detection" else prediction.related
-        return Guess.of(prediction, regions.boxes, self._predicates, related * np.outer(sure, sure))
+        return Ranking.of(prediction, regions.boxes, self._predicates, related * np.outer(sure, sure))
 
     def _shown(self, task: str, image: AnnotatedImage) -> Regions:
         if task not in NEED_PIXELS:
@@ -56,9 +56,8 @@ class Examiner:
         if task == "sgcls":
             return _named_after(image.regions, found)
         if self._backbone:
-            return replace(
-                found, labels=None, features=self._backbone.features(pixels_of(image), found.boxes)
-            )
+            features = self._backbone.features(pixels_of(image), found.boxes)
+            return replace(found, labels=None, features=features)
         return found
 
     def _detect(self, image: AnnotatedImage) -> Regions:
@@ -82,6 +81,5 @@ def _named_after(true: Regions, found: Regions) -> Regions:
         return found
     overlaps: Floats = iou(true.boxes[:, None], found.boxes)
     best = overlaps.argmax(axis=1)
-    return replace(
-        true, labels=[found.labels[index] for index in best], scores=found.scores[best] * overlaps.max(axis=1)
-    )
+    scores = found.scores[best] * overlaps.max(axis=1)
+    return replace(true, labels=[found.labels[index] for index in best], scores=scores)

@@ -6,7 +6,7 @@ from random import Random
 from typing import Any
 
 from sgg_ros.config import Config
-from sgg_ros.evaluation.search.starts import posed
+from sgg_ros.evaluation.search.starts import trial_with_start
 from sgg_ros.evaluation.search.targets import without
 from sgg_ros.evaluation.search.trial import Trial
 from sgg_ros.files import DATA
@@ -15,10 +15,10 @@ from sgg_ros.simulation.homes.moving import moved_by_habit
 from sgg_ros.simulation.snapshot import snapshot
 from sgg_ros.simulation.world import Thing, World
 
-BY_EXAMPLE = ("lookalikes", "classless")
+BY_EXAMPLE = ("lookalikes", "classless")  # the suites whose trials have a photo
 BELONGINGS = DATA / "belongings.yaml"
-_OF_A_CLASS = 4
-_TRIES = 20
+_OF_A_CLASS = 4  # the most things of the target's label in a trial
+_TRIES = 20  # to place them so that the target can be seen
 
 
 class _Belongings(Settings):
@@ -27,7 +27,7 @@ class _Belongings(Settings):
 
 
 def by_example(suite: str, seed: int, name: str, home: World, config: Config) -> Trial:
-    """The thing in the photo is the first of its label in the trial's world. Labels are taken in turn."""
+    """Draw a trial, with the labels in turn. The photo shows the first thing of that label in its world."""
     random, stocked = Random(f"belongings {seed}"), _belongings()
     kinds = stocked.lookalikes if suite == "lookalikes" else {k: (v,) for k, v in stocked.classless.items()}
     label = list(kinds)[seed % len(kinds)]
@@ -37,7 +37,7 @@ def by_example(suite: str, seed: int, name: str, home: World, config: Config) ->
         world: World | None = without(home, label)
         for thing in things:
             world = world and moved_by_habit(world, thing, random)
-        if world and (trial := posed(seed, name, world, label, config)):
+        if world and (trial := trial_with_start(seed, name, world, label, config)):
             return replace(trial, photo=snapshot(things[0], Random(f"photo {seed}")))
     raise home.mistake("things", f"there is no place for {len(things)} of {label!r} that the robot could see")
 

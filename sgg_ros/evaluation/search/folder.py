@@ -11,26 +11,30 @@ from filelock import FileLock, Timeout
 from sgg_ros.config import Config
 from sgg_ros.errors import InputError
 from sgg_ros.evaluation.search.records import RunRecord, TrialRecord
-from sgg_ros.files import check_output, read_json, reading, write_json
-from sgg_ros.settings import validate
+from sgg_ros.files import check_output, reading, write_json
+from sgg_ros.settings import read_json_as
 
-REPORT_FILES = SUMMARY, TABLE, PAGE = "summary.json", "episodes.csv", "report.html"
+SUMMARY = "summary.json"
+TABLE = "episodes.csv"
+PAGE = "report.html"
+REPORT_FILES = SUMMARY, TABLE, PAGE
 FAILURE = "failure.txt"
-_RUN, _TRIALS = "run.json", "trials"
+_RUN = "run.json"
+_TRIALS = "trials"
 
 
 @dataclass(frozen=True, eq=False)
 class RunFolder:
+    """A stored run, with its trials by seed."""
+
     path: Path
     run: RunRecord
     trials: dict[int, TrialRecord]
 
     @classmethod
     def read(cls, path: Path) -> "RunFolder":
-        run = validate(RunRecord, read_json(path / _RUN), path / _RUN)
-        trials = [
-            validate(TrialRecord, read_json(file), file) for file in (path / _TRIALS).glob("[0-9]*.json")
-        ]
+        run = read_json_as(RunRecord, path / _RUN)
+        trials = [read_json_as(TrialRecord, file) for file in (path / _TRIALS).glob("[0-9]*.json")]
         return cls(path, run, {trial.seed: trial for trial in trials})
 
     def has(self, seed: int, planner: str) -> bool:
@@ -89,7 +93,7 @@ def differences(there: object, here: object, key: str = "") -> Iterator[str]:
 
 
 def _completed(run: RunRecord) -> object:
-    """With the default of each setting that it lacks, so that a run from before a setting can be resumed."""
+    """Add the default of each setting that a run lacks, so that a run from before a setting can resume."""
     record = run.model_dump()
     for section, defaults in Config().model_dump(mode="json").items():
         record["settings"][section] = defaults | record["settings"].get(section, {})

@@ -15,13 +15,13 @@ from sgg_ros.simulation.oracle import Oracle
 from sgg_ros.simulation.simulator import Simulator
 from sgg_ros.simulation.world import World
 
-MOVED_SHARE = 0.3
+MOVED_SHARE = 0.3  # of the small things, between the tour and the search
 
 
 def remember(world: World, seed: int, config: Config) -> SceneGraph:
     """The fused graph of a look around every room."""
     simulator, fusion = Simulator(world, config.robot), Fusion(config.fusion)
-    # No search has this seed, so none has the tour's luck.
+    # No search has this seed, so none repeats the tour's detector errors.
     oracle = Oracle(simulator, -1 - seed, config.perception)
     fusion.set_map(simulator.map)
     for _ in tour(simulator, np.random.default_rng(seed)):

@@ -14,14 +14,14 @@ _DETECTOR_LIBRARIES = "openvino", "torch", "transformers"
 
 
 def versions(perception: str) -> dict[str, str]:
-    """Of what can change a result. Python's patch level cannot, and seldom matches across a cluster."""
+    """Return the versions that can change a result. Python's patch level cannot, so it is left out."""
     libraries = _LIBRARIES + _DETECTOR_LIBRARIES * (perception == "model")
     return {"python": "{}.{}".format(*sys.version_info)} | {name: _version(name) for name in libraries}
 
 
 @cache
 def code_digest(*planners: str) -> str:
-    """Of the package and of the users' modules that these loaded planners name: edits change no version."""
+    """Digest the package and the users' modules that these loaded planners name: edits change no version."""
     parts = {part.partition(":")[0].strip() for name in planners for part in name.split("+") if ":" in part}
     files = [getattr(sys.modules.get(module), "__file__", None) for module in sorted(parts)]
     # The letter keeps a spreadsheet from reading it as a number.

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue, model_validator
 from sgg_ros.files import refuse_newer
 from sgg_ros.graph.scene_graph import Vector
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 1  # of the files that this writes, and the newest that it reads
 
 
 class _Record(BaseModel):
@@ -34,10 +34,7 @@ class RunRecord(_File):
 
 
 class EpisodeRecord(_Record):
-    """`route` holds time_s, x_m, y_m and yaw_rad at each frame; `reasons`, when each one began, and it.
-
-    `failed_drives` and `collisions` are None in runs that did not count them.
-    """
+    """One planner's search in one trial."""
 
     outcome: Literal["found", "not_found", "timeout", "failed"]
     correct: bool
@@ -49,14 +46,16 @@ class EpisodeRecord(_Record):
     path_m: float
     cpu_s: float
     decisions_ms: list[float]
-    route: list[tuple[float, float, float, float]] = Field(min_length=1)
-    reasons: list[tuple[float, str]]
+    route: list[tuple[float, float, float, float]] = Field(min_length=1)  # time_s, x_m, y_m, yaw_rad
+    reasons: list[tuple[float, str]]  # when each reason for a move began, and its text
     code: str
-    failed_drives: int | None = None
-    collisions: int | None = None
+    failed_drives: int | None = None  # None in runs that did not count them
+    collisions: int | None = None  # likewise
 
 
 class Box(_Record):
+    """A labelled thing of the world, as the report draws it."""
+
     label: str
     position: Vector
     size: Vector
@@ -71,18 +70,15 @@ class MapPicture(_Record):
 
 
 class TrialRecord(_File):
-    """`instances` are the true targets and `things` all else. `episodes` are by planner.
-
-    `moved` says whether the target was moved after it was placed, and is None in runs that did not note it.
-    """
+    """One seed's world and target, with each planner's episode."""
 
     seed: int
     world: str
     target: str
     shortest_m: float | None
     in_sight: bool
-    moved: bool | None = None
+    moved: bool | None = None  # whether the target was moved after it was placed; None in older runs
     map: MapPicture
-    instances: list[Box]
-    things: list[Box]
-    episodes: dict[str, EpisodeRecord] = {}
+    instances: list[Box]  # the true targets
+    things: list[Box]  # all else
+    episodes: dict[str, EpisodeRecord] = {}  # by planner

@@ -17,7 +17,7 @@ _ROUTE_UNITS = 0.1, 0.01, 0.01, 0.02
 
 
 def write_reports(folder: RunFolder, leading: Sequence[str] = ()) -> None:
-    """The `leading` planners come first, and the first of all is the one that ratios are to."""
+    """Write the summary, table and page. The `leading` planners come first; ratios are to the very first."""
     trials = [folder.trials[seed] for seed in sorted(folder.trials)]
     held = sorted({name for trial in trials for name in trial.episodes})
     results = scores(trials, [name for name in dict.fromkeys([*leading, *held]) if name in held])
@@ -50,7 +50,7 @@ def _footprint(box: Box) -> list[str | float]:
 
 
 def _episode(episode: EpisodeRecord, reasons: dict[str, int]) -> dict[str, Any]:
-    """Each reason is stored once: `reasons` gives its number, and gains those that are new."""
+    """Return an episode's data for the page. `reasons` numbers each text once, and gains the new ones."""
     route = np.round(np.divide(episode.route, _ROUTE_UNITS)).astype(int)
     return episode.model_dump(include={"outcome", "correct", "position", "cost_s", "elapsed_s"}) | {
         "moves": np.diff(route, axis=0, prepend=0).ravel().tolist(),

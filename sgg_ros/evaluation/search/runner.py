@@ -25,8 +25,8 @@ from sgg_ros.progress import console, progress
 from sgg_ros.search.registry import planner_named
 from sgg_ros.simulation.gazebo.programs import gz_command
 
-_RUNS = Path("out/eval")
-_LINES_IN_A_LOG = 10
+_RUNS = Path("out/eval")  # where a run's folder goes by default
+_LINES_IN_A_LOG = 10  # lines of progress, where there is no terminal for a bar
 
 
 def evaluate_search(

@@ -11,7 +11,7 @@ from sgg_ros.evaluation.search.records import EpisodeRecord, TrialRecord
 
 
 def scores(trials: Iterable[TrialRecord], planners: Sequence[str]) -> dict[str, dict[str, Any]]:
-    """Each planner's, over the trials that it ran. Ratios are to the first planner."""
+    """Score each planner over the trials that it ran. Ratios are to the first planner."""
     ordered = sorted(trials, key=lambda trial: trial.seed)
     ran = {name: [trial for trial in ordered if name in trial.episodes] for name in planners}
     return {name: _scores(own, name) | _ratio(own, planners[0], name) for name, own in ran.items() if own}
@@ -59,7 +59,7 @@ def _ratio(trials: Sequence[TrialRecord], first: str, planner: str) -> dict[str,
 
 
 def cost_ratio(firsts_s: Sequence[float], owns_s: Sequence[float]) -> dict[str, Any]:
-    """Of the means of paired costs."""
+    """Return the ratio of the means of paired costs, and its interval."""
     return {
         "cost_ratio": sum(firsts_s) / sum(owns_s) if any(owns_s) else None,
         "cost_ratio_interval": paired_interval(ratio_of_means, firsts_s, owns_s),

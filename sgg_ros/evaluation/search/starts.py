@@ -8,16 +8,16 @@ import numpy as np
 from sgg_ros.config import Config
 from sgg_ros.evaluation.search.targets import label_of
 from sgg_ros.evaluation.search.trial import Trial
-from sgg_ros.evaluation.search.vantage import Vantage
+from sgg_ros.evaluation.search.visibility import ThingVisibility
 from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.sensing.robot_profile import RobotProfile
 from sgg_ros.simulation.site import site_of
 from sgg_ros.simulation.world import World
 
-_STARTS = 60
+_STARTS = 60  # random poses, of which the first that hides the target is taken
 
 
-def posed(seed: int, name: str, world: World, target: str, config: Config) -> Trial | None:
+def trial_with_start(seed: int, name: str, world: World, target: str, config: Config) -> Trial | None:
     """A trial with a start from which the target is hidden; None if it has no such start or no clear view.
 
     It is drawn for the default camera, so that robots with other cameras get the same trials.
@@ -33,14 +33,13 @@ def posed(seed: int, name: str, world: World, target: str, config: Config) -> Tr
     if body is None:
         return Trial(seed, name, world, target, starts[0], 0.0, in_sight=False)
 
-    vantage, spots_m = Vantage(usual, body), np.array([start.xy_m for start in starts])
-    hidden = vantage.visible(spots_m) == 0
+    visibility, spots_m = ThingVisibility(usual, body), np.array([start.xy_m for start in starts])
+    hidden = visibility.visible(spots_m) == 0
     if not hidden.any():  # In one open room, it can only be behind the robot.
-        hidden = vantage.visible(spots_m, np.array([start.yaw_rad for start in starts])) == 0
+        hidden = visibility.visible(spots_m, np.array([start.yaw_rad for start in starts])) == 0
     start = starts[int(hidden.argmax())]
-    if not hidden.any() or (usual_m := vantage.shortest_m(start.xy_m)) is None:
+    if not hidden.any() or (usual_m := visibility.shortest_m(start.xy_m)) is None:
         return None
-    own_m = usual_m if own is usual else Vantage(own, body).shortest_m(start.xy_m)
-    return Trial(
-        seed, name, world, target, start, usual_m if own_m is None else own_m, in_sight=own_m is not None
-    )
+    own_m = usual_m if own is usual else ThingVisibility(own, body).shortest_m(start.xy_m)
+    shortest_m = usual_m if own_m is None else own_m
+    return Trial(seed, name, world, target, start, shortest_m, in_sight=own_m is not None)

@@ -9,13 +9,13 @@ from typing import Any
 
 from sgg_ros.config import Config
 from sgg_ros.errors import InputError
-from sgg_ros.evaluation.data_sets import checksum, data_set, fetched
+from sgg_ros.evaluation.data_sets import data_set, fetched
 from sgg_ros.evaluation.search.belongings import BELONGINGS, BY_EXAMPLE, by_example
 from sgg_ros.evaluation.search.memories import MOVED_SHARE, after_a_while, remember
-from sgg_ros.evaluation.search.starts import posed
+from sgg_ros.evaluation.search.starts import trial_with_start
 from sgg_ros.evaluation.search.targets import label_of, small_labels, small_things, without
 from sgg_ros.evaluation.search.trial import Trial
-from sgg_ros.files import DATA
+from sgg_ros.files import DATA, sha256_of
 from sgg_ros.simulation.homes import generate_home
 from sgg_ros.simulation.homes.moving import moved_anywhere
 from sgg_ros.simulation.homes.small_things import place_weights
@@ -30,7 +30,7 @@ _apartment = lru_cache(maxsize=4)(import_world)
 
 
 def draw_trial(suite: str, seed: int, config: Config, worlds: Sequence[Path] = ()) -> Trial:
-    """The same arguments give the same trial, in any process. `worlds` take the place of generated homes."""
+    """Return a seed's trial, which is the same in any process. `worlds` replace the generated homes."""
     _check_arguments(suite, worlds)
     name, stocked = _world(suite, seed, worlds)
     if suite in BY_EXAMPLE:
@@ -38,14 +38,14 @@ def draw_trial(suite: str, seed: int, config: Config, worlds: Sequence[Path] = (
     random = Random(f"target {seed}")
     if suite == "absent":
         label = random.choice(small_labels())
-        if trial := posed(seed, name, without(stocked, label), label, config):
+        if trial := trial_with_start(seed, name, without(stocked, label), label, config):
             return trial
         raise stocked.mistake("start", "no place within reach fits the robot")
 
     for target in _targets(stocked, random, label_first=suite == "virtualhome"):
         before = without(stocked, label_of(target), but=target)
         world = _at_the_search(suite, before, target, random)
-        if world and (trial := posed(seed, name, world, label_of(target), config)):
+        if world and (trial := trial_with_start(seed, name, world, label_of(target), config)):
             memory = remember(before, seed, config) if suite == "remembered" else None
             return replace(trial, memory=memory, moved=target not in world.things)
     raise stocked.mistake("things", "none is a small thing with a detector's label that the robot could find")
@@ -62,14 +62,14 @@ def check_suite(suite: str, worlds: Sequence[Path] = ()) -> None:
 
 
 def describe_suite(suite: str, worlds: Sequence[Path] = ()) -> dict[str, Any]:
-    """For a run's record: what its trials are made from, and how much of that was left out."""
+    """Say, for a run's record, what the suite's trials are made from, and what was left out."""
     _check_arguments(suite, worlds)
     stock = [] if worlds or suite == "virtualhome" else [DATA / "homes.yaml", DATA / "home_weights.json"]
-    about: dict[str, Any] = {"name": suite, "sha256": {path.name: checksum(path) for path in stock}}
+    about: dict[str, Any] = {"name": suite, "sha256": {path.name: sha256_of(path) for path in stock}}
     if suite in BY_EXAMPLE:
-        about["sha256"][BELONGINGS.name] = checksum(BELONGINGS)
+        about["sha256"][BELONGINGS.name] = sha256_of(BELONGINGS)
     if worlds:
-        about["worlds"] = [{"name": path.name, "sha256": checksum(path)} for path in worlds]
+        about["worlds"] = [{"name": path.name, "sha256": sha256_of(path)} for path in worlds]
     if stock:
         about["left_out"] = place_weights().model_dump(include={"closed_share", "unbuilt_share"})
     if suite in _FETCHED:

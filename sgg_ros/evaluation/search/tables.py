@@ -27,7 +27,7 @@ _SCORES = {
     "95th percentile, ms": ("decision_p95_ms", ".1f", None),
     "CPU an episode, s": ("cpu_s", ".2f", None),
 }
-_COLUMNS = (
+_COLUMNS = (  # of episodes.csv
     *("seed", "planner", "world", "target", "in_sight", "outcome", "correct", "cost_s", "elapsed_s"),
     *("limit_s", "path_m", "shortest_m", "spl", "confidence", "x_m", "y_m", "z_m"),
     *("decisions", "decision_ms", "cpu_s", "code", "format_version", "moved", "failed_drives", "collisions"),

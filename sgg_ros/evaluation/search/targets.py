@@ -9,7 +9,7 @@ from sgg_ros.simulation.world import Thing, World
 
 @cache
 def small_labels() -> tuple[str, ...]:
-    """Those that generated homes stock."""
+    """Return the labels of the small things that generated homes stock."""
     return tuple(sorted({piece.label for piece in stock().small_things.values() if piece.label}))
 
 
@@ -32,7 +32,7 @@ def small_things(world: World) -> list[Thing]:
 
 
 def without(world: World, label: str, but: Thing | None = None) -> World:
-    """What rests on the things that go, goes too."""
+    """Remove the things of a label, except `but`, and whatever rests on them."""
     kept, gone = [], set[str | None]()
     for thing in world.things:
         if (label_of(thing) == label and thing is not but) or (thing.rests_on and thing.rests_on in gone):

@@ -15,13 +15,13 @@ from multiprocessing.connection import Connection
 from sgg_ros.errors import Fault, InputError
 from sgg_ros.progress import console
 
-_THREAD_LIMITS = (
+_THREAD_LIMITS = (  # the environment variables that the numerical libraries read
     *("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"),
     *("NUMBA_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"),
 )
 # The detector uses several cores well, and each copy of it takes memory.
 _CORES_PER_DETECTOR = 4
-_CONNECT_S = 5
+_CONNECT_S = 5  # how long a scheduler may take to answer
 
 
 @contextmanager
@@ -63,7 +63,7 @@ def cluster_workers(scheduler: str) -> Iterator[Executor]:
 
 
 async def _greet(scheduler: str) -> None:
-    """A client hangs, whatever its timeout, on a malformed address or at the dashboard's port."""
+    """Check that a scheduler answers. A client would hang on a bad address or at the dashboard's port."""
     from distributed import Security
     from distributed.comm.core import connect
 
@@ -72,7 +72,7 @@ async def _greet(scheduler: str) -> None:
 
 
 def _start_worker(lifeline: Connection, threads: int) -> None:
-    """This module imports no numerical library, so the limits are set before any of them loads."""
+    """Limit a worker's threads. This module imports no numerical library, so none has loaded yet."""
     os.environ.update(dict.fromkeys(_THREAD_LIMITS, str(threads)))
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.dup2(2, 1)  # a planner's prints must not end up in the JSON
@@ -80,6 +80,6 @@ def _start_worker(lifeline: Connection, threads: int) -> None:
 
 
 def _exit_with(lifeline: Connection) -> None:
-    """The parent's end closes when it is done, interrupted or killed."""
+    """End the worker when the parent's end of the pipe closes, as it does however the parent ends."""
     lifeline.poll(None)
     os._exit(0)

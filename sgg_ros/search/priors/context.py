@@ -8,19 +8,19 @@ import numpy as np
 
 from sgg_ros.arrays import Floats
 from sgg_ros.files import DATA
-from sgg_ros.graph.room_graph import RoomGraph, room_graphs
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.vocabulary import common_name
+from sgg_ros.research.lagraph import MASK, LaGraph
+from sgg_ros.research.room_graph import RoomGraph, room_graphs
 from sgg_ros.search.environment.elevation_map import Terrain
 from sgg_ros.search.priors.graph import GraphPrior
-from sgg_ros.search.priors.lagraph import MASK, LaGraph
 
 _TRUST = 0.5  # the power of a lift, as for the counts of neighbours
 _read = cache(LaGraph.read)
 
 
 class ContextPrior(GraphPrior):
-    """A subclass may name another `model`, from `sgg-ros train --model lagraph`."""
+    """The `context` prior. A subclass may name another `model`, from `sgg-ros train --model lagraph`."""
 
     model: Path | str = DATA / "lagraph.safetensors"
 
@@ -37,9 +37,8 @@ class ContextPrior(GraphPrior):
         lifts, usual = np.ones(self.places.count), np.mean([*log_chances.values()] or [0])
         for surface in graph.layer("surface"):
             if surface.outline and surface.id in log_chances:
-                lifts[self.places.inside(surface.outline)] = np.exp(
-                    _TRUST * (log_chances[surface.id] - usual)
-                )
+                log_lift = _TRUST * (log_chances[surface.id] - usual)
+                lifts[self.places.inside(surface.outline)] = np.exp(log_lift)
         return lifts
 
 

@@ -18,17 +18,14 @@ Side = Annotated[int, Field(ge=1, le=20_000)]
 
 @dataclass(frozen=True, eq=False)
 class AnnotatedImage:
-    """`boxes` is (N, 4): x0, y0, x1, y1. A relation is subject index, predicate, object index.
-
-    `size` is width and height. Nothing needs to be at `path` until pixels are asked for.
-    """
+    """An image's labelled boxes, and the relations between them."""
 
     name: str
-    path: Path
-    size: tuple[float, float]
+    path: Path  # no file needs to be there until pixels are asked for
+    size: tuple[float, float]  # width and height
     labels: list[str]
-    boxes: Floats
-    relations: list[tuple[int, str, int]]
+    boxes: Floats  # (N, 4): x0, y0, x1, y1
+    relations: list[tuple[int, str, int]]  # subject's index, predicate, object's index
     features: Floats | None = None
 
     @property
@@ -53,7 +50,7 @@ def labels_in(images: list[AnnotatedImage]) -> list[str]:
 
 
 def size_of(photo: Path) -> tuple[int, int]:
-    """Its width and height when it is upright, from the header alone."""
+    """Return a photo's upright width and height, from its header alone."""
     with opened(photo) as image:
         is_sideways = image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
         return (image.height, image.width) if is_sideways else image.size

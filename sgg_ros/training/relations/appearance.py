@@ -35,5 +35,5 @@ def with_features(images: list[AnnotatedImage], backbone: "Backbone") -> list[An
 
 
 def pixels_of(image: AnnotatedImage) -> Pixels:
-    """At the size that its boxes refer to, though the file may be a smaller copy."""
+    """Read the image at the size that its boxes refer to, though its file may be a smaller copy."""
     return resized(read_color(image.path), (round(image.size[1]), round(image.size[0])))

@@ -12,11 +12,11 @@ from sgg_ros.graph.vocabulary import common_name
 from sgg_ros.perception.relations.frequency import LAYOUTS, RelationCounts, backed_off, layout
 from sgg_ros.training.relations.annotated import AnnotatedImage, count_triplets
 
-_MAX_CELLS = 10**8
+_MAX_CELLS = 10**8  # a limit on the table of labels, labels and predicates: 400 MB
 
 
 def count_relations(images: Iterable[AnnotatedImage], source: str) -> RelationCounts:
-    """Synonyms are counted together, so "beside" and "near" do not split the vote."""
+    """Count the triplets and layouts. Synonyms count together, so "beside" and "near" are one."""
     triplets: Counter[tuple[str, str, str]] = Counter()
     in_layout: dict[str, list[int]] = defaultdict(lambda: [0] * LAYOUTS)
     pairs = np.zeros(LAYOUTS, int)

@@ -7,26 +7,24 @@ from pathlib import Path
 import numpy as np
 
 from sgg_ros.errors import InputError
+from sgg_ros.training import visual_genome
 from sgg_ros.training.relations import own_format, vg150, vrd
 from sgg_ros.training.relations.annotated import MAX_OBJECTS, AnnotatedImage
 
-VALIDATION = 0.1
+VALIDATION = 0.1  # the share of the training split that is held out by default
 
 
 @dataclass(frozen=True)
-class DataSet:
-    """`mirrors` says that its predicates hold in a mirror, once "left" and "right" are swapped.
-
-    `pooled` says that its recall is taken over all relations, and not image by image.
-    """
+class RelationDataSet:
+    """How to read one data set of relations, and how it is usually trained on and scored."""
 
     reader: Callable[[Path, str], list[AnnotatedImage]]
     credit: str
-    mirrors: bool = True
-    pooled: bool = True
+    mirrors: bool = True  # its predicates hold in a mirror, once "left" and "right" are swapped
+    pooled: bool = True  # its recall is taken over all relations, and not image by image
 
     def read(self, folder: Path, split: str) -> list[AnnotatedImage]:
-        """`split` is train or test."""
+        """Read the `split`, which is train or test."""
         return self.read_with_empty(folder, split)[0]
 
     def read_with_empty(self, folder: Path, split: str) -> tuple[list[AnnotatedImage], set[str]]:
@@ -44,14 +42,14 @@ class DataSet:
 
 
 DATA_SETS = {
-    "vrd": DataSet(vrd.read_vrd, vrd.CREDIT),
-    "vg150": DataSet(vg150.read_vg150, vg150.CREDIT, pooled=False),
-    "simulator": DataSet(own_format.read_own, "frames of generated homes"),
-    "own": DataSet(own_format.read_own, "the user's own annotations", mirrors=False),
+    "vrd": RelationDataSet(vrd.read_vrd, vrd.CREDIT),
+    "vg150": RelationDataSet(vg150.read_vg150, visual_genome.CREDIT, pooled=False),
+    "simulator": RelationDataSet(own_format.read_own, "frames of generated homes"),
+    "own": RelationDataSet(own_format.read_own, "the user's own annotations", mirrors=False),
 }
 
 
-def data_set(name: str) -> DataSet:
+def data_set(name: str) -> RelationDataSet:
     if name not in DATA_SETS:
         raise InputError(f"--dataset {name}: relations come from one of {', '.join(DATA_SETS)}")
     return DATA_SETS[name]

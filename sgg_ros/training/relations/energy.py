@@ -16,14 +16,18 @@ from torch.nn import functional
 from sgg_ros.perception.relations.batch import Batch
 from sgg_ros.perception.relations.networks import Output, Sizes
 from sgg_ros.perception.relations.networks.layers import ObjectEncoder, PairEncoder, mean_by, mlp, sum_by
-from sgg_ros.training.relations.examples import Targets
+from sgg_ros.training.relations.batches import Targets
 
-_WIDTH = 32
-_LANGEVIN_STEPS, _STEP_SIZE, _NOISE = 2, 1.0, 0.005
+_WIDTH = 32  # of the energy's network
+_LANGEVIN_STEPS = 2  # from the predicted graph towards one of lower energy
+_STEP_SIZE = 1.0  # of each, in units of the energy's slope
+_NOISE = 0.005  # the spread of the noise that each adds
 _WEIGHT = 0.3  # of the energy, beside the relation network's own loss
 
 
 class EnergyLoss(nn.Module):
+    """The energy's network. Calling it gives the loss that trains both networks."""
+
     def __init__(self, sizes: Sizes) -> None:
         super().__init__()
         self.encoder, self.image_edges = ObjectEncoder(sizes, _WIDTH, 0.0), PairEncoder(_WIDTH, _WIDTH)

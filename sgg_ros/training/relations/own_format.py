@@ -40,6 +40,8 @@ class _Relation(_Entry):
 
 
 class ImageGraph(_Entry):
+    """One image's entry in such a file."""
+
     image: str
     width: Side | None = None
     height: Side | None = None

@@ -14,10 +14,10 @@ from sgg_ros.files import reading
 from sgg_ros.graph.vocabulary import Term
 from sgg_ros.graph.words import DIMENSIONS
 from sgg_ros.perception.relations.labels import KnownLabels
-from sgg_ros.search.priors.lagraph import LaGraph
+from sgg_ros.research.lagraph import LaGraph
 from sgg_ros.tensor_file import read_tensors, write_tensors
 
-_MAX_LABELS = 10_000
+_MAX_LABELS = 10_000  # a limit on a file
 
 
 class _Header(BaseModel):
@@ -27,7 +27,7 @@ class _Header(BaseModel):
 
 
 def write_pretrained(path: Path, tensors: Mapping[str, Floats], labels: Sequence[str] = ()) -> None:
-    """`tensors` has `embeddings`, a row for each of the `labels`; or weights named `encoder.*`; or both."""
+    """Write `embeddings` (a row for each of the `labels`), weights named `encoder.*`, or both."""
     write_tensors(_Header(format_version=1, labels=list(labels)), tensors, path)
 
 
@@ -47,18 +47,16 @@ def start_from(path: Path, network: torch.nn.Module, labels: Sequence[str]) -> s
                 raise ValueError(
                     f"its {name} is {tensor.shape}, and this network has {shapes.get(name, 'none')}"
                 )
-        network.load_state_dict(
-            {name: torch.tensor(tensor) for name, tensor in tensors.items()}, strict=False
-        )
+        weights = {name: torch.tensor(tensor) for name, tensor in tensors.items()}
+        network.load_state_dict(weights, strict=False)
         return hashlib.sha256(path.read_bytes()).hexdigest()[:16]
 
 
 def _rows_for(labels: Sequence[str], own_labels: list[str], embeddings: Floats) -> Floats:
-    """Centred, about as long as word vectors, and padded to their width."""
+    """Return an embedding for each label: centred, about as long as word vectors, and padded like them."""
     if not own_labels or embeddings.shape[:-1] != (len(own_labels),) or embeddings.shape[1] > DIMENSIONS:
         raise ValueError(f"its embeddings need a row for each of its labels, of at most {DIMENSIONS} numbers")
     centred = embeddings - embeddings.mean(axis=0, dtype=np.float64)
     scaled = 4 * centred / max(float(np.linalg.norm(centred, axis=1).mean()), 1e-9)
-    return np.pad(
-        KnownLabels(own_labels).mixtures(labels) @ scaled, [(0, 0), (0, DIMENSIONS - scaled.shape[1])]
-    )
+    rows = KnownLabels(own_labels).mixtures(labels) @ scaled
+    return np.pad(rows, [(0, 0), (0, DIMENSIONS - scaled.shape[1])])

@@ -38,15 +38,14 @@ def save_state(
     tensors = {f"network/{name}": array for name, array in weights_of(network).items()}
     for index, state in adam.state_dict()["state"].items():
         tensors |= {f"{index}/{name}": tensor.cpu().numpy() for name, tensor in state.items()}
-    write_tensors(
-        _State(format_version=1, run=run, epochs=epochs, checksum=_checksum(tensors)), tensors, path
-    )
+    header = _State(format_version=1, run=run, epochs=epochs, checksum=_checksum(tensors))
+    write_tensors(header, tensors, path)
 
 
 def restore_state(
     path: Path, run: CheckpointHeader, network: torch.nn.Module, adam: torch.optim.Optimizer
 ) -> list[dict[str, float]]:
-    """The scores of the epochs that are done."""
+    """Load the state if there is one, and return the scores of the epochs that are done."""
     if not path.exists():
         return []
     state, tensors = read_tensors(_State, path)

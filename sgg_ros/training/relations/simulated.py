@@ -20,17 +20,19 @@ from sgg_ros.simulation.simulator import Simulator
 from sgg_ros.simulation.true_relations import true_predicates
 from sgg_ros.training.oracle_rates import random_views
 
-_HOMES = {"train": range(1000), "test": range(1000, 2000)}
-_TEST_SHARE = 0.25
-_VIEWS_A_HOME, _TRIES_A_HOME = 20, 200
-_MIN_VISIBLE, _MIN_SIDE_PX = 0.25, 4
-_HAVE_FRONTS = "chair", "couch", "toilet", "tv", "laptop", "microwave", "oven", "refrigerator", "teddy bear"
-_NEAR_M = 2.0
+_HOMES = {"train": range(1000), "test": range(1000, 2000)}  # seeds, so that no home is in both splits
+_TEST_SHARE = 0.25  # test views for each training view
+_VIEWS_A_HOME = 20  # the most that are kept
+_TRIES_A_HOME = 200  # random poses, since many views show no relation
+_MIN_VISIBLE = 0.25  # the share of a thing that must be in view for it to be annotated
+_MIN_SIDE_PX = 4  # and the length of its box's longer side
+_WITH_FRONTS = "chair", "couch", "toilet", "tv", "laptop", "microwave", "oven", "refrigerator", "teddy bear"
+_NEAR_M = 2.0  # only things this near are said to face each other
 _PROFILE = RobotProfile(image_width=320, image_height=240)  # region features are taken at this size
 
 
 def render_frames(folder: Path, views: int) -> None:
-    """`views` to train on, and a quarter as many of other homes to test on. What is there already stays."""
+    """Render `views` training frames, and a quarter as many of other homes. A split that exists stays."""
     for split, count in ("train", views), ("test", math.ceil(_TEST_SHARE * views)):
         listing = folder / f"{split}.json"
         if not listing.exists():
@@ -70,11 +72,8 @@ def _graph(simulator: Simulator, sightings: list[Sighting]) -> dict[str, Any]:
 def _predicates(body: Body, other: Body) -> list[str]:
     """Boxes alone settle nearly all spatial relations, so which way a thing is turned is added to them."""
     spatial, offset_m = list(true_predicates(body, other)), np.subtract(other.position, body.position)[:2]
-    if (
-        body.thing.label not in _HAVE_FRONTS
-        or spatial not in ([], ["next to"])
-        or np.hypot(*offset_m) > _NEAR_M
-    ):
+    is_near = spatial in ([], ["next to"]) and np.hypot(*offset_m) <= _NEAR_M
+    if not (is_near and body.thing.label in _WITH_FRONTS):
         return spatial
     front_rad = math.radians(body.thing.yaw_deg - 90)
     ahead = math.cos(math.atan2(offset_m[1], offset_m[0]) - front_rad)

@@ -22,15 +22,15 @@ from sgg_ros.progress import console, tracked
 from sgg_ros.settings import Settings, validate
 from sgg_ros.training.relations.annotated import AnnotatedImage, count_predicates, labels_in
 from sgg_ros.training.relations.appearance import with_features
+from sgg_ros.training.relations.batches import BatchMaker, sampled
 from sgg_ros.training.relations.counts import frequencies, label_counts, together
-from sgg_ros.training.relations.data_sets import VALIDATION, DataSet, held_out
+from sgg_ros.training.relations.data_sets import VALIDATION, RelationDataSet, held_out
 from sgg_ros.training.relations.energy import EnergyLoss
-from sgg_ros.training.relations.examples import Examples, sampled
 from sgg_ros.training.relations.loss import loss_of
 from sgg_ros.training.relations.pretrained import start_from
 from sgg_ros.training.relations.resuming import restore_state, save_state, state_path, weights_of
 
-_WARM_UP = 0.1
+_WARM_UP = 0.1  # the share of the training in which the learning rate rises
 
 
 class Recipe(Settings):
@@ -61,16 +61,15 @@ class Recipe(Settings):
 
 
 def train_relations(
-    recipe: Recipe, data_set: DataSet, folder: Path, out: Path, detector: PerceptionSettings
+    recipe: Recipe, data_set: RelationDataSet, folder: Path, out: Path, detector: PerceptionSettings
 ) -> list[dict[str, float]]:
     """Write the checkpoint, and return each epoch's scores. A training that was cut short is taken up."""
     kind, options = network_named(recipe.model, recipe.options)
     device = torch.device(chosen_device(detector))
     images = data_set.read(folder, "train")
     backbone = Backbone(detector) if recipe.appearance else None
-    training, validation = held_out(
-        with_features(images, backbone) if backbone else images, recipe.validation
-    )
+    featured = with_features(images, backbone) if backbone else images
+    training, validation = held_out(featured, recipe.validation)
     header = {
         "format_version": 1,
         "model": recipe.model,
@@ -83,7 +82,7 @@ def train_relations(
         "training": recipe.record(images),
     }
     run = validate(CheckpointHeader, header, folder)
-    examples = Examples(training, run, data_set.mirrors, device)
+    examples = BatchMaker(training, run, data_set.mirrors, device)
     checkpoint = Checkpoint(run, examples.encoding, {})
     torch.manual_seed(recipe.seed)
     network = kind(sizes_of(checkpoint), options)
@@ -99,19 +98,18 @@ def train_relations(
         scores["cpu_s"] = time.process_time() - start_s
         epochs.append({name: round(score, 3) for name, score in scores.items()})
         save_state(state_path(out), run, epochs, trainer.parts, trainer.adam)
-        console().print(
-            f"epoch {epoch + 1} of {recipe.epochs}:", *(f"{k} {v}" for k, v in epochs[-1].items())
-        )
+        figures = (f"{name} {score}" for name, score in epochs[-1].items())
+        console().print(f"epoch {epoch + 1} of {recipe.epochs}:", *figures)
     Checkpoint(run, examples.encoding, weights_of(network)).write(out)
     state_path(out).unlink()
     return epochs
 
 
 class Trainer:
-    """`parts` is all that learns."""
+    """Runs the epochs of one network. `parts` holds all that learns."""
 
     def __init__(
-        self, network: Network, sizes: Sizes, examples: Examples, recipe: Recipe, device: torch.device
+        self, network: Network, sizes: Sizes, examples: BatchMaker, recipe: Recipe, device: torch.device
     ) -> None:
         self._network, self._examples, self._recipe = network, examples, recipe
         self._energy = EnergyLoss(sizes) if recipe.energy_loss else None
@@ -119,30 +117,28 @@ class Trainer:
         # bfloat16 has the range of float32, so the loss needs no scaling.
         is_mixed = device.type == "cuda" if recipe.mixed_precision is None else recipe.mixed_precision
         self._precision = torch.autocast(device.type, torch.bfloat16, is_mixed)
-        matrices, others = (
-            [p for p in self.parts.parameters() if (p.dim() > 1) == big] for big in (True, False)
-        )
+        matrices = [weights for weights in self.parts.parameters() if weights.dim() > 1]
+        others = [weights for weights in self.parts.parameters() if weights.dim() <= 1]
         groups: list[dict[str, Any]] = [{"params": matrices}, {"params": others, "weight_decay": 0.0}]
         self.adam = torch.optim.AdamW(groups, weight_decay=recipe.weight_decay, fused=True)
 
     def learn(self, images: list[AnnotatedImage], epoch: int) -> float:
-        """One epoch's mean loss. Its luck depends only on its number, so a resumed run ends the same."""
+        """Run one epoch, and return its mean loss. Its number seeds it, so a resumed run ends the same."""
         random = np.random.default_rng([self._recipe.seed, epoch])
         torch.manual_seed(int(random.integers(2**62)))
         batches, losses = self._batches([images[index] for index in random.permutation(len(images))]), []
         self._network.train()
         for step, some in enumerate(tracked(batches, f"epoch {epoch + 1}", len(batches))):
             done = (epoch + (step + 0.5) / len(batches)) / self._recipe.epochs
+            share = min(done / _WARM_UP, math.cos(done * math.pi / 2) ** 2)
             for group in self.adam.param_groups:
-                group["lr"] = self._recipe.learning_rate * min(
-                    done / _WARM_UP, math.cos(done * math.pi / 2) ** 2
-                )
+                group["lr"] = self._recipe.learning_rate * share
             batch, targets = sampled(*self._examples.varied(some, random), self._network.unrelated_share)
             with self._precision:
                 output = self._network.read(batch)
-                loss = loss_of(output, targets) + (
-                    self._energy(batch, output, targets) if self._energy else 0
-                )
+                loss = loss_of(output, targets)
+                if self._energy:
+                    loss = loss + self._energy(batch, output, targets)
             self.adam.zero_grad()
             loss.backward()
             torch.nn.utils.clip_grad_norm_(self.parts.parameters(), 5.0, foreach=True)
@@ -154,7 +150,7 @@ class Trainer:
 
     @torch.no_grad()
     def validate(self, images: list[AnnotatedImage]) -> dict[str, float]:
-        """The recall is the percentage of annotated predicates that are their pair's likeliest."""
+        """Return the loss, and the percentage of annotated predicates that are their pair's likeliest."""
         self._network.eval()
         losses, hits, total = [], 0.0, 0.0
         for batch, targets in map(self._examples.plain, self._batches(images)):
@@ -162,11 +158,9 @@ class Trainer:
             losses.append(loss_of(output, targets).item())
             hits += targets.predicates.gather(1, output.predicates.argmax(dim=1, keepdim=True)).sum().item()
             total += targets.predicates.sum().item()
-        return (
-            {"validation_loss": float(np.mean(losses)), "validation_recall": 100 * hits / total}
-            if total
-            else {}
-        )
+        if not total:
+            return {}
+        return {"validation_loss": float(np.mean(losses)), "validation_recall": 100 * hits / total}
 
     def _batches(self, images: list[AnnotatedImage]) -> list[list[AnnotatedImage]]:
         paired, size = [image for image in images if len(image.labels) > 1], self._recipe.batch_size

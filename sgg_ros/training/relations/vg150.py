@@ -9,14 +9,11 @@ from sgg_ros.files import reading
 from sgg_ros.graph.vocabulary import Term
 from sgg_ros.settings import read_json_as
 from sgg_ros.training.relations.annotated import AnnotatedImage, Side
-from sgg_ros.training.visual_genome import CREDIT
 
-__all__ = ["CREDIT", "read_vg150"]
-
-_SPLITS = {"train": 0, "test": 2}
+_SPLITS = {"train": 0, "test": 2}  # their codes in the HDF5 file
 _DAMAGED = {1592, 1722, 4616, 4617}  # listed in image_data.json, but left out of the HDF5 file
-_LONGEST_PX = 1024
-_BY_IMAGE = "img_to_first_box", "img_to_last_box", "img_to_first_rel", "img_to_last_rel"
+_LONGEST_PX = 1024  # the file's boxes are for images scaled to this longer side
+_BY_IMAGE = "img_to_first_box", "img_to_last_box", "img_to_first_rel", "img_to_last_rel"  # HDF5 keys
 
 
 class _Names(BaseModel):
@@ -31,7 +28,7 @@ class _Image(BaseModel):
 
 
 def read_vg150(folder: Path, split: str) -> list[AnnotatedImage]:
-    """As is usual, images without a relation are left out."""
+    """Read a split. As is usual, images without a relation are left out."""
     import h5py
 
     variant = "-with-attri" if (folder / "VG-SGG-with-attri.h5").exists() else ""
@@ -46,9 +43,8 @@ def read_vg150(folder: Path, split: str) -> list[AnnotatedImage]:
     images = [image for image in listed if image.image_id not in _DAMAGED]
 
     def annotated(image: _Image, first: int, last: int, start: int, end: int) -> AnnotatedImage:
-        centres, sides = np.hsplit(
-            boxes[first : last + 1] * (max(image.width, image.height) / _LONGEST_PX), 2
-        )
+        scale = max(image.width, image.height) / _LONGEST_PX
+        centres, sides = np.hsplit(boxes[first : last + 1] * scale, 2)
         ends, kinds = pairs[start : end + 1] - first, predicates[start : end + 1, 0].tolist()
         if not ((ends >= 0) & (ends < len(sides))).all():
             raise ValueError(f"a relation of image {image.image_id} joins boxes of another image")

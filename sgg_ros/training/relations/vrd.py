@@ -30,10 +30,9 @@ class _Size(BaseModel):
 
 
 def read_vrd(folder: Path, split: str) -> list[AnnotatedImage]:
-    """An image with neither a listed size nor a photo is taken to end where its boxes do."""
-    labels, predicates = (
-        read_json_as(list[Term], folder / name) for name in ("objects.json", "predicates.json")
-    )
+    """Read a split. An image with neither a listed size nor a photo is taken to end where its boxes do."""
+    labels = read_json_as(list[Term], folder / "objects.json")
+    predicates = read_json_as(list[Term], folder / "predicates.json")
     path, metadata = folder / f"annotations_{split}.json", folder / f"{split}_image_metadata.json"
     images = read_json_as(dict[str, list[_Triplet]], path)
     sizes = read_json_as(dict[str, _Size], metadata) if metadata.exists() else {}
@@ -46,14 +45,9 @@ def read_vrd(folder: Path, split: str) -> list[AnnotatedImage]:
             size = sizes[name].width, sizes[name].height
         elif photo.exists():
             size = size_of(photo)
-        return AnnotatedImage(
-            name,
-            photo,
-            size,
-            [labels[thing.category] for thing in things],
-            boxes,
-            [(things.index(t.subject), predicates[t.predicate], things.index(t.object)) for t in triplets],
-        )
+        row = {thing: index for index, thing in enumerate(things)}
+        relations = [(row[t.subject], predicates[t.predicate], row[t.object]) for t in triplets]
+        return AnnotatedImage(name, photo, size, [labels[t.category] for t in things], boxes, relations)
 
     try:
         return [annotated(name, triplets) for name, triplets in images.items()]

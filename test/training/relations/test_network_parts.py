@@ -11,8 +11,8 @@ from sgg_ros.perception.relations.networks import NETWORKS, Output, Sizes, netwo
 from sgg_ros.perception.relations.networks.drnet import dual_masks
 from sgg_ros.perception.relations.networks.vctree import TreeLstm, spanning_trees
 from sgg_ros.perception.settings import PerceptionSettings
+from sgg_ros.training.relations.batches import Targets, sampled
 from sgg_ros.training.relations.energy import EnergyLoss
-from sgg_ros.training.relations.examples import Targets, sampled
 
 SIZES = Sizes(labels=100, predicates=2, features=0)
 
