@@ -126,7 +126,7 @@ def _seats(room: RoomGraph, node: int) -> list[int]:
 
 
 def _group(piece: str, seats: int) -> Group:
-    """Four or more chairs go round a table, as many on each side."""
+    """Group a piece with its chairs. Four or more go round a table, as many on each side."""
     if not seats or piece == "coffee table":
         return Group(row=(piece,))
     chair = "office chair" if piece == "desk" else "dining chair"

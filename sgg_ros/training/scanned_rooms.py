@@ -33,7 +33,7 @@ _SIGNS = {
 
 
 class _Part(BaseModel):
-    """The file cuts each scan into parts of nine objects, with the relations among them."""
+    """A part of a scan, as the file has it: nine objects and the relations among them."""
 
     scan: str
     objects: dict[int, str]

@@ -75,7 +75,7 @@ def _after_the_detector(frame: Frame, perception: Perception) -> Timing:
 
 
 def relations(setup: BenchSetup) -> Iterator[Row]:
-    """From labelled boxes to the graph's relations. The first round fills both sides' caches of labels."""
+    """Time the step from labelled boxes to relations. The first round fills both sides' label caches."""
     frame, labels = setup.frames[0], Vocabulary().labels
     sides = Relater(setup.settings), Relater(setup.settings.model_copy(update={"relation_model": "freq"}))
     found = [Detections.above(0.5, output, frame.camera, labels) for output in crowded_outputs(len(labels))]

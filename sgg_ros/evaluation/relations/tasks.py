@@ -76,7 +76,7 @@ class TaskRunner:
 
 
 def _named_after(true: Regions, found: Regions) -> Regions:
-    """A model that sees no pixels takes each box's label from the detection that overlaps it most."""
+    """Label each true box after the detection that overlaps it most, for a model that sees no pixels."""
     if not found.labels or found.scores is None:
         return found
     overlaps: Floats = iou(true.boxes[:, None], found.boxes)

@@ -101,7 +101,7 @@ class ModelCard:
 
 
 def _is_damaged(path: Path) -> bool:
-    """In the hub's cache, a file of weights is a link to a file that is named after its SHA-256."""
+    """Check weights in the hub's cache, where they are a link to a file named after its SHA-256."""
     name = path.readlink().name if path.is_symlink() else ""
     return bool(re.fullmatch("[0-9a-f]{64}", name)) and sha256_of(path) != name
 

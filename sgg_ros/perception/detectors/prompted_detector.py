@@ -39,7 +39,7 @@ class PromptedDetector:
         return found
 
     def _owl(self, color: Pixels) -> tuple[Tensor, Tensor]:
-        """Each label is a query of its own. The image is padded to a square, below and on the right."""
+        """Run OWLv2 with a query for each label. It pads the image to a square, below and on the right."""
         longest = self._model.config.text_config.max_position_embeddings
         queries = [f"a photo of a {label}" for label in self.labels]
         words = self._processor.tokenizer(

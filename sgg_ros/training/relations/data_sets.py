@@ -28,7 +28,7 @@ class RelationDataSet:
         return self.read_with_empty(folder, split)[0]
 
     def read_with_empty(self, folder: Path, split: str) -> tuple[list[AnnotatedImage], set[str]]:
-        """Also name the images that are left out because nothing in them is labelled."""
+        """Read a split, and name the images that are left out because nothing in them is labelled."""
         listed = self.reader(folder, split)
         images = [image for image in listed if image.labels]
         for image in images:

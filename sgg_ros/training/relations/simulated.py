@@ -70,7 +70,7 @@ def _graph(simulator: Simulator, sightings: list[Sighting]) -> dict[str, Any]:
 
 
 def _predicates(body: Body, other: Body) -> list[str]:
-    """Boxes alone settle nearly all spatial relations, so which way a thing is turned is added to them."""
+    """Return the true predicates, with which way the thing faces, which boxes alone cannot tell."""
     spatial, offset_m = list(true_predicates(body, other)), np.subtract(other.position, body.position)[:2]
     is_near = spatial in ([], ["next to"]) and np.hypot(*offset_m) <= _NEAR_M
     if not (is_near and body.thing.label in _WITH_FRONTS):

@@ -80,7 +80,7 @@ class TreeLstm(nn.Module):
         self.keep_input, self.keep_sender = nn.Linear(inputs, width), nn.Linear(width, width, False)
 
     def forward(self, inputs: Tensor, senders: Tensor, receivers: Tensor, depth: int) -> Tensor:
-        """All nodes are updated at once, and each round settles one more level."""
+        """Update all nodes at once, in rounds that each settle one more level of the tree."""
         own, keeping = self.from_input(inputs), rows(self.keep_input(inputs), receivers)
         output, memory = _cell(own, 0)
         for _ in range(depth):
