@@ -11,7 +11,7 @@ from sgg_ros.cli.terminal import (
     EXIT_STATUS,
     AsJson,
     ConfigFile,
-    Detector,
+    DetectorChoice,
     NoMap,
     StartSeed,
     WhichDetector,
@@ -28,7 +28,7 @@ def explore(
     ],
     world: WorldFile = None,
     seed: StartSeed = 0,
-    perception: WhichDetector = Detector.model,
+    perception: WhichDetector = DetectorChoice.model,
     no_map: NoMap = False,
     robot: Annotated[
         bool, typer.Option("--robot", help="Send the goal to the running nodes. The robot will move.")
@@ -39,7 +39,7 @@ def explore(
 ) -> None:
     """Look over a simulated home, or with --robot a real one, and save its graph."""
     if robot:
-        if world or seed or config or no_map or perception is not Detector.model:
+        if world or seed or config or no_map or perception is not DetectorChoice.model:
             raise InputError(
                 "--robot takes no --world, --seed, --perception, --no-map or --config: the nodes have those"
             )
@@ -58,7 +58,7 @@ def explore(
     from sgg_ros.graph.graph_output import GraphOutput
     from sgg_ros.search.exploration import ANYTHING, exploration_message
 
-    episode = simulate(ANYTHING, world, seed, perception is Detector.model, no_map, settings)
+    episode = simulate(ANYTHING, world, seed, perception is DetectorChoice.model, no_map, settings)
     outcome, message = episode.result.outcome, exploration_message(episode.result)
     output, saved_to = GraphOutput(out), out
     if outcome == "explored":

@@ -11,7 +11,7 @@ from sgg_ros.cli.terminal import (
     EXIT_STATUS,
     AsJson,
     ConfigFile,
-    Detector,
+    DetectorChoice,
     Like,
     NoMap,
     StartSeed,
@@ -39,7 +39,7 @@ def search(
     like: Like = None,
     world: WorldFile = None,
     seed: StartSeed = 0,
-    perception: WhichDetector = Detector.model,
+    perception: WhichDetector = DetectorChoice.model,
     planner: Annotated[
         str | None,
         typer.Option(
@@ -69,7 +69,7 @@ def search(
     if not (target or like or reject):
         raise InputError("say what to find, or show it with --like PHOTO")
     if robot:
-        if world or seed or graph or no_map or config or perception is not Detector.model:
+        if world or seed or graph or no_map or config or perception is not DetectorChoice.model:
             raise InputError(
                 "--robot takes no --world, --seed, --perception, --graph, --no-map or --config: "
                 "the nodes have those"
@@ -100,7 +100,7 @@ def search(
 
     saved = graph_file(out, graph)
     check_report(out, saved, [world, config, graph, *photos, *settings.files()])
-    episode = simulate(wanted, world, seed, perception is Detector.model, no_map, settings, memory)
+    episode = simulate(wanted, world, seed, perception is DetectorChoice.model, no_map, settings, memory)
     write_report(episode, out, saved)
     lines = [
         headline(episode),
@@ -118,7 +118,7 @@ def _target(
     within: str,
     memory: "SceneGraph | None",
     settings: "Config",
-    perception: Detector,
+    perception: DetectorChoice,
 ) -> "Target":
     from sgg_ros.fusion.rooms import read_room_names
     from sgg_ros.graph.enrolled import enrolled_things
@@ -128,7 +128,7 @@ def _target(
     from sgg_ros.sensing.photos import read_photos
 
     room, polygon_m = confinement(within)
-    card = ModelCard.of(settings.perception.model) if perception is Detector.model else None
+    card = ModelCard.of(settings.perception.model) if perception is DetectorChoice.model else None
     return Target.parse(
         text,
         card.labels if card else None,

@@ -9,13 +9,13 @@ from pydantic import BaseModel
 
 from sgg_ros.cache import checksum
 from sgg_ros.errors import InputError
-from sgg_ros.perception.relations.checkpoint import Header
+from sgg_ros.perception.relations.checkpoint import CheckpointHeader
 from sgg_ros.tensor_file import read_tensors, write_tensors
 
 
 class _State(BaseModel):
     format_version: Literal[1]
-    run: Header
+    run: CheckpointHeader
     epochs: list[dict[str, float]]
     checksum: int | None = None  # of the tensors
 
@@ -30,7 +30,7 @@ def weights_of(network: torch.nn.Module) -> dict[str, Any]:
 
 def save_state(
     path: Path,
-    run: Header,
+    run: CheckpointHeader,
     epochs: list[dict[str, float]],
     network: torch.nn.Module,
     adam: torch.optim.Optimizer,
@@ -38,15 +38,14 @@ def save_state(
     tensors = {f"network/{name}": array for name, array in weights_of(network).items()}
     for index, state in adam.state_dict()["state"].items():
         tensors |= {f"{index}/{name}": tensor.cpu().numpy() for name, tensor in state.items()}
-    write_tensors(
-        _State(format_version=1, run=run, epochs=epochs, checksum=_checksum(tensors)), tensors, path
-    )
+    header = _State(format_version=1, run=run, epochs=epochs, checksum=_checksum(tensors))
+    write_tensors(header, tensors, path)
 
 
 def restore_state(
-    path: Path, run: Header, network: torch.nn.Module, adam: torch.optim.Optimizer
+    path: Path, run: CheckpointHeader, network: torch.nn.Module, adam: torch.optim.Optimizer
 ) -> list[dict[str, float]]:
-    """The scores of the epochs that are done."""
+    """Load the state if there is one, and return the scores of the epochs that are done."""
     if not path.exists():
         return []
     state, tensors = read_tensors(_State, path)
