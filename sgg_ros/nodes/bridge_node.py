@@ -19,16 +19,15 @@ from sgg_ros.simulation.gazebo.link import TABLE, VELOCITY, Link
 
 
 class BridgeNode:
+    """Passes Gazebo's sensors to ROS, and ROS's velocities to Gazebo."""
+
     def __init__(self, node: Node) -> None:
         read_parameters(node, Settings)
         self._link = Link(partition(node.get_namespace(), os.environ))
-        self._publishers = {
-            row["ros_topic_name"]: node.create_publisher(
-                _kind(row["ros_type_name"]), row["ros_topic_name"], 5
-            )
-            for row in TABLE
-            if row["direction"] == "GZ_TO_ROS"
+        kinds = {
+            row["ros_topic_name"]: row["ros_type_name"] for row in TABLE if row["direction"] == "GZ_TO_ROS"
         }
+        self._publishers = {name: node.create_publisher(_kind(kinds[name]), name, 5) for name in kinds}
         subscribe(node, Twist, VELOCITY, self._on_velocity, QoSProfile(depth=1))
         in_background(self._publish_forever)
 

@@ -21,7 +21,9 @@ from sgg_ros.sensing.recordings import RecordingSettings, open_recording
 from sgg_ros.sensing.video import Video
 
 
-class Parameters(InputParameters):
+class CameraParameters(InputParameters):
+    """The parameters of camera_node."""
+
     recording: str = Field("", description="The ROS 2 bag, RGB-D folder or TUM folder to stream.")
     video: str = Field("", description="The video file, or USB camera such as /dev/video0, to stream.")
     relay: bool = Field(False, description="Whether to relay color_topics and depth_topics, compressed.")
@@ -33,16 +35,23 @@ class Parameters(InputParameters):
 
 
 class CameraNode:
+    """Starts the relay or the player, whichever the parameters ask for."""
+
     def __init__(self, node: ManagedNode) -> None:
-        self._node = node
-        self._parameters = parameters = read_parameters(node, Parameters)
+        parameters = read_parameters(node, CameraParameters)
         if bool(parameters.recording) + bool(parameters.video) + parameters.relay != 1:
             raise InputError("parameters: set one of recording (a bag or folder), video and relay")
-        if parameters.relay:
-            if parameters.source.calibration:
-                raise InputError("parameters: source.calibration: the relay takes the driver's CameraInfo")
-            self._relay = CameraRelay(node, parameters, parameters.max_mbit_s, parameters.rate_hz)
-            return
+        if not parameters.relay:
+            _Player(node, parameters)
+        elif parameters.source.calibration:
+            raise InputError("parameters: source.calibration: the relay takes the driver's CameraInfo")
+        else:
+            CameraRelay(node, parameters, parameters.max_mbit_s, parameters.rate_hz)
+
+
+class _Player:
+    def __init__(self, node: ManagedNode, parameters: CameraParameters) -> None:
+        self._node, self._parameters = node, parameters
         self._read = self._open_video() if parameters.video else self._open_recording()
         is_live = parameters.video and Path(parameters.video).is_char_device()
         self._prefix = "" if is_live else topics.VIDEO if parameters.video else topics.RECORDING

@@ -1,6 +1,5 @@
 """Fusion: local graphs and tf in, views and the global graph out."""
 
-from collections import deque
 from time import monotonic
 from typing import Any
 
@@ -15,7 +14,7 @@ from std_srvs.srv import Trigger
 import sgg_ros.msg as msg
 import sgg_ros.srv as srv
 from sgg_ros.arrays import Floats
-from sgg_ros.errors import InputError
+from sgg_ros.errors import InputError, naming
 from sgg_ros.fusion import Fusion, FusionSettings
 from sgg_ros.graph.language.questions import Question
 from sgg_ros.graph.query import query
@@ -35,21 +34,27 @@ from sgg_ros.nodes.runtime.parameters import read_parameters
 from sgg_ros.nodes.runtime.run_files import Run
 from sgg_ros.nodes.runtime.simulation_guard import SimulationGuard
 from sgg_ros.nodes.runtime.tf_subscriptions import listen_to_tf
-from sgg_ros.nodes.rviz.graph_shapes import GRAPH_GROUPS, graph_shapes
+from sgg_ros.nodes.rviz.graph_markers import GRAPH_GROUPS, graph_markers
 from sgg_ros.nodes.rviz.marker_display import MarkerDisplay
-from sgg_ros.nodes.storage.checkpoint import Checkpoint
+from sgg_ros.nodes.storage.checkpoint import GraphCheckpoint
 from sgg_ros.nodes.storage.graph_store import GraphStore
 from sgg_ros.sensing.messages import map_from_msg, nanoseconds, rigid_from_msgs
 from sgg_ros.sensing.occupancy import OccupancyMap
 from sgg_ros.sensing.trajectory import Trajectory
-from sgg_ros.sensing.transforms import NoTransform, TransformBuffer
+from sgg_ros.sensing.transform_queue import TransformQueue
+from sgg_ros.sensing.transforms import TransformBuffer
 from sgg_ros.settings import Settings
+from sgg_ros.throttle import Throttle
 
-_GRAPHS_AWAITING_TF = 15
-_LATE_S, _TF_OUTAGE_S = 2.0, 1.0
+_LATE_S = 2.0  # the time without a fused view after which the node says what it waits for
+_TF_OUTAGE_S = 1.0  # the longest gap in tf across which a moving frame's pose is interpolated
+_ROOMS_STRETCH = 10  # SLAM may change its map faster than rooms can be cut, which gets a tenth of the time
+_GRAPH_STRETCH = 5  # publishing a huge graph gets a fifth of the time, so that most is left for views
 
 
-class Parameters(Settings):
+class FusionParameters(Settings):
+    """The parameters of fusion_node."""
+
     fusion: FusionSettings = FusionSettings()
     map_frame: str = Field("map", min_length=1, description="The frame of the global graph; z is up.")
     graph_folder: str = Field(
@@ -71,35 +76,36 @@ class Parameters(Settings):
 
 
 class FusionNode:
+    """Gives each local graph its pose, fuses it, and publishes, saves and queries the global graph."""
+
     def __init__(self, node: ManagedNode) -> None:
         self._node = node
-        parameters = read_parameters(node, Parameters)
+        parameters = read_parameters(node, FusionParameters)
         self._map_frame = parameters.map_frame
         self._base_frame, self._graph_period_s = parameters.base_frame, parameters.graph_period_s
         self._mode = topics.mode_of(node.resolve_topic_name)
-        self._guard = SimulationGuard(node, is_real=not self._mode)
+        self._guard = SimulationGuard(node)
         self._store = GraphStore(parameters.graph_folder, is_real=not self._mode)
         self._autosaves = parameters.autosave_s > 0
         self._fusion = Fusion(parameters.fusion, frame_id=self._map_frame)
-        self._checkpoint = Checkpoint(
+        self._checkpoint = GraphCheckpoint(
             node, parameters.run, self._fusion.graph, self._map_frame, parameters.graph
         )
         if (resumed := self._checkpoint.resumed()) is not None:
             self._fusion.restore(resumed)
         elif parameters.graph:
             memory = self._store.remembered(parameters.graph)
-            if memory.frame_id != self._map_frame:
-                raise InputError(
-                    f"{parameters.graph}: its frame is {memory.frame_id!r}, not {self._map_frame!r}"
-                )
+            with naming(parameters.graph):
+                self._check_frame(memory.frame_id)
             self._fusion.restore(memory)
         self._transforms = TransformBuffer(max_gap_s=_TF_OUTAGE_S)
-        self._waiting: deque[msg.LocalSceneGraph] = deque(maxlen=8 * _GRAPHS_AWAITING_TF)
+        self._queue = TransformQueue(self._transforms, self._map_frame)
         self._trajectory = Trajectory(self._transforms, self._map_frame, self._base_frame)
         self._cameras: set[str] = set()
-        self._stamp, self._is_stale, self._rested_s = Time(), True, 0.0
+        self._stamp, self._is_stale, self._fused_s = Time(), True, 0.0
         self._new_map: OccupancyMap | None = None
-        self._next_cut_s = self._fused_s = 0.0
+        self._rooms_throttle = Throttle(_ROOMS_STRETCH)
+        self._graph_throttle = Throttle(_GRAPH_STRETCH if parameters.graph_period_s else 0)
         self._graphs = node.create_publisher(msg.SceneGraph, topics.GRAPH, LATCHED)
         self._views = node.create_publisher(msg.View, topics.VIEWS, LATCHED)
         self._markers = MarkerDisplay(node, GRAPH_GROUPS)
@@ -109,7 +115,7 @@ class FusionNode:
         if parameters.autosave_s:
             every(node, parameters.autosave_s, self._autosave)
         every(node, 0.5, self._cut_rooms)
-        node.health.watch(self._lack)
+        node.health.watch(self._missing)
 
         several_cameras = QoSProfile(depth=8, durability=DurabilityPolicy.TRANSIENT_LOCAL)
         listen_to_tf(node, self._transforms, self._fuse_waiting)
@@ -124,11 +130,11 @@ class FusionNode:
         if self._mode == topics.SIM:
             serve(node, srv.NoteFind, topics.SIM + topics.NOTE_FIND, self._note_find)
 
-    def _lack(self) -> str | None:
+    def _missing(self) -> str | None:
         if monotonic() < self._fused_s + _LATE_S:
             return None
-        if self._waiting:
-            return f"tf: {self._locate(self._waiting[-1])}"
+        if self._queue.waiting:
+            return f"tf: {self._queue.locate(self._queue.waiting[-1])}"
         # A simulated robot that stands sends nothing new.
         is_resting = self._node.health.is_simulated and self._fused_s
         has_source = self._node.count_publishers(self._node.resolve_topic_name(topics.LOCAL_GRAPH))
@@ -140,36 +146,16 @@ class FusionNode:
             return  # it would wait for tf in vain
         if self._mode == topics.VIDEO:  # the user's own tf places a video
             graph.header.frame_id = graph.header.frame_id.removeprefix(topics.VIDEO)
-        # Counted by camera, so that one which tf does not know pushes out no other's graphs.
-        own = [each for each in self._waiting if each.header.frame_id == graph.header.frame_id]
-        if len(own) == _GRAPHS_AWAITING_TF:
-            self._waiting.remove(own[0])
-            drop = f"dropped a local graph: {self._locate(own[0])}"
+        if dropped := self._queue.add(graph):
+            drop = f"dropped a local graph: {self._queue.locate(dropped)}"
             self._node.get_logger().warning(drop, throttle_duration_sec=5.0)
             self._node.health.dropped(drop)
-        self._waiting.append(graph)
         self._fuse_waiting()
 
     def _fuse_waiting(self) -> None:
-        graphs = list(self._waiting)
-        self._waiting.clear()
-        for graph in graphs:
-            if isinstance(pose := self._locate(graph), NoTransform):
-                self._waiting.append(graph)
-                continue
-            # tf has passed this camera's earlier graphs, so their poses will never come.
-            others = [each for each in self._waiting if each.header.frame_id != graph.header.frame_id]
-            self._waiting = deque(others, self._waiting.maxlen)
+        for graph, pose in self._queue.take_located():
             with surviving(self._node, "a local graph"):
                 self._fuse(graph, pose)
-
-    def _locate(self, graph: msg.LocalSceneGraph) -> Floats | NoTransform:
-        try:
-            return self._transforms.lookup(
-                self._map_frame, graph.header.frame_id, nanoseconds(graph.header.stamp)
-            )
-        except NoTransform as reason:
-            return reason
 
     def _fuse(self, graph: msg.LocalSceneGraph, map_from_camera: Floats) -> None:
         camera, self._stamp = graph.header.frame_id, graph.header.stamp
@@ -189,13 +175,12 @@ class FusionNode:
         self._cut_rooms()
 
     def _cut_rooms(self) -> None:
-        """SLAM may change its map faster than rooms can be cut from it. That gets a tenth of the time."""
-        if self._new_map and (start_s := monotonic()) >= self._next_cut_s:
+        if self._new_map and self._rooms_throttle.is_due():
             occupancy, self._new_map = self._new_map, None
             with surviving(self._node, "a map"):
-                self._fusion.set_map(occupancy)
-                self._fusion.graph()
-                self._next_cut_s = start_s + 10 * (monotonic() - start_s)
+                with self._rooms_throttle.timing():
+                    self._fusion.set_map(occupancy)
+                    self._fusion.graph()
                 self._changed()
 
     def _on_trajectory(self, path: Path) -> None:
@@ -218,13 +203,11 @@ class FusionNode:
             self._publish_graph()
 
     def _publish_graph(self) -> None:
-        if self._is_stale and (start_s := monotonic()) >= self._rested_s:
-            self._is_stale, graph = False, self._fusion.graph()
-            self._graphs.publish(scene_graph_to_msg(graph, self._stamp))
-            self._markers.show(lambda: graph_shapes(graph), self._map_frame)
-            # A huge graph goes out less often, so that most of the time is left for views.
-            if self._graph_period_s:
-                self._rested_s = start_s + 5 * (monotonic() - start_s)
+        if self._is_stale and self._graph_throttle.is_due():
+            with self._graph_throttle.timing():
+                self._is_stale, graph = False, self._fusion.graph()
+                self._graphs.publish(scene_graph_to_msg(graph, self._stamp))
+                self._markers.show(lambda: graph_markers(graph), self._map_frame)
 
     def _autosave(self) -> None:
         if self._autosaves:

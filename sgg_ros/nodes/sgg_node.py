@@ -28,22 +28,22 @@ from sgg_ros.sensing.frame import Frame
 from sgg_ros.views.photo import draw_local_graph
 
 
-class Parameters(InputParameters):
+class SggParameters(InputParameters):
+    """The parameters of sgg_node."""
+
     perception: PerceptionSettings = PerceptionSettings()
 
 
 class SggNode:
-    """A thread perceives the newest frame of each camera, in one batch; older frames are lost.
+    """Perceives the newest frame of each camera, in one batch, and drops older frames.
 
-    Another takes in what the planner is after, since photos take seconds.
+    A second thread takes in the planner's targets, since photos take seconds.
     """
 
     def __init__(self, node: ManagedNode) -> None:
         self._node = node
-        parameters = read_parameters(node, Parameters)
-        self._guard = SimulationGuard(
-            node, is_real=not topics.mode_of(node.resolve_topic_name, parameters.color_topics)
-        )
+        parameters = read_parameters(node, SggParameters)
+        self._guard = SimulationGuard(node, parameters.color_topics)
         node.get_logger().info(f"loading {parameters.perception.model}")
         self._perception = Perception(parameters.perception)
         count = len(parameters.color_topics)
@@ -57,25 +57,24 @@ class SggNode:
         self._examples = node.create_publisher(Examples, topics.EXAMPLES, LATCHED)
         self._publish_labels()
         self._perceiving = Lock()
-        self._briefs: SimpleQueue[Like | String] = SimpleQueue()
-        subscribe(node, Like, topics.LIKE, self._briefs.put, LATCHED)
+        self._targets: SimpleQueue[Like | String] = SimpleQueue()
+        subscribe(node, Like, topics.LIKE, self._targets.put, LATCHED)
         if self._perception.takes_prompts:
-            subscribe(node, String, topics.TARGET, self._briefs.put, LATCHED)
+            subscribe(node, String, topics.TARGET, self._targets.put, LATCHED)
         self._cameras = CameraInputs(node, parameters)
-        self._cameras.diagnose(node)
         in_background(self._perceive_forever)
-        in_background(self._take_briefs_forever)
+        in_background(self._take_targets_forever)
 
-    def _take_briefs_forever(self) -> None:
+    def _take_targets_forever(self) -> None:
         while True:
-            brief = self._briefs.get()
-            if self._guard.is_raised and brief not in (Like(), String()):
+            target = self._targets.get()
+            if self._guard.is_raised and target not in (Like(), String()):
                 continue  # a simulation's target would change the labels in the real robot's graph
             with surviving(self._node, "a target"), self._perceiving:
-                if isinstance(brief, Like):
-                    self._examples.publish(self._look_for(brief))
+                if isinstance(target, Like):
+                    self._examples.publish(self._look_for(target))
                 else:
-                    self._perception.prompt([part for part in brief.data.split(", ") if plain(part)])
+                    self._perception.prompt([part for part in target.data.split(", ") if plain(part)])
                     self._publish_labels()
 
     def _look_for(self, like: Like) -> Examples:
@@ -87,9 +86,8 @@ class SggNode:
 
     def _publish_labels(self) -> None:
         perception = self._perception
-        self._labels.publish(
-            Labels(labels=perception.labels, takes_prompts=perception.takes_prompts, takes_photos=True)
-        )
+        labels = Labels(labels=perception.labels, takes_prompts=perception.takes_prompts, takes_photos=True)
+        self._labels.publish(labels)
 
     def _perceive_forever(self) -> None:
         while True:

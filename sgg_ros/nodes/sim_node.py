@@ -39,12 +39,14 @@ from sgg_ros.simulation.slam import SlamVehicle
 from sgg_ros.simulation.world import load_world
 from sgg_ros.srv import SimStep
 
-_MAP_FRAME, _BASE_FRAME = "map", "base_link"
-# To ROS, a stamp of zero means "unset" or "the latest".
-_START_NS = 10**9
+_MAP_FRAME = "map"
+_BASE_FRAME = "base_link"
+_START_NS = 10**9  # the first stamp, since ROS takes zero for "unset" or "the latest"
 
 
-class Parameters(Settings):
+class SimParameters(Settings):
+    """The parameters of sim_node."""
+
     robot: RobotProfile = RobotProfile()
     engine: Literal["builtin", "gazebo"] = Field("builtin", description="What moves and renders.")
     world: str = Field("", description="A world file, or for Gazebo an SDF; empty for the shipped apartment.")
@@ -65,7 +67,7 @@ class Parameters(Settings):
         return Path(self.world).suffix.lower() in SUFFIXES
 
     @model_validator(mode="after")
-    def _suit_the_engine_and_the_world(self) -> "Parameters":
+    def _suit_the_engine_and_the_world(self) -> "SimParameters":
         in_gazebo = self.engine == "gazebo"
         if in_gazebo and self.perception == "oracle":
             raise ValueError("perception: the oracle cannot see into Gazebo")
@@ -81,8 +83,10 @@ class Parameters(Settings):
 
 
 class SimNode:
+    """Moves the simulated robot one step for each request, and publishes what its sensors then give."""
+
     def __init__(self, node: Node) -> None:
-        given = read_parameters(node, Parameters)
+        given = read_parameters(node, SimParameters)
         announce_simulation(node)
         self._gazebo = ExitStack()
         self._oracle: Oracle | None = None
@@ -90,9 +94,8 @@ class SimNode:
         if given.engine == "gazebo":
             setting = _gazebo_setting(given)
             node.get_logger().info("starting Gazebo")
-            self._simulator = self._gazebo.enter_context(
-                bridged_robot(node.get_namespace(), setting, given.gui)
-            )
+            robot = bridged_robot(node.get_namespace(), setting, given.gui)
+            self._simulator = self._gazebo.enter_context(robot)
         else:
             simulator = _built_in(given)
             self._oracle = Oracle(simulator, given.seed) if given.perception == "oracle" else None
@@ -158,7 +161,7 @@ class SimNode:
             self._graphs.publish(graph)
 
     def _publish_sensors(self) -> None:
-        """Repeated while the robot stands, with the same stamp, for nodes that start late."""
+        """Publish the clock, tf and images. A robot that stands repeats them for nodes that start late."""
         simulator, stamp = self._simulator, self._header.stamp
         links = [
             link_to_msg(_MAP_FRAME, _BASE_FRAME, simulator.pose.matrix(), stamp),
@@ -170,11 +173,11 @@ class SimNode:
             self._camera.publish(self._frame(), stamp)
 
 
-def _built_in(given: Parameters) -> Simulator:
+def _built_in(given: SimParameters) -> Simulator:
     return Simulator(load_world(Path(given.world) if given.world else None), given.robot, given.seed)
 
 
-def _gazebo_setting(given: Parameters) -> Setting:
+def _gazebo_setting(given: SimParameters) -> Setting:
     if given.has_sdf_world:
         return own_setting(Path(given.world), Path(given.map), given.start, given.robot)
     return Setting.of(_built_in(given))

@@ -31,25 +31,23 @@ SIMULATED = "sgg/simulated"
 # A simulation or a replay puts its prefix before each topic and camera frame that a real robot has too.
 SIM = "sim/"
 SIM_STEP = "sim/step"
-UNREACHABLE = "the goal is out of reach: "  # how its answer begins if the goal is at fault, not the simulator
+UNREACHABLE = "the goal is out of reach: "  # begins a step's answer if the goal is at fault
 RECORDING = "recording/"
 VIDEO = "video/"
 MODES = SIM, RECORDING, VIDEO
+INPUTS = MAP, TF, COLOR  # the topics whose prefix tells the mode
 
-MOST_CAMERAS = 8  # of one sgg_node
+MOST_CAMERAS = 8  # the limit for one sgg_node
 
 
-def mode_of(resolve: Callable[[str], str], inputs: Iterable[str] = (MAP, TF, COLOR)) -> str:
+def mode_of(resolve: Callable[[str], str], inputs: Iterable[str] = INPUTS) -> str:
     """The prefix, such as `sim/`, under which a node finds any of these inputs. Empty on a real robot."""
     used = set(map(resolve, inputs))
-    for mode in MODES:
-        if used & {resolve(mode + name) for name in (MAP, TF, COLOR)}:
-            return mode
-    return ""
+    return next((mode for mode in MODES if used & {resolve(mode + name) for name in INPUTS}), "")
 
 
 def numbered(name: str, camera_index: int) -> str:
-    """The first camera's name is plain; the second's ends in _2."""
+    """A camera's topic. The first camera's name is plain, and the second's ends in _2."""
     return f"{name}_{camera_index + 1}" if camera_index else name
 
 

@@ -11,8 +11,8 @@ from typer.main import get_command
 
 from sgg_ros.cli import app
 from sgg_ros.config import Config
+from sgg_ros.navigation.settings import Nav2Settings
 from sgg_ros.nodes.launching.plan import ARGUMENTS, plan_launch
-from sgg_ros.nodes.robots.nav2_settings import Nav2Settings
 from sgg_ros.search.environment.people import PeopleSettings
 
 CLI = get_command(app)

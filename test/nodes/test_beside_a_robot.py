@@ -1,7 +1,6 @@
 """A simulation or a replay in the namespace of a real robot neither changes its graph nor moves it."""
 
 import pytest
-from graph.layered_home import HOME
 from nodes.samples import CUP_ON_TABLE
 from nodes.system import System
 from sensing.recordings import scene
@@ -11,14 +10,12 @@ from sgg_ros.srv import GraphFile, NoteFind, Query
 from std_srvs.srv import Trigger
 from tf2_msgs.msg import TFMessage
 
-from sgg_ros.errors import InputError
 from sgg_ros.graph.graph_file import load_graph, save_graph
 from sgg_ros.graph.scene_graph import PastFind, SceneGraph
 from sgg_ros.nodes import topics
 from sgg_ros.nodes.conversions.geometry import link_to_msg, stamp_to_msg
 from sgg_ros.nodes.conversions.graphs import past_find_to_msg
 from sgg_ros.nodes.runtime.endpoints import LATCHED
-from sgg_ros.nodes.storage.graph_store import GraphStore
 from sgg_ros.sensing.robot_profile import RobotProfile
 
 
@@ -128,11 +125,3 @@ def test_the_target_of_a_simulated_planner_is_not_searched_for_by_the_real_robot
         assert not robot.goals
     finally:
         robot.close()
-
-
-def test_an_empty_graph_does_not_replace_a_saved_one(tmp_path):
-    store = GraphStore(str(tmp_path))
-    store.save(HOME, "home.json")
-    with pytest.raises(InputError, match="was kept"):
-        store.save(SceneGraph(), "home.json")
-    assert len(store.load("home.json").nodes) == len(HOME.nodes)

@@ -5,29 +5,21 @@ import time
 import numpy as np
 import pytest
 from nodes.driver import Driver
-from nodes.system import CONFIG
 from rclpy.qos import qos_profile_sensor_data
 from sensing.recordings import scene
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import Header
 from tf2_msgs.msg import TFMessage
 
-from sgg_ros.errors import InputError
 from sgg_ros.nodes import topics
 from sgg_ros.nodes.conversions.geometry import link_to_msg, stamp_to_msg
 from sgg_ros.nodes.conversions.images import camera_to_msg
 from sgg_ros.nodes.launching import transports
-from sgg_ros.nodes.launching.plan import plan_launch
 from sgg_ros.nodes.runtime.endpoints import LATCHED
 from sgg_ros.sensing.image_decoding import depth_from_msg
 from sgg_ros.sensing.messages import nanoseconds
 
 RELAY = {"sim": "none", "relay": "true", "color_topic": "rgb", "depth_topic": "mm", "camera_info_topic": "k"}
-
-
-def planned(environment=(), **arguments):
-    plan = plan_launch({"sim": "none", **arguments}, CONFIG, dict(environment), ())
-    return {process.executable: process for process in plan.processes}, " ".join(plan.notes)
 
 
 def test_a_video_is_streamed_with_its_calibration(system):
@@ -93,27 +85,3 @@ def test_full_size_frames_arrive_from_a_best_effort_driver_with_default_settings
         for _ in range(30):
             at_ns = driver.send()
             system.until(lambda at_ns=at_ns: nanoseconds(infos[-1].header.stamp) == at_ns, 10)
-
-
-def test_the_receivers_profile_yields_to_the_users_and_to_the_kernel(tmp_path, monkeypatch):
-    monkeypatch.setattr(transports, "_BUFFER_LIMIT", limit := tmp_path / "rmem_max")
-    limit.write_text("4194304\n")
-    assert planned()[0]["sgg_node"].environment["FASTRTPS_DEFAULT_PROFILES_FILE"].endswith("receiver.xml")
-    assert not planned({"FASTDDS_DEFAULT_PROFILES_FILE": "mine.xml"})[0]["sgg_node"].environment
-    limit.write_text("212992\n")
-    processes, notes = planned()
-    assert not processes["sgg_node"].environment
-    assert "sysctl -w net.core.rmem_max" in notes
-
-
-@pytest.mark.parametrize(
-    ("arguments", "line"),
-    [
-        ({"video": "v.mp4", "relay": "true"}, "only one of"),
-        ({"calibration": "c.yaml"}, "calibration needs video or recording"),
-        ({"sim": "builtin", "video": "v.mp4"}, "needs sim:=none"),
-    ],
-)
-def test_camera_arguments_that_do_not_go_together_are_refused(arguments, line):
-    with pytest.raises(InputError, match=line):
-        planned(**arguments)

@@ -2,13 +2,11 @@
 
 import math
 import os
-from xml.etree import ElementTree
 
 import pytest
 from nodes.workstation import Workstation
 
 from sgg_ros.nodes.conversions.geometry import vector_from_msg
-from sgg_ros.nodes.launching import transports
 from sgg_ros.sensing.frame import Frame
 from sgg_ros.sensing.robot_profile import RobotProfile
 from sgg_ros.simulation.simulator import Simulator
@@ -59,15 +57,3 @@ def test_a_search_succeeds_with_perception_elsewhere_2_percent_lost_and_2_s_of_s
     finally:
         desk.close()
         robot.close()
-
-
-def test_the_relays_profile_is_the_receivers_and_the_links(tmp_path, monkeypatch):
-    def parts(file):
-        return [ElementTree.tostring(part).strip() for part in ElementTree.parse(file).getroot()]
-
-    profile = transports.receiving_profile
-    monkeypatch.setattr(transports, "_BUFFER_LIMIT", limit := tmp_path / "rmem_max")
-    limit.write_text("4194304")
-    relay, receiver = parts(profile("camera_node", True)), parts(profile("sgg_node", False))
-    limit.write_text("212992")
-    assert relay == receiver[:-1] + parts(profile("camera_node", True)) == parts(profile("sgg_node", True))

@@ -16,8 +16,8 @@ from sgg_ros.nodes.camera.publisher import CameraPublisher
 from sgg_ros.nodes.conversions.geometry import stamp_to_msg
 from sgg_ros.sensing.messages import nanoseconds
 
-_WARM_UP = 5
-_PATIENCE_S = 180
+_WARM_UP = 5  # the first local graphs, which are not counted
+_PATIENCE_S = 180  # a time-out for those to come
 
 
 def ages_s(clip: Path, duration_s: float) -> list[float]:

@@ -18,10 +18,12 @@ from sgg_ros.nodes import topics
 from sgg_ros.nodes.runtime.endpoints import LATCHED
 from sgg_ros.srv import GraphFile, Query
 
-_PATIENCE_S = 120
+_PATIENCE_S = 120  # a time-out for each answer
 
 
-class Probe:
+class ServicesProbe:
+    """A node that calls the services and keeps the time that each call took."""
+
     def __init__(self) -> None:
         self._node, self._executor = rclpy.create_node("probe"), SingleThreadedExecutor()
         self._executor.add_node(self._node)
@@ -34,7 +36,7 @@ class Probe:
         self._until(lambda: self._graphs and self._search.server_is_ready())
 
     def round(self, graph: str) -> None:
-        """The goal comes at the worst time: just as the planner gets the new graph."""
+        """Call each service once. The goal comes at the worst time, just as the planner gets a new graph."""
         self._replace_graph(GraphFile, "sgg/load", name=graph)
         self._time(topics.SEARCH, lambda: self._search.send_goal_async(Search.Goal(target="cup")))
         self._call(Query, "sgg/query", text="cup on table")
@@ -42,7 +44,7 @@ class Probe:
         self._replace_graph(Trigger, "sgg/reset")
 
     def _replace_graph(self, kind: Any, service: str, /, **fields: str) -> None:
-        """Afterwards it waits for the new graph, or the next call would wait for that instead."""
+        """Call a service and wait for the new graph, or the next call's time would include that wait."""
         self._graphs.clear()
         self._call(kind, service, **fields)
         self._until(lambda: self._graphs)
@@ -70,7 +72,7 @@ class Probe:
 
 if __name__ == "__main__":
     rclpy.init()
-    probe = Probe()
+    probe = ServicesProbe()
     for _ in range(int(sys.argv[2])):
         probe.round(sys.argv[1])
     print(json.dumps(probe.times_s))

@@ -1,5 +1,6 @@
 """Subscriptions to camera drivers, for a thread that wants their newest frames."""
 
+from collections.abc import Callable
 from dataclasses import astuple
 from threading import Event
 from time import monotonic
@@ -7,11 +8,12 @@ from typing import Any
 
 from pydantic import Field, model_validator
 from rclpy.node import Node
+from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from sgg_ros.errors import InputError
 from sgg_ros.nodes import topics
-from sgg_ros.nodes.runtime.endpoints import every, subscribe_to_camera, surviving
+from sgg_ros.nodes.runtime.endpoints import every, subscribe, surviving
 from sgg_ros.nodes.runtime.managed_node import ManagedNode
 from sgg_ros.nodes.runtime.tf_subscriptions import listen_to_tf
 from sgg_ros.sensing.frame import Frame
@@ -20,10 +22,14 @@ from sgg_ros.sensing.live_camera import CameraTopics, LiveCamera
 from sgg_ros.sensing.transforms import TransformBuffer
 from sgg_ros.settings import Settings
 
-_CHECK_S, _SILENT_S = 2.0, 5.0
+_CHECK_S = 2.0  # the period at which the cameras are diagnosed
+_SILENT_S = 5.0  # the time without a frame after which a camera that has worked is reported
+_GUESS_AFTER_S = 1.0  # the time that discovery gets to show a camera's publisher
 
 
 class InputParameters(Settings):
+    """The parameters of a node that subscribes to cameras."""
+
     color_topics: list[str] = Field(
         [topics.COLOR],
         min_length=1,
@@ -53,7 +59,7 @@ class InputParameters(Settings):
 
 
 class CameraInputs:
-    """The executor only pairs messages. The caller of `newest` decodes each camera's last pair."""
+    """Each camera's newest frame. The executor only pairs messages; the caller of `newest` decodes them."""
 
     def __init__(self, node: Node, parameters: InputParameters) -> None:
         self._node, self._arrival, self._transforms = node, Event(), TransformBuffer()
@@ -62,20 +68,14 @@ class CameraInputs:
             self._subscribe(_topics_of(parameters, index), parameters.pairing_tolerance_s)
         self._tf_timer = every(node, 0.5, self._listen_to_tf_if_needed)
         self._taken_s: dict[int, float] = {}
-
-    def diagnose(self, node: ManagedNode) -> None:
-        """Have the node say what each camera lacks."""
-        lacks: list[str] = []
-
-        def check() -> None:
-            lacks[:] = [self._lack(index, node.health.is_simulated) for index in range(len(self._cameras))]
-
-        check()
-        every(node, _CHECK_S, check)
-        node.health.watch(lambda: ", and for ".join(filter(None, lacks)))
+        self._complaints: list[str] = []
+        if isinstance(node, ManagedNode):  # a command's node has no diagnostics
+            self._diagnose()
+            every(node, _CHECK_S, self._diagnose)
+            node.health.watch(lambda: ", and for ".join(filter(None, self._complaints)))
 
     def newest(self) -> dict[int, tuple[Frame, Any]]:
-        """Waits. The frame and header of every camera that has a new one, so a fast one starves no other."""
+        """Wait for the frame and header of every camera that has a new one, so a fast one starves none."""
         frames: dict[int, tuple[Frame, Any]] = {}
         while not frames:
             self._arrival.wait()
@@ -95,11 +95,11 @@ class CameraInputs:
         names = CameraTopics(color, info, depth, depth and node.resolve_topic_name(info_topic_beside(depth)))
         camera = LiveCamera(names, tolerance_s, self._transforms, self._arrival.set)
         self._cameras.append(camera)
-        subscribe_to_camera(node, [CameraInfo], given.color_info, camera.add_color_info)
-        subscribe_to_camera(node, [Image, CompressedImage], given.color, camera.add_color)
+        _follow(node, [CameraInfo], given.color_info, camera.add_color_info)
+        _follow(node, [Image, CompressedImage], given.color, camera.add_color)
         if depth:
-            subscribe_to_camera(node, [Image, CompressedImage], given.depth, camera.add_depth)
-            subscribe_to_camera(
+            _follow(node, [Image, CompressedImage], given.depth, camera.add_depth)
+            _follow(
                 node, [CameraInfo], names.depth_info, camera.add_depth_info, lambda: camera.needs_depth_info
             )
 
@@ -108,13 +108,16 @@ class CameraInputs:
             self._tf_timer.cancel()
             listen_to_tf(self._node, self._transforms)
 
-    def _lack(self, index: int, is_simulated: bool) -> str:
+    def _diagnose(self) -> None:
+        self._complaints = [self._missing(index) for index in range(len(self._cameras))]
+
+    def _missing(self, index: int) -> str:
         camera = self._cameras[index]
         complaint = camera.complaint().removeprefix("waiting for ")
         if index not in self._taken_s:
             return complaint
         # A simulated robot that stands sends nothing new.
-        is_resting = is_simulated and self._node.count_publishers(camera.topics.color)
+        is_resting = self._node.health.is_simulated and self._node.count_publishers(camera.topics.color)
         if is_resting or monotonic() < self._taken_s[index] + _SILENT_S:
             return ""
         return complaint or f"a frame on {camera.topics.color}"
@@ -127,3 +130,45 @@ def _topics_of(parameters: InputParameters, index: int) -> CameraTopics:
         for names in (parameters.depth_topics, parameters.camera_info_topics)
     )
     return CameraTopics(color, info or info_topic_beside(color), "" if depth == "none" else depth)
+
+
+def _follow(
+    node: Node,
+    kinds: list[type],
+    topic: str,
+    receive: Callable[[Any], None],
+    is_needed: Callable[[], bool] = lambda: True,
+) -> None:
+    """Subscribe to whichever of these kinds (raw, then compressed) is published, as reliably as it allows.
+
+    Neither fixed choice will do: a reliable subscription never hears a best-effort driver, and a best-effort
+    one loses most full-size images on Fast DDS's default transport, even from a reliable driver.
+    While no publisher is known it subscribes by a guess, since a discovery server tells a plain client only
+    of the topics that the client uses.
+    """
+    subscription: Any = None
+    current: tuple[type, ReliabilityPolicy] | None = None
+    known = {f"sensor_msgs/msg/{kind.__name__}": kind for kind in kinds}
+    name, guess_s = node.resolve_topic_name(topic), monotonic() + _GUESS_AFTER_S
+    likeliest = kinds[-1] if name.rpartition("/")[2].startswith("compressed") else kinds[0]
+    lossy = ReliabilityPolicy.BEST_EFFORT
+    if isinstance(node, ManagedNode):
+        node.health.expected[name] = kinds
+
+    def match() -> None:
+        nonlocal subscription, current, guess_s
+        if not is_needed():
+            wanted, guess_s = None, monotonic() + _GUESS_AFTER_S
+        elif offers := [each for each in node.get_publishers_info_by_topic(name) if each.topic_type in known]:
+            is_lossy = any(each.qos_profile.reliability == lossy for each in offers)
+            wanted = known[offers[0].topic_type], lossy if is_lossy else ReliabilityPolicy.RELIABLE
+        else:
+            wanted = current or ((likeliest, lossy) if monotonic() > guess_s else None)
+        if wanted != current:
+            if current:
+                node.destroy_subscription(subscription)
+            if current := wanted:
+                qos = QoSProfile(depth=2, reliability=current[1])
+                subscription = subscribe(node, current[0], topic, receive, qos)
+
+    every(node, 0.5, match)

@@ -11,7 +11,7 @@ from sgg_ros.sensing.frame import Frame
 
 
 class CameraPublisher:
-    """Reliable, which serves both kinds of subscriber.
+    """Publishes frames reliably, which serves both kinds of subscriber.
 
     The prefix goes before the frame too. A real robot's tf then cannot place what is seen in these images.
     """

@@ -16,7 +16,7 @@ from sgg_ros.sensing.frame import Frame
 
 
 class CameraRelay:
-    """Frames leave straightened and aligned. They go reliably, since Wi-Fi loses a packet of most."""
+    """Sends frames on, rectified and aligned. They go reliably, since Wi-Fi loses a packet of most."""
 
     def __init__(
         self, node: ManagedNode, parameters: InputParameters, max_mbit_s: float, rate_hz: float
@@ -28,7 +28,6 @@ class CameraRelay:
             for names in map(topics.relayed, range(count))
         ]
         self._inputs = CameraInputs(node, parameters)
-        self._inputs.diagnose(node)
         in_background(self._relay_forever)
 
     def _relay_forever(self) -> None:
@@ -40,7 +39,7 @@ class CameraRelay:
             sleep(max(0.0, start_s + self._budget.round_s(sent_bytes) - monotonic()))
 
     def _send(self, camera_index: int, frame: Frame, header: Header) -> int:
-        """The bytes of the images sent."""
+        """Publish one frame, and return the bytes of its images."""
         color, depth, info = self._outputs[camera_index]
         info.publish(camera_to_msg(frame.camera, header))
         if not (color.get_subscription_count() or depth.get_subscription_count()):

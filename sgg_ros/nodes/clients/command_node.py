@@ -22,7 +22,7 @@ def say(**fields: object) -> None:
 
 
 def when_interrupted(call: Callable[[], None]) -> None:
-    """The command closes standard input on Ctrl-C, and so does its death."""
+    """Call this when standard input closes, which means that the command got Ctrl-C or has died."""
 
     def wait() -> None:
         sys.stdin.read()
@@ -39,7 +39,7 @@ def spin_until(node: Node, is_done: Callable[[], object], within_s: float) -> bo
 
 
 def run(work: Callable[[Node, dict[str, Any]], None], hears_like: str = "") -> NoReturn:
-    """The request is the one argument, in JSON. `hears_like` names a node whose DDS settings it needs."""
+    """Do `work` on the JSON request in the one argument, with the DDS settings of the node `hears_like`."""
     request = json.loads(sys.argv[1])
     join_ros(hears_like, [])
     try:

@@ -22,37 +22,38 @@ from sgg_ros.nodes.clients.command_node import run, say, spin_until, when_interr
 from sgg_ros.nodes.clients.nav2_checks import COSTMAP, CostmapSensors, Nav2States
 from sgg_ros.nodes.diagnostics.peers import SKEW_S
 from sgg_ros.nodes.launching.camera_presets import camera_topics, preset_file
-from sgg_ros.nodes.robots.mounting import measured_profile
 from sgg_ros.nodes.robots.navigator import Navigator
-from sgg_ros.nodes.robots.robot_tf import RobotTf
 from sgg_ros.nodes.runtime.endpoints import LATCHED, subscribe
 from sgg_ros.nodes.runtime.process import in_background
 from sgg_ros.nodes.runtime.tf_subscriptions import listen_to_tf
 from sgg_ros.sensing.frame import Frame
 from sgg_ros.sensing.messages import map_from_msg, nanoseconds
+from sgg_ros.sensing.mounting import measured_profile
 from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.sensing.robot_profile import RobotProfile
+from sgg_ros.sensing.robot_tf import RobotTf
 from sgg_ros.sensing.transforms import NoTransform
 
-_FRAMES = 5
+_CHECKS = "images", "depth", "tf", "camera", "clocks", "map", "nav2", "costmap", "nodes"  # methods, in order
+_FRAMES = 5  # the number to hear before the checks may pass
 _DISCOVERY_S = 7.0  # Fast DDS repeats its announcements every three seconds
-_LEAST_DEPTH = 0.1
+_LEAST_DEPTH = 0.1  # the share of pixels with depth below which the camera counts as covered
 _OVERHANG_M = 0.1  # a camera this little above the lidar sits on a robot that no table top can catch
 _USUAL_LIDAR_M = 0.2  # the height of a small base's lidar, for one that is not heard
 _ADD_DEPTH = "add the camera's point cloud to Nav2's costmaps, as in docs/robots.md"
 _NODES = ("sgg_node", "fusion_node", "planner_node")
 
 
-class _Fault(Exception):
-    """Its arguments are what is wrong and the fix."""
+class _CheckFailed(Exception):
+    """A fault that a check has found. Its arguments are what is wrong and the fix."""
 
 
-class _Unchecked(_Fault):
+class _Unchecked(_CheckFailed):
     """A fault that cannot be ruled out. It does not decide the exit status."""
 
 
-class Checkup:
-    """Each check gives what it saw, or raises."""
+class RobotDoctor:
+    """Listens to a robot and checks it. Each check returns what it saw, or raises `_CheckFailed`."""
 
     def __init__(self, node: Node, request: dict[str, Any]) -> None:
         self._node, self._map_frame = node, request["map_frame"]
@@ -76,7 +77,7 @@ class Checkup:
         in_background(self._take_frames)
 
     def listen(self, within_s: float) -> None:
-        """Until all is well, and any node that is running has had time to show."""
+        """Listen until all is well, and any node that is running has had time to show."""
         start, interrupted = monotonic(), Event()
         when_interrupted(interrupted.set)
         while monotonic() < start + within_s and not interrupted.is_set():
@@ -90,28 +91,18 @@ class Checkup:
                 break
 
     def checks(self) -> Iterator[dict[str, Any]]:
-        for check in (
-            self.images,
-            self.depth,
-            self.tf,
-            self.camera,
-            self.clocks,
-            self.map,
-            self.nav2,
-            self.costmap,
-            self.nodes,
-        ):
+        for name in _CHECKS:
             try:
-                yield {"name": check.__name__, "ok": True, "detail": check(), "fix": ""}
-            except _Fault as fault:
-                (detail, fix), needed = fault.args, not isinstance(fault, _Unchecked)
-                yield {"name": check.__name__, "ok": False, "detail": detail, "fix": fix, "needed": needed}
+                yield {"name": name, "ok": True, "detail": getattr(self, name)(), "fix": ""}
+            except _CheckFailed as failure:
+                (detail, fix), needed = failure.args, not isinstance(failure, _Unchecked)
+                yield {"name": name, "ok": False, "detail": detail, "fix": fix, "needed": needed}
 
     def images(self) -> str:
         self._check_published(topics.COLOR, "start the driver, and give --camera or --color-topic")
         self._check_published(topics.CAMERA_INFO, "give --camera-info-topic")
         if not self._frame and self._is_published(topics.DEPTH):
-            raise _Fault(
+            raise _CheckFailed(
                 f"no usable colour and depth within {self._pairing_s} s of each other, with CameraInfo",
                 "turn on the driver's synchronisation, and see docs/ros.md on full-size images",
             )
@@ -127,7 +118,7 @@ class Checkup:
         depth_m = self._needed_frame()[0].depth_m
         assert depth_m is not None
         if (share := float(np.isfinite(depth_m).mean())) < _LEAST_DEPTH:
-            raise _Fault(
+            raise _CheckFailed(
                 f"only {share:.0%} of the pixels have depth", "uncover the camera; face it into the room"
             )
         return f"{share:.0%} of the pixels, median {np.nanmedian(depth_m):.1f} m"
@@ -151,53 +142,55 @@ class Checkup:
         if self._node.count_publishers("/clock"):
             return "simulated: set use_sim_time in the params_file"
         if max(map(abs, ages_s)) > SKEW_S:
-            raise _Fault(detail, "synchronise the computers, for example with chrony")
+            raise _CheckFailed(detail, "synchronise the computers, for example with chrony")
         return detail
 
     def map(self) -> str:
         if not self._grids:
             name = self._node.resolve_topic_name(topics.MAP)
-            raise _Fault(f"no latched map on {name}", "start Nav2's map server or SLAM")
+            raise _CheckFailed(f"no latched map on {name}", "start Nav2's map server or SLAM")
         if (frame_id := self._grids[-1].header.frame_id) != self._map_frame:
-            raise _Fault(
+            raise _CheckFailed(
                 f"its frame is {frame_id!r}", "give that as --map-frame, and as fusion_node's map_frame"
             )
         try:
             grid = map_from_msg(self._grids[-1])
         except InputError as error:
-            raise _Fault(str(error), "check the map's file") from error
+            raise _CheckFailed(str(error), "check the map's file") from error
         cell = None
-        with suppress(_Fault):  # the check of tf reports it
+        with suppress(_CheckFailed):  # the check of tf reports it
             cell = grid.cell_of(self._pose().xy_m)
         if cell is not None and not (grid.contains(cell) and grid.free[tuple(cell)]):
-            raise _Fault("the robot is not in its free space", "set the initial pose in RViz")
+            raise _CheckFailed("the robot is not in its free space", "set the initial pose in RViz")
         return f"{grid.free.sum() * grid.resolution_m**2:.0f} square metres of free floor"
 
     def nav2(self) -> str:
         try:
             is_served = self._navigator.is_ready()
         except InputError as error:
-            raise _Fault(*str(error).split(": ", 1)) from error
+            raise _CheckFailed(*str(error).split(": ", 1)) from error
         states, unserved = self._nav2_states.by_name(), f"nothing serves {self._navigator.name}"
         if stuck := [f"{name} is {state}" for name, state in states.items() if state != "active"]:
-            raise _Fault(
+            raise _CheckFailed(
                 f"Nav2 is running but has failed to start: {', '.join(stuck)}",
                 "set the initial pose in RViz, read Nav2's log for its first error, and start it again",
             )
         if states and not is_served:
-            raise _Fault(
+            raise _CheckFailed(
                 f"{unserved}, though Nav2 is running ({', '.join(states)})",
                 "read Nav2's log for what became of bt_navigator, and start Nav2 again",
             )
         if not is_served:
-            raise _Fault(f"{unserved}, and no node of Nav2 is there", "start Nav2, or give its --namespace")
+            raise _CheckFailed(
+                f"{unserved}, and no node of Nav2 is there", "start Nav2, or give its --namespace"
+            )
         return f"serves {self._navigator.name}"
 
     def costmap(self) -> str:
-        """The camera's height stands for the robot's."""
+        """Check that the costmap sees as high as the robot is tall, taking the camera for its top."""
         try:
             robot_m = self._profile().camera_height_m
-        except _Fault as fault:
+        except _CheckFailed as fault:
             raise _Unchecked("not checked without the camera's height", "") from fault
         if not self._costmap.is_read:
             raise _Unchecked(
@@ -208,14 +201,14 @@ class Checkup:
             return f"depth marks obstacles up to the camera, {robot_m:.2f} m up"
         if robot_m <= lidar_m + _OVERHANG_M:
             return f"the camera, {robot_m:.2f} m up, is about as low as the lidar"
-        raise _Fault(
+        raise _CheckFailed(
             f"the camera is {robot_m:.2f} m up, but {COSTMAP} sees nothing above "
             f"{max(lidar_m, depth_m):.2f} m, so Nav2 would drive into table tops",
             _ADD_DEPTH,
         )
 
     def nodes(self) -> str:
-        """No fault, since the robot is worth checking before they are launched."""
+        """List our nodes. None need run, since the robot is worth checking before they are launched."""
         missing = self._missing_nodes()
         return f"not running: {', '.join(missing)}" if missing else "all running"
 
@@ -226,18 +219,17 @@ class Checkup:
             base = self._tf.base_pose(self._map_frame, stamp_ns)
             return measured_profile(RobotProfile(), frame.frame_id, frame.camera, pose, base)
         except (NoTransform, InputError) as error:
-            raise _Fault(
+            raise _CheckFailed(
                 str(error), "publish the camera's true mount in tf, on the camera's clock"
             ) from error
 
     def _lidar_height_m(self) -> float:
-        """Of the lowest scan. One made from depth has the camera's frame, but sees only one plane."""
+        """The lowest scan's height. A scan made from depth has the camera's frame, but is still a plane."""
         heights_m = []
         for frame in self._costmap.lidar_frames:
             with suppress(NoTransform):
-                heights_m.append(
-                    float(self._tf.lookup(self._map_frame, frame, self._needed_frame()[1])[2, 3])
-                )
+                map_from_lidar = self._tf.lookup(self._map_frame, frame, self._needed_frame()[1])
+                heights_m.append(float(map_from_lidar[2, 3]))
         return min(heights_m, default=_USUAL_LIDAR_M)
 
     def _missing_nodes(self) -> list[str]:
@@ -245,7 +237,7 @@ class Checkup:
         return [name for name in _NODES if (name, here) not in running]
 
     def _take_frames(self) -> None:
-        """The frame before the newest is kept, since tf may not yet cover that."""
+        """Keep the frame before the newest, since tf may not yet cover the newest."""
         newest = None
         while True:
             frame, header = self._cameras.newest()[0]
@@ -257,7 +249,7 @@ class Checkup:
 
     def _needed_frame(self) -> tuple[Frame, int]:
         if not self._frame:
-            raise _Fault("not checked without frames", "")
+            raise _CheckFailed("not checked without frames", "")
         return self._frame
 
     def _pose(self) -> Pose2D:
@@ -265,7 +257,7 @@ class Checkup:
             return self._tf.base_pose(self._map_frame, self._tf.located_ns(self._map_frame))
         except NoTransform as error:
             fix = "start localisation and set the initial pose, or give --map-frame and --base-frame"
-            raise _Fault(str(error), fix) from error
+            raise _CheckFailed(str(error), fix) from error
 
     def _is_published(self, topic: str) -> bool:
         return bool(self._node.count_publishers(self._node.resolve_topic_name(self._topics[topic])))
@@ -279,19 +271,19 @@ class Checkup:
                 if kind in kinds and self._node.count_publishers(name)
             ]
             name = self._node.resolve_topic_name(self._topics[topic])
-            raise _Fault(f"nothing publishes {name}; published are: {', '.join(seen) or 'none'}", fix)
+            raise _CheckFailed(f"nothing publishes {name}; published are: {', '.join(seen) or 'none'}", fix)
 
 
 def _pairing(preset: str) -> dict[str, Any]:
-    """As the launch file would set it for sgg_node."""
+    """The preset's parameters for sgg_node, as the launch file would set them."""
     file = preset_file(Path(get_package_share_directory("sgg_ros")) / "config", preset)
     return dict(yaml.safe_load(file.read_text())["/**/sgg_node"]["ros__parameters"]) if file else {}
 
 
 def examine(node: Node, request: dict[str, Any]) -> None:
-    checkup = Checkup(node, request)
-    checkup.listen(request["wait_s"])
-    for check in checkup.checks():
+    doctor = RobotDoctor(node, request)
+    doctor.listen(request["wait_s"])
+    for check in doctor.checks():
         say(check=check)
 
 

@@ -32,7 +32,7 @@ class Nav2States:
             _keep_asking(node, client, partial(self._on_state, name))
 
     def by_name(self) -> dict[str, str]:
-        """A server cannot answer while a transition holds it up, as when a costmap waits for tf."""
+        """The states. A server cannot answer during a transition, as when a costmap waits for tf."""
         running = [name for name, client in self._clients.items() if client.service_is_ready()]
         return {name: self._answers.get(name, "not answering") for name in running}
 

@@ -17,9 +17,9 @@ from sgg_ros.nodes.clients.command_node import run, say, spin_until, when_interr
 from sgg_ros.nodes.conversions.examples import photos_to_msg, shown_to_msg
 from sgg_ros.nodes.conversions.geometry import vector_from_msg
 from sgg_ros.nodes.conversions.search import GoalMessage, ResultMessage, goal_to_msg
-from sgg_ros.nodes.diagnostics.discovery_hints import ACTION_STATUS, instead_of_topic
-from sgg_ros.nodes.diagnostics.peers import Newcomers
-from sgg_ros.nodes.runtime.action_goal import Errand
+from sgg_ros.nodes.diagnostics.discovery_hints import ACTION_STATUS, topic_hint
+from sgg_ros.nodes.diagnostics.peers import RestartDetector
+from sgg_ros.nodes.runtime.action_goal import ActionGoal
 from sgg_ros.sensing.messages import pose_from_msg
 from sgg_ros.sensing.photos import read_photos
 
@@ -37,18 +37,18 @@ def search(node: Node, request: dict[str, Any]) -> None:
 
 def result_of(node: Node, goal: GoalMessage) -> ResultMessage:
     client, name = ActionClient(node, action.Search, topics.SEARCH), node.resolve_topic_name(topics.SEARCH)
-    errand = Errand(client, goal, _say_feedback)
-    when_interrupted(errand.call_off)
-    if not spin_until(node, lambda: client.server_is_ready() or errand.is_called_off, _SERVER_WITHIN_S):
-        seen = instead_of_topic(node, name + ACTION_STATUS, [GoalStatusArray], None, {})
+    errand = ActionGoal(client, goal, _say_feedback)
+    when_interrupted(errand.cancel)
+    if not spin_until(node, lambda: client.server_is_ready() or errand.is_cancel_requested, _SERVER_WITHIN_S):
+        seen = topic_hint(node, name + ACTION_STATUS, [GoalStatusArray], None, {})
         raise Fault(f"{seen}. Start `ros2 launch sgg_ros search.launch.py sim:=none`")
-    heard_s, planners, has_restarted = monotonic(), Newcomers(node, name + ACTION_STATUS), False
+    heard_s, planners, has_restarted = monotonic(), RestartDetector(node, name + ACTION_STATUS), False
     while not errand.end:
-        if has_restarted := has_restarted or planners.have_come():
-            errand.call_off()
-        errand.tend()
+        if has_restarted := has_restarted or planners.has_restarted():
+            errand.cancel()
+        errand.poll()
         spin_until(node, lambda: errand.end, 0.1)
-        if client.server_is_ready() and not errand.is_called_off:
+        if client.server_is_ready() and not errand.is_cancel_requested:
             heard_s = monotonic()
         elif monotonic() > heard_s + _CANCEL_WITHIN_S:
             break
@@ -56,7 +56,7 @@ def result_of(node: Node, goal: GoalMessage) -> ResultMessage:
         raise Fault("planner_node has restarted, or a second has started, which ends the search")
     if not errand.end:
         raise Fault(f"{name} no longer answers: check that the robot has stopped")
-    if errand.result is None and not errand.is_called_off:
+    if errand.result is None and not errand.is_cancel_requested:
         raise Fault(f"{name} has {errand.end} the goal")
     if errand.result and errand.result.is_bad_goal:
         raise InputError(errand.result.message)

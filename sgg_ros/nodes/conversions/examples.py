@@ -11,7 +11,7 @@ from sgg_ros.graph.appearance import Example, Shown, embeddings_from
 from sgg_ros.graph.vocabulary import plain
 from sgg_ros.sensing.photos import received_photos
 
-_MOST_EMBEDDINGS = 100
+_MOST_EMBEDDINGS = 100  # a limit on what one example from the network may hold
 
 
 def photos_to_msg(photos: Iterable[bytes]) -> list[CompressedImage]:

@@ -23,8 +23,8 @@ from sgg_ros.nodes.conversions.geometry import frame_of, transform_from_msg, vec
 from sgg_ros.sensing.camera import Camera
 from sgg_ros.sensing.messages import nanoseconds
 
-MAX_LOCAL_OBJECTS = 1000
-_MOST_GRID_ROWS = 800
+MAX_LOCAL_OBJECTS = 1000  # a limit on what one message may hold
+_MOST_GRID_ROWS = 800  # a limit on the depth grid, which has more rows the narrower the image is
 
 
 def local_graph_to_msg(graph: LocalGraph, stamp: Time) -> msg.LocalSceneGraph:

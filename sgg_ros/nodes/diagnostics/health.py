@@ -11,39 +11,42 @@ from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 
 from sgg_ros.nodes import topics
-from sgg_ros.nodes.diagnostics.discovery_hints import ACTION_STATUS, instead_of_service, instead_of_topic
+from sgg_ros.nodes.diagnostics.discovery_hints import ACTION_STATUS, service_hint, topic_hint
 from sgg_ros.nodes.diagnostics.meters import WINDOW_S, Meter
 from sgg_ros.nodes.diagnostics.peers import Peers
-from sgg_ros.nodes.diagnostics.tf_monitor import TfWatch
+from sgg_ros.nodes.diagnostics.tf_monitor import TfMonitor
 
 CLOCK = "/clock"
-# Nodes wait for each other at every start, which is not worth a line.
-_LOG_AFTER_S, _LOG_EVERY_S = 5.0, 60.0
-_MOST_STAMPS, _MOST_CHARACTERS = 256, 1000
+_LOG_AFTER_S = 5.0  # nodes wait for each other at every start, and a shorter wait is not worth a line
+_LOG_EVERY_S = 60.0  # the period at which a lasting trouble is logged again
+_MOST_STAMPS = 256  # a limit on the arrivals that are kept for measuring latency
+_MOST_CHARACTERS = 1000  # a limit on the length of one explanation
 
 
 class Health:
+    """Gathers a node's waits, drops and rates, and reports them once a second."""
+
     def __init__(self, node: Node, state: Callable[[], str]) -> None:
         self._node, self._state, self._host = node, state, socket.gethostname()
         self.name = _status_name(node)
-        self._lacks: list[Callable[[], str | None]] = [lambda: None if self.has_time() else CLOCK]
+        self._watched: list[Callable[[], str | None]] = [lambda: None if self.has_time() else CLOCK]
         # The types of each topic that is subscribed to only once it is published.
         self.expected: dict[str, list[type]] = {}
         self._meters: dict[str, Meter] = {}
         self._arrivals_s: dict[int, float] = {}
         self._drop, self._log_at_s = ("", 0.0), dict[str, float]()
-        self.peers, self._tf = Peers(node), TfWatch()
+        self.peers, self._tf = Peers(node), TfMonitor()
         self._diagnostics = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
         node.create_timer(1.0, self._report, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
-    def watch(self, lack: Callable[[], str | None]) -> None:
-        """`lack` is asked each second what the node waits for, if anything. See `explained`."""
-        self._lacks.append(lack)
+    def watch(self, missing: Callable[[], str | None]) -> None:
+        """Ask `missing` each second what the node waits for, if anything."""
+        self._watched.append(missing)
 
-    def explained(self, lack: str) -> str:
-        """Adds what is seen in place of each subscription, client or action that the text names."""
+    def explained(self, missing: str) -> str:
+        """The text, with a hint for each subscription, client or action that it names."""
         node, seen = self._node, []
-        words = set(re.findall(r"'[^' ]*'|[\w/]+", lack))  # a frame, in its quotes, is no topic
+        words = set(re.findall(r"'[^' ]*'|[\w/]+", missing))  # a frame, in its quotes, is no topic
         named = {
             each.topic_name: ([each.msg_type], each.qos_profile)
             for each in list(node.subscriptions)
@@ -51,18 +54,18 @@ class Health:
         } | {name: (kinds, None) for name, kinds in self.expected.items() if name in words}
         for name, (kinds, qos) in named.items():
             frames = self._tf.frames() if name == node.resolve_topic_name(topics.TF) else ""
-            seen.append(frames or instead_of_topic(node, name, kinds, qos, self.peers.troubles()))
+            seen.append(frames or topic_hint(node, name, kinds, qos, self.peers.troubles()))
         for each in list(node.clients):
             if (name := node.resolve_service_name(each.srv_name)) in words:
-                seen.append(instead_of_service(node, name, each.srv_type))
-        return f"{lack} ({'; '.join(dict.fromkeys(seen))})"[:_MOST_CHARACTERS] if seen else lack
+                seen.append(service_hint(node, name, each.srv_type))
+        return f"{missing} ({'; '.join(dict.fromkeys(seen))})"[:_MOST_CHARACTERS] if seen else missing
 
     @property
     def is_simulated(self) -> bool:
         return bool(self._node.get_clock().ros_time_is_active)
 
     def has_time(self) -> bool:
-        """With use_sim_time, it is zero until the clock has been heard."""
+        """Whether the clock runs. With use_sim_time, it is zero until /clock has been heard."""
         return bool(self._node.get_clock().now().nanoseconds)
 
     def dropped(self, what: str) -> None:
@@ -71,7 +74,7 @@ class Health:
     def meter(self, name: str) -> Meter:
         return self._meters.setdefault(name, Meter())
 
-    def hearing(self, topic: str, receive: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    def metered_callback(self, topic: str, receive: Callable[[Any], Any]) -> Callable[[Any], Any]:
         meter = self.meter(f"{self._node.resolve_topic_name(topic)} in")
 
         def hear(message: Any) -> Any:
@@ -88,7 +91,7 @@ class Health:
 
         return hear
 
-    def sending(self, topic: str, publish: Callable[[Any], None]) -> Callable[[Any], None]:
+    def metered_publish(self, topic: str, publish: Callable[[Any], None]) -> Callable[[Any], None]:
         meter = self.meter(f"{self._node.resolve_topic_name(topic)} out")
 
         def send(message: Any) -> None:
@@ -104,7 +107,7 @@ class Health:
 
     def _report(self) -> None:
         if (state := self._state()) == "active":
-            idle = [f"waiting for {self.explained(text)}" for lack in self._lacks if (text := lack())]
+            idle = [f"waiting for {self.explained(text)}" for missing in self._watched if (text := missing())]
         else:
             idle = ["loading" if state == "configuring" else state]
         skews = list(self._skews())
@@ -133,7 +136,7 @@ class Health:
             yield skew
 
     def _log(self, troubles: list[str]) -> None:
-        """Each one that lasts, and then seldom. A change in its figures does not make it new."""
+        """Log each trouble that lasts, and then seldom. A change in its figures does not make it new."""
         now_s, before = monotonic(), self._log_at_s
         self._log_at_s = {}
         for trouble in troubles:
@@ -146,7 +149,7 @@ class Health:
 
 
 def _status_name(node: Node) -> str:
-    """Such as robot1/sim/fusion_node: /diagnostics is shared by every robot and simulation on a network."""
+    """A name such as robot1/sim/fusion_node, since every robot and simulation shares /diagnostics."""
     mode = topics.mode_of(node.resolve_topic_name).removeprefix(topics.VIDEO)
     return f"{node.get_namespace()}/{mode}{node.get_name()}".lstrip("/")
 

@@ -4,12 +4,12 @@ from collections import deque
 from statistics import median
 from time import monotonic
 
-WINDOW_S = 5.0
-_MOST_SAMPLES = 1000
+WINDOW_S = 5.0  # the time over which rates and medians are taken
+_MOST_SAMPLES = 1000  # a limit on the memory for a fast topic
 
 
 class Meter:
-    """Any thread may count."""
+    """Counts events, each with its named durations. Any thread may count."""
 
     def __init__(self) -> None:
         self._since_s = monotonic()

@@ -13,12 +13,12 @@ from rclpy.time import Time
 from sgg_ros.nodes.diagnostics.meters import Meter
 
 PULSE = "sgg/pulse"
-SKEW_S = 0.5
+SKEW_S = 0.5  # the limit above which a difference between clocks is reported
 
 
 @dataclass
 class _Peer:
-    """A pulse's age is its delay plus the difference of the clocks."""
+    """What another node last said. A pulse's age is its delay plus the difference of the clocks."""
 
     ages: Meter = field(default_factory=Meter)
     our_age_s: float = 0.0
@@ -27,6 +27,8 @@ class _Peer:
 
 
 class Peers:
+    """Sends this node's pulse, and keeps those of the others."""
+
     def __init__(self, node: Node) -> None:
         self._name = node.get_name()
         self._peers: dict[str, _Peer] = {}
@@ -41,11 +43,11 @@ class Peers:
         self._pulses.publish(pulse)
 
     def troubles(self) -> dict[str, str]:
-        """Of each node that is heard; empty if it has none."""
+        """The trouble of each node that is heard, or empty if it has none."""
         return {name: peer.says for name, peer, _ in self._alive()}
 
     def skews(self) -> Iterator[str]:
-        """Only a pulse that arrives before it was sent proves a skew, so no delay passes for one."""
+        """The clocks that differ. Only a pulse that arrives before it was sent counts, so no delay does."""
         for name, peer, age_s in self._alive():
             if (skew_s := -min(age_s, peer.our_age_s)) > SKEW_S:
                 way = "ahead of" if age_s < peer.our_age_s else "behind"
@@ -66,14 +68,14 @@ class Peers:
                     peer.our_age_s = float(next((v.value for v in status.values if v.key == self._name), 0))
 
 
-class Newcomers:
-    """Tells that a node has restarted, at once. DDS goes on listing a killed one for many seconds."""
+class RestartDetector:
+    """Detects a node's restart by its new publisher. DDS goes on listing a killed node for many seconds."""
 
     def __init__(self, node: Node, topic: str, publisher_name: str | None = None) -> None:
         self._node, self._topic, self._name = node, node.resolve_topic_name(topic), publisher_name
         self._known = {bytes(each.endpoint_gid) for each in node.get_publishers_info_by_topic(self._topic)}
 
-    def have_come(self) -> bool:
+    def has_restarted(self) -> bool:
         return any(
             bytes(each.endpoint_gid) not in self._known and self._name in (each.node_name, None)
             for each in self._node.get_publishers_info_by_topic(self._topic)

@@ -1,12 +1,10 @@
-"""The cameras' part of the launch plan. Like it, this needs the standard library only."""
+"""The cameras' part of the launch plan."""
 
 from collections.abc import Container, Mapping
-from pathlib import Path
 
 from sgg_ros.errors import InputError
 from sgg_ros.nodes import topics
 from sgg_ros.nodes.launching.camera_presets import TOPIC_ARGUMENTS, camera_topics
-from sgg_ros.nodes.launching.transports import HEAR_DRIVERS
 
 # Each argument's default and description.
 ARGUMENTS = {
@@ -18,17 +16,15 @@ _OWN_TOPICS = {"color_topics": [topics.COLOR], "depth_topics": [topics.DEPTH], "
 
 
 def camera_parameters(arguments: Mapping[str, str], given: Container[str]) -> dict[str, dict[str, object]]:
-    """Those of sgg_node, and of camera_node if it is needed. `given` are the arguments that the user gave."""
+    """The parameters of sgg_node, and of camera_node if it is needed. `given` names the user's arguments."""
     is_relayed = arguments["relay"] == "true"
-    files = {
-        name: str(Path(arguments[name]).expanduser()) for name in ("recording", "video") if arguments[name]
-    }
+    files = {name: arguments[name] for name in ("recording", "video") if arguments[name]}
     if len(files) + is_relayed > 1:
         raise InputError("give only one of recording, video and relay")
     if arguments["calibration"]:
         if not files:
             raise InputError("calibration needs video or recording; a driver publishes its own")
-        files["source.calibration"] = str(Path(arguments["calibration"]).expanduser())
+        files["source.calibration"] = arguments["calibration"]
     # A parameter file that names a real camera must not lead a simulation or a replay to it.
     if arguments["sim"] != "none":
         return {"sgg_node": {**_OWN_TOPICS}}
@@ -45,20 +41,11 @@ def camera_parameters(arguments: Mapping[str, str], given: Container[str]) -> di
     }
     if not is_relayed:
         return {"sgg_node": {**lists}}
-    colors, depths, infos = map(
-        list, zip(*map(topics.relayed, range(len(listed(arguments["color_topic"])))), strict=True)
-    )
-    sent = listed(arguments["depth_topic"])
-    return {
-        "camera_node": {**source, **lists},
-        "sgg_node": {
-            "color_topics": colors,
-            "depth_topics": [
-                "none" if sent[at % len(sent)] == "none" else to for at, to in enumerate(depths)
-            ],
-            "camera_info_topics": infos,
-        },
-    }
+    count, sent = len(listed(arguments["color_topic"])), listed(arguments["depth_topic"])
+    colors, depths, infos = map(list, zip(*map(topics.relayed, range(count)), strict=True))
+    depths = ["none" if sent[at % len(sent)] == "none" else topic for at, topic in enumerate(depths)]
+    relayed = {"color_topics": colors, "depth_topics": depths, "camera_info_topics": infos}
+    return {"camera_node": {**source, **lists}, "sgg_node": {**relayed}}
 
 
 def renamed_camera_topics(arguments: Mapping[str, str], given: Mapping[str, str]) -> dict[str, str]:
@@ -71,11 +58,6 @@ def renamed_camera_topics(arguments: Mapping[str, str], given: Mapping[str, str]
 
 def is_replayed(arguments: Mapping[str, str]) -> bool:
     return bool(arguments["recording"] or arguments["video"])
-
-
-def hears_a_driver(executable: str, arguments: Mapping[str, str]) -> bool:
-    is_driven = arguments["sim"] == "none" and not is_replayed(arguments)
-    return is_driven and executable in HEAR_DRIVERS
 
 
 def _is_one_topic(value: str) -> bool:

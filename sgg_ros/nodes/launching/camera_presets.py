@@ -26,13 +26,13 @@ PRESETS = {
 
 
 def preset_file(config: Path, preset: str) -> Path | None:
-    """Its ROS parameters, if it needs any. `config` is the package's folder of that name."""
+    """The preset's ROS parameter file, if it has one. `config` is the package's folder of that name."""
     file = config / "presets" / f"{preset}.yaml"
     return file if file.is_file() else None
 
 
 def camera_topics(preset: str, given: Mapping[str, str]) -> dict[str, str]:
-    """From our names to the driver's. A topic that is given wins over the preset's."""
+    """The driver's name for each of our camera topics. A topic that is given wins over the preset's."""
     names = {name: name for name in TOPIC_ARGUMENTS.values()}
     if preset:
         if preset not in PRESETS:

@@ -1,4 +1,4 @@
-"""Gazebo's part of the launch plan. Like it, this needs the standard library only."""
+"""Gazebo's part of the launch plan."""
 
 from collections.abc import Container, Mapping
 from pathlib import Path
@@ -14,32 +14,14 @@ ARGUMENTS = {
 _TABLE = Path(__file__).parents[2] / "data/sim/bridge.yaml"
 
 
-def parameters(given: Mapping[str, str]) -> dict[str, object]:
-    """Those of sim_node that the user's own arguments set."""
-    values: dict[str, object] = {}
-    if "world_map" in given:
-        values["map"] = str(Path(given["world_map"]).expanduser())
-    if "start" in given:
-        values["start"] = given["start"]
-    if "gazebo_gui" in given:
-        values["gui"] = given["gazebo_gui"] == "true"
-    return values
-
-
 def partition(namespace: str, environment: Mapping[str, str]) -> dict[str, str]:
-    """One for each domain and namespace, so that a restarted bridge finds its Gazebo, and no other."""
+    """Gazebo's environment for this domain and namespace, so that a restarted bridge finds only its own."""
     domain = environment.get("ROS_DOMAIN_ID") or "0"
     return private_environment(f"{domain}_{namespace.strip('/').replace('/', '-')}")
 
 
-def environment_of(executable: str, arguments: Mapping[str, str], given: Mapping[str, str]) -> dict[str, str]:
-    """What to add to the `given` one, for the nodes that talk to Gazebo."""
-    talks = arguments["sim"] == "gazebo" and executable in ("sim_node", "bridge_node")
-    return partition(arguments["namespace"], given) if talks else {}
-
-
-def stand_in(executable: str, packages: Container[str]) -> tuple[str, str, Mapping[str, object]] | None:
-    """The package, executable and parameters of ros_gz_bridge, for our bridge, if it suits.
+def ros_gz_bridge(executable: str, packages: Container[str]) -> tuple[str, str, Mapping[str, object]] | None:
+    """The package, executable and parameters that replace bridge_node, if a suitable ros_gz_bridge is there.
 
     Humble's is built for Fortress, whose messages have other names. Later ones come with gz_transport_vendor.
     """

@@ -1,4 +1,4 @@
-"""Launch arguments to processes. `ros2 launch` imports this, so it needs the standard library only."""
+"""The processes that the launch arguments ask for."""
 
 import json
 import re
@@ -42,14 +42,16 @@ ARGUMENTS = {
     **camera_arguments.ARGUMENTS,
 }
 _CHOICES = {"sim": ("builtin", "gazebo", "none"), "perception": ("model", "oracle")}
-_CHOICES |= dict.fromkeys(["rviz", "relay", "gazebo_gui", "no_map"], ("true", "false"))
+_FLAGS = "rviz", "relay", "gazebo_gui", "no_map"  # the arguments that are true or false
+_CHOICES |= dict.fromkeys(_FLAGS, ("true", "false"))
+_PATHS = "graph", "world", "world_map", "recording", "video", "calibration", "params_file"  # may begin with ~
+# The values of `sim` with which each argument may be given.
 _NEEDS_SIM = {"world": ("builtin", "gazebo"), "perception": ("builtin",), "no_map": ("builtin",)}
 _NEEDS_SIM |= dict.fromkeys(["recording", "camera", *camera_arguments.ARGUMENTS], ("none",))
 _NEEDS_SIM |= dict.fromkeys(gazebo_arguments.ARGUMENTS, ("gazebo",))
+# The names that a simulation or a replay puts under its prefix.
 _ROBOT_TOPICS = (
-    topics.COLOR,
-    topics.DEPTH,
-    topics.CAMERA_INFO,
+    *TOPIC_ARGUMENTS.values(),
     topics.MAP,
     topics.TRAJECTORY,
     topics.TF,
@@ -67,6 +69,8 @@ _SIMULATION_DEFAULTS: dict[str, dict[str, object]] = {
 
 @dataclass(frozen=True)
 class Process:
+    """One program to start, with what it adds to the environment."""
+
     package: str
     executable: str
     arguments: tuple[str, ...]
@@ -75,6 +79,8 @@ class Process:
 
 @dataclass(frozen=True)
 class LaunchPlan:
+    """The processes to start, and the notes to print for the user."""
+
     processes: list[Process]
     notes: list[str]
 
@@ -82,7 +88,7 @@ class LaunchPlan:
 def plan_launch(
     given: Mapping[str, str], config: Path, environment: Mapping[str, str], packages: Container[str]
 ) -> LaunchPlan:
-    """`given` has only the arguments that the user gave, since only those win over the parameter file.
+    """Plan a launch. `given` has only the user's own arguments, since only those win over the files.
 
     `config` is the package's folder of that name, and `packages` are those installed.
     """
@@ -93,7 +99,10 @@ def plan_launch(
     }
     arguments = {name: given.get(name, default) for name, (default, _) in ARGUMENTS.items()}
     _check(arguments)
+    given |= {name: str(Path(given[name]).expanduser()) for name in _PATHS if name in given}
+    arguments |= given
     simulated = arguments["sim"] != "none"
+    has_driver = not simulated and not is_replayed(arguments)
     needed = _nodes(arguments, given)
     nodes = _chosen(needed, arguments["nodes"])
     notes = [] if simulated else [_what_moves(arguments, given)]
@@ -108,20 +117,15 @@ def plan_launch(
 
     processes = []
     for node, parameters in nodes.items():
-        package, executable, values = gazebo_arguments.stand_in(node, packages) or (
-            "sgg_ros",
-            node,
-            parameters,
-        )
+        ours = "sgg_ros", node, parameters
+        package, executable, values = gazebo_arguments.ros_gz_bridge(node, packages) or ours
         defaults = _SIMULATION_DEFAULTS.get(node, {}) if simulated else {}
         unset = {name: value for name, value in defaults.items() if name not in values}
         # Later ones win: see `overriding_arguments` in parameters.py.
         options = (*common, *_parameter_rules(unset), *files, *clock, *_parameter_rules(values))
-        added = _transport(node, arguments, environment)
-        added |= gazebo_arguments.environment_of(node, arguments, environment)
+        added = _environment(node, has_driver, arguments, environment)
         processes.append(Process(package, executable, options, added))
-    hears_a_driver = any(camera_arguments.hears_a_driver(node, arguments) for node in nodes)
-    if hears_a_driver and transports.needs_sysctl(environment):
+    if has_driver and nodes.keys() & transports.HEAR_DRIVERS and transports.needs_sysctl(environment):
         notes.append(transports.SMALL_BUFFER)
     has_display = environment.get("DISPLAY") or environment.get("WAYLAND_DISPLAY")
     if arguments["rviz"] == "true" and not ("rviz2" in packages and has_display):
@@ -158,20 +162,17 @@ def _check(arguments: Mapping[str, str]) -> None:
 def _nodes(arguments: Mapping[str, str], given: Mapping[str, str]) -> dict[str, Mapping[str, object]]:
     """Each node needed, with the parameters that the given arguments set, and those that join the nodes."""
 
-    def path(name: str) -> dict[str, str]:
-        return {name: str(Path(given[name]).expanduser())} if name in given else {}
+    def passed(**names: str) -> dict[str, object]:
+        """Each of these parameters whose argument was given."""
+        values = {name: value == "true" if name in _FLAGS else value for name, value in given.items()}
+        return {parameter: values[name] for parameter, name in names.items() if name in values}
 
-    nodes: dict[str, Mapping[str, object]] = {"fusion_node": path("graph")}
+    nodes: dict[str, Mapping[str, object]] = {"fusion_node": passed(graph="graph")}
     if arguments["perception"] == "model":
         nodes |= camera_arguments.camera_parameters(arguments, given)
     if arguments["sim"] != "none":
-        nodes["sim_node"] = {
-            "engine": arguments["sim"],
-            "perception": arguments["perception"],
-            **path("world"),
-            **({"no_map": given["no_map"] == "true"} if "no_map" in given else {}),
-            **gazebo_arguments.parameters(given),
-        }
+        world = passed(world="world", no_map="no_map", map="world_map", start="start", gui="gazebo_gui")
+        nodes["sim_node"] = {"engine": arguments["sim"], "perception": arguments["perception"], **world}
     if arguments["sim"] == "gazebo":
         nodes["bridge_node"] = {}
     if not is_replayed(arguments):
@@ -215,15 +216,15 @@ def _what_moves(arguments: Mapping[str, str], given: Container[str]) -> str:
 
 
 def _params_files(arguments: Mapping[str, str], config: Path) -> list[Path]:
-    """Later ones win."""
+    """The parameter files, of which later ones win."""
     presets = [file] if (file := preset_file(config, arguments["camera"])) else []
     if arguments["params_file"]:
-        return [*presets, Path(arguments["params_file"]).expanduser()]
+        return [*presets, Path(arguments["params_file"])]
     return [config / "params.yaml", *presets]
 
 
 def _renamed_topics(arguments: Mapping[str, str], given: Mapping[str, str]) -> dict[str, str]:
-    """A simulation or a recording keeps off the topics of a real robot on the same network."""
+    """The remapping rules, by which a simulation or a recording keeps off a real robot's topics."""
     if arguments["sim"] != "none":
         return {name: topics.SIM + name for name in _ROBOT_TOPICS}
     if arguments["recording"]:
@@ -231,12 +232,17 @@ def _renamed_topics(arguments: Mapping[str, str], given: Mapping[str, str]) -> d
     return camera_arguments.renamed_camera_topics(arguments, given)
 
 
-def _transport(node: str, arguments: Mapping[str, str], environment: Mapping[str, str]) -> dict[str, str]:
-    """Room for the images that it sends or hears."""
-    if camera_arguments.hears_a_driver(node, arguments):
+def _environment(
+    node: str, has_driver: bool, arguments: Mapping[str, str], environment: Mapping[str, str]
+) -> dict[str, str]:
+    """What to add to a node's environment: room for its images, and the way to its Gazebo."""
+    if node in transports.HEAR_DRIVERS and has_driver:
         return transports.for_receiving(node, arguments["relay"] == "true", environment)
-    handles_images = node in transports.HEAR_DRIVERS + transports.SIMULATE
-    return transports.for_own_images(environment) if handles_images else {}
+    has_images = node in transports.HEAR_DRIVERS + transports.SIMULATE
+    added = transports.for_own_images(environment) if has_images else {}
+    if node in transports.SIMULATE and arguments["sim"] == "gazebo":
+        added |= gazebo_arguments.partition(arguments["namespace"], environment)
+    return added
 
 
 def _parameter_rules(values: Mapping[str, object]) -> list[str]:
@@ -244,7 +250,7 @@ def _parameter_rules(values: Mapping[str, object]) -> list[str]:
 
 
 def _as_yaml(value: object) -> str:
-    """Quoted, so that "123" stays text. Unlike JSON, YAML takes some characters only when escaped."""
+    """The value as YAML, quoted so that "123" stays text. Unlike JSON, YAML needs some more escapes."""
     text = json.dumps(value, ensure_ascii=False)
     return re.sub("[\x7f-\x9f\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04x}", text)
 

@@ -1,14 +1,11 @@
-"""The environment variables that give DDS room for full-size images and keep us off shared-memory ports.
-
-The launch plan imports this module, so it needs the standard library only.
-"""
+"""The environment variables that give DDS room for full-size images and keep us off shared-memory ports."""
 
 from collections.abc import Mapping
 from pathlib import Path
 from xml.etree import ElementTree
 
-HEAR_DRIVERS = "camera_node", "sgg_node"
-SIMULATE = "sim_node", "bridge_node"
+HEAR_DRIVERS = "camera_node", "sgg_node"  # the nodes that may subscribe to a camera's driver
+SIMULATE = "sim_node", "bridge_node"  # the nodes that publish a simulator's images
 SMALL_BUFFER = (
     "Full-size images from a best-effort driver will be lost: net.core.rmem_max is small."
     " Run `sudo sysctl -w net.core.rmem_max=16777216`, and launch again."
@@ -43,15 +40,11 @@ def for_receiving(executable: str, is_relayed: bool, environment: Mapping[str, s
     if _uses_cyclone(environment):  # the later of two settings wins, so the user's come last
         theirs = environment.get("CYCLONEDDS_URI", "").removeprefix(_CYCLONE_BUFFER).strip(",")
         return {"CYCLONEDDS_URI": f"{_CYCLONE_BUFFER},{theirs}".rstrip(",")}
-    return _with_profile(receiving_profile(executable, is_relayed), environment)
-
-
-def receiving_profile(executable: str, is_relayed: bool) -> Path | None:
-    """Fast DDS's settings for a process that hears a driver, or the relay that camera_node then is."""
     if is_relayed:
         needs_shared_memory = executable == "camera_node" and not allows_large_buffers()
-        return _FOLDER / ("relay_link.xml" if needs_shared_memory else "relay_receiver.xml")
-    return _FOR_IMAGES if allows_large_buffers() else None
+        profile = "relay_link.xml" if needs_shared_memory else "relay_receiver.xml"
+        return _with_profile(_FOLDER / profile, environment)
+    return for_own_images(environment) if allows_large_buffers() else {}
 
 
 def needs_sysctl(environment: Mapping[str, str]) -> bool:
@@ -63,9 +56,9 @@ def allows_large_buffers() -> bool:
     return _BUFFER_LIMIT.exists() and int(_BUFFER_LIMIT.read_text()) >= _ENOUGH_BYTES
 
 
-def _with_profile(profile: Path | None, environment: Mapping[str, str]) -> dict[str, str]:
+def _with_profile(profile: Path, environment: Mapping[str, str]) -> dict[str, str]:
     """What to add for Fast DDS to read this profile, unless the user has set up transports already."""
-    if not profile or _has_own_transports(environment):
+    if _has_own_transports(environment):
         return {}
     respelled = _FOLDER / "fastdds3" / profile.name
     files = profile, respelled if respelled.exists() else profile
@@ -83,7 +76,7 @@ def _has_own_transports(environment: Mapping[str, str]) -> bool:
 
 
 def _sets_anything(profile: str) -> bool:
-    """A TurtleBot 4 always exports a profile that has elements, but no value in any of them."""
+    """Whether a profile has any value. A TurtleBot 4 always exports one that has only empty elements."""
     try:
         return bool("".join(ElementTree.parse(profile).getroot().itertext()).strip())
     except (OSError, ElementTree.ParseError):  # Fast DDS will say what is wrong with it

@@ -27,10 +27,7 @@ def bridged_robot(namespace: str, setting: Setting, gui: bool) -> Iterator[Gazeb
     """Starts Gazebo and waits for it. It steers on a node of its own, since sim_node blocks during a step."""
     server = Server(setting, partition(namespace, os.environ), gui)
     node = rclpy.create_node(
-        "sim_steering",
-        namespace=namespace,
-        use_global_arguments=False,
-        start_parameter_services=False,
+        "sim_steering", namespace=namespace, use_global_arguments=False, start_parameter_services=False
     )
     velocities = node.create_publisher(Twist, link.VELOCITY, 1)
 

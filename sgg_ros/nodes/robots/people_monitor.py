@@ -6,6 +6,7 @@ from collections.abc import Callable
 from geometry_msgs.msg import Point, PoseStamped
 
 import sgg_ros.msg as msg
+from sgg_ros.navigation.speed import allowed_percent
 from sgg_ros.nodes import topics
 from sgg_ros.nodes.conversions.geometry import xyz
 from sgg_ros.nodes.robots.speed_governor import SpeedGovernor
@@ -14,11 +15,11 @@ from sgg_ros.nodes.runtime.managed_node import ManagedNode
 from sgg_ros.search.environment.people import People
 from sgg_ros.sensing.messages import pose_from_msg
 
-_PERIOD_S = 0.1
+_PERIOD_S = 0.1  # between reports
 
 
-class PeopleWatch:
-    """`locate` gives the robot's pose, with no frame while its senses cannot be trusted."""
+class PeopleMonitor:
+    """Reports the nearest person. `locate` gives the robot's pose, with no frame if it is not fresh."""
 
     def __init__(
         self,
@@ -34,19 +35,11 @@ class PeopleWatch:
         self._publisher = node.create_publisher(msg.NearestPerson, topics.PEOPLE, 1)
         every(node, _PERIOD_S, self._tick)
 
-    def close(self) -> None:
-        if self._governor:
-            self._governor.close()
-
     def _tick(self) -> None:
         if not self._node.is_paused:
             with surviving(self._node, "a look for people"):
                 self._publisher.publish(report := self._report(self._locate()))
-                # Going blind is no reason to speed up, so the last limit then stands.
-                if report.risk != msg.NearestPerson.UNKNOWN:
-                    self._percent = self._people.settings.speed_percent(report.distance_m)
-                elif self._people.has_unplaced:
-                    self._percent = self._people.settings.slowest_percent
+                self._percent = allowed_percent(self._people, report.distance_m, self._percent)
         if self._governor:
             self._governor.update(self._percent)
 

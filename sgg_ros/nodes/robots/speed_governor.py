@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from time import monotonic, sleep
 
+from sgg_ros.navigation.speed import applied_percent
 from sgg_ros.nodes import topics
 from sgg_ros.nodes.robots.speed_limit import SpeedLimiter, beside_nav2
 from sgg_ros.nodes.robots.velocity_smoother import VelocitySmoother
@@ -16,7 +17,7 @@ _POLL_S = 0.02  # short beside that wait
 
 
 class SpeedGovernor:
-    """It slows the robot only on our own goals, and never lets it go faster than it would without us.
+    """Slows the robot on our own goals, and never lets it go faster than it would without us.
 
     The velocity smoother is preferred, since the controller's limit cannot be read, and ours replaces it.
     """
@@ -32,13 +33,11 @@ class SpeedGovernor:
         self._smoother = VelocitySmoother(node, beside_nav2(node, _SMOOTHER), run_file(node, "", _SMOOTHER))
         self._limiter = SpeedLimiter(node, top_speed_m_s, run_file(node, "", topics.SPEED_LIMIT))
         self._discovered_s, self._is_closed = monotonic() + _DISCOVERY_S, False
-        node.health.watch(self._lack)
+        node.health.watch(self._missing)
 
     def update(self, percent: float | None) -> None:
         """Call it again and again with the speed that people allow, or None if that is not yet known."""
-        if self._is_idle():
-            # Between two goals of a search the limit stands, so that the second does not start fast.
-            percent = None if self._is_searching() and not self._is_closed else 100
+        percent = applied_percent(percent, self._is_idle(), self._is_searching() and not self._is_closed)
         if percent is None:
             return
         has_discovered = monotonic() > self._discovered_s
@@ -49,14 +48,14 @@ class SpeedGovernor:
             self._limiter.limit(100 if self._smoother.is_usable else percent)
 
     def close(self) -> None:
-        """The executor must go on calling `update` meanwhile. A robot that has not stopped stays slow."""
+        """Restore the speed, if the robot has stopped. The executor must go on calling `update` meanwhile."""
         if self._is_idle():
             self._is_closed, deadline_s = True, monotonic() + _RESTORE_WITHIN_S
             self._limiter.close()
             while self._smoother.is_lowered and monotonic() < deadline_s:
                 sleep(_POLL_S)
 
-    def _lack(self) -> str | None:
+    def _missing(self) -> str | None:
         if self._smoother.is_usable or self._limiter.knows_theirs():
             return None
         return (

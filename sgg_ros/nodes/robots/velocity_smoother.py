@@ -4,43 +4,33 @@ from pathlib import Path
 from time import monotonic
 from typing import Any
 
-from pydantic import RootModel
 from rcl_interfaces.srv import GetParameters, SetParametersAtomically
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 from rclpy.task import Future
 
-from sgg_ros.files import read_json, write_json
+from sgg_ros.navigation.speed import BoundChanges, scaled_bounds
 from sgg_ros.nodes.runtime.endpoints import surviving
-from sgg_ros.settings import validate
-
-# By parameter: the owner's value, then the values of ours that it may have now.
-_Changes = dict[str, list[list[float]]]
+from sgg_ros.nodes.runtime.run_files import SavedValue
 
 _BOUNDS = "max_velocity", "min_velocity"
-_STEP_PERCENT = 5  # coarse enough that noise in a person's distance seldom changes a parameter
-_ANSWER_WITHIN_S = 1.0  # after this long a request counts as lost
-_NOTE = "the note of the velocity smoother's bounds"
+_ANSWER_WITHIN_S = 1.0  # a time-out, after which a request counts as lost
 
 
 class VelocitySmoother:
-    """The smoother clamps what the controller commands, so lower bounds cannot raise anyone's speed limit.
+    """A client of the smoother's parameters. Lower bounds there cannot raise anyone's speed limit.
 
-    The bounds are read before each change, and a value that we did not set is taken as the owner's new one.
     The file `note` holds the owner's values, for the successor of a node that is killed.
     Only the executor's thread may call `limit`.
     """
 
     def __init__(self, node: Node, name: str, note: Path) -> None:
-        self._node, self._note, self._percent = node, note, 100.0
+        self._node, self._percent = node, 100.0
         self._getter = node.create_client(GetParameters, f"{name}/get_parameters")
         self._setter = node.create_client(SetParametersAtomically, f"{name}/set_parameters_atomically")
         self._pending: tuple[Any, Future, float] | None = None
         self._has_refused = False
-        self._changes: _Changes = {}
-        with surviving(node, _NOTE):
-            if note.exists():
-                self._changes = validate(RootModel[_Changes], read_json(note), note).root
+        self._changes = SavedValue(node, "the velocity smoother's bounds", note, BoundChanges, {})
 
     @property
     def is_usable(self) -> bool:
@@ -48,18 +38,18 @@ class VelocitySmoother:
 
     @property
     def is_lowered(self) -> bool:
-        return bool(self._changes)
+        return bool(self._changes.value)
 
     def limit(self, percent: float) -> None:
         """Call it again and again, since it does not wait for answers. 100 puts the bounds back."""
-        self._percent = percent // _STEP_PERCENT * _STEP_PERCENT
+        self._percent = percent
         if self._pending:
             client, answer, asked_s = self._pending
             if monotonic() < asked_s + _ANSWER_WITHIN_S:
                 return
             client.remove_pending_request(answer)
             self._pending = None
-        if (percent < 100 or self._changes) and self._is_there():
+        if (percent < 100 or self.is_lowered) and self._is_there():
             self._ask(self._getter, GetParameters.Request(names=_BOUNDS), self._on_bounds)
 
     def _is_there(self) -> bool:
@@ -79,28 +69,11 @@ class VelocitySmoother:
         if len(values) != len(_BOUNDS) or not all(values):  # it is not configured
             self._has_refused = True
             return
-        changes: _Changes = {}
-        updates = []
-        for name, present in zip(_BOUNDS, values, strict=True):
-            known = self._changes.get(name, [])
-            owners = known[0] if present in known else present
-            wanted = [bound * (self._percent / 100) for bound in owners]
-            if not present == wanted == owners:
-                changes[name] = [owners, present, wanted]
-            if wanted != present:
-                updates.append(Parameter(name, value=wanted).to_parameter_msg())
-        self._remember(changes)
-        if updates:
-            self._ask(self._setter, SetParametersAtomically.Request(parameters=updates), self._on_set)
+        present = dict(zip(_BOUNDS, values, strict=True))
+        updates, changes = scaled_bounds(present, self._changes.value, self._percent)
+        self._changes.set(changes, is_needed=bool(changes))
+        if parameters := [Parameter(name, value=value).to_parameter_msg() for name, value in updates.items()]:
+            self._ask(self._setter, SetParametersAtomically.Request(parameters=parameters), self._on_set)
 
     def _on_set(self, answer: SetParametersAtomically.Response) -> None:
         self._has_refused = not answer.result.successful
-
-    def _remember(self, changes: _Changes) -> None:
-        if changes != self._changes:
-            self._changes = changes
-            with surviving(self._node, _NOTE):
-                if changes:
-                    write_json(changes, self._note)
-                else:
-                    self._note.unlink(missing_ok=True)

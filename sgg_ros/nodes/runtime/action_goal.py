@@ -1,4 +1,4 @@
-"""One goal sent to an action server, which can be called off at any time, even before the server answers."""
+"""One goal for an action server, which can be cancelled at any time, even before the server answers."""
 
 from collections.abc import Callable
 from time import monotonic
@@ -15,12 +15,12 @@ from unique_identifier_msgs.msg import UUID
 End = Literal["succeeded", "aborted", "canceled", "rejected", "lost"]
 
 _ENDS: dict[int, End] = {GoalStatus.STATUS_SUCCEEDED: "succeeded", GoalStatus.STATUS_CANCELED: "canceled"}
-_REPEAT_S = 0.5
-_IN_TRANSIT_S = 10.0
+_REPEAT_S = 0.5  # the period at which a cancel is sent again
+_IN_TRANSIT_S = 10.0  # a time-out: a goal that the server does not know by then was lost
 
 
-class Errand:
-    """Any thread may make one and call it off. The executor's thread must `tend` it until it has an `end`.
+class ActionGoal:
+    """A goal that any thread may make and cancel. The executor's thread must `poll` it until its `end`.
 
     That thread does the sending, since rclpy drops an answer that overtakes another thread's bookkeeping.
     """
@@ -37,36 +37,36 @@ class Errand:
         self.id = mark + uuid4().bytes[len(mark) :]
         self._id = UUID(uuid=list(self.id))
         self._is_sent = self._is_accepted = False
-        self._called_off_s: float | None = None
+        self._cancel_requested_s: float | None = None
         self._next_cancel_s = 0.0
         self.end: End | None = None
         self.result: Any = None
 
     @classmethod
-    def orphaned(cls, client: ActionClient, goal_id: bytes) -> "Errand":
-        """A goal that a process now dead has sent, called off. Its result is not asked for."""
-        errand = cls(client, None, mark=goal_id)
-        errand._is_sent = True
-        errand.call_off()
-        return errand
+    def orphaned(cls, client: ActionClient, goal_id: bytes) -> "ActionGoal":
+        """A goal that a dead process has sent, to be cancelled. Its result is not asked for."""
+        goal = cls(client, None, mark=goal_id)
+        goal._is_sent = True
+        goal.cancel()
+        return goal
 
-    def call_off(self) -> None:
-        self._called_off_s = self._called_off_s or monotonic()
+    def cancel(self) -> None:
+        self._cancel_requested_s = self._cancel_requested_s or monotonic()
 
     @property
-    def is_called_off(self) -> bool:
-        return self._called_off_s is not None
+    def is_cancel_requested(self) -> bool:
+        return self._cancel_requested_s is not None
 
-    def tend(self) -> None:
+    def poll(self) -> None:
         if self.end:
             return
-        if self.is_called_off and not self._is_sent:
+        if self.is_cancel_requested and not self._is_sent:
             self.end = "canceled"
         elif not self._is_sent:
             self._is_sent = True
             sent = self._client.send_goal_async(self._goal, self._on_feedback, self._id)
             sent.add_done_callback(self._on_answer)
-        elif self.is_called_off:
+        elif self.is_cancel_requested:
             self.repeat_cancel()
 
     def repeat_cancel(self) -> None:
@@ -74,9 +74,9 @@ class Errand:
             self._send_cancel()
 
     def _send_cancel(self) -> None:
-        """By the goal's id, which works even if the server's answer was lost."""
+        """Cancel by the goal's id, which works even if the server's answer was lost."""
         self._next_cancel_s = monotonic() + _REPEAT_S
-        should_be_known = self._is_accepted or monotonic() > (self._called_off_s or 0) + _IN_TRANSIT_S
+        should_be_known = self._is_accepted or monotonic() > (self._cancel_requested_s or 0) + _IN_TRANSIT_S
 
         def on_answer(answer: Future) -> None:
             code, codes = answer.result().return_code, CancelGoal.Response
@@ -94,7 +94,7 @@ class Errand:
             return
         self._is_accepted = True
         handle.get_result_async().add_done_callback(self._on_result)
-        if self.is_called_off:
+        if self.is_cancel_requested:
             self._send_cancel()
 
     def _on_result(self, answer: Future) -> None:

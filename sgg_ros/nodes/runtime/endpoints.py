@@ -8,32 +8,29 @@ from typing import Any
 
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
-from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.qos import DurabilityPolicy, QoSProfile
 
 from sgg_ros.errors import InputError
 from sgg_ros.nodes.runtime.managed_node import ManagedNode
 from sgg_ros.nodes.runtime.process import LEAVING
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-_GUESS_AFTER_S = 1.0  # the time that discovery gets to show a camera's publisher
 
 
 @contextmanager
 def surviving(node: Node, what: str) -> Iterator[None]:
-    """One bad message costs that message, not the node."""
+    """Log an error as "dropped `what`" and go on, so that one bad message does not end the node."""
     try:
         yield
+        return
     except InputError as error:
-        node.get_logger().warning(f"dropped {what}: {error}", throttle_duration_sec=1.0)
-        _diagnose(node, f"dropped {what}: {error}")
+        drop = f"dropped {what}: {error}"
+        node.get_logger().warning(drop, throttle_duration_sec=1.0)
     except Exception as error:
         if LEAVING.is_set():
             return
+        drop = f"dropped {what}: {error!r}"
         node.get_logger().error(f"dropped {what}: {traceback.format_exc()}", throttle_duration_sec=1.0)
-        _diagnose(node, f"dropped {what}: {error!r}")
-
-
-def _diagnose(node: Node, drop: str) -> None:
     if isinstance(node, ManagedNode):  # a command's node has no diagnostics
         node.health.dropped(drop)
 
@@ -44,52 +41,6 @@ def subscribe(node: Node, kind: type, topic: str, receive: Callable[[Any], None]
             receive(message)
 
     return node.create_subscription(kind, topic, guarded, qos)
-
-
-def subscribe_to_camera(
-    node: Node,
-    kinds: list[type],
-    topic: str,
-    receive: Callable[[Any], None],
-    is_needed: Callable[[], bool] = lambda: True,
-) -> None:
-    """Subscribe to whichever of these kinds (raw, then compressed) is published, as reliably as it allows.
-
-    Neither fixed choice will do: a reliable subscription never hears a best-effort driver, and a best-effort
-    one loses most full-size images on Fast DDS's default transport, even from a reliable driver.
-    While no publisher is known it subscribes by a guess, since a discovery server tells a plain client only
-    of the topics that the client uses.
-    """
-    subscription: Any = None
-    current: tuple[type, ReliabilityPolicy] | None = None
-    known = {f"sensor_msgs/msg/{kind.__name__}": kind for kind in kinds}
-    name, guess_s = node.resolve_topic_name(topic), monotonic() + _GUESS_AFTER_S
-    likeliest = kinds[-1] if name.rpartition("/")[2].startswith("compressed") else kinds[0]
-    if isinstance(node, ManagedNode):
-        node.health.expected[name] = kinds
-
-    def match() -> None:
-        nonlocal subscription, current, guess_s
-        if not is_needed():
-            wanted, guess_s = None, monotonic() + _GUESS_AFTER_S
-        elif publishers := [
-            each for each in node.get_publishers_info_by_topic(name) if each.topic_type in known
-        ]:
-            lossy = any(each.qos_profile.reliability == ReliabilityPolicy.BEST_EFFORT for each in publishers)
-            reliability = ReliabilityPolicy.BEST_EFFORT if lossy else ReliabilityPolicy.RELIABLE
-            wanted = known[publishers[0].topic_type], reliability
-        else:
-            wanted = current or (
-                (likeliest, ReliabilityPolicy.BEST_EFFORT) if monotonic() > guess_s else None
-            )
-        if wanted != current:
-            if current:
-                node.destroy_subscription(subscription)
-            if current := wanted:
-                qos = QoSProfile(depth=2, reliability=current[1])
-                subscription = subscribe(node, current[0], topic, receive, qos)
-
-    every(node, 0.5, match)
 
 
 def serve(node: ManagedNode, kind: Any, name: str, answer: Callable[[Any], dict[str, Any]]) -> None:
@@ -133,7 +84,7 @@ class Display:
         return self._listeners > 0
 
     def show(self, build: Callable[[], Any]) -> None:
-        """`build` runs later, on the executor's thread, so what it reads must not change."""
+        """Set the message. `build` runs later, on the executor's thread, so what it reads must not change."""
         self._build = build
 
     def _publish(self) -> None:

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable
-from functools import partial
+from functools import partial, partialmethod
 from typing import Any
 
 from lifecycle_msgs.srv import ChangeState
@@ -17,7 +17,7 @@ NOT_ACTIVE = "is not active"
 
 
 class _Gate(MutuallyExclusiveCallbackGroup):  # type: ignore[misc]
-    """While it is shut, messages stay in their queues, so a latched map is still there when it opens."""
+    """A callback group that can be shut. Messages then stay in their queues, so a latched map is kept."""
 
     def __init__(self, is_open: Callable[[], bool]) -> None:
         super().__init__()
@@ -28,7 +28,7 @@ class _Gate(MutuallyExclusiveCallbackGroup):  # type: ignore[misc]
 
 
 class ManagedNode(LifecycleNode):  # type: ignore[misc]
-    """What it serves, such as a `FusionNode`, hears no callback until it is whole, and none while inactive.
+    """A lifecycle node whose `served` object, such as a `FusionNode`, gets callbacks only while active.
 
     That object may have `deactivate()`, which must not wait for messages, and may set `hears_while_inactive`.
     """
@@ -51,7 +51,7 @@ class ManagedNode(LifecycleNode):  # type: ignore[misc]
         self._work = _Gate(lambda: self._has_started and not self._is_shut())
 
     def start(self, make: Callable[["ManagedNode"], Any]) -> None:
-        """It may take minutes. Meanwhile the executor, on another thread, answers for the node."""
+        """Make the served object, which may take minutes. Meanwhile the executor answers for the node."""
         self._make = make
         self.trigger_configure()
         if self._error:
@@ -66,20 +66,20 @@ class ManagedNode(LifecycleNode):  # type: ignore[misc]
 
     @property
     def default_callback_group(self) -> Any:
-        """ROS's own services, the clock and the diagnostics come before the gate, and so are never shut."""
+        """The gate. ROS's services, the clock and diagnostics are made before it, so they are never shut."""
         return self._work or super().default_callback_group
 
     def create_subscription(
         self, msg_type: Any, topic: str, callback: Any, *args: Any, **options: Any
     ) -> Any:
         if self._work:
-            callback = self.health.hearing(topic, callback)
+            callback = self.health.metered_callback(topic, callback)
         return super().create_subscription(msg_type, topic, callback, *args, **options)
 
     def create_publisher(self, msg_type: Any, topic: str, *args: Any, **options: Any) -> Any:
         publisher = super().create_publisher(msg_type, topic, *args, **options)
         if self._work:
-            send = self.health.sending(topic, publisher.publish)
+            send = self.health.metered_publish(topic, publisher.publish)
             # What a thread had in hand at a deactivation is dropped, unless it is latched for later.
             is_latched = publisher.qos_profile.durability == DurabilityPolicy.TRANSIENT_LOCAL
             publisher.publish = lambda message: None if self._is_shut() and not is_latched else send(message)
@@ -98,19 +98,7 @@ class ManagedNode(LifecycleNode):  # type: ignore[misc]
             return TransitionCallbackReturn.FAILURE
         return self._enter("inactive") if self._has_started else TransitionCallbackReturn.SUCCESS
 
-    def on_activate(self, _: Any) -> TransitionCallbackReturn:
-        return self._enter("active")
-
-    def on_deactivate(self, _: Any) -> TransitionCallbackReturn:
-        return self._enter("inactive")
-
-    def on_cleanup(self, _: Any) -> TransitionCallbackReturn:
-        return self._enter("unconfigured")
-
-    def on_shutdown(self, _: Any) -> TransitionCallbackReturn:
-        return self._enter("finalized")
-
-    def _enter(self, state: str) -> TransitionCallbackReturn:
+    def _enter(self, state: str, _: Any = None) -> TransitionCallbackReturn:
         was_active, self._state = self._state == "active", state
         try:
             if was_active and (deactivate := getattr(self.served, "deactivate", None)):
@@ -118,6 +106,11 @@ class ManagedNode(LifecycleNode):  # type: ignore[misc]
         finally:
             self.is_paused = state != "active"
         return TransitionCallbackReturn.SUCCESS
+
+    on_activate = partialmethod(_enter, "active")
+    on_deactivate = partialmethod(_enter, "inactive")
+    on_cleanup = partialmethod(_enter, "unconfigured")
+    on_shutdown = partialmethod(_enter, "finalized")
 
     def _is_shut(self) -> bool:
         return self.is_paused and not getattr(self.served, "hears_while_inactive", False)

@@ -34,7 +34,11 @@ LEAVING = threading.Event()
 
 def run(name: str, endings: set[signal.Signals]) -> NoReturn:
     """For "sim_node", spin sim_node.py's `SimNode`. The caller has blocked `endings`, SIGTERM among them."""
-    _start_ros(name)
+    try:
+        join_ros(name, sys.argv)
+    except RuntimeError as error:  # such as a malformed parameter file; a restart would not help
+        cause = " ".join(re.sub(r", at \S+:\d+", "", str(error)).split())
+        raise InputError(f"--ros-args: {cause}") from error
     node = ManagedNode(name)
     executor = SingleThreadedExecutor()
     executor.add_node(node)
@@ -81,15 +85,6 @@ def run(name: str, endings: set[signal.Signals]) -> NoReturn:
         status = _FAILED
     # Finalising the interpreter would wait for some threads, and abort under one that is inside torch.
     os._exit(status)
-
-
-def _start_ros(name: str) -> None:
-    try:
-        join_ros(name, sys.argv)
-    except RuntimeError as error:  # such as a malformed parameter file; a restart would not help
-        cause = " ".join(re.sub(r", at \S+:\d+", "", str(error)).split())
-        print(f"{name}: --ros-args: {cause}", file=sys.stderr)
-        sys.exit(_BAD_INPUT)
 
 
 def join_ros(name: str, arguments: list[str]) -> None:

@@ -1,6 +1,7 @@
 """Tells a real robot's nodes that a simulation or a replay uses the same `sgg/` names as they do."""
 
 import math
+from collections.abc import Iterable
 from time import monotonic
 
 from rclpy.node import Node
@@ -16,22 +17,23 @@ _COUNTS_FOR_S = 5.0  # the default age at which a view is stale, so the last sim
 
 
 def announce_simulation(node: Node) -> None:
-    """Call it before the node publishes anything else under `sgg/`."""
+    """Tell a real robot's nodes of this one. Call it before anything else is published under `sgg/`."""
     publisher = node.create_publisher(Empty, topics.SIMULATED, LATCHED)
     publisher.publish(Empty())
     every(node, _ANNOUNCE_EVERY_S, lambda: publisher.publish(Empty()))
 
 
 class SimulationGuard:
-    """A simulated node announces itself through it, and a real robot's node listens for those that do.
+    """Announces a simulated node, or listens for those on a real robot. The names of `inputs` tell which.
 
     Both use one topic, so it also works where discovery shows a node only the topics that it uses.
     """
 
-    def __init__(self, node: Node, is_real: bool) -> None:
-        self._node, self._is_real, self._heard_s = node, is_real, -math.inf
+    def __init__(self, node: Node, inputs: Iterable[str] = topics.INPUTS) -> None:
+        self._node, self._heard_s = node, -math.inf
+        self._is_real = not topics.mode_of(node.resolve_topic_name, inputs)
         self._topic = node.resolve_topic_name(topics.SIMULATED)
-        if is_real:
+        if self._is_real:
             subscribe(node, Empty, topics.SIMULATED, self._hear, LATCHED)
         else:
             announce_simulation(node)

@@ -1,4 +1,4 @@
-"""tf and tf_static into a TransformBuffer."""
+"""The subscriptions that fill a TransformBuffer from tf and tf_static."""
 
 from collections.abc import Callable
 
@@ -14,7 +14,7 @@ from sgg_ros.sensing.transforms import TransformBuffer
 
 
 def listen_to_tf(node: Node, transforms: TransformBuffer, then: Callable[[], None] = lambda: None) -> None:
-    """`then` is called after each message."""
+    """Add every transform that comes to `transforms`, and call `then` after each message."""
 
     def receive(tf: TFMessage, static: bool = False) -> None:
         for link in tf.transforms:

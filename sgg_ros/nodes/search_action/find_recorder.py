@@ -10,11 +10,11 @@ from sgg_ros.nodes.conversions.graphs import past_find_to_msg
 from sgg_ros.search import Search
 from sgg_ros.srv import NoteFind
 
-_ANSWER_WITHIN_S = 2.0
+_ANSWER_WITHIN_S = 2.0  # a time-out, after which the search goes on with a warning
 
 
-class FindNotes:
-    """A simulated find goes to a service that no real robot's fusion_node has."""
+class FindRecorder:
+    """A client of `sgg/note_find`. A simulated find goes to a service that no real robot has."""
 
     def __init__(self, node: Node, is_simulated: bool) -> None:
         is_simulated = is_simulated or topics.mode_of(node.resolve_topic_name) == topics.SIM
@@ -28,15 +28,12 @@ class FindNotes:
         noted, finds = self._noted if search is self._search else [], search.finds
         for find in dict.fromkeys([*noted, *finds]):
             if (find in noted) != (find in finds):
-                self._send(
-                    NoteFind.Request(
-                        find=past_find_to_msg(find), seen_as=find.seen_as, rejected=find in noted
-                    )
-                )
+                self._send(find, is_rejected=find in noted)
         self._search, self._noted = search, finds
 
-    def _send(self, request: NoteFind.Request) -> None:
-        """Waits, so that a graph saved just after the search has the find."""
+    def _send(self, find: PastFind, is_rejected: bool) -> None:
+        """Send it and wait, so that a graph saved just after the search has the find."""
+        request = NoteFind.Request(find=past_find_to_msg(find), seen_as=find.seen_as, rejected=is_rejected)
         answer, answered = self._client.call_async(request), Event()
         answer.add_done_callback(lambda _: answered.set())
         if not (answered.wait(_ANSWER_WITHIN_S) and answer.result().success):

@@ -1,7 +1,4 @@
-"""The action `sgg/search`. One thread vets the goals; another works on each until a newer one comes.
-
-Neither is the executor's, which must always be free to stop the robot.
-"""
+"""The server of the action `sgg/search`."""
 
 import gc
 import traceback
@@ -27,7 +24,7 @@ from sgg_ros.nodes.runtime.process import in_background
 _LAUNCH_MARK = b"launch"  # begins the id of a goal that a node sends to itself
 
 
-class Stopped(Exception):
+class SearchStopped(Exception):
     """Unwinds the search. Its arguments are the outcome and the message."""
 
 
@@ -39,21 +36,24 @@ class _Goal:
 
 
 class GoalServer:
-    def __init__(self, node: ManagedNode) -> None:
-        self._node = node
-        self._unvetted: SimpleQueue[_Goal] = SimpleQueue()
-        self._goals: SimpleQueue[_Goal] = SimpleQueue()
-        self._goal: _Goal
-        self._own_goal_id = _LAUNCH_MARK + uuid4().bytes[len(_LAUNCH_MARK) :]
-        self.is_halted, self.deactivations = False, 0
+    """Checks goals on one thread and works on them on another, so the executor is free to stop the robot.
 
-    def open(
+    A goal replaces the last one unless `check` refuses it. `finish` follows `work`, however that ends.
+    """
+
+    def __init__(
         self,
-        vet: Callable[[GoalMessage], None],
+        node: ManagedNode,
+        check: Callable[[GoalMessage], None],
         work: Callable[[GoalMessage], ResultMessage],
         finish: Callable[[ResultMessage], None],
     ) -> None:
-        """A goal that `vet` refuses replaces no other. `finish` follows `work`, however that ends."""
+        self._node, self._check, self._work, self._finish = node, check, work, finish
+        self._unchecked: SimpleQueue[_Goal] = SimpleQueue()
+        self._goals: SimpleQueue[_Goal] = SimpleQueue()
+        self._goal: _Goal | None = None
+        self._own_goal_id = _LAUNCH_MARK + uuid4().bytes[len(_LAUNCH_MARK) :]
+        self.is_halted, self.deactivations = False, 0
         ActionServer(
             self._node,
             action.Search,
@@ -62,11 +62,14 @@ class GoalServer:
             cancel_callback=lambda _: CancelResponse.ACCEPT,
             callback_group=ReentrantCallbackGroup(),
         )
-        in_background(lambda: self._vet_forever(vet))
-        in_background(lambda: self._work_forever(work, finish))
+
+    def start(self) -> None:
+        """Start the threads. Goals that come earlier wait for them."""
+        in_background(self._check_forever)
+        in_background(self._work_forever)
 
     def send_to_self(self, goal: GoalMessage) -> None:
-        """A real goal, so that it can be watched, cancelled and replaced like any other."""
+        """Send the launch's target as a real goal, so that it can be watched, cancelled and replaced."""
         client = ActionClient(self._node, action.Search, topics.SEARCH)
 
         def send() -> None:
@@ -77,17 +80,19 @@ class GoalServer:
         timer = every(self._node, 0.1, send)
 
     def give_feedback(self, **fields: object) -> None:
+        assert self._goal
         self._goal.handle.publish_feedback(action.Search.Feedback(**fields))
 
-    def cause_to_stop(self) -> Stopped | None:
+    def cause_to_stop(self) -> SearchStopped | None:
+        assert self._goal
         if self._goal.handle.is_cancel_requested:
-            return Stopped(ResultMessage.CANCELED, "the search was cancelled")
+            return SearchStopped(ResultMessage.CANCELED, "the search was cancelled")
         if not self._goals.empty():
-            return Stopped(ResultMessage.REPLACED, "a newer goal replaced the search")
+            return SearchStopped(ResultMessage.REPLACED, "a newer goal replaced the search")
         if self._goal.deactivations != self.deactivations:
-            return Stopped(ResultMessage.FAILED, "planner_node was deactivated")
+            return SearchStopped(ResultMessage.FAILED, "planner_node was deactivated")
         if self.is_halted:
-            return Stopped(ResultMessage.FAILED, "planner_node is shutting down")
+            return SearchStopped(ResultMessage.FAILED, "planner_node is shutting down")
         return None
 
     async def _execute(self, handle: ServerGoalHandle) -> ResultMessage:
@@ -98,7 +103,7 @@ class GoalServer:
         elif goal_id.startswith(_LAUNCH_MARK) and goal_id != self._own_goal_id:
             result = _ended_by(InputError("that goal is the target of another launch in this namespace"))
         else:
-            self._unvetted.put(goal)
+            self._unchecked.put(goal)
             result = await goal.result
         self._node.get_logger().info(result.message)
         ends: dict[str, Callable[[], None]] = {
@@ -109,26 +114,24 @@ class GoalServer:
         ends.get(result.outcome, handle.abort)()
         return result
 
-    def _vet_forever(self, vet: Callable[[GoalMessage], None]) -> None:
+    def _check_forever(self) -> None:
         while True:
-            goal = self._unvetted.get()
+            goal = self._unchecked.get()
             try:
-                vet(goal.handle.request)
+                self._check(goal.handle.request)
             except Exception as error:
                 self._end(goal, _ended_by(error))
             else:
                 self._goals.put(goal)
 
-    def _work_forever(
-        self, work: Callable[[GoalMessage], ResultMessage], finish: Callable[[ResultMessage], None]
-    ) -> None:
+    def _work_forever(self) -> None:
         while True:
             self._goal = self._goals.get()
             try:
-                result = work(self._goal.handle.request)
+                result = self._work(self._goal.handle.request)
             except Exception as error:
                 result = _ended_by(error)
-            finish(result)
+            self._finish(result)
             self._end(self._goal, result)
             # A search's arrays hang in cycles, which Python would leave for dozens of searches.
             gc.collect()
@@ -139,10 +142,9 @@ class GoalServer:
 
 
 def _ended_by(error: Exception) -> ResultMessage:
-    if isinstance(error, Stopped):
+    if isinstance(error, SearchStopped):
         return ResultMessage(outcome=error.args[0], message=error.args[1])
-    is_known = isinstance(error, InputError | Fault)
+    is_bad_goal = isinstance(error, InputError)
+    is_known = is_bad_goal or isinstance(error, Fault)
     message = str(error) if is_known else "".join(traceback.format_exception(error))
-    return ResultMessage(
-        outcome=ResultMessage.FAILED, message=message, is_bad_goal=isinstance(error, InputError)
-    )
+    return ResultMessage(outcome=ResultMessage.FAILED, message=message, is_bad_goal=is_bad_goal)

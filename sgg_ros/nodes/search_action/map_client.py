@@ -8,22 +8,21 @@ from nav_msgs.msg import OccupancyGrid
 from sgg_ros.errors import Fault
 from sgg_ros.nodes import topics
 from sgg_ros.nodes.conversions.geometry import frame_of
-from sgg_ros.nodes.runtime.waiting import Inbox, Latest
+from sgg_ros.nodes.runtime.waiting import LatchedTopic, Waiter
 from sgg_ros.search import Mapper
 from sgg_ros.sensing.messages import map_from_msg, nanoseconds
 from sgg_ros.sensing.occupancy import OccupancyMap
 
-# Twice the time that slam_toolbox leaves between maps.
-_CAUGHT_UP_WITHIN_S = 10.0
+_CAUGHT_UP_WITHIN_S = 10.0  # twice the time that slam_toolbox leaves between maps
 
 
-class MapFeed:
-    """`locate` gives the robot's pose at its last view."""
+class MapClient:
+    """Receives the maps for a search. `locate` gives the robot's pose at its last view."""
 
-    def __init__(self, inbox: Inbox, locate: Callable[[], PoseStamped]) -> None:
-        self._inbox, self._locate = inbox, locate
+    def __init__(self, waiter: Waiter, locate: Callable[[], PoseStamped]) -> None:
+        self._waiter, self._locate = waiter, locate
         self.last: OccupancyMap | None = None
-        self._maps = Latest(inbox, OccupancyGrid, topics.MAP, self._receive)
+        self._maps = LatchedTopic(waiter, OccupancyGrid, topics.MAP, self._receive)
         self.mapper = Mapper(self.latest, self._catch_up)
 
     def latest(self) -> OccupancyMap:
@@ -35,7 +34,7 @@ class MapFeed:
 
     def _catch_up(self) -> None:
         since_ns = nanoseconds(self._locate().header.stamp)
-        self._inbox.wait(
+        self._waiter.wait(
             "a newer map",
             lambda: nanoseconds(self._maps.message.header.stamp) >= since_ns,
             _CAUGHT_UP_WITHIN_S,

@@ -10,22 +10,22 @@ from sgg_ros.nodes import topics
 from sgg_ros.nodes.conversions.examples import example_from_msg, shown_to_msg
 from sgg_ros.nodes.conversions.search import labels_from_msg
 from sgg_ros.nodes.runtime.endpoints import LATCHED
-from sgg_ros.nodes.runtime.waiting import Inbox, Latest
+from sgg_ros.nodes.runtime.waiting import LatchedTopic, Waiter
 from sgg_ros.search import Target
 
 
-class Briefing:
-    """The topics are latched, so a perception that restarts is briefed again."""
+class PerceptionClient:
+    """Tells perception the target. The topics are latched, so a perception that restarts is told again."""
 
-    def __init__(self, inbox: Inbox) -> None:
-        self.labels = Latest(inbox, msg.Labels, topics.LABELS, labels_from_msg)
-        self._examples = Latest(inbox, msg.Examples, topics.EXAMPLES, lambda examples: examples)
-        self._target = inbox.node.create_publisher(String, topics.TARGET, LATCHED)
-        self._like = inbox.node.create_publisher(msg.Like, topics.LIKE, LATCHED)
+    def __init__(self, waiter: Waiter) -> None:
+        self.labels = LatchedTopic(waiter, msg.Labels, topics.LABELS, labels_from_msg)
+        self._examples = LatchedTopic(waiter, msg.Examples, topics.EXAMPLES, lambda examples: examples)
+        self._target = waiter.node.create_publisher(String, topics.TARGET, LATCHED)
+        self._like = waiter.node.create_publisher(msg.Like, topics.LIKE, LATCHED)
         self._like.publish(msg.Like())  # a predecessor may have died in a search
 
     def begin(self, target: Target) -> Target:
-        """Waits until perception is looking for it. Returns it with the examples of what was shown."""
+        """Wait until perception looks for the target. Returns it with the examples made from its photos."""
         if target.shown:
             like = msg.Like(id=uuid4().hex, things=list(map(shown_to_msg, target.shown)))
             self._like.publish(like)

@@ -13,12 +13,12 @@ from sgg_ros.nodes.conversions.search import (
 )
 from sgg_ros.nodes.robots.lockstep_robot import LockstepRobot
 from sgg_ros.nodes.robots.nav2_robot import Nav2Robot
-from sgg_ros.nodes.runtime.waiting import Inbox
+from sgg_ros.nodes.runtime.waiting import Waiter
 from sgg_ros.nodes.rviz.search_displays import SearchDisplays
-from sgg_ros.nodes.search_action.find_photo import Photographer
-from sgg_ros.nodes.search_action.find_recorder import FindNotes
-from sgg_ros.nodes.search_action.map_client import MapFeed
-from sgg_ros.nodes.search_action.perception_client import Briefing
+from sgg_ros.nodes.search_action.find_photo import FindPhoto
+from sgg_ros.nodes.search_action.find_recorder import FindRecorder
+from sgg_ros.nodes.search_action.map_client import MapClient
+from sgg_ros.nodes.search_action.perception_client import PerceptionClient
 from sgg_ros.search import Result, Search, SearchSettings, Step, Target
 from sgg_ros.search.environment.people import People
 from sgg_ros.search.exploration import ANYTHING, ending, exploring
@@ -34,7 +34,7 @@ class Searches:
 
     def __init__(
         self,
-        inbox: Inbox,
+        inbox: Waiter,
         robot: LockstepRobot | Nav2Robot,
         people: People,
         settings: SearchSettings,
@@ -44,10 +44,10 @@ class Searches:
         self._settings, self._give_feedback = settings, give_feedback
         self._rejectable: Search | None = None
         self._under_way: Search | None = None
-        self._photographer = Photographer(inbox)
-        self._notes = FindNotes(inbox.node, isinstance(robot, LockstepRobot))
-        self._map = MapFeed(inbox, lambda: robot.stamped_pose)
-        self._briefing = Briefing(inbox)
+        self._photographer = FindPhoto(inbox)
+        self._notes = FindRecorder(inbox.node, isinstance(robot, LockstepRobot))
+        self._map = MapClient(inbox, lambda: robot.stamped_pose)
+        self._briefing = PerceptionClient(inbox)
         self._displays = SearchDisplays(inbox.node)
 
     def vet(self, goal: GoalMessage) -> None:

@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from time import monotonic
 
 from sgg_ros.errors import InputError
 from sgg_ros.graph.graph_file import load_graph, save_graph
@@ -12,13 +11,16 @@ from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.nodes.runtime.endpoints import every, surviving
 from sgg_ros.nodes.runtime.managed_node import ManagedNode
 from sgg_ros.nodes.runtime.run_files import age_s, run_file
+from sgg_ros.throttle import Throttle
 
-_PERIOD_S = 2.0
-_RESTART_WITHIN_S = 300.0
+_PERIOD_S = 2.0  # the shortest time between checkpoints
+_STRETCH = 20  # writing a huge graph takes at most a twentieth of the time
+_RETRY_S = 60.0  # the wait after a write has failed
+_RESTART_WITHIN_S = 300.0  # the age up to which a run with no name resumes
 
 
-class Checkpoint:
-    """A named run always resumes. One with no name does only soon after a kill or a crash."""
+class GraphCheckpoint:
+    """A file that follows the graph. A named run always resumes from it, others only soon after a crash."""
 
     def __init__(self, node: ManagedNode, run: str, graph: Callable[[], SceneGraph], *also: str) -> None:
         self._node, self._is_named, self._graph = node, bool(run), graph
@@ -27,8 +29,8 @@ class Checkpoint:
         self._writer = ThreadPoolExecutor(1)
         self._writing: Future[None] | None = None
         self._written: SceneGraph | None = None
-        self._rested_s = 0.0
-        every(node, _PERIOD_S, self._keep_up)
+        self._throttle = Throttle(_STRETCH)
+        every(node, _PERIOD_S, self._write_if_due)
 
     def resumed(self) -> SceneGraph | None:
         with surviving(self._node, "the graph from before the restart"), suppress(OSError):
@@ -56,16 +58,13 @@ class Checkpoint:
             kept = self._file.rename(self._file.with_suffix(".unread"))
             raise InputError(f"{error}; it is kept as {kept}") from error
 
-    def _keep_up(self) -> None:
-        if monotonic() > self._rested_s and (self._writing is None or self._writing.done()):
+    def _write_if_due(self) -> None:
+        if self._throttle.is_due() and (self._writing is None or self._writing.done()):
             self._writing = self._writer.submit(self._write, self._graph())
 
     def _write(self, graph: SceneGraph) -> None:
-        start_s = monotonic()
-        self._rested_s = start_s + 60  # if it fails
-        with surviving(self._node, "a checkpoint"):
+        with surviving(self._node, "a checkpoint"), self._throttle.timing(_RETRY_S):
             if graph is not self._written or not self._file.exists():
                 save_graph(graph, self._file)
             os.utime(self._file)  # so that its age is the time since this node died
-            # A huge graph is written less often.
-            self._written, self._rested_s = graph, start_s + 20 * (monotonic() - start_s)
+            self._written = graph

@@ -14,7 +14,7 @@ from sgg_ros.graph.scene_graph import SceneGraph
 
 
 class GraphStore:
-    """A simulation or a replay shares the folder with the real robot, so it replaces only what one saved."""
+    """A folder of graphs. A simulation or a replay may replace only the files that one of those saved."""
 
     def __init__(self, folder: str, is_real: bool = True) -> None:
         self._folder, self._is_real = Path(folder).expanduser().resolve(), is_real
@@ -42,7 +42,7 @@ class GraphStore:
         return load_graph(self._file(name))
 
     def remembered(self, name: str) -> SceneGraph:
-        """For the parameter `graph`: any file, or else one that was saved here."""
+        """The graph that the parameter `graph` names: any file, or else one that was saved here."""
         path = Path(name).expanduser()
         return load_graph(
             self._folder / path if not path.exists() and (self._folder / path).exists() else path
@@ -50,15 +50,13 @@ class GraphStore:
 
     def autosave(self, graph: SceneGraph) -> None:
         if graph.objects and graph is not self._autosaved:
-            self._autosave = (
-                self._autosave
-                or f"autosave-{time.strftime('%Y%m%d-%H%M%S')}-{time.time_ns() % 10**6:06}.json"
-            )
+            now = f"{time.strftime('%Y%m%d-%H%M%S')}-{time.time_ns() % 10**6:06}"
+            self._autosave = self._autosave or f"autosave-{now}.json"
             save_graph(graph, self._file(self._autosave))
             self._autosaved = graph
 
     def start_anew(self) -> None:
-        """Each run, load and reset has its own autosave, so that none overwrites an earlier graph."""
+        """Autosave to a new file from now on, so that a load or a reset overwrites no earlier graph."""
         self._autosave = None
 
     def _file(self, name: str) -> Path:

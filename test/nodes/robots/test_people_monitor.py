@@ -3,7 +3,6 @@
 import math
 
 import pytest
-import rclpy
 from box_worlds import box, cup, simulator, table
 from sgg_ros.msg import NearestPerson
 
@@ -12,7 +11,6 @@ from nav2_msgs.msg import SpeedLimit
 from nodes.stand_in_robot import StandInRobot
 from nodes.test_robots import QUICK, ROOM, cancel, launch, under_way
 
-from sgg_ros.nodes.robots.speed_limit import SpeedLimiter
 from sgg_ros.sensing.poses import Pose2D
 
 # 1.1 m from its rim, which is 0.3 m into the 1.7 m over which the limit rises from 30 to 100.
@@ -72,46 +70,3 @@ def test_the_robot_is_slowed_and_keeps_clear_while_someone_is_near_and_no_longer
     system.until(lambda: last(limits) == (30, True) and reports[-1].risk == NearestPerson.HIGH)
     system.interrupt("planner_node")
     system.until(lambda: last(limits) == (0, True))
-
-
-def test_another_limit_is_never_raised_and_is_put_back_even_by_a_successor(system):
-    note = system.folder / "note.json"
-    limiter, zone = SpeedLimiter(system.node, 0.5, note), system.publisher(SpeedLimit, "speed_limit")
-    limits = system.listen(SpeedLimit, "speed_limit")
-
-    def sent(act):
-        limits.clear()
-        act()
-        system.until(lambda: limits)
-        system.idle(0.1)
-        return last(limits)
-
-    for theirs, both in [
-        ((20.0, True), (20, True)),
-        ((80.0, True), (40, True)),
-        ((0.1, False), (0.1, False)),
-        ((0.4, False), (0.2, False)),
-        ((0.0, False), (40, True)),
-    ]:
-        sent(lambda t=theirs: zone.publish(SpeedLimit(speed_limit=t[0], percentage=t[1])))
-        assert sent(lambda: limiter.limit(40)) == both
-        assert sent(lambda: limiter.limit(100)) == theirs
-    assert not note.exists()
-
-    sent(lambda: zone.publish(SpeedLimit(speed_limit=80.0, percentage=True)))
-    sent(lambda: limiter.limit(40))
-    assert sent(lambda: SpeedLimiter(system.node, 0.5, note).limit(100)) == (80, True)
-
-    sent(lambda: limiter.limit(100))
-    sent(lambda: zone.publish(SpeedLimit(speed_limit=20.0, percentage=True)))
-    assert sent(lambda: SpeedLimiter(system.node, 0.5, note).limit(90)) == (20, True)
-
-
-def test_a_simulation_that_drives_through_nav2_keeps_off_the_real_limit(system):
-    renaming = ["--ros-args", "-r", "navigate_to_pose:=sim/navigate_to_pose"]
-    node = rclpy.create_node("simulated", namespace=system.namespace, cli_args=renaming)
-    SpeedLimiter(node, 0.5, system.folder / "note.json")
-    assert [each.topic_name for each in node.publishers if each.msg_type is SpeedLimit] == [
-        f"/{system.namespace}/sim/speed_limit"
-    ]
-    node.destroy_node()

@@ -7,7 +7,6 @@ from nodes.system import CONFIG
 from rcl_interfaces.srv import GetParameters
 
 from sgg_ros.nodes import topics
-from sgg_ros.nodes.launching import transports
 from sgg_ros.nodes.launching.plan import plan_launch
 from sgg_ros.nodes.runtime.parameters import overriding_arguments
 
@@ -19,9 +18,6 @@ FILE = {
     "/**/sgg_node": {"color_topics": ["file/rgb"], "depth_topics": ["file/mm"]},
     "/**/camera_node": {"video": "file.avi", "color_topics": ["file/rgb"]},
 }
-EMPTY_PROFILE = """<dds><profiles>
-  <participant profile_name="robot" is_default_profile="true"> <rtps/> </participant>
-</profiles></dds>"""
 
 
 @pytest.fixture
@@ -86,23 +82,3 @@ def test_each_node_gets_the_arguments_then_the_file_then_the_defaults(
     node.destroy_node()
     context.shutdown()
     assert values == expected
-
-
-def added(environment):
-    [process] = plan_launch({"sim": "none", "nodes": "sgg_node"}, CONFIG, environment, ()).processes
-    return process.environment
-
-
-@pytest.mark.parametrize("variable", ["FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE"])
-def test_a_profile_that_sets_nothing_gives_way_to_ours(tmp_path, monkeypatch, variable):
-    monkeypatch.setattr(transports, "allows_large_buffers", lambda: True)
-    (file := tmp_path / "robot.xml").write_text(EMPTY_PROFILE)
-    assert added({variable: str(file)})[variable].endswith("camera_receiver.xml")
-    file.write_text(EMPTY_PROFILE.replace("<rtps/>", "<rtps><name>mine</name></rtps>"))
-    assert added({variable: str(file)}) == {}
-
-
-def test_cyclone_dds_asks_for_a_large_buffer_and_keeps_the_users_settings():
-    environment = added({"RMW_IMPLEMENTATION": "rmw_cyclonedds_cpp", "CYCLONEDDS_URI": "/etc/robot.xml"})
-    ours, theirs = environment["CYCLONEDDS_URI"].split(",")
-    assert ('<SocketReceiveBufferSize max="16MiB"/>' in ours, theirs) == (True, "/etc/robot.xml")

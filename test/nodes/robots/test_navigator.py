@@ -25,7 +25,7 @@ def driving(monkeypatch):
     monkeypatch.setattr(navigator, "ActionClient", lambda *_: Mock(_cancel_goal_async=cancel))
     nav2 = navigator.Navigator(Mock(), lambda: True)
     goal = nav2.send(Pose2D(1, 0), "map")
-    goal.tend()
+    goal.poll()
     return nav2, goal, answers
 
 
@@ -38,7 +38,7 @@ def test_with_a_dead_executor_the_cancel_goes_out_early_and_is_repeated(driving)
 def test_a_goal_that_ended_without_ever_being_answered_does_not_block_the_next(driving, monkeypatch):
     nav2, goal, answers = driving
     monkeypatch.setattr(action_goal, "_IN_TRANSIT_S", 0.0)
-    goal.call_off()
-    goal.tend()
+    goal.cancel()
+    goal.poll()
     answers[0].set_result(CancelGoal.Response(return_code=CancelGoal.Response.ERROR_GOAL_TERMINATED))
     assert nav2.is_idle()

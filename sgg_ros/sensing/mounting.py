@@ -9,7 +9,7 @@ from sgg_ros.sensing.poses import Pose2D, turn_rad
 from sgg_ros.sensing.robot_profile import RobotProfile
 from sgg_ros.settings import validate
 
-_ASKEW_RAD = math.radians(15)
+_ASKEW_RAD = math.radians(15)  # the limit on the pan and roll of a camera that looks ahead
 
 
 def askew_rad(map_from_camera: Floats, base: Pose2D) -> float:

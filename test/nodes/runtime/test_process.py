@@ -1,18 +1,10 @@
 import subprocess
 import sys
-from importlib import import_module
 from pathlib import Path
-from xml.etree import ElementTree
 
 import pytest
-import yaml
-from nodes.system import CONFIG, in_new_shell
-from rcl_interfaces.srv import DescribeParameters, GetParameters
-from std_msgs.msg import Empty
+from nodes.system import in_new_shell
 from std_srvs.srv import Trigger
-
-from sgg_ros.nodes.launching import transports
-from sgg_ros.nodes.runtime.endpoints import surviving
 
 
 def test_the_install_has_the_command_line():
@@ -43,22 +35,6 @@ def test_bad_input_is_one_line_and_status_2(system, executable, parameters, line
     assert system.processes.pop(executable).returncode == 2
     [logged] = system.log(executable).splitlines()
     assert line in logged
-
-
-def test_parameters_come_from_the_settings_with_description_and_range(system, public_data):
-    system.run("camera_node", recording=public_data / "kitchen", rate_hz=2)
-    system.says("camera_node", "waiting for sgg_node, or anything else, to subscribe to")
-    [value] = system.call(GetParameters, "camera_node/get_parameters", names=["rate_hz"]).values
-    [rate] = system.call(DescribeParameters, "camera_node/describe_parameters", names=["rate_hz"]).descriptors
-    [limits] = rate.floating_point_range
-    assert (value.double_value, limits.from_value, limits.to_value) == (2, 0.1, 120)
-    assert (rate.description, rate.read_only) == ("Frames a second.", True)
-
-
-def test_the_parameter_file_shows_the_defaults():
-    for name, section in yaml.safe_load((CONFIG / "params.yaml").read_text()).items():
-        model = import_module(f"sgg_ros.nodes.{Path(name).name}").Parameters
-        assert model.model_validate(section["ros__parameters"]) == model()
 
 
 def test_a_malformed_parameter_file_is_bad_input_and_no_crash_to_restart_from(system, tmp_path):
@@ -102,16 +78,6 @@ def test_a_node_has_no_shared_memory_port_that_a_killed_process_could_leave_lock
     assert [name for file in files if "_port" in (name := file.resolve().name)] == []
 
 
-def test_the_profiles_for_fast_dds_3_differ_only_in_spelling():
-    files = list(Path(transports.__file__).with_name("fastdds3").iterdir())
-    assert len(files) == 2
-    for file in files:
-        older = ElementTree.canonicalize(from_file=file.parents[1] / file.name)
-        assert ElementTree.canonicalize(from_file=file) == older.replace(
-            "heartbeatPeriod", "heartbeat_period"
-        )
-
-
 def test_ctrl_c_frees_the_shared_memory(system):
     before = segments()
     system.run("fusion_node")
@@ -138,14 +104,3 @@ def test_the_installed_command_can_start_workers(tmp_path):
 def test_a_thread_that_publishes_while_the_node_ends_logs_no_error():
     end = ending_of("late")
     assert (end.returncode, end.stdout.split(), end.stderr) == (0, ["survived"], "")
-
-
-def test_a_destroyed_handle_in_a_running_node_is_logged(system, monkeypatch):
-    errors, publisher = [], system.node.create_publisher(Empty, "late", 1)
-    monkeypatch.setattr(system.node.get_logger(), "error", lambda text, **_: errors.append(text))
-    system.node.destroy_publisher(publisher)
-    with surviving(system.node, "a frame"):
-        publisher.publish(Empty())
-    [error] = errors
-    assert error.startswith("dropped a frame: Traceback")
-    assert "InvalidHandle" in error

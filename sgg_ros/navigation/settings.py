@@ -6,6 +6,8 @@ from sgg_ros.settings import Settings
 
 
 class Nav2Settings(Settings):
+    """Nav2's goal tolerances, and how long to wait for Nav2, frames and tf."""
+
     xy_tolerance_m: float = Field(0.25, ge=0.01, le=1, description="Nav2's xy_goal_tolerance.")
     yaw_tolerance_rad: float = Field(0.25, ge=0.01, le=1, description="Nav2's yaw_goal_tolerance.")
     stall_s: float = Field(

@@ -8,7 +8,7 @@ from std_msgs.msg import Header
 
 from sgg_ros.nodes.conversions.images import color_to_msg
 from sgg_ros.nodes.runtime.endpoints import every
-from sgg_ros.nodes.runtime.waiting import Inbox
+from sgg_ros.nodes.runtime.waiting import Waiter
 from sgg_ros.nodes.search_action import find_photo
 
 CAMERAS = {"front": ("sgg/image", (200, 0, 0)), "rear": ("sgg/image_2", (0, 0, 200))}
@@ -26,6 +26,6 @@ def test_the_photo_of_a_find_is_from_the_camera_that_faces_it(system, monkeypatc
 
     every(node, 0.2, publish)
     system.until(lambda: all(node.count_publishers(each.topic_name) for each in publishers.values()))
-    photo = find_photo.Photographer(Inbox(node, system.spin, print)).take(0, camera)
+    photo = find_photo.FindPhoto(Waiter(node, system.spin, print)).take(0, camera)
     assert photo.header.frame_id == camera
     assert Picture.open(BytesIO(photo.data)).getpixel((4, 4)) == pytest.approx(CAMERAS[camera][1], abs=5)

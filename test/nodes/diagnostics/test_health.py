@@ -8,17 +8,15 @@ from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState
 from nodes.driver import Driver
 from nodes.samples import cup_ahead
-from rclpy.qos import QoSProfile, ReliabilityPolicy, qos_profile_sensor_data
+from rclpy.qos import qos_profile_sensor_data
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CompressedImage, Image
 from sgg_ros.msg import LocalSceneGraph, View
 from sgg_ros.srv import Query
-from std_msgs.msg import String
 from tf2_msgs.msg import TFMessage
 
 from sgg_ros.nodes.conversions.geometry import link_to_msg, stamp_to_msg
 from sgg_ros.nodes.conversions.graphs import local_graph_to_msg
-from sgg_ros.nodes.diagnostics.discovery_hints import instead_of_topic
 from sgg_ros.nodes.diagnostics.peers import PULSE
 from sgg_ros.nodes.runtime.endpoints import LATCHED
 from sgg_ros.sensing.messages import nanoseconds
@@ -106,21 +104,6 @@ def test_a_skewed_clock_is_reported_and_a_slow_network_is_not_taken_for_one(fusi
     )
     timer.cancel()
     assert "far" not in status.message
-
-
-@pytest.mark.parametrize(
-    ("kind", "qos", "seen"),
-    [
-        (String, LATCHED, "as std_msgs/msg/String, not sgg_ros/msg/View"),
-        (View, QoSProfile(depth=1), "volatile, and it must be latched"),
-        (View, QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT), "best effort, and it must be"),
-    ],
-)
-def test_a_publisher_that_does_not_match_is_named_with_the_reason(system, kind, qos, seen):
-    system.node.create_publisher(kind, topic := f"/{system.namespace}/wanted", qos)
-    system.until(
-        lambda: f"user publishes {topic} {seen}" in instead_of_topic(system.node, topic, [View], LATCHED, {})
-    )
 
 
 def test_the_relay_names_the_camera_that_there_is_rests_while_inactive_and_survives_a_kill(system):

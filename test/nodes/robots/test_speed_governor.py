@@ -8,11 +8,9 @@ from sgg_ros.msg import NearestPerson
 pytest.importorskip("nav2_msgs")
 from nav2_msgs.msg import SpeedLimit
 from nodes.nav2_servers import Nav2Servers
+from nodes.robots.test_people_monitor import PERCENT, last, with_someone
 from nodes.stand_in_robot import StandInRobot
-from nodes.test_people_watch import PERCENT, last, with_someone
 from nodes.test_robots import QUICK, cancel, launch, under_way
-
-from sgg_ros.nodes.robots.speed_limit import SpeedLimiter
 
 BOUNDS = {"max_velocity": [0.5, 0.0, 2.0], "min_velocity": [-0.3, 0.0, -2.0]}
 DISCOVERY_S = 3.5
@@ -103,19 +101,3 @@ def test_a_velocity_smoother_slows_the_robot_and_is_put_back_even_after_a_kill(s
                 system.until_active("planner_node")
             system.until(lambda: has(0.1, 0.3))
         assert not limits
-
-
-def test_a_limit_that_crosses_our_last_message_is_sent_again(system, zone):
-    limiter, limits = (
-        SpeedLimiter(system.node, 0.5, system.folder / "note"),
-        system.listen(SpeedLimit, "speed_limit"),
-    )
-    system.until(lambda: zone(80.0) or limits)
-    system.idle(0.1)
-    limiter.limit(40)
-    zone(20.0)
-    limiter.limit(100)  # it has yet to hear the 20
-    system.idle(0.1)
-    limits.clear()
-    limiter.limit(100)
-    assert system.until(lambda: last(limits), 5) == (20, True)

@@ -9,7 +9,7 @@ from sgg_ros.sensing.transforms import NoTransform, TransformBuffer, frame_named
 
 
 class RobotTf(TransformBuffer):
-    """One thread may add to it while another looks up."""
+    """A TransformBuffer that knows the robot's base. One thread may add to it while another looks up."""
 
     def __init__(self, base_frame: str) -> None:
         super().__init__()

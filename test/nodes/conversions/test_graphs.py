@@ -1,0 +1,64 @@
+import math
+
+import numpy as np
+import pytest
+from nodes.samples import CAMERA, CUP_ON_TABLE, STAMP_NS, cup_ahead
+from rclpy.serialization import deserialize_message, serialize_message
+from sgg_ros.msg import View
+
+from sgg_ros.errors import InputError
+from sgg_ros.nodes.conversions import geometry as geometry
+from sgg_ros.nodes.conversions import graphs as graphs
+from sgg_ros.nodes.conversions import images as images
+
+STAMP = geometry.stamp_to_msg(STAMP_NS)
+
+
+def sent(message):
+    return deserialize_message(serialize_message(message), type(message))
+
+
+def test_a_local_graph_survives_the_wire_with_its_exact_stamp():
+    before = cup_ahead()
+    message = sent(graphs.local_graph_to_msg(before, STAMP))
+    after = graphs.local_graph_from_msg(message)
+    assert (message.header.stamp.sec, message.header.stamp.nanosec) == (1_800_000_000, 123_456_789)
+    assert (after.frame_id, after.camera, after.relations) == ("eye", CAMERA, before.relations)
+    np.testing.assert_array_equal(after.depth_m, before.depth_m)
+    for got, wanted in zip(after.objects, before.objects, strict=True):
+        np.testing.assert_equal(vars(got), vars(wanted))
+
+
+def test_a_scene_graph_survives_the_wire():
+    assert graphs.scene_graph_from_msg(sent(graphs.scene_graph_to_msg(CUP_ON_TABLE, STAMP))) == CUP_ON_TABLE
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda graph: graph.depth.pop(), "do not fill"),
+        (lambda graph: setattr(graph, "fx", 0.0), "focal length"),
+        (lambda graph: graph.objects.pop(), "two ids"),
+        (lambda graph: graph.objects[0].scores.pop(), "each with a score"),
+        (lambda graph: graph.objects[0].points.pop(), "each point"),
+        (lambda graph: graph.objects[0].points.extend([math.nan] * 3), "finite"),
+    ],
+)
+def test_a_malformed_local_graph_is_refused_with_the_cause(spoil, cause):
+    message = graphs.local_graph_to_msg(cup_ahead(), STAMP)
+    spoil(message)
+    with pytest.raises(InputError, match=cause):
+        graphs.local_graph_from_msg(message)
+
+
+@pytest.mark.parametrize(("field", "value"), [("layer", "Object"), ("layer", ""), ("confidence", 2.0)])
+def test_a_node_that_fusion_could_not_have_made_is_refused(field, value):
+    message = graphs.scene_graph_to_msg(CUP_ON_TABLE, STAMP)
+    setattr(message.nodes[0], field, value)
+    with pytest.raises(InputError, match=f"node 3 has .*{field}"):
+        graphs.scene_graph_from_msg(message)
+
+
+def test_a_view_without_a_map_frame_is_refused():
+    with pytest.raises(InputError, match="names no frame"):
+        graphs.view_from_msg(View(graph=graphs.local_graph_to_msg(cup_ahead(), STAMP)))
