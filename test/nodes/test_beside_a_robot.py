@@ -61,16 +61,17 @@ def test_the_demo_and_calls_meant_for_it_leave_the_real_graph_alone(system, othe
 def test_alone_it_has_every_service_but_replaces_no_file_of_a_real_robot(system, mode):
     save_graph(CUP_ON_TABLE, home := system.folder / "graphs/home.json")
     system.launch(["fusion_node"], ros_args=["-p", f"graph_folder:={home.parent}"], **mode)
-    refusal = system.call(GraphFile, "sgg/save", name="home.json")
-    assert (refusal.success, "may be a real robot's graph" in refusal.message) == (False, True)
     assert system.call(GraphFile, "sgg/save", name="mine.json").success
     assert system.call(GraphFile, "sgg/load", name="home.json").success
+    refusal = system.call(GraphFile, "sgg/save", name="home.json")
+    assert (refusal.success, "may be a real robot's graph" in refusal.message) == (False, True)
     assert system.call(GraphFile, "sgg/save", name="mine.json").success
     assert system.call(Trigger, "sgg/reset").success
     assert not system.call(Query, "sgg/query", text="cup").nodes
     assert load_graph(home) == load_graph(home.with_name("mine.json")) == CUP_ON_TABLE
 
     save_graph(SceneGraph(), home.with_name("mine.json"))  # the real robot has taken that name since
+    assert system.call(GraphFile, "sgg/load", name="home.json").success  # an empty graph replaces no file
     assert not system.call(GraphFile, "sgg/save", name="mine.json").success
 
 

@@ -71,7 +71,7 @@ def test_a_restarted_planner_cancels_the_old_goal_does_not_set_off_and_ends_the_
         ros.respawn(name)
     ros.until(lambda: goal.end == "canceled")
     status, errors = outcome(process)
-    assert (status, "planner_node has restarted" in errors) == (2, True)
+    assert (status, "planner_node has restarted" in errors) == (3, True)
     assert "send a goal to search for frisbee again" in ros.log("planner_node")
     assert len(robot.goals) == 1
     for name in NODES:

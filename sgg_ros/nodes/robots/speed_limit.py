@@ -23,7 +23,7 @@ except ImportError:  # mapping needs no Nav2
     SpeedLimit = None
 
 _OURS = "sgg_ros"  # in the header, which Nav2 does not read
-_QOS = QoSProfile(depth=10)
+_QOS = QoSProfile(depth=10)  # reliable, with room for a burst of limits
 _LIFT_WITHIN = Duration(seconds=1)  # a time-out for the last message, when the node ends
 _UNNAMED = "_NODE_NAME_UNKNOWN_"  # ROS's name for a node until it learns the true one
 

@@ -12,7 +12,7 @@ from rclpy.node import Node
 from sgg_ros.errors import InputError
 from sgg_ros.settings import Model, validate
 
-_ROS_OWN = ("use_sim_time", "start_type_description_service", "qos_overrides.")
+_ROS_OWN = ("use_sim_time", "start_type_description_service", "qos_overrides.")  # not our settings
 
 
 def overriding_arguments(words: Sequence[str]) -> list[str]:

@@ -12,7 +12,7 @@ from sgg_ros.graph.scene_graph import Node, SceneGraph, Vector
 from sgg_ros.graph.wireframe import Color, label_color, wires_m
 from sgg_ros.nodes.rviz.marker_display import WHITE, MarkerSpec, MarkerSpecs, batch, label, lines
 
-GRAPH_GROUPS = (
+GRAPH_GROUPS = (  # RViz's namespaces
     "object",
     "object_labels",
     "older_objects",

@@ -33,7 +33,7 @@ def test_cyclone_dds_asks_for_a_large_buffer_and_keeps_the_users_settings():
 
 
 def test_the_profiles_for_fast_dds_3_differ_only_in_spelling():
-    files = list(Path(transports.__file__).with_name("fastdds3").iterdir())
+    files = list(Path(transports.__file__).parent.with_name("fastdds3").iterdir())
     assert len(files) == 2
     for file in files:
         older = ElementTree.canonicalize(from_file=file.parents[1] / file.name)
