@@ -13,12 +13,12 @@ from sgg_ros.nodes.conversions.search import (
 )
 from sgg_ros.nodes.robots.lockstep_robot import LockstepRobot
 from sgg_ros.nodes.robots.nav2_robot import Nav2Robot
-from sgg_ros.nodes.runtime.waiting import Inbox
+from sgg_ros.nodes.runtime.waiting import Waiter
 from sgg_ros.nodes.rviz.search_displays import SearchDisplays
-from sgg_ros.nodes.search_action.find_photo import Photographer
-from sgg_ros.nodes.search_action.find_recorder import FindNotes
-from sgg_ros.nodes.search_action.map_client import MapFeed
-from sgg_ros.nodes.search_action.perception_client import Briefing
+from sgg_ros.nodes.search_action.find_photo import FindPhoto
+from sgg_ros.nodes.search_action.find_recorder import FindRecorder
+from sgg_ros.nodes.search_action.map_client import MapClient
+from sgg_ros.nodes.search_action.perception_client import PerceptionClient
 from sgg_ros.search import Result, RunningSearch, Search, SearchSettings, Step
 from sgg_ros.search.environment.people import People
 from sgg_ros.search.exploration import ANYTHING, exploration_message
@@ -33,21 +33,21 @@ class SearchRunner:
 
     def __init__(
         self,
-        inbox: Inbox,
+        waiter: Waiter,
         robot: LockstepRobot | Nav2Robot,
         people: People,
         settings: SearchSettings,
         give_feedback: Callable[..., None],
     ) -> None:
-        self._node, self._robot, self._people = inbox.node, robot, people
+        self._node, self._robot, self._people = waiter.node, robot, people
         self._settings, self._give_feedback = settings, give_feedback
         self._rejectable: RunningSearch | None = None
         self._under_way: RunningSearch | None = None
-        self._photographer = Photographer(inbox)
-        self._notes = FindNotes(inbox.node, isinstance(robot, LockstepRobot))
-        self._map = MapFeed(inbox, lambda: robot.stamped_pose)
-        self._briefing = Briefing(inbox)
-        self._displays = SearchDisplays(inbox.node)
+        self._photo = FindPhoto(waiter)
+        self._recorder = FindRecorder(waiter.node, isinstance(robot, LockstepRobot))
+        self._map = MapClient(waiter, lambda: robot.stamped_pose)
+        self._perception = PerceptionClient(waiter)
+        self._displays = SearchDisplays(waiter.node)
 
     def vet(self, goal: GoalMessage) -> None:
         """Refuse a bad goal early, so that a slip of the keyboard does not end the search under way."""
@@ -61,13 +61,13 @@ class SearchRunner:
             raise InputError(_NOTHING_TO_REJECT)
         if goal.reject and not goal.target:
             return
-        labels, graph, occupancy = self._briefing.labels.value, self._robot.latest_graph, self._map.last
+        labels, graph, occupancy = self._perception.labels.value, self._robot.latest_graph, self._map.last
         if labels and occupancy and graph and graph.layer("room"):
             target_from_msg(goal, labels, graph, occupancy)
 
     def run(self, goal: GoalMessage) -> ResultMessage:
         robot = self._robot
-        profile, labels, occupancy = robot.connect(), self._briefing.labels.wait(), self._map.latest()
+        profile, labels, occupancy = robot.connect(), self._perception.labels.wait(), self._map.latest()
         settings = settings_from_msg(goal, self._settings)
         if goal.reject:
             rejected = target_from_msg(goal, labels, robot.graph, occupancy).prompts if goal.target else []
@@ -75,7 +75,7 @@ class SearchRunner:
         else:
             target = ANYTHING
             if not goal.explore:
-                target = self._briefing.begin(target_from_msg(goal, labels, robot.graph, occupancy))
+                target = self._perception.begin(target_from_msg(goal, labels, robot.graph, occupancy))
             self._rejectable, maps = None, self._map
             limits = robot.slack_m, self._people, maps.mapper, robot.max_drive_m
             search = RunningSearch(
@@ -97,27 +97,27 @@ class SearchRunner:
             for name in "elapsed_s", "path_m", "failed_drives", "planner", "things":
                 setattr(result, name, getattr(so_far, name))
         self._under_way = None
-        self._briefing.end()
+        self._perception.end()
         self._displays.end(result)
 
     def _resumed(self, rejected: list[str]) -> RunningSearch:
         if (last := self._rejectable) is None:
             raise InputError(_NOTHING_TO_REJECT)
         last.beliefs.reject(rejected)
-        self._notes.update(last)
+        self._recorder.update(last)
         self._rejectable = None
-        self._briefing.begin(last.target)
+        self._perception.begin(last.target)
         return last
 
     def _concluded(self, search: RunningSearch, result: Result) -> ResultMessage:
         """Note the finds and, after a success, turn to the last one and take its photo."""
         find, message = search.beliefs.latest_find, self._to_msg(search, result)
         self._rejectable = search if find else None
-        self._notes.update(search)
+        self._recorder.update(search)
         if result.outcome == "found" and find:
             self._robot.face(find.position_m)
             since_ns = nanoseconds(self._robot.stamped_pose.header.stamp)
-            message.photo = self._photographer.take(since_ns, self._robot.camera)
+            message.photo = self._photo.take(since_ns, self._robot.camera)
         return message
 
     def _to_msg(self, search: RunningSearch, result: Result) -> ResultMessage:
