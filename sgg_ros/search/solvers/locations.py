@@ -26,7 +26,8 @@ _MOST_LOCATIONS = 8  # in one POMDP; tuned
 _DEPTH = 5  # of POUCT's tree, in moves; tuned
 _EXPLORATION = 0.5  # POUCT's constant; tuned
 _WRONG = -1.0  # the reward for terminating where the target is not; a find is worth 1
-NOWHERE = START = -1  # the location of an absent target, and of the robot before its first move
+NOWHERE = -1  # the location of an absent target
+START = -1  # that of the robot before its first move
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,10 @@ from sgg_ros.simulation.gazebo.sdf import SIM
 
 # The bridged topics, in ros_gz_bridge's format.
 TABLE: list[dict[str, str]] = yaml.safe_load((SIM / "bridge.yaml").read_bytes())
-VELOCITY, ODOMETRY, COLOR, DEPTH = (row["ros_topic_name"] for row in TABLE)
+VELOCITY = TABLE[0]["ros_topic_name"]
+ODOMETRY = TABLE[1]["ros_topic_name"]
+COLOR = TABLE[2]["ros_topic_name"]
+DEPTH = TABLE[3]["ros_topic_name"]
 
 
 class GazeboLink:
