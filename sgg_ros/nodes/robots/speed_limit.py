@@ -89,8 +89,8 @@ class SpeedLimiter:
         if limit.header.frame_id == _OURS:
             return
         with self._lock:
-            self._has_company, self._has_heard = True, 0 <= limit.speed_limit < math.inf
-            if not self._has_heard:  # it would be passed on in place of ours
+            self._has_heard = True  # even a senseless limit has replaced any that we did not hear
+            if not 0 <= limit.speed_limit < math.inf:  # it would be passed on in place of ours
                 raise InputError(f"{limit.speed_limit} is no speed")
             self._shared.heard((limit.speed_limit, limit.percentage), monotonic())
             self._save()

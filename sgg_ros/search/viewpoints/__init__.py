@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -35,6 +36,8 @@ class Viewpoints:
             environment.profile,
         )
         self.slack_m, self._max_drive_m, self.visits = slack_m, max_drive_m, FrontierVisits(slack_m)
+        # Whether the robot, sent to each of the (..., 2) points, might stop too near a person.
+        self.is_crowded = partial(environment.people.crowd, radius_m=self.profile.radius_m + slack_m)
         self._failed_goals: list[Pose2D] = []
         self._missed: list[tuple[Floats, float]] = []  # positions, with the floor that was mapped by then
         self._lay_out(pose)
@@ -43,7 +46,7 @@ class Viewpoints:
         places = self._environment.places
         self.lattice = Lattice(places, self.profile, pose)
         self.visibility = Visibility(self._environment.terrain, self.lattice, self.profile)
-        self.waypoints = Waypoints(self.lattice, self._clearance, self._max_drive_m)
+        self.waypoints = Waypoints(self.lattice, self._clearance, self._max_drive_m, self.is_crowded)
         self._frontiers = Frontiers.of(places.map, self.lattice.roadmap.owners, self.profile.radius_m)
         self._floor_m2 = float(places.floor_m2.sum())
 
@@ -95,10 +98,6 @@ class Viewpoints:
         is_too_near = np.linalg.norm(eyes_m - pose.xy_m, axis=1) < self._clearance.min_range_m
         lattice.barred = self.is_crowded(eyes_m) | (~is_safe & (is_too_near | lattice.postponed))
         return eyes_m
-
-    def is_crowded(self, xy_m: Floats) -> Mask:
-        """Whether the robot, sent to each of the (..., 2) points, might stop too near a person."""
-        return self._environment.people.crowd(xy_m, self.profile.radius_m + self.slack_m)
 
     def is_unfit(self, goal: Pose2D, pose: Pose2D) -> bool:
         """Whether a person, or an obstacle that depth has shown, now rules out a goal."""

@@ -5,6 +5,7 @@ that would finish its goal without the planner gets only near goals.
 """
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -23,7 +24,10 @@ _MAX_VANTAGES = 2  # from which one viewpoint is checked before it is put off
 class Waypoints:
     """Chooses goals among the viewpoints of one map. `max_drive_m` bounds the way to each."""
 
-    def __init__(self, lattice: Lattice, clearance: Clearance, max_drive_m: float) -> None:
+    def __init__(
+        self, lattice: Lattice, clearance: Clearance, max_drive_m: float, is_crowded: Callable[[Floats], Mask]
+    ) -> None:
+        self._is_crowded = is_crowded
         self._lattice, self._clearance, self._max_drive_m = lattice, clearance, max_drive_m
         # Pairs of positions: a viewpoint, and a waypoint at which the robot stood without seeing it free.
         self._tried: set[tuple[int, int]] = set()
@@ -47,6 +51,7 @@ class Waypoints:
         is_open[here] = True
         tried = [waypoint for of, waypoint in self._tried if of == goal]
         is_open[tried] = False
+        is_open &= ~self._is_crowded(spots_m)  # the robot may pass a person, but must not stop there to turn
         left_s = to_goal["time_s"]
         costs_s = _DETOUR_WEIGHT * (from_here["time_s"] + left_s) + left_s
 
@@ -62,7 +67,7 @@ class Waypoints:
                 x_m, y_m = spot_m = spots_m[_cheapest(vantages, costs_s)]
                 return Pose2D(float(x_m), float(y_m), math.atan2(*(viewpoint.xy_m - spot_m)[::-1]))
         nearer = np.flatnonzero(is_open & (left_s < left_s[here] - _MIN_PROGRESS_S))
-        if not (len(nearer) or is_open[here]):
+        if not len(nearer) and here in tried:
             return None
         # With nothing safe ahead, a turn towards the way may show some.
         best = _cheapest(nearer, costs_s) if len(nearer) else here
