@@ -9,7 +9,7 @@ import numpy as np
 from geometry_msgs.msg import Point, Point32, Polygon
 from sensor_msgs.msg import CompressedImage
 from sgg_ros.action import Search
-from sgg_ros.msg import PastFind, PhotoSet
+from sgg_ros.msg import PastFind
 from sgg_ros.srv import GraphFile, NoteFind, Query
 
 _NOT_FINITE = {"nan": math.nan, "inf": math.inf, "-inf": -math.inf}
@@ -32,7 +32,7 @@ BAD_GOALS = [
     Search.Goal(target="cup", polygon=_polygon((0, 0), (9, 0), (9, math.nan))),
     Search.Goal(target="cup", polygon=_polygon((0, 0), (9, 0), (math.inf, 9))),
     Search.Goal(target="cup", like=[CompressedImage(format="jpeg", data=b"\xff\xd8\xff")]),
-    Search.Goal(target="cup", enrolled=[PhotoSet()]),
+    Search.Goal(target="cup", enrolled=[Shown()]),
 ]
 BAD_CALLS = [
     (Query, "sgg/query", {"text": "\0"}),

@@ -25,11 +25,11 @@ def photos_from_msg(photos: Iterable[CompressedImage]) -> tuple[bytes, ...]:
     return received_photos([bytes(photo.data) for photo in photos])
 
 
-def shown_to_msg(thing: PhotoSet) -> msg.PhotoSet:
-    return msg.PhotoSet(name=thing.name, kind=thing.kind, photos=photos_to_msg(thing.photos))
+def shown_to_msg(thing: PhotoSet) -> msg.Shown:
+    return msg.Shown(name=thing.name, kind=thing.kind, photos=photos_to_msg(thing.photos))
 
 
-def shown_from_msg(thing: msg.PhotoSet) -> PhotoSet:
+def shown_from_msg(thing: msg.Shown) -> PhotoSet:
     if not (plain(thing.name) and thing.photos):
         raise InputError("a thing that is shown needs a name and a photo")
     return PhotoSet(thing.name, photos_from_msg(thing.photos), thing.kind if plain(thing.kind) else "")

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from sgg_ros.arrays import Floats, Mask
+from sgg_ros.arrays import Floats
 from sgg_ros.search.environment import Environment
 from sgg_ros.search.environment.frontiers import Frontiers
 from sgg_ros.search.environment.map_updates import MapUpdate
