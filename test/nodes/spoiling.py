@@ -9,7 +9,7 @@ import numpy as np
 from geometry_msgs.msg import Point, Point32, Polygon
 from sensor_msgs.msg import CompressedImage
 from sgg_ros.action import Search
-from sgg_ros.msg import PastFind
+from sgg_ros.msg import PastFind, Shown
 from sgg_ros.srv import GraphFile, NoteFind, Query
 
 _NOT_FINITE = {"nan": math.nan, "inf": math.inf, "-inf": -math.inf}
