@@ -1,4 +1,4 @@
-"""The stages wired together in one process."""
+"""Perception and fusion wired together in one process, to map a recording. A search is run by `search/`."""
 
 import time
 from collections.abc import Callable, Iterable

@@ -63,7 +63,7 @@ def write_all(folder):
 
 def cap_memory(folder):
     """Past the imports, a process may take 200 MB more."""
-    for name in ("config", "evaluation.episode", "simulation.imports", "sensing.recordings"):
+    for name in ("config", "simulation.episode", "simulation.imports", "sensing.recordings"):
         import_module(f"sgg_ros.{name}")
     os.chdir(folder)
     os.environ["XDG_DATA_HOME"] = str(folder)

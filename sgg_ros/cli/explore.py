@@ -56,13 +56,13 @@ def explore(
     from sgg_ros.cli.simulated_search import simulate
     from sgg_ros.graph.graph_file import save_graph
     from sgg_ros.graph.graph_output import GraphOutput
-    from sgg_ros.search.exploration import ANYTHING, exploration_message
+    from sgg_ros.search.exploration import ANYTHING, MOSTLY_SEEN, exploration_message
 
     episode = simulate(ANYTHING, world, seed, perception is DetectorChoice.model, no_map, settings)
     outcome, message = episode.result.outcome, exploration_message(episode.result)
     output, saved_to = GraphOutput(out), out
     if outcome == "explored":
-        output.finish(episode.graph)
+        output.finish(episode.graph, "most places were not seen" * (episode.result.confidence < MOSTLY_SEEN))
     elif outcome == "timeout":
         save_graph(episode.graph, saved_to := output.progress_path)
     layers = Counter(node.layer for node in episode.graph.nodes)

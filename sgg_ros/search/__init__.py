@@ -64,6 +64,7 @@ class RunningSearch:
         settings = search.settings or SearchSettings()
         self.settings = settings = exploring(settings) if target is ANYTHING else settings
         self._robot, self._on_step, self._cost = robot, on_step, CostMeter(robot)
+        self.profile = search.profile
         self._last_view: View | None = None
         prior, solver = planner_named(settings.planner)
         target.check_on(search.occupancy, search.mapper is not None, self._cost.graph())
@@ -94,10 +95,10 @@ class RunningSearch:
             with closing(robot.go_to(plan.goal)) as views:
                 for view in views:
                     self._observe(view, plan)
-                    if not self.beliefs.unfound or termination.is_late:
-                        return None
-                    revised, keeps_goal = planner.on_the_way(plan, robot.pose)
+                    is_over = not self.beliefs.unfound or termination.is_late
+                    revised, keeps_goal = (None, False) if is_over else planner.on_the_way(plan, robot.pose)
                     if not (revised and keeps_goal):
+                        termination.drives.broke_off(start, robot.pose)
                         return revised
                     plan = revised
             termination.drives.arrived(start, plan.goal, robot.pose, self._cost.views - views_before)

@@ -6,6 +6,7 @@ from sgg_ros.search.target import Target
 
 ANYTHING = Target.of("anything")
 _EFFORT_S_PER_M2 = 2.0  # about what one clear view of everything takes
+MOSTLY_SEEN = 0.5  # the confidence below which an exploration's graph is partial
 
 
 def exploring(settings: SearchSettings) -> SearchSettings:

@@ -11,8 +11,11 @@ from sgg_ros.sensing.poses import Pose2D, turn_rad
 
 _MIN_DEPTH_SHARE = 0.05  # of the pixels; a camera in a room measures most of them
 _LENS_COVER_M = 0.15  # no depth camera measures a scene this near
+_FURTHEST_M = 50.0  # nor this far; millimetres taken for metres give more
+_UNDER_THE_FLOOR_M = -0.6  # the height below which most of a picture cannot lie
 _MOVED_M = 0.1  # after which two frames cannot have the same depth
 _TURNED_COSINE = math.cos(0.1)  # likewise, for a turn
+_STUCK_COSINE = math.cos(0.4)  # of a turn after which two frames cannot even be alike
 _MAX_BLIND_M = 0.3  # from the first blind frame; a wall that is too near for depth lasts less
 _SEATS_AND_TABLES_M = 0.35, 0.85  # the heights of the tops that detectors have a class for
 _FURNITURE_RANGE_M = 3.5  # within which a detector should see those
@@ -26,8 +29,10 @@ _MAX_FAILED_IN_A_ROW = 5  # so that two test drives fail as well
 def blindness(view: View, last: View | None) -> str:
     """Why a view shows nothing, or empty if it can be used. `last` is an earlier view of that camera."""
     depth_m = view.graph.depth_m
-    if depth_m is None or np.mean(np.isfinite(depth_m) & (depth_m > _LENS_COVER_M)) < _MIN_DEPTH_SHARE:
+    if depth_m is None or np.mean((depth_m > _LENS_COVER_M) & (depth_m < _FURTHEST_M)) < _MIN_DEPTH_SHARE:
         return "have no depth"
+    if np.mean(view.cloud_m[..., 2] < _UNDER_THE_FLOOR_M) > 0.5:
+        return "show things under the floor: check the depth's units and the camera's tf"
     if view.graph.is_blank:
         return "are dark or blank"
     if last and last.graph.depth_m is not None and np.array_equal(depth_m, last.graph.depth_m, True):
@@ -46,6 +51,7 @@ class CameraMonitor:
     def __init__(self, detects_furniture: bool) -> None:
         self._detects_furniture = detects_furniture
         self._last_good: View | None = None
+        self._last_new: View | None = None  # the first of the views that look alike
         self._last_blind: Pose2D | None = None
         self._blind_m = self._blind_rad = 0.0
         self._silent_views = 0
@@ -56,7 +62,7 @@ class CameraMonitor:
         """Whether the view counts as a look. Raises Fault if the robot must not go on."""
         if view.graph.depth_m is None and not (self._last_good or self._last_blind):
             raise InputError(f"a search needs depth, and the frames of {view.graph.frame_id!r} have none")
-        if cause := blindness(view, self._last_good):
+        if cause := blindness(view, self._last_good) or self._stuck(view):
             self._blindness = f"the frames of {view.graph.frame_id!r} {cause}"
             last, self._last_blind = self._last_blind or pose, pose
             self._blind_m += math.dist(last.xy_m, pose.xy_m)
@@ -75,6 +81,13 @@ class CameraMonitor:
             )
         return True
 
+    def _stuck(self, view: View) -> str:
+        """Wheels that slip turn the pose, but not the camera."""
+        if not (self._last_new and _look_alike(view, self._last_new)):
+            self._last_new = view
+        cosine = view.map_from_camera[:3, 2] @ self._last_new.map_from_camera[:3, 2]
+        return "do not change as the robot turns" if cosine < _STUCK_COSINE else ""
+
     def check_end(self, is_furnished: bool) -> None:
         """Raise Fault if the camera's part in a "not found" cannot be trusted."""
         if self._blindness and not self._last_good:
@@ -91,7 +104,7 @@ class DriveMonitor:
         self.failed = 0
         self.last_cause = ""
         self._in_a_row = 0
-        self._has_arrived = False
+        self._has_driven = False
 
     @property
     def needs_test_drive(self) -> bool:
@@ -105,7 +118,12 @@ class DriveMonitor:
         if asked_m > _MOVED_M:
             if left_m > _MAX_SHORT_M or math.dist(start.xy_m, end.xy_m) < _MOVED_M / 2:
                 raise Unreachable(f"the drive ended {left_m + self._slack_m:.1f} m short")
-            self._in_a_row, self._has_arrived = 0, True
+            self._in_a_row, self._has_driven = 0, True
+
+    def broke_off(self, start: Pose2D, end: Pose2D) -> None:
+        """A drive that the planner has ended early may still show that the robot drives."""
+        if math.dist(start.xy_m, end.xy_m) > _MAX_SHORT_M:
+            self._in_a_row, self._has_driven = 0, True
 
     def fail(self, goal: Pose2D, cause: Unreachable) -> str:
         """Count a failed drive, and return a line that tells it."""
@@ -119,11 +137,21 @@ class DriveMonitor:
 
     def check_end(self, unseen_share: float) -> None:
         """Raise Fault if failed drives, and not the looks, have ended the search."""
-        if self.failed and (unseen_share > 0.5 or not self._has_arrived):
+        if self.failed and (unseen_share > 0.5 or not self._has_driven):
             raise Fault(
                 f"{self.failed} drives failed, and {unseen_share:.0%} of the likely places are unseen; "
                 f"the last: {self.last_cause}"
             )
+
+
+def _look_alike(view: View, other: View) -> bool:
+    """Whether the depth is the same but for noise. The floor does not count, as it looks alike everywhere."""
+    depth_m, other_m = view.graph.depth_m, other.graph.depth_m
+    if depth_m is None or other_m is None or depth_m.shape != other_m.shape:
+        return False
+    is_raised = (view.cloud_m[..., 2] > 0.3) & np.isfinite(other_m)
+    is_same = (np.abs(depth_m - other_m) < 0.02 + 0.01 * depth_m)[is_raised]
+    return bool(is_raised.mean() > 0.2 and is_same.mean() > 0.95)
 
 
 def _shows_furniture(view: View) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sgg_ros.errors import InputError
+from sgg_ros.errors import Fault, InputError
 from sgg_ros.graph.view import View
 from sgg_ros.search.belief.belief_set import BeliefSet
 from sgg_ros.search.belief.hypotheses import Hypothesis
@@ -154,6 +154,12 @@ class Planner:
         if not plan and maps.catch_up(self._cost.path_m):
             self._adopt_map(pose)
             plan = self._safe_plan(pose)
+        is_early = any(belief.posterior.missed > 0.5 for belief in self._beliefs.unfound)
+        if not plan and is_early and self._viewpoints.is_hemmed_in:
+            raise Fault(
+                "no goal is safe, since depth shows too little free floor: "
+                "tilt the camera down, and check its tf and the robot's radius"
+            )
         if plan and plan.look:
             self._cost.decisions_s.append(self._cost.cpu_s - began_s)
         return plan

@@ -68,6 +68,6 @@ class Termination:
     def outcome(self, unseen_shares: Sequence[float], is_furnished: bool) -> Outcome:
         """`unseen_shares` has, for each object not found, the share of its prior without a clear view."""
         if unseen_shares:
-            self.drives.check_end(max(unseen_shares))
+            self.drives.check_end(0 if self.is_late else max(unseen_shares))
             self.camera.check_end(is_furnished)
         return "timeout" if self.is_late else "not_found" if unseen_shares else "found"

@@ -85,7 +85,7 @@ def test_an_open_vocabulary_detector_is_asked_for_the_targets_words(tmp_path, mo
     [
         (["search"], "say what to find"),
         (["search", "--like", "a.png", "gone.JPG"], "gone.JPG: No such file"),
-        (["search", "cup", "--like", "a.png", "--perception", "oracle"], "needs --perception model"),
+        (["search", "cup", "--like", "a.png", "--perception", "oracle"], "needs the real detector"),
         (["eval", "search", "--suite", "classless", "--perception", "oracle"], "needs --perception model"),
         (["query", "g.json", "--like", "a.png"], "map again with --embed"),
         (["things", "remove", "keys"], "nothing is enrolled as 'keys'"),

@@ -39,6 +39,14 @@ def test_an_exploration_that_runs_out_of_time_says_so_and_keeps_its_graph(run, t
     assert load_graph(tmp_path / "home.json").layer("room")
 
 
+def test_an_exploration_that_saw_little_keeps_the_earlier_graph(tmp_path):
+    (wide := tmp_path / "wide.yaml").write_text("robot: {radius_m: 0.5}")  # too wide for the doors
+    (graph := tmp_path / "home.json").write_text("earlier")
+    done = CliRunner().invoke(app, ["explore", "--perception", "oracle", "--config", wide, "--out", graph])
+    assert ("most places were not seen" in str(done.exception), graph.read_text()) == (True, "earlier")
+    assert load_graph(tmp_path / "home.partial.json").objects
+
+
 def test_runs_with_and_without_a_map_are_not_mixed(run):
     words = "eval", "search", "--episodes", "1", "--seed", "0", "--workers", "1", "--out", "run"
     assert list(run(*words)[1]["planners"]) == ["graph", "frontier"]

@@ -54,3 +54,18 @@ def test_the_command_explores_and_has_the_graph_saved(ros):
     assert len(graph.layer("room")) == 3
     assert "cup" in {node.label for node in graph.objects}
     assert result["graph"].endswith("sgg_ros/graphs/flat.json")
+
+
+def test_an_exploration_that_runs_out_of_time_leaves_the_earlier_graph(system):
+    (graph := system.folder / "sgg_ros/graphs/flat.json").parent.mkdir(parents=True)
+    graph.write_text("earlier")
+    (file := system.folder / "params.yaml").write_text(
+        "/**/planner_node: {ros__parameters: {search: {time_limit_s: 10.0}}}"
+    )
+    data = {"XDG_DATA_HOME": str(system.folder)}
+    system.launch(target="none", perception="oracle", params_file=str(file), environment=data)
+    words = "explore", "--robot", "--namespace", system.namespace, "--out", "flat.json", "--json"
+    done = subprocess.run(**in_new_shell("sgg-ros", *words), stdout=subprocess.PIPE, timeout=180)
+    result = json.loads(done.stdout)
+    assert (done.returncode, result["outcome"], graph.read_text()) == (1, "timeout", "earlier")
+    assert load_graph(graph.with_name("flat.partial.json")).objects

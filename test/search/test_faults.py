@@ -14,7 +14,9 @@ from sgg_ros.search import Search, Target
 from sgg_ros.search.registry import PLANNERS
 from sgg_ros.search.robot import Unreachable
 from sgg_ros.search.settings import SearchSettings
+from sgg_ros.sensing.robot_profile import RobotProfile
 from sgg_ros.simulation.robot import SimulatedRobot
+from sgg_ros.simulation.simulator import Simulator
 
 FAR_CUP = cup(10.9, 3.4, "east")
 
@@ -105,6 +107,8 @@ def filled(value):
         (filled(np.nan), "no depth"),
         (filled(np.inf), "no depth"),
         (filled(0.03), "no depth"),
+        (lambda graph, first: replace(graph, depth_m=graph.depth_m * 1000), "no depth"),
+        (lambda graph, first: replace(graph, depth_m=graph.depth_m * 10), "under the floor"),
         (lambda graph, first: replace(graph, objects=(), is_blank=True), "dark"),
         (lambda graph, first: replace(first, stamp_s=graph.stamp_s), "frozen"),
     ],
@@ -122,6 +126,46 @@ def test_a_blind_robot_stops_within_a_metre(spoil, cause, after_m):
     _, path_m, time_s = good[-1] if good else (None, 0, 0)
     assert (result.outcome, cause in result.message) == ("failed", True), result.message
     assert (sim.path_m - path_m < 1.01, sim.time_s - time_s < 10) == (True, True)
+
+
+def seen_by(sim, camera):
+    """The frames of another camera, passed off as the robot's own."""
+    camera.time_s = sim.time_s
+    return perfect_look(camera)
+
+
+def test_a_robot_whose_wheels_slip_has_failed():
+    sim, stuck, noise = flat(FAR_CUP), flat(FAR_CUP), np.random.default_rng(0)
+
+    def from_one_spot(_):
+        graph = seen_by(sim, stuck)
+        return replace(graph, depth_m=graph.depth_m + np.float32(noise.normal(0, 0.003, graph.depth_m.shape)))
+
+    result, _ = search(sim, Breaking(sim, spoil=from_one_spot))
+    assert (result.outcome, "do not change" in result.message, result.elapsed_s < 20) == (
+        "failed",
+        True,
+        True,
+    )
+
+
+@pytest.mark.parametrize(("lower_deg", "outcome"), [(5, "found"), (8, "found"), (30, "failed")])
+def test_a_camera_that_points_lower_than_tf_says_never_gives_not_found(lower_deg, outcome):
+    sim = flat(FAR_CUP)
+    knocked = Simulator(sim.world, RobotProfile(camera_tilt_deg=sim.profile.camera_tilt_deg + lower_deg))
+
+    def from_the_knocked_camera(_):
+        knocked.pose = sim.pose
+        return seen_by(sim, knocked)
+
+    result, _ = search(sim, Breaking(sim, spoil=from_the_knocked_camera))
+    assert (result.outcome, "no goal is safe" in result.message) == (outcome, outcome == "failed")
+
+
+def test_one_failed_drive_does_not_turn_a_timeout_into_a_failure():
+    robot = Breaking(sim := flat(), lambda goal: abort(goal) if robot.drives == 2 else goal)
+    result, _ = search(sim, robot, time_limit_s=15)
+    assert (result.outcome, result.failed_drives) == ("timeout", 1)
 
 
 def test_one_bad_frame_in_three_does_no_harm():

@@ -115,7 +115,8 @@ class SearchRunner:
         self._rejectable = search if find else None
         self._recorder.update(search)
         if result.outcome == "found" and find:
-            self._robot.face(find.position_m)
+            if not self._people.crowd(self._robot.pose.xy_m, search.profile.radius_m):
+                self._robot.face(find.position_m)
             since_ns = nanoseconds(self._robot.stamped_pose.header.stamp)
             message.photo = self._photo.take(since_ns, self._robot.camera)
         return message

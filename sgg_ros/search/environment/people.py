@@ -22,6 +22,7 @@ _MIN_SCORE = 0.5  # of a detection that counts as a person
 _LOOMING = 1 / 3  # of the image's height, which someone without depth must fill to count as near
 _UNPLACED_S = 2.0  # for which such a person counts: long enough to bridge a missed frame
 _SAME_PLACE_M = 0.25  # between two sightings of one person
+_SIZE_NOISE_M = 0.05  # by which two sightings of a whole person may differ in width
 _SEEN_PAST_M = 0.3  # how far depth must reach past a person's box to show it empty
 _LIMBS_M = 0.3  # that a sighting's few points may miss
 _INSIDE = np.array(list(itertools.product((-0.25, 0, 0.25), repeat=3)))  # sample points, in box sides
@@ -31,7 +32,7 @@ class PeopleSettings(Settings):
     """How far the robot keeps from people, and how it slows near them."""
 
     clearance_m: float = Field(
-        0.8, ge=0, le=2, description="Lattice are this far from people. Any nearer, the risk is high."
+        0.8, ge=0, le=2, description="Viewpoints are this far from people. Any nearer, the risk is high."
     )
     caution_m: float = Field(2.5, gt=0, le=10, description="The robot begins to slow this far from a person.")
     slowest_percent: float = Field(
@@ -62,6 +63,11 @@ class Person:
 
     def gap_m(self, xy_m: Floats) -> Floats:
         return gap_to_box_m(xy_m, self.centre_m[:2], self.size_m[:2])
+
+    def replaces(self, earlier: "Person") -> bool:
+        """A glimpse of a shoulder at the picture's edge must not replace the whole person."""
+        is_whole = bool((self.size_m[:2] > earlier.size_m[:2] - _SIZE_NOISE_M).all())
+        return is_whole and math.dist(self.centre_m, earlier.centre_m) <= _SAME_PLACE_M
 
     def has_left(self, view: View) -> bool:
         free_m = view.free_behind_m(self.centre_m + _INSIDE * self.size_m)
@@ -95,7 +101,7 @@ class People:
             present: list[Person] = []
             for person in sorted(everyone, key=lambda each: -each.seen_s):
                 is_recent = abs(view.graph.stamp_s - person.seen_s) <= self.settings.memory_s
-                is_new = all(math.dist(person.centre_m, each.centre_m) > _SAME_PLACE_M for each in present)
+                is_new = not any(newer.replaces(person) for newer in present)
                 if is_recent and is_new and not person.has_left(view):
                     present.append(person)
             self.present = tuple(present)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -19,6 +20,8 @@ LOW_LAYERS = 8  # up to 1.5 m, where depth shows which surfaces there are
 BLOCK = 3  # cells along the side of a block, which has one viewpoint
 DEEPEST_FURNITURE_M = 1.1  # how far cells reach into the map's obstacles: to the middle of a bed
 _LIKELY_FURNITURE = 0.4  # the chance of furniture at which a cell counts as furnished
+_OVERHANG_M = 0.2  # how far a top may jut out from what the lidar sees
+_BEYOND_A_LEG_M = 1.1  # how far a large table or a bed reaches from its nearest leg
 _FURNISHED_M2 = 4.0  # of furniture: more than one piece
 
 
@@ -37,7 +40,7 @@ class PlaceGrid:
         padding = [(0, -side % (2 * step)) for side in occupancy.cells.shape]
         free = np.pad(occupancy.free, padding)
         furniture, legs = furniture_chance(free, occupancy.resolution_m)
-        self.map = occupancy
+        self.map, self._legs = occupancy, legs[: len(occupancy.cells), : occupancy.cells.shape[1]]
         self.fine = _grid(occupancy, _shrunk(free | legs, step) > 0.7, step)
         self.fine_furniture = _shrunk(furniture, step).astype(np.float32)
         free_share = _shrunk(free | legs, 2 * step)
@@ -56,6 +59,15 @@ class PlaceGrid:
     @property
     def has_furniture(self) -> bool:
         return bool(np.count_nonzero(self.is_furnished) * self.grid.resolution_m**2 > _FURNISHED_M2)
+
+    @cached_property
+    def open_floor_m(self) -> Floats:
+        """For each cell of `map`, the distance to the nearest place that furniture may overhang."""
+        cell_m = self.map.resolution_m
+        room_m = ndimage.distance_transform_edt(self.map.free, cell_m) - _OVERHANG_M
+        if self._legs.any():
+            room_m = np.minimum(room_m, ndimage.distance_transform_edt(~self._legs, cell_m) - _BEYOND_A_LEG_M)
+        return np.asarray(room_m)
 
     def at(self, xy_m: Floats) -> Ints:
         """The cell at each (..., 2) position; `count` where there is none."""

@@ -17,6 +17,7 @@ from sgg_ros.search.viewpoints.waypoints import Waypoints
 from sgg_ros.sensing.poses import Pose2D
 
 _TEST_DRIVE_M = 0.4  # the least that shows that the robot still drives
+_HEMMED_IN = 0.7  # the share of unsafe positions that no furnished building reaches
 _NEW_WAYS = 1.2  # times the floor at a failed drive, with which another way may have opened
 
 
@@ -61,6 +62,12 @@ class Viewpoints:
     @property
     def frontiers(self) -> Frontiers:
         return self.visits.untried(self._frontiers)
+
+    @property
+    def is_hemmed_in(self) -> bool:
+        """Whether most of the floor is ruled out by depth, and not by failed drives."""
+        lattice = self.lattice
+        return bool(np.mean((~lattice.reachable | lattice.postponed) & ~lattice.missed) > _HEMMED_IN)
 
     def update(self, pose: Pose2D) -> None:
         """Note that the camera has looked from this pose."""

@@ -10,14 +10,14 @@ from collections.abc import Callable
 import numpy as np
 
 from sgg_ros.arrays import Floats, Ints, Mask
-from sgg_ros.search.environment.clearance import RANGE_M, Clearance
+from sgg_ros.search.environment.clearance import Clearance
 from sgg_ros.search.viewpoints.lattice import Lattice
 from sgg_ros.sensing.poses import Pose2D
 
 _SAME_SPOT_M = 0.01  # a goal this near is a turn on the spot
 _MIN_PROGRESS_S = 0.5  # by which a waypoint must be nearer to the viewpoint than the robot is
 _DETOUR_WEIGHT = 3.0  # a second of detour against a second of the way that is left
-_SIGHT_SAMPLES = 48  # along a line of RANGE_M, so that no wall falls between two
+_SIGHT_SAMPLES = 48  # along the clearance's range, so that no wall falls between two
 _MAX_VANTAGES = 2  # from which one viewpoint is checked before it is put off
 
 
@@ -59,9 +59,9 @@ class Waypoints:
         if is_unseen:
             ranges_m = np.linalg.norm(spots_m - viewpoint.xy_m, axis=1)
             vantages = np.flatnonzero(is_open & (ranges_m > self._clearance.min_range_m))
-            vantages = vantages[ranges_m[vantages] < RANGE_M - 0.5]
+            vantages = vantages[ranges_m[vantages] < self._clearance.range_m - 0.5]
             vantages = vantages[self._is_in_sight(spots_m[vantages], viewpoint.xy_m)]
-            if len(tried) >= _MAX_VANTAGES and ranges_m[here] < RANGE_M:
+            if len(tried) >= _MAX_VANTAGES and ranges_m[here] < self._clearance.range_m:
                 return None
             if len(vantages):
                 x_m, y_m = spot_m = spots_m[_cheapest(vantages, costs_s)]

@@ -61,6 +61,15 @@ def test_someone_behind_the_robot_or_hidden_is_remembered_for_a_while(unseeing):
     assert not people.present
 
 
+def test_a_glimpse_of_a_shoulder_does_not_shrink_a_person():
+    people, beside_m = People(), np.array([3.0, 3.8])
+    people.update(seen(person()))
+    people.update(
+        seen(box("person", 4.15, 4, [0.1, 0.4, 1.7]), box("box", 3.9, 3, [0.3, 0.1, 2]), stamp_s=101)
+    )
+    assert people.nearest(beside_m).gap_m(beside_m) == pytest.approx(0.8, abs=0.05)
+
+
 def test_a_late_frame_of_the_empty_place_removes_no_one():
     people = People()
     people.update(seen(person()))

@@ -12,7 +12,9 @@ from sgg_ros.search import Search, SearchSettings
 from sgg_ros.search.robot import Unreachable
 from sgg_ros.sensing.floor_plan import FloorPlan
 from sgg_ros.sensing.poses import Pose2D
+from sgg_ros.sensing.robot_profile import RobotProfile
 from sgg_ros.simulation.robot import SimulatedRobot
+from sgg_ros.simulation.simulator import Simulator
 
 
 class Recorded(SimulatedRobot):
@@ -44,6 +46,17 @@ def test_no_goal_lies_under_a_table_a_bed_or_a_shelf(planner):
     assert (result.outcome, result.failed_drives, robot.navigation.collisions) == ("not_found", 0, 0)
     assert len(robot.drives) > 10
     assert all(body.fits(goal.xy_m) for _, goal in robot.drives)
+
+
+@pytest.mark.parametrize("bounds", [{}, {"slack_m": 0.25, "max_drive_m": 2.75}])
+@pytest.mark.parametrize(("height_m", "tilt_deg"), [(1.7, 0), (1.4, 0), (1.2, -15)])
+def test_a_camera_that_sees_no_floor_nearby_still_leads_safely_to_the_far_room(height_m, tilt_deg, bounds):
+    profile = RobotProfile(camera_height_m=height_m, camera_tilt_deg=tilt_deg, image_height=360)
+    legs = [leg for x_m in (1.5, 10.5) for leg in on_legs(None, x_m, 3.2, 1.6, 0.8, 0.7)[1:]]
+    robot = Recorded(sim := Simulator(flat(*legs).world, profile))
+    result = Search("cup", sim.map, sim.profile, **bounds).run(robot)
+    assert (result.outcome, robot.navigation.collisions) == ("not_found", 0)
+    assert max(goal.x_m for _, goal in robot.drives) > 9
 
 
 def test_the_simulator_drives_into_a_table_that_its_lidar_does_not_see():
