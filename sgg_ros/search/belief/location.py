@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from sgg_ros.arrays import Floats, Ints, compiled
+from sgg_ros.arrays import Floats, Ints, Mask, compiled
 from sgg_ros.graph.view import View
 from sgg_ros.graph.vocabulary import kind_of
 from sgg_ros.search.belief.hypotheses import VIEWPOINTS_APART_M
@@ -70,26 +70,52 @@ class LocationBelief(CellLayers):
         `beyond` is the share of the prior that lies past the frontiers instead. `observable` is the chance
         that the camera can be brought to see each place.
         """
-        everywhere = prior * miss_chance(self.strength)
-        # A place that cannot be seen counts as missed, unless there is probably no such place.
-        is_real = self._terrain.may_hold[:, None] | (np.arange(LAYERS) >= LOW_LAYERS)
-        counted = np.where(is_real, 1.0, observable)
-        missed = float(np.vdot(everywhere, counted) / whole) if (whole := np.vdot(prior, counted)) else 1.0
-        places, prior = everywhere * observable, prior * observable
-        before = max(float(prior.sum()), 1e-30)
-        unsearched = float(places.sum()) / before if prior.any() else 1.0
-        # High places are in the picture only from afar, so no view of them is ever clear.
-        is_unseen = self.strength[:, :LOW_LAYERS] < self._clear
-        unseen = float(prior[:, :LOW_LAYERS][is_unseen].sum()) / before
+        places = prior * miss_chance(self.strength)
+        whole, missed, before, unsearched, unseen = _weigh(
+            prior,
+            places,
+            np.broadcast_to(observable, prior.shape),
+            self._terrain.may_hold,
+            self.strength < self._clear,
+        )
+        missed = missed / whole if whole else 1.0
+        unsearched = unsearched / max(before, 1e-30) if before else 1.0
+        before = max(before, 1e-30)
         mapped, unmapped = (1 - _ABSENT_PRIOR) * (1 - beyond), (1 - _ABSENT_PRIOR) * beyond
         total = mapped * unsearched + unmapped + _ABSENT_PRIOR
         return Posterior(
-            places * (mapped / before / total),
+            np.multiply(places, mapped / before / total, out=places),
             unsearched,
-            unseen,
+            unseen / before,
             min(beyond + (1 - beyond) * missed, 1.0),
             unmapped / total,
         )
+
+
+@partial(compiled, exact=True)
+def _weigh(
+    prior: Floats, places: Floats, observable: Floats, may_hold: Mask, is_unclear: Mask
+) -> tuple[float, float, float, float, float]:
+    """Multiply `places`, the prior of a miss, by `observable`, and sum up in the same pass.
+
+    The sums are the prior and its missed part anywhere, both again in observable places, and the part of that
+    prior which has had no clear view.
+    """
+    whole = missed = before = unsearched = unseen = 0.0
+    for cell in range(len(prior)):
+        for height in range(LAYERS):
+            weight, chance, is_high = prior[cell, height], observable[cell, height], height >= LOW_LAYERS
+            # A place that cannot be seen counts as missed, unless there is probably no such place.
+            counted = 1.0 if may_hold[cell] or is_high else chance
+            whole += weight * counted
+            missed += places[cell, height] * counted
+            places[cell, height] *= chance
+            before += weight * chance
+            unsearched += places[cell, height]
+            # High places are in the picture only from afar, so no view of them is ever clear.
+            if is_unclear[cell, height] and not is_high:
+                unseen += weight * chance
+    return whole, missed, before, unsearched, unseen
 
 
 @partial(compiled, exact=True)

@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from sgg_ros.arrays import Floats, Ints, Mask
+from sgg_ros.arrays import Floats, Ints, Mask, compiled
 from sgg_ros.graph.local_graph import depth_camera
 from sgg_ros.graph.view import View
 from sgg_ros.search.environment.map_updates import CellLayers, layer
@@ -63,11 +63,11 @@ class Clearance(CellLayers):
 
     def check(self, xy_m: Floats) -> tuple[Mask, Mask]:
         """For (N, 2) positions: whether the robot may be sent there, and whether it surely does not fit."""
-        cells = self.places.map.cell_of(xy_m)[:, None]
-        is_blocked = self._columns.take(self._indices(cells + self._body_with_margin)).max(axis=1) == _BLOCKED
-        is_seen = self._columns.take(self._indices(cells + self._body)).min(axis=1) > _UNSEEN
+        cells = self.places.map.cell_of(xy_m)
+        is_blocked = _meets(self._columns, cells, self._body_with_margin, _BLOCKED)
+        is_seen = ~_meets(self._columns, cells, self._body, _UNSEEN)
         if self._nearest_m > _FAR_SIGHTED_M:
-            is_seen |= self.places.open_floor_m.take(self._indices(cells[:, 0])) > self._radius_m
+            is_seen |= self.places.open_floor_m.take(self._indices(cells)) > self._radius_m
         return is_seen & ~is_blocked, is_blocked
 
     def is_safe(self, xy_m: Floats) -> bool:
@@ -114,6 +114,20 @@ class Clearance(CellLayers):
                 wedge, list(((corners - low - 0.5)[..., ::-1] * 16).astype(np.int32)), _FREE, shift=4
             )
             np.maximum(window, wedge, out=window)
+
+
+@compiled
+def _meets(columns: Ints, cells: Ints, offsets: Ints, state: int) -> Mask:
+    """For each of the (N, 2) cells, whether a column at any of the offsets from it is in that state."""
+    meets = np.zeros(len(cells), np.bool_)
+    for at in range(len(cells)):
+        for offset in range(len(offsets)):
+            row = min(max(cells[at, 0] + offsets[offset, 0], 0), columns.shape[0] - 1)
+            column = min(max(cells[at, 1] + offsets[offset, 1], 0), columns.shape[1] - 1)
+            if columns[row, column] == state:
+                meets[at] = True
+                break
+    return meets
 
 
 def _sector_edges_rad(view: View) -> Floats:
