@@ -66,11 +66,11 @@ gazebo: $(VENV)/gazebo/run
 test-gazebo: $(TEST_TOOLS) ros detector $(GAZEBO)
 	$(ISOLATED) test/nodes/gazebo -m "not long" $(PYTEST_ARGS)
 
-# `doctor --download` would only fetch. This also prepares the detector, which no test should wait for.
+# `doctor --download` would only fetch. This also prepares the models, which no test should wait for.
 detector: $(VENV)/installed
 	@echo "Loading the models once, since the tests have no network to fetch them from."
 	$(BIN)/python -c "from sgg_ros.perception import Perception, settings; \
-		Perception(settings.PerceptionSettings(embed=True))"
+		Perception(settings.PerceptionSettings(embed=True, labels='keys'))"
 
 # The tests open exported graphs in these.
 viewers:

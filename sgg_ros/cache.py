@@ -5,7 +5,7 @@ The checksum covers the file's name and its folder's name too, which finds files
 
 import os
 import zlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,6 +13,13 @@ from sgg_ros.errors import InputError
 from sgg_ros.files import replacing
 
 _CHECKSUM_BYTES = 4  # the length of a CRC-32
+
+
+def cached(path: Path, make: Callable[[], bytes]) -> bytes:
+    """Return what is stored at `path`, or else make it and store it."""
+    if (contents := read_cached(path)) is None:
+        write_cached(contents := make(), path)
+    return contents
 
 
 def read_cached(path: Path) -> bytes | None:

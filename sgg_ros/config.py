@@ -32,7 +32,8 @@ class Config(Settings):
         own = self.perception
         relation_model = own.relation_model if with_relation_model else ""
         names = own.model, own.embedding_model, relation_model, own.ontology, self.fusion.room_names
-        paths = [written_path(name) for name in names if name]
+        for_words = own.word_detector, own.word_verifier, own.word_evidence
+        paths = [written_path(name) for name in (*names, *for_words) if name]
         return [*paths, *(file for path in paths if os.path.isdir(path) for file in path.glob("*"))]  # noqa: PTH112
 
 

@@ -15,6 +15,7 @@ from sgg_ros.graph.enrolled import enrolled_things
 from sgg_ros.graph.graph_file import load_graph, save_graph
 from sgg_ros.graph.ontology import load_ontology
 from sgg_ros.graph.scene_graph import PastFind
+from sgg_ros.perception.open_vocabulary.evidence import Evidence
 from sgg_ros.perception.relations.checkpoint import Checkpoint, CheckpointHeader
 from sgg_ros.perception.relations.frequency import FrequencyModel
 from sgg_ros.perception.relations.model import Regions
@@ -67,6 +68,7 @@ READERS = {
     "stored/lagraph_v1.safetensors": LaGraph.read,
     "stored/pretrained_v1.safetensors": started,
     "stored/training_v1.resume": resumed,
+    "stored/word_evidence_v1.json": lambda path: Evidence.load(str(path)),
     "stored/ontology_v1.yaml": lambda path: load_ontology(str(path)),
 }
 

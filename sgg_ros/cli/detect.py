@@ -12,6 +12,10 @@ from sgg_ros.cli.terminal import AsJson, ConfigFile, perception_settings, report
 
 def detect(
     images: Annotated[list[Path], typer.Argument(help="Photos.")],
+    labels: Annotated[
+        str | None, typer.Option(help="Look for these words, with commas, and report only them.")
+    ] = None,
+    min_score: Annotated[float | None, typer.Option(help="Drop weaker detections. [default: 0.5]")] = None,
     out: Annotated[Path, typer.Option(help="The folder for the pictures.")] = Path("out/detect"),
     config: ConfigFile = None,
     as_json: AsJson = False,
@@ -19,18 +23,24 @@ def detect(
     """Find the objects and relations in photos, and draw them."""
     from sgg_ros.files import check_output
     from sgg_ros.perception import Perception
+    from sgg_ros.perception.detector_choice import words_in
     from sgg_ros.progress import tracked
     from sgg_ros.sensing.images import check_image, read_photo, write_color
+    from sgg_ros.settings import validate
     from sgg_ros.views.photo import draw_local_graph
 
     settings = perception_settings(config)
+    if min_score is not None:
+        settings = validate(type(settings), settings.model_dump() | {"min_score": min_score}, "options")
+    only = () if labels is None else words_in(labels, "--labels")
     pictures = list(_pictures(images, out))
     for image in images:
         check_image(image)
     inputs = {image.resolve() for image in images}
     for picture in pictures:
         check_output(picture, inputs & {picture.resolve()})
-    perception = Perception(settings, is_stream=False)
+    perception = Perception(settings, is_stream=False, only=only)
+    perception.check_knows(only)
     results = []
     for image, picture in tracked(zip(images, pictures, strict=True), "detecting", len(images)):
         frame = read_photo(image)

@@ -74,9 +74,9 @@ def _download(config: Path | None) -> None:
     from sgg_ros.perception.detectors.model_card import ModelCard
 
     settings = perception_settings(config)
-    for card in map(ModelCard.of, (settings.model, settings.embedding_model)):
-        if not card.is_faster_rcnn:
-            card.files()
+    for_words = [settings.word_detector, settings.word_verifier] * settings.open_vocabulary
+    for card in map(ModelCard.of, (settings.model, settings.embedding_model, *for_words)):
+        card.files()
 
 
 def _installed(config: Path | None, for_robot: bool) -> Iterator[Check]:
@@ -92,6 +92,9 @@ def _installed(config: Path | None, for_robot: bool) -> Iterator[Check]:
         if heavy.ok:
             yield _tried("detector", lambda: _model(settings.model), _DOWNLOAD_FIX, False)
             yield _tried("embedder", lambda: _model(settings.embedding_model), _DOWNLOAD_FIX, False)
+            if settings.open_vocabulary:
+                for_words = settings.word_detector, settings.word_verifier
+                yield _tried("words", lambda: ", ".join(map(_model, for_words)), _DOWNLOAD_FIX, False)
             yield _tried("furniture", _furniture, "sudo apt install sweethome3d-furniture", simulates)
             yield _tried("gazebo", lambda: gz_command()[0], "make gazebo", False)
     distribution = os.environ.get("ROS_DISTRO", "ROS 2")
@@ -138,6 +141,10 @@ def _model(model: str) -> str:
 
     if Path(model).expanduser().exists():
         return model
+    if ":" in model:
+        from sgg_ros.perception.detectors.custom import custom_class
+
+        return f"{model}, with {len(custom_class(model).labels)} labels"
     try:
         config = try_to_load_from_cache(model, "config.json")
     except ValueError as error:

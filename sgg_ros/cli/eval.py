@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
+from sgg_ros.cli.eval_detection import detection
 from sgg_ros.cli.eval_graphs import graphs
 from sgg_ros.cli.eval_learning import learning
 from sgg_ros.cli.eval_relations import models, relations
@@ -14,6 +15,7 @@ from sgg_ros.cli.terminal import AsJson, ConfigFile, DetectorChoice, NoMap, Whic
 from sgg_ros.errors import InputError
 
 app = typer.Typer(help="Score a stage against the truth.", no_args_is_help=True, rich_markup_mode=None)
+app.command()(detection)
 app.command()(relations)
 app.command()(models)
 app.command()(learning)
@@ -74,11 +76,11 @@ def search(
     if not names:
         raise InputError("--planners: name at least one")
 
-    from sgg_ros.evaluation.search.belongings import BY_EXAMPLE
+    from sgg_ros.evaluation.search.belongings import OF_BELONGINGS
     from sgg_ros.evaluation.search.runner import checked_job, evaluate_search
     from sgg_ros.evaluation.search.tables import score_lines
 
-    needs_pixels = sim is SimulatorChoice.gazebo or suite in BY_EXAMPLE
+    needs_pixels = sim is SimulatorChoice.gazebo or suite in OF_BELONGINGS
     detector = perception or (DetectorChoice.model if needs_pixels else DetectorChoice.oracle)
     worlds = [*(world or ()), *map(Path, context.args)]
     job = checked_job(suite, worlds, detector.value, settings, sim.value, no_map)

@@ -30,6 +30,7 @@ def map_recording(
         bool,
         typer.Option("--embed", help="Keep what things look like, for query --like and to follow moves."),
     ] = False,
+    labels: Annotated[str | None, typer.Option(help="Look for these words too, with commas.")] = None,
     config: ConfigFile = None,
     as_json: AsJson = False,
 ) -> None:
@@ -39,6 +40,7 @@ def map_recording(
     from sgg_ros.files import check_output
     from sgg_ros.graph.graph_file import load_graph
     from sgg_ros.graph.graph_output import GraphOutput
+    from sgg_ros.perception.detector_choice import words_in
     from sgg_ros.progress import console, tracked
     from sgg_ros.sensing.frame import Frame
     from sgg_ros.sensing.recordings import RecordingSettings, open_recording
@@ -54,6 +56,9 @@ def map_recording(
         "pairing_tolerance_s": pairing_tolerance_s,
     }
     given = {name: value for name, value in options.items() if value is not None}
+    asked: dict[str, object] = {"embed": embed or settings.perception.embed}
+    if labels is not None:
+        asked["labels"] = ",".join([settings.perception.labels, *words_in(labels, "--labels")])
     earlier = load_graph(graph) if graph else None
     frames = open_recording(recording, validate(RecordingSettings, given, "options"))
     check_output(out, [*frames.files(), *settings.files(), config, graph, calibration])
@@ -83,7 +88,7 @@ def map_recording(
             counts["frames"] += 1
             yield posed
 
-    perceive = Perception(settings.perception.model_copy(update={"embed": True} if embed else {})).perceive
+    perceive = Perception(settings.perception.model_copy(update=asked)).perceive
     output = GraphOutput(out)
     try:
         fused = map_frames(counted(), perceive, fusion, output.save_progress, frames.map_from_odom)
@@ -93,18 +98,18 @@ def map_recording(
         raise
     output.finish(fused, frames.why_partial(counts["frames"]))
 
-    labels = Counter(node.label for node in fused.objects)
+    kinds = Counter(node.label for node in fused.objects)
     layers = Counter(node.layer for node in fused.nodes)
     counts |= {f"{layer}s": layers[layer] for layer in ("object", "surface", "room")}
     counts["relations"] = len(fused.relations)
     details = {
         "repeats_skipped": repeats,
-        "labels": labels,
+        "labels": kinds,
         "frame_id": frames.frame_id,
         "map_from_recording": frames.level.map_from_world.tolist(),
     }
     lines = [f"{out}: " + ", ".join(f"{count} {name}" for name, count in counts.items())]
-    lines += [f"  {count} {label}" for label, count in labels.most_common()]
+    lines += [f"  {count} {label}" for label, count in kinds.most_common()]
     if repeats:
         lines.append(f"skipped {repeats} near-identical frames; --all-frames uses them")
     report(as_json, counts | details, lines)

@@ -36,7 +36,7 @@ def retrieve(
     settings = perception_settings(config)
     photo_cache, fits, unreadable = PhotoCache(settings), [], 0
     wanted = Retrieval(
-        text, photo_cache.card.labels, load_model(settings).predicates, load_ontology(settings.ontology)
+        text, photo_cache.labels, load_model(settings).predicates, load_ontology(settings.ontology)
     )
     for photo in tracked(photos, "reading photos", len(photos)):
         try:

@@ -93,7 +93,7 @@ def search(
     memory = load_graph(graph) if graph else None
     if memory and memory.frame_id != "map":
         raise InputError(f"{graph}: its frame is {memory.frame_id!r}, not the simulator's 'map'")
-    wanted = _target(text, photos, within, memory, settings, perception)
+    wanted = _target(text, photos, within, memory, settings, perception, world)
 
     from sgg_ros.cli.simulated_search import simulate
     from sgg_ros.views.search_report import check_report, graph_file, headline, summary, write_report
@@ -119,27 +119,29 @@ def _target(
     memory: "SceneGraph | None",
     settings: "Config",
     perception: DetectorChoice,
+    world: Path | None,
 ) -> "Target":
     from sgg_ros.fusion.rooms import read_room_names
     from sgg_ros.graph.enrolled import enrolled_things
-    from sgg_ros.perception.detectors.model_card import ModelCard
+    from sgg_ros.perception.detector_choice import Detectors
     from sgg_ros.search.target import Target
     from sgg_ros.search.target.region import confinement
     from sgg_ros.sensing.photos import read_photos
+    from sgg_ros.simulation.world import load_world
 
     room, polygon_m = confinement(within)
-    card = ModelCard.of(settings.perception.model) if perception is DetectorChoice.model else None
+    detectors = Detectors(settings.perception) if perception is DetectorChoice.model else None
     return Target.parse(
         text,
-        card.labels if card else None,
+        detectors.labels if detectors else load_world(world).labels,
         memory,
         room,
         polygon_m,
         read_room_names(settings.fusion.room_names),
         photos=read_photos(photos),
         enrolled=enrolled_things(text),
-        any_words=bool(card and card.takes_prompts),
-        takes_photos=card is not None,
+        any_words=bool(detectors and detectors.takes_words),
+        takes_photos=detectors is not None,
     )
 
 

@@ -16,6 +16,7 @@ _OWN_DATASETS = {  # the models that have only one data set
     "placements": "procthor+3dssg+vg150",
     "oracle": "simulator",
     "homes": "housekeep",
+    "words": "photos",
     "lagraph": "graphs",
 }
 
@@ -26,7 +27,7 @@ def train(
         typer.Option(
             help="Relations: default, motifs, graph-rcnn, imp, vtranse, drnet, vctree, kern, iterative, freq "
             "or your own module:Class. The planner's priors: placements or lagraph. "
-            "The simulator: oracle or homes."
+            "The open vocabulary's scores: words. The simulator: oracle or homes."
         ),
     ],
     out: Annotated[Path, typer.Option(help="The file to write.")],
@@ -38,7 +39,7 @@ def train(
         typer.Option(help="The data set's folder, or the folder of several; for the oracle, a world file."),
     ] = None,
     views: Annotated[int, typer.Option(min=20, help="Views to render, if the data are simulated.")] = 500,
-    seed: Annotated[int, typer.Option(min=0, help="Seed of the oracle's views, or of a network.")] = 1,
+    seed: Annotated[int, typer.Option(min=0, help="Seed of the rendered views, or of a network.")] = 1,
     epochs: Annotated[int | None, typer.Option(help="Passes over the data. [default: 30]")] = None,
     batch_size: Annotated[int | None, typer.Option(help="Images in a step. [default: 32]")] = None,
     learning_rate: Annotated[float | None, typer.Option(help="At its peak. [default: 0.004]")] = None,
@@ -80,7 +81,7 @@ def train(
     dataset = dataset or _OWN_DATASETS.get(model, "vrd")
     if dataset != _OWN_DATASETS.get(model, dataset):
         raise InputError(f"--model {model} is trained on --dataset {_OWN_DATASETS[model]}, not {dataset}")
-    if (recipe or config) and model in (*_OWN_DATASETS, "freq"):
+    if (recipe or (config and model != "words")) and model in (*_OWN_DATASETS, "freq"):
         surplus = next(iter(recipe), "config")
         raise InputError(f"--model {model} is no relation network, and takes no {surplus}")
     settings = load_config(config)
@@ -101,6 +102,10 @@ def train(
         from sgg_ros.training.housekeep import weigh_places
 
         write_json(weigh_places(data).model_dump(), out)
+    elif model == "words":
+        from sgg_ros.training.word_evidence import fit_word_evidence
+
+        write_json(fit_word_evidence(data, views, seed, settings.perception).model_dump(), out)
     elif model == "placements":
         from sgg_ros.training.placements import train_placements
 

@@ -28,7 +28,7 @@ Term = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max
 
 @dataclass(frozen=True)
 class Kind:
-    """What is known about a kind of thing, from `data/vocabulary.yaml`. Other labels have no size."""
+    """What is known about a kind of thing, from `vocabulary.yaml` or `words.yaml`. Others have no size."""
 
     size_m: float | None = None
     width_m: float | None = None
@@ -105,7 +105,8 @@ class Vocabulary:
         for label in self.labels:
             self.names.setdefault(plain_words(label), label)
         for label in self.labels:
-            for name in _other_names(label):
+            is_indoor = label not in _shipped()["labels"] and indoor_name(label)
+            for name in _other_names(label, indoor_words() if is_indoor else _shipped()["labels"]):
                 self.names.setdefault(name, label)
         for name, label in (also or {}).items():
             self.names.setdefault(name, label)
@@ -145,9 +146,25 @@ def common_name(label: str) -> str:
     return _shipped_vocabulary().find(plain_words(label)[:MAX_TEXT_LENGTH]) or label
 
 
+def is_coco(label: str) -> bool:
+    return common_name(label) in _shipped()["labels"]
+
+
 @cache
 def kind_of(label: str) -> Kind:
-    return Kind(**_shipped()["labels"].get(common_name(label), {}))
+    known = _shipped()["labels"].get(common_name(label)) or indoor_words().get(indoor_name(label) or "")
+    return Kind(**known or {})
+
+
+@cache
+def indoor_words() -> dict[str, Any]:
+    """The indoor things that COCO has no class for, each with the fields of its `Kind`."""
+    return dict(yaml.load((DATA / "words.yaml").read_bytes(), yaml.CSafeLoader)["labels"])
+
+
+def indoor_name(label: str) -> str | None:
+    """The one of the `indoor_words` that means the same as this label."""
+    return _indoor_names().get(plain_words(label))
 
 
 @cache
@@ -165,9 +182,14 @@ def place_names() -> list[str]:
     return ["object", "surface", "room", "building", *room_signs()]
 
 
-def _other_names(label: str) -> list[str]:
+@cache
+def _indoor_names() -> dict[str, str]:
+    return {name: word for word in indoor_words() for name in _other_names(word, indoor_words())}
+
+
+def _other_names(label: str, entries: Mapping[str, Any]) -> list[str]:
     names = [plain_words(label)]
-    for own, entry in _shipped()["labels"].items():
+    for own, entry in entries.items():
         spaced = [own, *entry.get("also", [])]
         # PASCAL VOC runs words together, as in "diningtable", and RT-DETR and D-FINE took over its labels.
         synonyms = [*spaced, *(name.replace(" ", "") for name in spaced if " " in name)]

@@ -37,7 +37,7 @@ class SggParameters(InputParameters):
 class SggNode:
     """Perceives the newest frame of each camera, in one batch, and drops older frames.
 
-    A second thread takes in the planner's targets, since photos take seconds.
+    A second thread takes in the planner's targets, since photos and new words take seconds.
     """
 
     def __init__(self, node: ManagedNode) -> None:
@@ -70,23 +70,35 @@ class SggNode:
             target = self._targets.get()
             if self._guard.is_raised and target not in (Like(), String()):
                 continue  # a simulation's target would change the labels in the real robot's graph
-            with surviving(self._node, "a target"), self._perceiving:
+            with surviving(self._node, "a target"):
                 if isinstance(target, Like):
-                    self._examples.publish(self._look_for(target))
+                    with self._perceiving:
+                        self._examples.publish(self._look_for(target))
                 else:
-                    self._perception.prompt([part for part in target.data.split(", ") if plain(part)])
-                    self._publish_labels()
+                    self._prompt(target.data)
+
+    def _prompt(self, text: str) -> None:
+        try:
+            words = [part for part in text.split(", ") if plain(part)]
+            self._perception.prepare(words)
+            with self._perceiving:
+                self._perception.prompt(words)
+        except Exception as error:  # the planner waits for an answer, whatever went wrong
+            self._publish_labels(_cause(error))
+            raise
+        self._publish_labels()
 
     def _look_for(self, like: Like) -> Examples:
         try:
             examples = self._perception.look_for(list(map(shown_from_msg, like.things)))
         except Exception as error:  # the planner waits for an answer, whatever went wrong
-            return Examples(id=like.id, error=str(error) if isinstance(error, InputError) else repr(error))
+            return Examples(id=like.id, error=_cause(error))
         return Examples(id=like.id, examples=list(map(example_to_msg, examples)))
 
-    def _publish_labels(self) -> None:
+    def _publish_labels(self, error: str = "") -> None:
         perception = self._perception
         labels = Labels(labels=perception.labels, takes_prompts=perception.takes_prompts, takes_photos=True)
+        labels.error = error
         self._labels.publish(labels)
 
     def _perceive_forever(self) -> None:
@@ -98,6 +110,10 @@ class SggNode:
                 for (index, (frame, header)), graph in zip(newest.items(), graphs, strict=True):
                     self._graphs.publish(local_graph_to_msg(graph, header.stamp))
                     self._pictures[index].show(partial(_picture, frame, graph, header))
+
+
+def _cause(error: Exception) -> str:
+    return str(error) if isinstance(error, InputError) else repr(error)
 
 
 def _picture(frame: Frame, graph: LocalGraph, header: Header) -> Image:

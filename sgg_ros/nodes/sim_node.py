@@ -15,7 +15,6 @@ from std_msgs.msg import Header
 from tf2_msgs.msg import TFMessage
 
 from sgg_ros.errors import InputError
-from sgg_ros.graph.vocabulary import Vocabulary
 from sgg_ros.msg import Labels, LocalSceneGraph
 from sgg_ros.nodes import topics
 from sgg_ros.nodes.camera.publisher import CameraPublisher
@@ -110,7 +109,8 @@ class SimNode:
 
         if self._oracle:
             self._graphs: Any = node.create_publisher(LocalSceneGraph, topics.LOCAL_GRAPH, LATCHED)
-            node.create_publisher(Labels, topics.LABELS, LATCHED).publish(Labels(labels=Vocabulary().labels))
+            labels = Labels(labels=simulator.world.labels)
+            node.create_publisher(Labels, topics.LABELS, LATCHED).publish(labels)
         self._camera = CameraPublisher(node, topics.SIM)
         self._repeat = every(node, 1.0, self._publish_sensors)
         self._arrive()

@@ -5,15 +5,16 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from sgg_ros.graph.appearance import Example, PhotoSet
 from sgg_ros.graph.local_graph import LocalGraph
+from sgg_ros.graph.vocabulary import Vocabulary
 from sgg_ros.perception.blank_frames import is_blank
 from sgg_ros.perception.change_detection import DetectionCache
 from sgg_ros.perception.detections import Detections, merge_duplicates
-from sgg_ros.perception.detectors import load_detector
-from sgg_ros.perception.detectors.model_card import ModelCard
+from sgg_ros.perception.detector_choice import Detectors
+from sgg_ros.perception.detectors import Detector
 from sgg_ros.perception.false_positives import without_parts
 from sgg_ros.perception.lifting import depth_grid_m, lift_objects
 from sgg_ros.perception.relations import Relater
@@ -22,21 +23,37 @@ from sgg_ros.sensing.frame import Frame
 
 if TYPE_CHECKING:
     from sgg_ros.perception.appearance import Embedder
-    from sgg_ros.perception.detectors.prompted_detector import PromptedDetector
 
 
 class Perception:
-    """Holds the models, and turns frames into local graphs. For unrelated photos, set `is_stream` false."""
+    """Holds the models, and turns frames into local graphs.
 
-    def __init__(self, settings: PerceptionSettings | None = None, is_stream: bool = True) -> None:
+    For unrelated photos, set `is_stream` false. With `only`, it looks for those words and nothing else.
+    """
+
+    def __init__(
+        self, settings: PerceptionSettings | None = None, is_stream: bool = True, only: Sequence[str] = ()
+    ) -> None:
         self._settings = settings = settings or PerceptionSettings()
         self.relater = Relater(settings)
-        self._card = card = ModelCard.of(settings.model)
-        self.labels, self.takes_prompts = card.labels, card.takes_prompts
-        self.detector = load_detector(card, settings, is_stream)
+        self._detectors = Detectors(settings, is_stream)
+        self.takes_prompts = self._detectors.takes_words
         self._cache = DetectionCache() if is_stream and settings.skip_still else None
         self._examples: tuple[Example, ...] = ()
+        self._asked: Sequence[str] = ()
         self._embedder = self._loaded_embedder if settings.embed else None
+        self.labels, self._detect = self._detectors.for_only(only) if only else self._detectors.for_also(())
+
+    @property
+    def detector(self) -> Detector:
+        """The quick detector."""
+        return self._detectors.quick
+
+    def check_knows(self, words: Sequence[str]) -> None:
+        """Refuse a word that the settings leave no detector for."""
+        if not self.takes_prompts:
+            for word in words:
+                Vocabulary(self._detectors.card.labels).resolve(word)
 
     def perceive(self, frame: Frame) -> LocalGraph:
         return self.perceive_all([frame])[0]
@@ -44,27 +61,38 @@ class Perception:
     def perceive_all(self, frames: Sequence[Frame]) -> list[LocalGraph]:
         """Return the local graph of each camera's frame. The detector runs on them as one batch."""
         if self._cache:
-            outputs = self._cache.detect_changed(self.detector, frames)
+            outputs = self._cache.detect_changed(self._detect, frames)
         else:
-            outputs = self.detector.detect([frame.color for frame in frames])
+            outputs = self._detect([frame.color for frame in frames])
         graphs = []
         for frame, output in zip(frames, outputs, strict=True):
             detections = Detections.above(self._settings.min_score, output, frame.camera, self.labels)
             graphs.append(build_local_graph(frame, detections, self.relater, self._embedder, self._examples))
         return graphs
 
+    def prepare(self, labels: Sequence[str]) -> None:
+        """Do the slow part of `prompt`, such as a download. Another thread may go on perceiving."""
+        self._detectors.prepare(self._by_word(labels))
+
     def prompt(self, labels: Sequence[str]) -> None:
-        """Have an open-vocabulary detector look for these labels too, until the next call."""
+        """Look for these labels too, until the next call."""
         if self.takes_prompts:
-            self.labels = tuple(dict.fromkeys([*labels, *self._card.labels]))
-            cast("PromptedDetector", self.detector).labels = self.labels
+            self.labels, self._detect = self._detectors.for_also(self._by_word(labels))
+            self._asked = labels
             if self._cache:
                 self._cache.clear()
+
+    def _by_word(self, labels: Sequence[str]) -> Sequence[str]:
+        """A thing that photos show needs no second search by its name."""
+        shown = {example.label for example in self._examples}
+        return [label for label in labels if label not in shown or self._detectors.card.takes_prompts]
 
     def look_for(self, things: Sequence[PhotoSet]) -> tuple[Example, ...]:
         """Recognise the things in these photos in every frame, until the next call."""
         self._examples = tuple(self._loaded_embedder.example(t, self.detector, self.labels) for t in things)
         self._embedder = self._loaded_embedder if things or self._settings.embed else None
+        if things and self._asked:  # a name may have come before its photos, as after a node's restart
+            self.prompt(self._asked)
         return self._examples
 
     @cached_property

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 
 from sgg_ros.arrays import Floats, Pixels
-from sgg_ros.perception.detectors import Detector
+from sgg_ros.perception.detectors import Detect
 from sgg_ros.perception.detectors.canvas import resized
 from sgg_ros.sensing.frame import Frame
 
@@ -22,7 +22,7 @@ class DetectionCache:
     def clear(self) -> None:
         self._last.clear()
 
-    def detect_changed(self, detector: Detector, frames: Sequence[Frame]) -> list[Floats]:
+    def detect_changed(self, detect: Detect, frames: Sequence[Frame]) -> list[Floats]:
         """Detect the frames that differ from the last detected one, so that slow change adds up."""
         thumbnails = [_thumbnail(frame.color) for frame in frames]
         outputs = {}
@@ -31,7 +31,7 @@ class DetectionCache:
             if last and _looks_the_same(last[0], thumbnails[index]):
                 outputs[index] = last[1]
         changed = [index for index in range(len(frames)) if index not in outputs]
-        for index, output in zip(changed, detector.detect([frames[i].color for i in changed]), strict=True):
+        for index, output in zip(changed, detect([frames[i].color for i in changed]), strict=True):
             outputs[index] = output
             self._last[frames[index].frame_id] = thumbnails[index], output
         return [outputs[index] for index in range(len(frames))]

@@ -15,7 +15,7 @@ from sgg_ros.files import DATA, cache_folder, reading
 from sgg_ros.graph.local_graph import LocalObject, Relation
 from sgg_ros.graph.scene_graph import Node, SceneGraph
 from sgg_ros.perception import Perception
-from sgg_ros.perception.detectors.model_card import ModelCard
+from sgg_ros.perception.detector_choice import Detectors
 from sgg_ros.perception.settings import PerceptionSettings
 from sgg_ros.sensing.images import read_photo
 
@@ -33,9 +33,13 @@ class PhotoCache:
 
     def __init__(self, settings: PerceptionSettings) -> None:
         self._settings = settings.model_copy(update={"embed": False})
-        self.card = card = ModelCard.of(settings.model)
-        own = (Path(name).expanduser() for name in (settings.relation_model, settings.ontology))
-        files = [*own, *sorted(DATA.iterdir()), *([card.path] if card.is_faster_rcnn else card.files())]
+        detectors = Detectors(settings)
+        self.labels, card = detectors.labels, detectors.card
+        own = (
+            Path(name).expanduser()
+            for name in (settings.relation_model, settings.ontology, settings.word_evidence)
+        )
+        files = [*own, *sorted(DATA.iterdir()), *card.files()]
         stamps = [_stamp(file) for file in files if file.is_file()]
         self._made_by = [self._settings.model_dump_json(), *stamps]
         self._folder = cache_folder("photos")

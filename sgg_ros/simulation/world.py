@@ -13,6 +13,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, field_
 from sgg_ros.arrays import Floats, Mask
 from sgg_ros.errors import InputError, nearest
 from sgg_ros.files import DATA, refuse_newer, replacing
+from sgg_ros.graph.vocabulary import Vocabulary
 from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.settings import Settings, read_yaml
 
@@ -119,7 +120,7 @@ class Thing(Settings):
     """A piece of furniture or a small object: a model or some boxes, and its place."""
 
     name: Name | None = Field(None, description="What other things call it in `rests_on`.")
-    label: Name | None = Field(None, description="Its true class, in the detector's words.")
+    label: Name | None = Field(None, description="Its true class: a detector's label, or any word.")
     model: Name | None = Field(None, description="Catalogue id; without one it is a plain box.")
     parts: tuple[Name, ...] = Field((), description="The model's materials to keep; all by default.")
     upright_deg: tuple[Angle, Angle, Angle] = Field(
@@ -183,6 +184,13 @@ class World(Settings):
     def floor_area_m2(self) -> float:
         walled_m2 = sum((x1 - x0) * (y1 - y0) for x0, y0, x1, y1 in self.walls_m)
         return sum(room.area_m2 for room in self.rooms) - walled_m2
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """What the oracle can name here: COCO's classes, and every other label of a thing."""
+        coco = Vocabulary()
+        own = (thing.label for thing in self.things if thing.label and not coco.find(thing.label))
+        return tuple(dict.fromkeys([*coco.labels, *own]))
 
     @property
     def bounds_m(self) -> Floats:

@@ -6,8 +6,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import expit
 
 from sgg_ros.arrays import Floats
 from sgg_ros.errors import InputError
@@ -28,11 +26,11 @@ from sgg_ros.simulation.oracle.detector_errors import (
 from sgg_ros.simulation.oracle.visible_parts import VisiblePart, VisibleParts
 from sgg_ros.simulation.simulator import Simulator
 from sgg_ros.simulation.world import World
+from sgg_ros.training.logistic import fit_logistic
 
 _FOUND_IOU = 0.2  # Low, because true boxes come from a few rays, and small ones are a few pixels high.
 _MISLABELLED_IOU = 0.3  # above this overlap, a box with another label is a mistake about this thing
 _PART_INSIDE = 0.6  # a box with this share inside a true box is on that thing
-_RIDGE = 0.3  # the penalty on the logistic regression's squared weights
 _DIGITS = 3  # decimals in the written file
 
 
@@ -131,13 +129,7 @@ def _chance(trials: list[tuple[VisiblePart, bool]]) -> Chance:
     kinds, kind = np.unique([sighting.kind for sighting, _ in trials], return_inverse=True)
     inputs = np.hstack([np.eye(len(kinds))[kind], [features(sighting) for sighting, _ in trials]])
     happened = np.array([result for _, result in trials])
-
-    def loss_and_slope(weights: Floats) -> tuple[float, Floats]:
-        logits = inputs @ weights
-        loss = (np.logaddexp(0, logits) - happened * logits).sum() + _RIDGE * weights @ weights / 2
-        return loss, inputs.T @ (expit(logits) - happened) + _RIDGE * weights
-
-    weights = _rounded(minimize(loss_and_slope, np.zeros(inputs.shape[1]), jac=True, method="L-BFGS-B").x)
+    weights = _rounded(fit_logistic(inputs, happened))
     return Chance(weights=weights[len(kinds) :], offsets=dict(zip(kinds.tolist(), weights, strict=False)))
 
 

@@ -77,7 +77,7 @@ def test_an_open_vocabulary_detector_is_asked_for_the_targets_words(tmp_path, mo
     room = saved_room(tmp_path)
     result = answer("search", "a red stapler", "--world", room, "--config", "c.yaml", status=(0, 1))
     assert result["target"] == "red stapler"
-    assert {labels[0] for labels in asked} == {"red stapler"}
+    assert {labels[0] for labels in asked} == {"stapler"}
 
 
 @pytest.mark.parametrize(

@@ -40,8 +40,8 @@ def detected(tmp_path, monkeypatch):
         objects = [LocalObject(id, {label: 1.0}, (id, 0, id + 1, 1)) for id, label in enumerate(labels)]
         return SimpleNamespace(objects=objects, relations=(Relation(0, predicate, 1, 0.5),))
 
-    card = SimpleNamespace(labels=("person", "dog", "bicycle", "cup"), is_faster_rcnn=False, files=list)
-    monkeypatch.setattr(photo_cache, "ModelCard", SimpleNamespace(of=lambda _: card))
+    detectors = SimpleNamespace(labels=("person", "dog", "bicycle", "cup"), card=SimpleNamespace(files=list))
+    monkeypatch.setattr(photo_cache, "Detectors", lambda _: detectors)
     monkeypatch.setattr(photo_cache, "Perception", lambda _, is_stream: SimpleNamespace(perceive=perceive))
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.chdir(tmp_path)

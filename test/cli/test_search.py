@@ -95,8 +95,6 @@ def test_a_room_named_in_the_settings_confines_the_search(search, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["cup and bok"], "unknown label 'bok'"),
-        (["cup", "--within", "attic"], "unknown room 'attic'"),
         (["cup", "--within", "0,0 1,1"], "three or more corners"),
         (["cup", "--planner", "best"], "unknown planner 'best'"),
         (["cup", "--planner", "own_planner:West+route"], "cannot load the prior 'own_planner:West'"),
@@ -108,6 +106,15 @@ def test_bad_input_is_refused_before_the_world_is_read(search, arguments, cause)
     save_graph(SceneGraph("odom"), "odom.json")
     with pytest.raises(InputError, match=cause):
         search(*arguments, world="unread.yaml")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [(["cup and bok"], "unknown label 'bok'"), (["cup", "--within", "attic"], "unknown room 'attic'")],
+)
+def test_a_name_that_the_world_does_not_have_is_refused(search, arguments, cause):
+    with pytest.raises(InputError, match=cause):
+        search(*arguments)
 
 
 def test_the_saved_graph_lists_what_was_found(tmp_path):

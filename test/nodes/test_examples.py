@@ -40,6 +40,26 @@ def test_a_photo_in_the_goal_and_a_name_from_another_machine_each_find_their_thi
     assert refused.message.startswith("photo 1: not a readable image")
 
 
+def test_a_thing_that_the_detector_has_no_class_for_is_found_by_its_name(system):
+    heard = system.listen(Labels, "sgg/labels", LATCHED)
+    system.launch(target="none", world=str(saved_room(system.folder)))
+    teapot = system.search("the teapot", 300).result
+    assert teapot.outcome == "found", teapot.message
+    point = teapot.position.point
+    assert (point.x, point.y) == pytest.approx(TEAPOT["position_m"], abs=0.15)
+    system.until(lambda: "teapot" not in heard[-1].labels)
+
+
+def test_a_word_whose_model_cannot_be_loaded_fails_the_search_and_not_the_node(system):
+    (file := system.folder / "params.yaml").write_text(
+        f"/**/sgg_node: {{ros__parameters: {{perception.word_detector: {system.folder}}}}}"
+    )
+    system.launch(target="none", world=str(saved_room(system.folder)), params_file=str(file))
+    failed = system.search("teapot", 120).result
+    assert (failed.outcome, "config.json" in failed.message, failed.path_m) == ("failed", True, 0)
+    assert system.search("cup", 120).result.outcome == "found"
+
+
 def test_a_goals_words_become_the_prompt_of_an_open_vocabulary_detector(system):
     from prompted_models import saved_owl
 
@@ -48,9 +68,9 @@ def test_a_goals_words_become_the_prompt_of_an_open_vocabulary_detector(system):
     parameters = {"/**/sgg_node": {"ros__parameters": {"perception.model": str(folder / "owl")}}}
     (folder / "params.yaml").write_text(yaml.safe_dump(parameters))
     system.launch(target="none", world=str(saved_room(folder)), params_file=str(folder / "params.yaml"))
-    goal, feedback = system.send_goal("a red stapler and mugs")
+    goal, feedback = system.send_goal("a red sharpener and mugs")
     system.until(lambda: feedback, 300)
-    system.until(lambda: ["red stapler", "cup", "person"] in [each.labels[:3] for each in heard])
+    system.until(lambda: ["red sharpener", "cup", "person"] in [each.labels[:3] for each in heard])
     goal.cancel_goal_async()
     system.end_of(goal)
-    system.until(lambda: "red stapler" not in heard[-1].labels)
+    system.until(lambda: "red sharpener" not in heard[-1].labels)

@@ -43,10 +43,10 @@ def test_a_photo_needs_no_word_and_takes_any():
 
 
 def test_free_words_become_prompts_and_known_clauses_stay():
-    target = Target.parse("a red stapler on a table, red mug and jar with a lid", any_words=True)
-    assert target.prompts == ["red stapler", "cup", "jar with a lid"]
+    target = Target.parse("a red sharpener on a table, red mug and jar of honey", any_words=True)
+    assert target.prompts == ["red sharpener", "cup", "jar of honey"]
     assert [len(thing.description.clauses) for thing in target.things] == [1, 0, 0]
-    labels = ["black and white stapler", "green t shirt", "red left shoe"]
+    labels = ["black and white sharpener", "green t shirt", "red left shoe"]
     assert Target.parse(", ".join(labels), any_words=True).prompts == labels
     with pytest.raises(InputError, match="names nothing"):
         Target.parse("?", any_words=True)

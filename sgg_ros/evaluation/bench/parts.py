@@ -12,11 +12,13 @@ from sgg_ros.evaluation.bench.ros import install_prefix, services, through_ros
 from sgg_ros.evaluation.bench.search import search
 from sgg_ros.evaluation.bench.setup import BenchSetup
 from sgg_ros.evaluation.bench.simulator import simulator
+from sgg_ros.evaluation.bench.words import words
 from sgg_ros.progress import console
 
 PARTS: dict[str, Callable[[BenchSetup], Iterator[Row]]] = {
     "perception": through_python,
     "agreement": agreement,
+    "words": words,
     "relations": relations,
     "cli": through_cli,
     "ros": through_ros,

@@ -75,6 +75,15 @@ def photos(folder: Path, count: int, megapixels: float = 0.3) -> list[Path]:
     return paths
 
 
+def labelled_photos(folder: Path, count: int) -> Path:
+    """Photos with one made-up box each, which serves only for timing."""
+    for name in "images", "ground-truth":
+        (folder / name).mkdir()
+    for photo in photos(folder / "images", count):
+        (folder / "ground-truth" / f"{photo.stem}.txt").write_text("chair 100 100 300 400")
+    return folder
+
+
 def recording(folder: Path, frames: int) -> Path:
     """An RGB-D folder of a robot that turns round and round in the apartment's kitchen."""
     simulator = Simulator(load_world(None), RobotProfile())

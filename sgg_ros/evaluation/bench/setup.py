@@ -68,6 +68,6 @@ class BenchSetup:
 
     def stock_arguments(self, width: int, height: int) -> tuple[Path, int, int]:
         card = ModelCard.of(self.settings.model)
-        if card.is_faster_rcnn:
+        if card.path.is_file():
             raise InputError(f"{card.name}: the peer is the transformers loop, which cannot run this model")
         return card.path, *self.perception.detector.canvas.size(height, width)

@@ -1,4 +1,4 @@
-"""The trials in which a photo shows what to find (docs/suites.md)."""
+"""The trials about people's own things, which a photo shows or a word names (docs/suites.md)."""
 
 from dataclasses import replace
 from functools import cache
@@ -16,6 +16,7 @@ from sgg_ros.simulation.snapshot import snapshot
 from sgg_ros.simulation.world import Thing, World
 
 BY_EXAMPLE = ("lookalikes", "classless")  # the suites whose trials have a photo
+OF_BELONGINGS = (*BY_EXAMPLE, "words")  # with the suite that only names its things
 BELONGINGS = DATA / "belongings.yaml"
 _OF_A_CLASS = 4  # the most things of the target's label in a trial
 _TRIES = 20  # to place them so that the target can be seen
@@ -26,7 +27,7 @@ class _Belongings(Settings):
     classless: dict[str, dict[str, Any]]
 
 
-def by_example(suite: str, seed: int, name: str, home: World, config: Config) -> Trial:
+def belongings_trial(suite: str, seed: int, name: str, home: World, config: Config) -> Trial:
     """Draw a trial, with the labels in turn. The photo shows the first thing of that label in its world."""
     random, stocked = Random(f"belongings {seed}"), _belongings()
     kinds = stocked.lookalikes if suite == "lookalikes" else {k: (v,) for k, v in stocked.classless.items()}
@@ -38,7 +39,8 @@ def by_example(suite: str, seed: int, name: str, home: World, config: Config) ->
         for thing in things:
             world = world and moved_by_habit(world, thing, random)
         if world and (trial := trial_with_start(seed, name, world, label, config)):
-            return replace(trial, photo=snapshot(things[0], Random(f"photo {seed}")))
+            photo = snapshot(things[0], Random(f"photo {seed}")) if suite in BY_EXAMPLE else None
+            return replace(trial, photo=photo)
     raise home.mistake("things", f"there is no place for {len(things)} of {label!r} that the robot could see")
 
 

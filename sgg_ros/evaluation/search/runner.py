@@ -9,7 +9,7 @@ from typing import Any
 
 from sgg_ros.config import Config
 from sgg_ros.errors import Fault, InputError
-from sgg_ros.evaluation.search.belongings import BY_EXAMPLE
+from sgg_ros.evaluation.search.belongings import OF_BELONGINGS
 from sgg_ros.evaluation.search.folder import FAILURE, PAGE, RunFolder, opened
 from sgg_ros.evaluation.search.provenance import code_digest, digest, versions
 from sgg_ros.evaluation.search.records import FORMAT_VERSION, RunRecord
@@ -19,7 +19,7 @@ from sgg_ros.evaluation.search.suites import check_suite, describe_suite
 from sgg_ros.evaluation.search.task import Job, run_trial
 from sgg_ros.evaluation.search.workers import cluster_workers, local_workers
 from sgg_ros.files import reading, replacing
-from sgg_ros.perception.detectors.model_card import ModelCard
+from sgg_ros.perception.detector_choice import Detectors
 from sgg_ros.perception.settings import RELATING
 from sgg_ros.progress import console, progress
 from sgg_ros.search.registry import planner_named
@@ -81,10 +81,12 @@ def checked_job(
         gz_command()
         if perception != "model":
             raise InputError("--sim gazebo needs --perception model: the oracle cannot see into Gazebo")
-    if suite in BY_EXAMPLE and perception != "model":
+    if suite in OF_BELONGINGS and perception != "model":
         raise InputError(f"the suite {suite} needs --perception model: the oracle sees no pixels")
     if perception == "model":
-        ModelCard.of(config.perception.model)
+        takes_words = Detectors(config.perception).takes_words
+        if suite == "words" and not takes_words:
+            raise InputError("the suite words needs perception.open_vocabulary")
     files = []
     for path in worlds:
         with reading(path):

@@ -10,7 +10,7 @@ from typing import Any
 from sgg_ros.config import Config
 from sgg_ros.errors import InputError
 from sgg_ros.evaluation.data_sets import data_set, fetched
-from sgg_ros.evaluation.search.belongings import BELONGINGS, BY_EXAMPLE, by_example
+from sgg_ros.evaluation.search.belongings import BELONGINGS, OF_BELONGINGS, belongings_trial
 from sgg_ros.evaluation.search.memories import MOVED_SHARE, after_a_while, remember
 from sgg_ros.evaluation.search.starts import trial_with_start
 from sgg_ros.evaluation.search.targets import label_of, small_labels, small_things, without
@@ -23,7 +23,7 @@ from sgg_ros.simulation.imports import import_world
 from sgg_ros.simulation.imports.office import furnished_office
 from sgg_ros.simulation.world import Thing, World, load_world
 
-SUITES = ("homes", "virtualhome", "office", "remembered", "misleading", "absent", *BY_EXAMPLE)
+SUITES = ("homes", "virtualhome", "office", "remembered", "misleading", "absent", *OF_BELONGINGS)
 _FETCHED = ("virtualhome", "office")  # Each from the data set of its name.
 
 _apartment = lru_cache(maxsize=4)(import_world)
@@ -33,8 +33,8 @@ def draw_trial(suite: str, seed: int, config: Config, worlds: Sequence[Path] = (
     """Return a seed's trial, which is the same in any process. `worlds` replace the generated homes."""
     _check_arguments(suite, worlds)
     name, stocked = _world(suite, seed, worlds)
-    if suite in BY_EXAMPLE:
-        return by_example(suite, seed, name, stocked, config)
+    if suite in OF_BELONGINGS:
+        return belongings_trial(suite, seed, name, stocked, config)
     random = Random(f"target {seed}")
     if suite == "absent":
         label = random.choice(small_labels())
@@ -57,7 +57,7 @@ def check_suite(suite: str, worlds: Sequence[Path] = ()) -> None:
     if suite in _FETCHED:
         fetched(suite)
     for world in map(load_world, worlds):
-        if suite not in ("absent", *BY_EXAMPLE) and not small_things(world):
+        if suite not in ("absent", *OF_BELONGINGS) and not small_things(world):
             raise world.mistake("things", "none is a small thing with a detector's label, to search for")
 
 
@@ -66,7 +66,7 @@ def describe_suite(suite: str, worlds: Sequence[Path] = ()) -> dict[str, Any]:
     _check_arguments(suite, worlds)
     stock = [] if worlds or suite == "virtualhome" else [DATA / "homes.yaml", DATA / "home_weights.json"]
     about: dict[str, Any] = {"name": suite, "sha256": {path.name: sha256_of(path) for path in stock}}
-    if suite in BY_EXAMPLE:
+    if suite in OF_BELONGINGS:
         about["sha256"][BELONGINGS.name] = sha256_of(BELONGINGS)
     if worlds:
         about["worlds"] = [{"name": path.name, "sha256": sha256_of(path)} for path in worlds]

@@ -43,6 +43,11 @@ def refuse_words(noun: str) -> None:
     for pattern, refusal in _NO_NODES.items():
         if re.fullmatch(pattern, name := without_article(noun)):
             raise InputError(f"{name!r} {refusal}")
+    refuse_connectives(noun)
+
+
+def refuse_connectives(noun: str) -> None:
+    """Refuse words such as "without" and "nearest", which no graph can check."""
     _refuse_first(_UNANSWERED_WORDS, f" {noun} ")
 
 

@@ -5,7 +5,7 @@ from uuid import uuid4
 from std_msgs.msg import String
 
 import sgg_ros.msg as msg
-from sgg_ros.errors import InputError
+from sgg_ros.errors import Fault, InputError
 from sgg_ros.nodes import topics
 from sgg_ros.nodes.conversions.examples import example_from_msg, shown_to_msg
 from sgg_ros.nodes.conversions.search import labels_from_msg
@@ -22,7 +22,7 @@ class PerceptionClient:
         self._examples = LatchedTopic(waiter, msg.Examples, topics.EXAMPLES, lambda examples: examples)
         self._target = waiter.node.create_publisher(String, topics.TARGET, LATCHED)
         self._like = waiter.node.create_publisher(msg.Like, topics.LIKE, LATCHED)
-        self._like.publish(msg.Like())  # a predecessor may have died in a search
+        self.end()  # a predecessor may have died in a search
 
     def begin(self, target: Target) -> Target:
         """Wait until perception looks for the target. Returns it with the examples made from its photos."""
@@ -33,9 +33,18 @@ class PerceptionClient:
             if answer.error or len(answer.examples) != len(like.things):
                 raise InputError(answer.error or f"{topics.EXAMPLES} must have an example for each thing")
             target = target.with_examples(list(map(example_from_msg, answer.examples)))
+        earlier = self.labels.message  # its error, if it has one, is an earlier goal's
         self._target.publish(String(data=", ".join(target.prompts)))
         words = {thing.label for thing in target.things if not thing.shown}
-        self.labels.wait(lambda labels: not labels.takes_prompts or words <= set(labels.labels))
+
+        def has_words(labels: msg.Labels) -> bool:
+            return not labels.takes_prompts or words <= set(labels.labels)
+
+        answered = self.labels.wait(
+            lambda labels: has_words(labels) or (labels.error and labels is not earlier)
+        )
+        if not has_words(answered):
+            raise Fault(f"perception cannot look for {target.text}: {answered.error}")
         return target
 
     def end(self) -> None:

@@ -3,12 +3,13 @@
 import ctypes
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from sgg_ros.arrays import Floats, Pixels
 from sgg_ros.errors import InputError
 from sgg_ros.perception.detectors.canvas import Canvas
+from sgg_ros.perception.detectors.custom import CustomAdapter
 from sgg_ros.perception.detectors.model_card import ModelCard
 from sgg_ros.perception.settings import PerceptionSettings
 
@@ -16,6 +17,9 @@ from sgg_ros.perception.settings import PerceptionSettings
 sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
 # Otherwise transformers downloads code for some layers, and runs it, when a model is on a GPU.
 os.environ["USE_HUB_KERNELS"] = "0"
+
+
+Detect = Callable[[Sequence[Pixels]], list[Floats]]  # as `Detector.detect`
 
 
 class Detector(Protocol):
@@ -32,6 +36,8 @@ class Detector(Protocol):
 
 def load_detector(card: ModelCard, settings: PerceptionSettings, is_stream: bool = True) -> Detector:
     device = chosen_device(settings)
+    if card.is_custom:
+        return CustomAdapter(card.name, card.labels, device, settings.input_size_px)
     if card.takes_prompts:
         from sgg_ros.perception.detectors.prompted_detector import PromptedDetector
 

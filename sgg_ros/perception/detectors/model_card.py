@@ -1,5 +1,6 @@
 """Where a detector's files are and which labels it knows, found without loading it."""
 
+import inspect
 import json
 import re
 from dataclasses import dataclass
@@ -11,11 +12,13 @@ from pydantic import BaseModel, RootModel
 from sgg_ros.errors import InputError
 from sgg_ros.files import read_json, reading, sha256_of
 from sgg_ros.graph.vocabulary import Vocabulary
+from sgg_ros.perception.detectors.custom import custom_class
 from sgg_ros.settings import read_json_as, validate
 
 _CONVERT = "safetensors.torch.save_file(model.state_dict(), 'weights.safetensors')"  # shown to the user
 _BUILT_IN_ATTENTIONS = (None, "eager", "sdpa")  # transformers downloads code for any other
-_OPEN_VOCABULARY_TYPES = ("owlv2", "grounding-dino")  # values of `model_type` in config.json
+_OPEN_VOCABULARY_TYPES = ("owlvit", "owlv2", "grounding-dino")  # values of `model_type` in config.json
+_CUSTOM = "module:Class"  # the model_type of a user's own class
 
 
 class _Config(BaseModel):
@@ -32,7 +35,7 @@ class ModelCard:
     """A model's files and labels."""
 
     name: str
-    path: Path  # a transformers folder, or a file of Faster R-CNN weights
+    path: Path  # a transformers folder, a file of Faster R-CNN weights, or the source of a user's class
     columns: dict[int, str]  # the label of each score that the model was trained on
     model_type: str = ""
 
@@ -43,6 +46,9 @@ class ModelCard:
             raise InputError(f"{model}: this is a pickle, which can run code; save it with {_CONVERT}")
         if path.suffix == ".safetensors":
             return cls(model, path, _trained(dict(enumerate(_faster_rcnn_classes(path)))))
+        if ":" in model and not path.exists():
+            own = custom_class(model)
+            return cls(model, Path(inspect.getfile(own)), dict(enumerate(dict.fromkeys(own.labels))), _CUSTOM)
         folder = path if path.is_dir() else _hub_config(model).parent
         written = read_json(folder / "config.json")
         config = validate(_Config, written, folder / "config.json")
@@ -58,16 +64,22 @@ class ModelCard:
 
     @property
     def is_faster_rcnn(self) -> bool:
-        return self.path.is_file()
+        return self.path.is_file() and not self.is_custom
+
+    @property
+    def is_custom(self) -> bool:
+        return self.model_type == _CUSTOM
 
     @property
     def takes_prompts(self) -> bool:
         return self.model_type in _OPEN_VOCABULARY_TYPES
 
     def files(self) -> list[Path]:
-        """A transformers model's files, downloaded if need be. What is there already costs no request."""
+        """The model's files, downloaded if need be. What is there already costs no request."""
+        if self.path.is_file():
+            return [self.path]
         reads_images = self.model_type != "bert"
-        reads_words = self.takes_prompts or not reads_images
+        reads_words = self.takes_prompts or self.model_type in ("bert", "siglip")
         needed = ["*processor_config.json"] * reads_images + ["*.safetensors"]
         needed += ["tokenizer_config.json"] * reads_words
         extras = ["*.safetensors.*"] + ["*token*.json", "vocab.*", "merges.txt"] * reads_words
@@ -85,6 +97,10 @@ class ModelCard:
             for shard in set(read_json_as(_Index, index).weight_map.values()):
                 _refuse_pickle(shard, self.name)
         return sorted([*self.path.glob("*.json"), *self.path.glob("*.safetensors")])
+
+    def identity(self) -> list[tuple[str, int, int]]:
+        """What tells these files from others, and from themselves after more training."""
+        return [(str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns) for path in self.files()]
 
     def _has(self, pattern: str) -> bool:
         return any(path.exists() for path in self.path.glob(pattern))  # a link may outlive its file

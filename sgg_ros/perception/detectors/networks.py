@@ -160,5 +160,7 @@ DetectorNetwork = TransformersNetwork | FasterRcnnNetwork
 
 
 def load_network(card: ModelCard, longest_px: int) -> DetectorNetwork:
+    if card.is_custom:
+        raise InputError(f"{card.name}: a class of your own has no image features for a relation model")
     network = (FasterRcnnNetwork if card.is_faster_rcnn else TransformersNetwork)(card, longest_px)
     return network.eval().requires_grad_(False)

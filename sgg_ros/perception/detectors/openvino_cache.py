@@ -58,6 +58,5 @@ def _fingerprint(card: ModelCard, longest_px: int) -> str:
     """Identify the CPU and the model's files: machines may share a cache, and a model may be retrained."""
     core = openvino.Core()
     cpu = [core.get_property("CPU", name) for name in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")]
-    files = [(str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns) for path in card.files()]
-    identity = repr([_RECIPE, openvino.__version__, cpu, files, longest_px])
+    identity = repr([_RECIPE, openvino.__version__, cpu, card.identity(), longest_px])
     return hashlib.sha256(identity.encode()).hexdigest()[:16]

@@ -4,14 +4,16 @@ import io
 import logging
 import time
 import warnings
-from collections.abc import Callable
-from contextlib import redirect_stdout
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout
 from importlib.metadata import version
+from typing import Any
 
 import nncf
 import numpy as np
 import openvino
 import torch
+from numpy.typing import NDArray
 
 from sgg_ros.arrays import Floats, Pixels
 from sgg_ros.files import DATA
@@ -33,11 +35,7 @@ _log = logging.getLogger(__name__)
 
 def prepare(card: ModelCard, longest_px: int) -> tuple[openvino.Model | None, ExportRecord]:
     console().print(f"Preparing {card.name} for this CPU. It takes a minute or two, once.")
-    for library in "nncf", "torch.utils.cpp_extension", "torch.fx.experimental.symbolic_shapes":
-        logging.getLogger(library).setLevel(logging.ERROR)
-    # NNCF draws its own bars on standard output, which belongs to the result.
-    with progress() as bars, redirect_stdout(io.StringIO()), warnings.catch_warnings():
-        warnings.simplefilter("ignore")
+    with progress() as bars, quietly():
         task = bars.add_task("loading the detector", total=5)
         network = load_network(card, longest_px)
         quickest = _quickest(network, lambda doing: bars.update(task, advance=1, description=doing))
@@ -102,8 +100,22 @@ def _frames(purpose: str) -> list[Pixels]:
 def _export(network: DetectorNetwork, color: Pixels) -> openvino.Model:
     has_one_size = network.canvas.fixed or network.canvas.padded
     sides = None if has_one_size else ({1: torch.export.Dim.AUTO, 2: torch.export.Dim.AUTO},)
-    images = torch.from_numpy(color[None])
-    program = torch.export.export(network, (images,), dynamic_shapes=sides, strict=False)
+    return exported(network, color[None], sides)
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Silence the exporters. NNCF draws its own bars on standard output, which belongs to the result."""
+    for library in "nncf", "torch.utils.cpp_extension", "torch.fx.experimental.symbolic_shapes":
+        logging.getLogger(library).setLevel(logging.ERROR)
+    with redirect_stdout(io.StringIO()), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        yield
+
+
+def exported(network: torch.nn.Module, batch: NDArray[Any], dynamic_shapes: Any = None) -> openvino.Model:
+    example = (torch.from_numpy(batch),)
+    program = torch.export.export(network, example, dynamic_shapes=dynamic_shapes, strict=False)
     level = logging.root.level
     try:
         return openvino.convert_model(program)

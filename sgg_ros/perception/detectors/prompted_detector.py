@@ -1,4 +1,4 @@
-"""Open-vocabulary detectors, which look for whatever words they are given: OWLv2 and Grounding DINO."""
+"""Open-vocabulary detectors, which look for whatever words they are given: OWL and Grounding DINO."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -9,12 +9,11 @@ from torch import Tensor
 from transformers import AutoModelForZeroShotObjectDetection, AutoProcessor
 
 from sgg_ros.arrays import Floats, Pixels
+from sgg_ros.perception.detections import SHARPNESS
 from sgg_ros.perception.detectors.canvas import Canvas
 from sgg_ros.perception.detectors.model_card import ModelCard
 from sgg_ros.perception.detectors.networks import from_folder, pretrained
 from sgg_ros.perception.settings import PerceptionSettings
-
-_SHARPNESS = 2  # their scores seldom pass 0.7, where later stages expect a clear view to give 0.9
 
 
 class PromptedDetector:
@@ -22,7 +21,8 @@ class PromptedDetector:
 
     def __init__(self, card: ModelCard, settings: PerceptionSettings, device: str) -> None:
         self.labels, self.canvas = card.labels, Canvas(settings.input_size_px)
-        self._device, self._is_owl = device, card.model_type == "owlv2"
+        self._device, self._is_owl = device, card.model_type in ("owlvit", "owlv2")
+        self._pads = card.model_type == "owlv2"
         self._processor = from_folder(AutoProcessor, card)
         self._model = pretrained(AutoModelForZeroShotObjectDetection, card).eval().to(self._device)
         self._even_logit = float(np.log(settings.prompt_score / (1 - settings.prompt_score)))
@@ -34,12 +34,12 @@ class PromptedDetector:
         for color in colors:
             logits, boxes = (self._owl if self._is_owl else self._grounding_dino)(color)
             centre, size = boxes.chunk(2, dim=-1)
-            scores = (_SHARPNESS * (logits - self._even_logit)).sigmoid()
+            scores = (SHARPNESS * (logits - self._even_logit)).sigmoid()
             found.append(torch.cat([centre - size / 2, centre + size / 2, scores], dim=-1).cpu().numpy())
         return found
 
     def _owl(self, color: Pixels) -> tuple[Tensor, Tensor]:
-        """Run OWLv2 with a query for each label. It pads the image to a square, below and on the right."""
+        """Run OWL with a query for each label. OWLv2 pads the image to a square, below and on the right."""
         longest = self._model.config.text_config.max_position_embeddings
         queries = [f"a photo of a {label}" for label in self.labels]
         words = self._processor.tokenizer(
@@ -48,7 +48,7 @@ class PromptedDetector:
         output = self._run(words, color)
         height, width = color.shape[:2]
         stretch = max(height, width) / output.pred_boxes.new_tensor([width, height] * 2)
-        return output.logits[0], output.pred_boxes[0] * stretch
+        return output.logits[0], output.pred_boxes[0] * (stretch if self._pads else 1)
 
     def _grounding_dino(self, color: Pixels) -> tuple[Tensor, Tensor]:
         """One caption holds all labels, as far as they fit. A label has the score of its best token."""

@@ -55,7 +55,7 @@ class TargetBelief:
         self._target, self.sought, self._prior_class, self._settings = target, sought, prior, settings
         self._graph, self._memory, self._kind = graph, graph(), kind_of(sought.label)
         self.terrain, self._eye_m = environment.terrain, environment.profile.camera_height_m
-        self.detection = DetectionModel.of(sought.label, environment.profile.camera)
+        self.detection = DetectionModel.of(sought.label, environment.profile.camera, bool(sought.example))
         self.location = LocationBelief(sought.label, self.terrain, self.detection)
         self.hypotheses = Hypotheses(sought.label, self.detection, self.terrain, sought.example)
         self.effort = Effort(settings, len(target.things))

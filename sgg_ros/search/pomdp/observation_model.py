@@ -10,12 +10,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from sgg_ros.arrays import Floats
-from sgg_ros.graph.vocabulary import kind_of
+from sgg_ros.graph.vocabulary import is_coco, kind_of
 from sgg_ros.sensing.camera import Camera
 
 FURTHEST_M = 5.2  # beyond which a look counts for nothing
 HIDDEN_M = 0.15  # how far behind the measured depth a point is out of sight
 _EVEN_PIXELS = 27.0  # the size in the picture at which half of all looks detect
+_EVEN_PIXELS_BY_WORD = 62.0  # likewise, for the open vocabulary; measured on 118 rendered views
 _STEEPNESS = 3.5  # the power by which a look's strength falls with range
 _STRONGEST = 25.0  # the strength of the closest look, which still misses once in 26 times
 _LOOKS_IN_PASSING = 1.5  # that a visit to a viewpoint is worth, with the frames on the way
@@ -31,12 +32,15 @@ class DetectionModel:
     even_m: float
 
     @classmethod
-    def of(cls, label: str, camera: Camera) -> "DetectionModel":
+    def of(cls, label: str, camera: Camera, has_example: bool = False) -> "DetectionModel":
+        """A label outside COCO is taken to be found by its word, unless photos show the thing."""
+        is_by_word = not (has_example or is_coco(label))
         kind = kind_of(label)
         size_m = (kind.size_m or 0.15) * (_THIN if kind.thin else 1)
         # The detector is given no more than 640 pixels across.
         focal = camera.fx * min(1, 640 / camera.width)
-        return cls(min(max(focal * size_m / _EVEN_PIXELS, _MIN_EVEN_M), _MAX_EVEN_M))
+        pixels = _EVEN_PIXELS_BY_WORD if is_by_word else _EVEN_PIXELS
+        return cls(min(max(focal * size_m / pixels, _MIN_EVEN_M), _MAX_EVEN_M))
 
     def strength(self, range_m: float | Floats) -> Floats:
         strength = np.minimum((self.even_m / np.maximum(range_m, 0.1)) ** _STEEPNESS, _STRONGEST)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 from sgg_ros.errors import InputError
 from sgg_ros.graph.appearance import PhotoSet
@@ -9,8 +10,16 @@ from sgg_ros.graph.language.matching import SIZES, Description, Noun
 from sgg_ros.graph.language.parser import parse, phrases, words_of
 from sgg_ros.graph.language.refusals import check_answerable, refuse_as_label
 from sgg_ros.graph.scene_graph import SceneGraph
-from sgg_ros.graph.vocabulary import Vocabulary, adjectives, common_name, place_names, plain, without_article
+from sgg_ros.graph.vocabulary import (
+    Vocabulary,
+    adjectives,
+    common_name,
+    place_names,
+    plain,
+    without_article,
+)
 from sgg_ros.search.target.description import NAMELESS, SoughtObject
+from sgg_ros.search.target.new_words import ADD_IT, new_label
 from sgg_ros.sensing.photos import check_count
 
 MAX_THINGS = 10  # in one search: a stated limit
@@ -44,7 +53,13 @@ def things_named(
     if photos and len(parts) > 1:
         raise InputError("photos show one thing; enrol each of several under a name, and ask for the names")
     for part in parts:
-        asked = _asked(part, graph, vocabulary, rooms, any_words or bool(photos))
+        if photos:
+            asked = _shown_thing(part, graph, vocabulary, rooms)
+        elif any_words:
+            in_use = [*(label for label, _ in things), *sorted({node.label for node in graph.objects})]
+            asked = _any_thing(part, graph, vocabulary, Vocabulary(in_use), rooms)
+        else:
+            asked = parse(part, graph, vocabulary, rooms)
         check_answerable(asked, graph, rooms)
         _check_landmarks(asked, [*known.labels, *rooms, *(node.label for node in graph.nodes)])
         label, description = asked.subject.own_label, Description(asked.subject, asked.clauses + confined)
@@ -54,21 +69,38 @@ def things_named(
     return tuple(things.values())
 
 
-def _asked(
-    text: str, graph: SceneGraph, subjects: Vocabulary, rooms: Sequence[str], any_words: bool
-) -> Description:
-    """With `any_words`, what is not understood becomes a label: the first noun, or else all of it."""
-    new = [phrases(text, words_of(graph)[1])[0], plain(text)] if any_words and plain(text) else []
-    for vocabulary in (subjects, *(Vocabulary([*subjects.labels, without_article(each)]) for each in new)):
+def _shown_thing(text: str, graph: SceneGraph, subjects: Vocabulary, rooms: Sequence[str]) -> Description:
+    """A thing in photos may have any name: the first noun, or else all of the text."""
+    for name in None, phrases(text, words_of(graph)[1])[0], plain(text):
         try:
-            asked = parse(text, graph, vocabulary, rooms)
+            asked = parse(text, graph, _with(subjects, without_article(name)) if name else subjects, rooms)
         except InputError as error:
             refusal = error
         else:
-            if vocabulary is not subjects:
-                refuse_as_label(asked.subject.own_label)
+            refuse_as_label(asked.subject.own_label if name else "")
             return asked
     raise refusal
+
+
+def _any_thing(
+    text: str, graph: SceneGraph, subjects: Vocabulary, remembered: Vocabulary, rooms: Sequence[str]
+) -> Description:
+    """The first noun may be a new label. A landmark may not, since nothing would look for it."""
+    with suppress(InputError):
+        return parse(text, graph, subjects, rooms)
+    noun = phrases(text, words_of(graph)[1])[0]
+    try:
+        parse(noun, graph, subjects, rooms)
+    except InputError:
+        subjects = _with(subjects, new_label(noun, subjects, remembered, rooms))
+    try:
+        return parse(text, graph, subjects, rooms)
+    except InputError as error:
+        raise InputError(f"{error}. For a new landmark, {ADD_IT}") from error
+
+
+def _with(vocabulary: Vocabulary, label: str) -> Vocabulary:
+    return Vocabulary([*vocabulary.labels, label])
 
 
 def _check_landmarks(asked: Description, labels: Iterable[str]) -> None:

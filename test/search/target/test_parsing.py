@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import pytest
 from graph.layered_home import HOME
 from small_flat import flat
 
 from sgg_ros.errors import InputError
 from sgg_ros.graph.appearance import PhotoSet
+from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.search.target import Target
 from sgg_ros.search.target.region import confinement
 
@@ -118,7 +121,7 @@ def test_joined_colours_describe_one_thing(text, things):
     [
         ("cup behind the laptop", "depends on where one stands"),
         ("cup to the right of the laptop", "depends on where one stands"),
-        ("stapler behind the shelf", "stapler|depends on where one stands"),
+        ("stapler behind the shelf", "stapler|shelf"),
         ("cup that is not on the table", "'not' cannot be answered"),
         ("cup between the laptop and the bowl", "'between' is not measured"),
         ("cup near the kitchen", "say 'in the kitchen'"),
@@ -128,6 +131,53 @@ def test_joined_colours_describe_one_thing(text, things):
 def test_a_target_that_could_never_match_is_refused(text, cause, any_words):
     with pytest.raises(InputError, match=cause):
         Target.parse(text, any_words=any_words)
+
+
+@pytest.mark.parametrize(
+    ("text", "labels"),
+    [
+        ("where are my keys?", ["keys"]),
+        ("wallet on the table and a mug", ["wallet", "cup"]),
+        ("coaster, cap and tablet", ["coaster", "cap", "tablet"]),
+        ("box of tissues, three hole punch", ["box of tissues", "three hole punch"]),
+        ("small red wallet and green beans", ["wallet", "green beans"]),
+        ("keys and the key", ["keys"]),
+    ],
+)
+def test_any_word_can_be_a_target(text, labels):
+    assert Target.parse(text, any_words=True).prompts == labels
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("bananna", "nearest known labels are banana"),
+        ("botle", "nearest known labels are bottle"),
+        ("keys and lpatop", "nearest known labels are laptop"),
+        ("red labtop", "nearest known labels are laptop"),
+        ("walet", "nearest known labels are wallet"),
+        ("cup on a tabel", "unknown label 'tabel'"),
+        ("keys on the counter", "say 'a surface'.*perception.labels"),
+        ("cup without a handle", "cannot be answered"),
+        ("not a cup", "cannot be answered"),
+        ("nearest cup", "is not measured"),
+        ("cup or bowl", "joins only colours"),
+        *((text, "no one kind") for text in ("2 cups", "bring me a cup", "cup that is red", "cup on", "the")),
+        *((text, "no one kind") for text in ("kitchen", "red", "two cups", "something to drink")),
+    ],
+)
+def test_a_slip_is_not_taken_for_a_new_word(text, cause):
+    with pytest.raises(InputError, match=cause):
+        Target.parse(text, any_words=True)
+
+
+def test_a_new_word_takes_the_spelling_of_the_remembered_graph():
+    graph = SceneGraph("map", (replace(HOME.objects[0], label="Glasses"),))
+    assert Target.parse("my spectacles", graph=graph, any_words=True).prompts == ["Glasses"]
+
+
+def test_a_thing_in_a_photo_may_have_any_name():
+    assert Target.parse("jack in the box", photos=[b"1"], any_words=True).prompts == ["jack in the box"]
 
 
 def test_a_landmark_must_be_one_that_can_come_into_the_graph():
