@@ -146,14 +146,16 @@ def common_name(label: str) -> str:
     return _shipped_vocabulary().find(plain_words(label)[:MAX_TEXT_LENGTH]) or label
 
 
-def is_coco(label: str) -> bool:
-    return common_name(label) in _shipped()["labels"]
+@cache
+def kind_of(label: str) -> Kind:
+    word = indoor_name(label)
+    return Kind(**indoor_words()[word]) if word and not coco_kind_of(label).size_m else coco_kind_of(label)
 
 
 @cache
-def kind_of(label: str) -> Kind:
-    known = _shipped()["labels"].get(common_name(label)) or indoor_words().get(indoor_name(label) or "")
-    return Kind(**known or {})
+def coco_kind_of(label: str) -> Kind:
+    """As `kind_of`, without the indoor words. The shipped models were trained with these kinds."""
+    return Kind(**_shipped()["labels"].get(common_name(label), {}))
 
 
 @cache

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from sgg_ros.graph.scene_graph import SceneGraph
-from sgg_ros.graph.vocabulary import common_name, kind_of
+from sgg_ros.graph.vocabulary import coco_kind_of, common_name
 
 SUPPORT = ("on", "in", "attached to")  # the predicates by which one node rests on another
 NEXT_TO = "next to"
@@ -73,7 +73,9 @@ def room_graphs(graph: SceneGraph) -> list[tuple[RoomGraph, dict[int, int]]]:
     floor = min([*objects, *surfaces], default=0) - 1
     edges = [(a, predicate, owners.get(b, b)) for a, predicate, b in edges if b in labels or b in owners]
     edges += [
-        (key, "on", floor) for key, label in labels.items() if label == CABINET or kind_of(label).on_floor
+        (key, "on", floor)
+        for key, label in labels.items()
+        if label == CABINET or coco_kind_of(label).on_floor
     ]
 
     contents: dict[int | None, dict[int, str]] = {}

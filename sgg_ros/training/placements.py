@@ -8,7 +8,7 @@ import numpy as np
 from sgg_ros.arrays import Floats
 from sgg_ros.errors import InputError
 from sgg_ros.files import replacing
-from sgg_ros.graph.vocabulary import kind_of
+from sgg_ros.graph.vocabulary import coco_kind_of
 from sgg_ros.graph.word_vectors import WordVectors
 from sgg_ros.search.priors.habits import ROOMS, SUPPORTS, lenders
 from sgg_ros.training import procthor, scanned_rooms, visual_genome, word_vectors
@@ -49,7 +49,7 @@ def count_placements(folder: Path) -> tuple[dict[str, Any], dict[str, Floats]]:
         if not tally.on or not tally.beside:
             raise InputError(f"{folder / name}: it holds no placements")
     labels = sorted(set().union(*(tally.labels for tally in tallies)))
-    is_portable = [bool(kind.size_m) and not kind.is_furniture for kind in map(kind_of, labels)]
+    is_portable = [bool(kind.size_m) and not kind.is_furniture for kind in map(coco_kind_of, labels)]
     small = np.isin(labels, list(carried)) | is_portable
 
     rooms = _capped(np.array([tally.rooms.matrix(labels, ROOMS) for tally in tallies]))

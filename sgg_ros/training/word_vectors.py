@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from sgg_ros.arrays import Floats, Ints
-from sgg_ros.graph.vocabulary import Vocabulary, kind_of, plain
+from sgg_ros.graph.vocabulary import Vocabulary, coco_kind_of, plain
 from sgg_ros.graph.word_vectors import DIMENSIONS
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -26,7 +26,7 @@ def embed_words(labels: Iterable[str]) -> tuple[list[str], Ints]:
     labels = {*labels, *Vocabulary().labels}
     words = sorted(labels.union(*map(str.split, labels), _nouns(), _MORE_NOUNS.split()))
     # Synonyms tell which sense is meant: "mouse", "computer mouse".
-    senses = [", ".join([word, *kind_of(word).also]) if word in labels else word for word in words]
+    senses = [", ".join([word, *coco_kind_of(word).also]) if word in labels else word for word in words]
     vectors = _encode([f"a {sense}" for sense in senses])  # the article makes it read as a noun
     vectors -= vectors.mean(axis=0)
     vectors = vectors @ np.linalg.eigh(vectors.T @ vectors)[1][:, -DIMENSIONS:]

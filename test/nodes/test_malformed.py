@@ -93,7 +93,7 @@ def test_a_map_a_transform_and_labels():
         TransformBuffer().add(link.header.frame_id, link.child_frame_id, pose, 0)
 
     assert set(accepted(geometry.link_to_msg("base", "eye", MOUNT, STAMP), add)) == {"header.stamp: zero"}
-    assert set(accepted(Labels(labels=["cup", "book"]), labels_from_msg)) == {"labels: short"}
+    assert set(accepted(Labels(labels=["cup", "book"]), labels_from_msg)) == {"labels: short", "error: empty"}
 
 
 @pytest.mark.parametrize("part", ["color_info", "color", "depth"])

@@ -8,7 +8,7 @@ from sgg_ros.arrays import Floats
 from sgg_ros.errors import InputError
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.view import View
-from sgg_ros.graph.vocabulary import kind_of
+from sgg_ros.graph.vocabulary import coco_kind_of, kind_of
 from sgg_ros.search.belief.blind_spots import blind_spots, high_blind_spots
 from sgg_ros.search.belief.high_places import with_high_places
 from sgg_ros.search.belief.hypotheses import Hypotheses, Hypothesis
@@ -18,6 +18,7 @@ from sgg_ros.search.environment import Environment
 from sgg_ros.search.environment.frontiers import Frontiers
 from sgg_ros.search.environment.map_updates import MapUpdate
 from sgg_ros.search.environment.place_grid import LOW_LAYERS
+from sgg_ros.search.exploration import ANYTHING
 from sgg_ros.search.pomdp.observation_model import DetectionModel
 from sgg_ros.search.priors import Prior
 from sgg_ros.search.result import Answer, BlindSpot, NearMiss
@@ -55,7 +56,8 @@ class TargetBelief:
         self._target, self.sought, self._prior_class, self._settings = target, sought, prior, settings
         self._graph, self._memory, self._kind = graph, graph(), kind_of(sought.label)
         self.terrain, self._eye_m = environment.terrain, environment.profile.camera_height_m
-        self.detection = DetectionModel.of(sought.label, environment.profile.camera, bool(sought.example))
+        is_by_word = not (sought.example or target is ANYTHING or coco_kind_of(sought.label).size_m)
+        self.detection = DetectionModel.of(sought.label, environment.profile.camera, is_by_word)
         self.location = LocationBelief(sought.label, self.terrain, self.detection)
         self.hypotheses = Hypotheses(sought.label, self.detection, self.terrain, sought.example)
         self.effort = Effort(settings, len(target.things))

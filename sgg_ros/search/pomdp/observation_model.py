@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sgg_ros.arrays import Floats
-from sgg_ros.graph.vocabulary import is_coco, kind_of
+from sgg_ros.graph.vocabulary import kind_of
 from sgg_ros.sensing.camera import Camera
 
 FURTHEST_M = 5.2  # beyond which a look counts for nothing
@@ -32,9 +32,7 @@ class DetectionModel:
     even_m: float
 
     @classmethod
-    def of(cls, label: str, camera: Camera, has_example: bool = False) -> "DetectionModel":
-        """A label outside COCO is taken to be found by its word, unless photos show the thing."""
-        is_by_word = not (has_example or is_coco(label))
+    def of(cls, label: str, camera: Camera, is_by_word: bool = False) -> "DetectionModel":
         kind = kind_of(label)
         size_m = (kind.size_m or 0.15) * (_THIN if kind.thin else 1)
         # The detector is given no more than 640 pixels across.
