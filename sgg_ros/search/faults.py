@@ -36,10 +36,13 @@ def blindness(view: View, last: View | None) -> str:
     if view.graph.is_blank:
         return "are dark or blank"
     if last and last.graph.depth_m is not None and np.array_equal(depth_m, last.graph.depth_m, True):
-        has_turned = view.map_from_camera[:3, 2] @ last.map_from_camera[:3, 2] < _TURNED_COSINE
-        if has_turned or math.dist(view.eye_m, last.eye_m) > _MOVED_M:
-            return "are frozen"
+        return "are frozen" if _has_moved(view, last) else ""
     return ""
+
+
+def _has_moved(view: View, earlier: View) -> bool:
+    has_turned = view.map_from_camera[:3, 2] @ earlier.map_from_camera[:3, 2] < _TURNED_COSINE
+    return bool(has_turned or math.dist(view.eye_m, earlier.eye_m) > _MOVED_M)
 
 
 class CameraMonitor:
@@ -54,7 +57,8 @@ class CameraMonitor:
         self._last_new: View | None = None  # the first of the views that look alike
         self._last_blind: Pose2D | None = None
         self._blind_m = self._blind_rad = 0.0
-        self._silent_views = 0
+        self._silent_views = 0  # from different poses, since a detector repeats itself in one
+        self._last_silent: View | None = None
         self._blindness = ""
         self.has_detected = False
 
@@ -73,7 +77,10 @@ class CameraMonitor:
         self._last_good, self._last_blind, self._blindness = view, None, ""
         self._blind_m = self._blind_rad = 0.0
         self.has_detected |= bool(view.graph.objects)
-        self._silent_views = 0 if view.graph.objects else self._silent_views + _shows_furniture(view)
+        if view.graph.objects:
+            self._silent_views, self._last_silent = 0, None
+        elif _shows_furniture(view) and (not self._last_silent or _has_moved(view, self._last_silent)):
+            self._silent_views, self._last_silent = self._silent_views + 1, view
         if self._detects_furniture and self._silent_views >= _MAX_SILENT_VIEWS:
             raise Fault(
                 f"nothing at all was detected in {self._silent_views} views of furniture: "

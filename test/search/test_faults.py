@@ -5,15 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from box_worlds import cup, perfect_look, simulator
+from box_worlds import cup, perfect_look, simulator, table, views
 from small_flat import even_flat as flat
 
 from sgg_ros.errors import Fault
 from sgg_ros.fusion import Fusion
 from sgg_ros.search import Search, Target
+from sgg_ros.search.faults import CameraMonitor
 from sgg_ros.search.registry import PLANNERS
 from sgg_ros.search.robot import Unreachable
 from sgg_ros.search.settings import SearchSettings
+from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.sensing.robot_profile import RobotProfile
 from sgg_ros.simulation.robot import SimulatedRobot
 from sgg_ros.simulation.simulator import Simulator
@@ -166,6 +168,13 @@ def test_one_failed_drive_does_not_turn_a_timeout_into_a_failure():
     robot = Breaking(sim := flat(), lambda goal: abort(goal) if robot.drives == 2 else goal)
     result, _ = search(sim, robot, time_limit_s=15)
     assert (result.outcome, result.failed_drives) == ("timeout", 1)
+
+
+def test_many_frames_of_one_undetected_table_are_no_fault():
+    view, monitor = next(views(simulator(table()), [(4, 2)], (4, 4))), CameraMonitor(True)
+    silent = replace(view, graph=replace(view.graph, objects=()))
+    assert all(monitor.accepts(silent, Pose2D(4, 2)) for _ in range(100))
+    assert monitor._silent_views == 1
 
 
 def test_one_bad_frame_in_three_does_no_harm():
