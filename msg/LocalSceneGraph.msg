@@ -17,3 +17,13 @@ Relation[] relations
 float32[] depth
 
 bool is_blank               # The colour image was too dark or too even to show anything.
+
+# The labels that were run on this frame, or none for all. For each, the size at which half of all looks
+# detect a thing, in an image 640 pixels wide.
+string[] looked_for
+float32[] even_px
+
+bool is_provisional         # The slow path is looking for the search's target, so the search waits.
+bool is_surveyed            # It is the slow path's, and may follow the quick graph of the same frame.
+LocalObject[] unnamed       # Things that no label fits.
+float32[] room_kinds        # Empty, or the chances of kitchen, dining room, living room, bedroom, bathroom, office, hall.

@@ -8,3 +8,4 @@ float64 last_seen_s         # On the camera's clock.
 Attribute[] attributes
 float64 uncertainty_m       # A standard deviation of the position.
 float64[] outline           # x, y, x, y... of the corners of a room or surface.
+float64[] approach          # Empty, or the x, y and yaw from which a camera has seen an object best.

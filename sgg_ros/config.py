@@ -32,7 +32,7 @@ class Config(Settings):
         own = self.perception
         relation_model = own.relation_model if with_relation_model else ""
         names = own.model, own.embedding_model, relation_model, own.ontology, self.fusion.room_names
-        for_words = own.word_detector, own.word_verifier, own.word_evidence
+        for_words = own.word_detector, own.word_verifier, own.word_evidence, own.word_list
         paths = [written_path(name) for name in (*names, *for_words) if name]
         return [*paths, *(file for path in paths if os.path.isdir(path) for file in path.glob("*"))]  # noqa: PTH112
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 
 from sgg_ros.arrays import Floats
 from sgg_ros.fusion import Fusion
+from sgg_ros.fusion.rooms.depth_map import DepthMap
 from sgg_ros.graph.local_graph import LocalGraph
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.view import View
@@ -15,23 +16,30 @@ SAVE_EVERY_S = 30.0  # of wall time: the most work that a crash can lose
 
 def map_frames(
     frames: Iterable[tuple[Frame, Floats]],
-    perceive: Callable[[Frame], LocalGraph],
+    perceive: Callable[[Frame, Floats], LocalGraph],
     fusion: Fusion,
     save_progress: Callable[[SceneGraph], None] = lambda graph: None,
     map_from_odom: Callable[[Frame], Floats | None] = lambda frame: None,
+    rooms_from_depth: bool = False,
 ) -> SceneGraph:
     """Return the global graph of frames, each with its `map_from_camera`.
 
     `save_progress` gets the graph so far at intervals, and when an error or Ctrl-C ends the run.
     """
-    saved_s = time.monotonic()
+    saved_s, depth_map = time.monotonic(), DepthMap()
     try:
         for frame, map_from_camera in frames:
-            fusion.update(View(perceive(frame), map_from_camera, map_from_odom(frame)))
+            fusion.update(
+                view := View(perceive(frame, map_from_camera), map_from_camera, map_from_odom(frame))
+            )
+            if rooms_from_depth:
+                depth_map.update(view)
             if time.monotonic() - saved_s > SAVE_EVERY_S:
                 save_progress(fusion.graph())
                 saved_s = time.monotonic()
     except BaseException:
         save_progress(fusion.graph())
         raise
+    if occupancy := depth_map.occupancy():
+        fusion.set_map(occupancy)
     return fusion.graph()

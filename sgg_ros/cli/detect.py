@@ -40,7 +40,7 @@ def detect(
     for picture in pictures:
         check_output(picture, inputs & {picture.resolve()})
     perception = Perception(settings, is_stream=False, only=only)
-    perception.check_knows(only)
+    perception.detectors.check_knows(only)
     results = []
     for image, picture in tracked(zip(images, pictures, strict=True), "detecting", len(images)):
         frame = read_photo(image)

@@ -118,5 +118,6 @@ def _lines(results: dict[str, Any]) -> Iterator[str]:
     yield " " * 18 + "".join(f"{column:>16}" for column in columns)
     for name, row in rows.items():
         yield f"{name:18}" + "".join(f"{row[column]!s:>16}" for column in columns)
+    yield f"rooms named rightly: {results['rooms_named_rightly']} of {results['rooms']}"
     for change, counts in results["changes"].items():
         yield f"things that {change}: {counts['followed']} of {counts['of']} followed by three clear looks"

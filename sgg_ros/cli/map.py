@@ -38,6 +38,7 @@ def map_recording(
     from sgg_ros.arrays import Floats
     from sgg_ros.config import load_config
     from sgg_ros.files import check_output
+    from sgg_ros.graph.enrolled import enrolled_things
     from sgg_ros.graph.graph_file import load_graph
     from sgg_ros.graph.graph_output import GraphOutput
     from sgg_ros.perception.detector_choice import words_in
@@ -59,7 +60,7 @@ def map_recording(
     asked: dict[str, object] = {"embed": embed or settings.perception.embed}
     if labels is not None:
         asked["labels"] = ",".join([settings.perception.labels, *words_in(labels, "--labels")])
-    earlier = load_graph(graph) if graph else None
+    earlier, things = load_graph(graph) if graph else None, enrolled_things()
     frames = open_recording(recording, validate(RecordingSettings, given, "options"))
     check_output(out, [*frames.files(), *settings.files(), config, graph, calibration])
     if earlier and earlier.frame_id != frames.frame_id:
@@ -88,10 +89,15 @@ def map_recording(
             counts["frames"] += 1
             yield posed
 
-    perceive = Perception(settings.perception.model_copy(update=asked)).perceive
+    perception = Perception(settings.perception.model_copy(update=asked))
+    perception.look_for(things)
+    # The rooms of an earlier graph may cover more than this recording does.
+    needs_rooms = has_floor and not (frames.occupancy or (earlier and earlier.layer("room")))
     output = GraphOutput(out)
     try:
-        fused = map_frames(counted(), perceive, fusion, output.save_progress, frames.map_from_odom)
+        fused = map_frames(
+            counted(), perception.perceive, fusion, output.save_progress, frames.map_from_odom, needs_rooms
+        )
     except BaseException:
         if fusion.graph().objects and output.progress_path.exists():
             console().print(f"The graph so far is in {output.progress_path}.")

@@ -95,7 +95,8 @@ def train(
         from sgg_ros.simulation.world import load_world
         from sgg_ros.training.oracle_rates import fit_oracle
 
-        fit_oracle(load_world(data), Perception().perceive, views, seed, out)
+        quick = Perception(settings.perception.model_copy(update={"survey": "never"}))
+        fit_oracle(load_world(data), quick.perceive, views, seed, out)
     elif data is None:
         raise InputError(f"--model {model} needs --data, the folder of {dataset}")
     elif model == "homes":

@@ -1,5 +1,5 @@
 # What generated homes are made of. sgg_ros/simulation/homes/stock.py describes the keys.
-# Any change here changes the home of every seed.
+# Any change here, but to `names` and `shows`, changes the home of every seed.
 
 wall_colors: ["#e8e4dc", "#e4e9ec", "#e6dcd8", "#b9d2d8", "#d9dfcc", "#ece2c6", "#d6d3dd", "#f0efec"]
 floor_colors:
@@ -97,6 +97,7 @@ rooms:
 
 furniture:
   couch:
+    shows: [pillow]
     label: couch
     receptacle: sofa
     top: [-0.2, -0.42, 0.2, -0.05]
@@ -139,6 +140,7 @@ furniture:
       - {model: Scopia#table4, size_m: [1.2, 0.76, 0.75]}
       - {model: Scopia#white_kitchen_table, size_m: [1.2, 0.7, 0.75]}
   coffee table:
+    names: [coffee table]
     label: dining table
     receptacle: coffee_table
     models:
@@ -152,6 +154,7 @@ furniture:
       - {model: Scopia#white_kitchen_table, size_m: [1.3, 0.7, 0.75]}
       - {model: Scopia#table4, size_m: [1.4, 0.7, 0.75]}
   bed:
+    shows: [pillow, blanket]
     label: bed
     receptacle: bed
     top: [-0.3, -0.33, 0.3, 0.0]
@@ -179,9 +182,11 @@ furniture:
     label: microwave
     models: [{model: Blend Swap CC-BY#microwave, size_m: [0.5, 0.36, 0.29]}]
   kitchen sink:
+    shows: [faucet, cabinet, countertop]
     label: sink
     models: [{model: Blend Swap CC-BY#kitchenSink, size_m: [0.98, 0.62, 0.98]}]
   washbasin:
+    shows: [faucet]
     label: sink
     models:
       - {model: Blend Swap CC-BY#washbasin_jay_hardy, size_m: [0.6, 0.44, 0.87]}
@@ -203,6 +208,8 @@ furniture:
 
   # COCO has no class for these.
   counter:
+    names: [cabinet, countertop]
+    shows: [countertop]
     receptacle: counter
     carries: wall cabinet
     models: &counters
@@ -210,46 +217,62 @@ furniture:
       - {model: Blend Swap CC-BY#kitchenLowerCabinet, size_m: [1.2, 0.62, 0.88]}
   microwave counter: {receptacle: counter, carries: microwave, models: *counters}
   short counter:
+    names: [cabinet, countertop]
+    shows: [countertop]
     receptacle: counter
     models: [{model: Blend Swap CC-BY#kitchenSmallLowerCabinet, size_m: [0.5, 0.62, 0.88]}]
   wall cabinet:
+    names: [cabinet]
     elevation_m: 1.5
     models: [{model: Blend Swap CC-BY#kitchenUpperCabinet, size_m: [0.96, 0.32, 0.77]}]
   bathroom cabinet:
+    names: [cabinet]
+    shows: [countertop]
     receptacle: counter
     models:
       - {model: Blend Swap CC-BY#kitchenSmallLowerCabinet, size_m: [0.5, 0.44, 0.8]}
       - {model: Blend Swap CC-0#lowerCabinet, size_m: [0.6, 0.44, 0.8]}
   sideboard:
+    names: [chest of drawers, cabinet]
     receptacle: console_table
     models:
       - {model: Blend Swap CC-BY#dresserWithDrawers, size_m: [1.6, 0.52, 0.81]}
       - {model: Blend Swap CC-BY#dresserWithDrawers, size_m: [1.2, 0.5, 0.81]}
   console:
+    names: [chest of drawers, cabinet]
     receptacle: console_table
     models: [{model: Blend Swap CC-BY#dresserWithDrawers, size_m: [1.1, 0.4, 0.81]}]
   low shelves:
+    names: [shelf, bookcase]
     receptacle: shelf
     models: [{model: Blend Swap CC-0#shelves, size_m: [0.8, 0.4, 0.79]}]
   tv stand:
+    names: [cabinet, shelf]
     carries: tv
     models: [{model: Blend Swap CC-BY#tvStand, size_m: [1.36, 0.46, 0.53]}]
   nightstand:
+    names: [nightstand, chest of drawers, cabinet]
     receptacle: table
     models: &nightstands
       - {model: Blend Swap CC-BY#bedsideTable, size_m: [0.5, 0.42, 0.48]}
       - {model: Blend Swap CC-0#bedsideTable2, size_m: [0.48, 0.46, 0.45]}
   nightstand with lamp: {carries: lamp, models: *nightstands}
   lamp:
+    names: [lamp]
     models: [{model: Blend Swap CC-BY#lamp, size_m: [0.31, 0.31, 0.41]}]
   floor lamp:
+    names: [floor lamp, lamp]
     models: [{model: Scopia#living_lamp, size_m: [0.4, 0.58, 1.43]}]
   wardrobe:
+    names: [wardrobe, cabinet]
     models:
       - {model: Blend Swap CC-BY#wardrobe, size_m: [0.92, 0.62, 2.0]}
   bath:
+    names: [bathtub]
+    shows: [faucet]
     models: [{model: Blend Swap CC-BY#bath_jay_hardy, size_m: [1.7, 0.7, 0.65]}]
   washing machine:
+    names: [washing machine]
     models: [{model: Blend Swap CC-BY#washing_machine, size_m: [0.6, 0.62, 0.8]}]
 
 # By the Housekeep object whose rankings place them.

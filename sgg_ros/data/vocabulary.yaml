@@ -95,9 +95,26 @@ labels:
 # The values of the attributes, each followed by its other names.
 adjectives: [small little, medium, large big, black, grey gray, white, red, orange, brown, yellow, green, blue, purple, pink]
 
-# How strongly each thing suggests each kind of room.
+# How strongly each thing suggests each kind of room, in log odds. They are estimates.
 rooms:
-  kitchen: {oven: 3, refrigerator: 3, microwave: 2, toaster: 2, sink: 1, dining table: 0.3}
-  living room: {couch: 3, tv: 1, remote: 0.3}
-  bedroom: {bed: 4, teddy bear: 0.3}
-  bathroom: {toilet: 4, sink: 1.5, toothbrush: 1, hair drier: 1}
+  kitchen: {oven: 3, refrigerator: 3, microwave: 2, toaster: 2, sink: 1, dining table: 0.3, countertop: 1, dishwasher: 2, kettle: 1}
+  dining room: {dining table: 1, chair: 0.3}
+  living room: {couch: 3, tv: 1, remote: 0.3, coffee table: 0.5}
+  bedroom: {bed: 4, teddy bear: 0.3, nightstand: 0.5, wardrobe: 0.5}
+  bathroom: {toilet: 4, sink: 1.5, toothbrush: 1, hair drier: 1, bathtub: 3, washing machine: 1}
+  office: {keyboard: 0.5, mouse: 0.5, printer: 1, whiteboard: 1}
+  hall: {}
+
+# What will do for each need, the usual thing first.
+needs:
+  something to drink: [bottle, cup, wine glass, tin can]
+  something to drink from: [cup, wine glass]
+  something to eat: [apple, banana, orange, sandwich, pizza, donut, cake]
+  something to eat with: [fork, spoon]
+  something to read: [book, paper]
+  something to write with: [pen]
+  something to write on: [paper, whiteboard]
+  something to cut with: [scissors, knife]
+  something to sit on: [chair, couch, bench]
+  something to wear: [jacket, shoes, cap, slippers]
+  something to play with: [sports ball, teddy bear, doll, toy car, frisbee]

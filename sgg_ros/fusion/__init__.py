@@ -44,6 +44,7 @@ class Fusion:
         if not view.graph.is_blank:  # in the dark, every object would be missed and then forgotten
             self._tracker.update(view, keyframe)
         self._surfaces.update(view, keyframe)
+        self._rooms.see(view)
         if keyframe % _PRUNING_PERIOD == 0:
             self._prune(view.graph.stamp_s)
         self._graph = None
@@ -59,6 +60,8 @@ class Fusion:
         rooms, in_rooms = self._rooms.layers(contents)
         relations = relate(tracks, surfaces, self._tracker.votes, self._settings.relations)
         points_m = {t.id: t.points_m[:_SAVED_POINTS].copy() for t in tracks if t.sample.sightings}
+        unnamed = self._tracker.unnamed(set(tracks))
+        vectors = {track.id: track.opinions.word_vector for track in (*tracks, *unnamed)}
         self._graph = SceneGraph(
             self._frame_id,
             (*contents, *rooms),
@@ -68,6 +71,8 @@ class Fusion:
             {t.id: t.appearance.mean for t in (*tracks, *departed) if t.appearance.mean is not None},
             tuple(map(self._tracker.node, departed)),
             self._rooms.unplaced_names(),
+            {id: vector for id, vector in vectors.items() if vector is not None},
+            tuple(map(self._tracker.node, unnamed)),
         )
         return self._graph
 
@@ -90,7 +95,9 @@ class Fusion:
 
     def restore(self, graph: SceneGraph) -> None:
         """Forget everything but the map, and carry on from `graph`."""
-        unused_id = max([next(self._ids), *(node.id + 1 for node in (*graph.nodes, *graph.departed))])
+        unused_id = max(
+            [next(self._ids), *(node.id + 1 for node in (*graph.nodes, *graph.departed, *graph.unnamed))]
+        )
         self._ids = itertools.count(unused_id)
         self._keyframes = Keyframes()
         self._tracker = Tracker(graph, self._ids, self._settings)
@@ -109,7 +116,8 @@ class Fusion:
         """Drop unconfirmed tracks and unused keyframes, so that memory does not grow with time."""
         self._tracker.prune(stamp_s)
         of_tracks = (track.sample.keyframes for track in self._tracker.tracks)
-        anchors = np.concatenate([self._surfaces.keyframes, self._finds.keyframes, *of_tracks])
+        of_viewpoints = np.array([t.viewpoint.keyframe for t in self._tracker.tracks if t.viewpoint], int)
+        anchors = np.concatenate([self._surfaces.keyframes, self._finds.keyframes, of_viewpoints, *of_tracks])
         self._keyframes.keep(set(np.unique(anchors).tolist()))
 
     def _is_slam(self) -> bool:

@@ -68,9 +68,12 @@ class Keyframes:
         return max((view.graph.stamp_s for view in self._last_views.values()), default=0.0)
 
     def selects(self, view: View) -> bool:
-        """Whether the view is a keyframe. A still camera gives three a second, which keeps up with people."""
+        """Whether the view is a keyframe. A still camera gives three a second, which keeps up with people.
+
+        A surveyed view always is, though it comes after the quick graph of the same frame.
+        """
         last = self._last_views.get(view.graph.frame_id)
-        if last and abs(view.graph.stamp_s - last.graph.stamp_s) < 0.3:
+        if last and not view.graph.is_surveyed and abs(view.graph.stamp_s - last.graph.stamp_s) < 0.3:
             turned = last.map_from_camera[:3, 2] @ view.map_from_camera[:3, 2] < math.cos(math.radians(4))
             if not turned and math.dist(last.eye_m, view.eye_m) < 0.05:
                 return False

@@ -16,8 +16,11 @@ from sgg_ros.fusion.surfaces.support import owners, resting
 from sgg_ros.graph.local_graph import Relation
 from sgg_ros.graph.spatial import ACTIONS
 
+_TOP_SHARE = 0.3  # of hollow furniture's height, in which a thing that rests is on it; chosen
 _NEXT_TO_M = 0.35  # the widest gap between the footprints of neighbours; chosen
 _MIN_PATCH_POINTS = 12  # of a support, level with the underside of a thing on it; chosen
+_FULL_PATCH_POINTS = 48  # from which such a patch counts in full; chosen
+_AT_THE_TOP_M = 0.15  # the most that a thing's underside is from the top of its support's box; chosen
 _OVERHANG_M = 0.08  # how far a thing's centre may be outside that patch, on furniture; chosen
 
 
@@ -75,14 +78,12 @@ def _from_geometry(
     tracks: Sequence[Track], surfaces: Sequence[Surface], votes: RelationVotes
 ) -> Iterator[Relation]:
     pairs = list(_neighbours(tracks))
-    supports = sorted(((patch, pair) for pair in pairs if (patch := _patch_under(*pair))), key=lambda s: s[0])
-    support_of = dict(pair for _, pair in supports)
-    owner_of = dict(owners(tracks, surfaces))
+    owner_of, surface_of = dict(owners(tracks, surfaces)), dict(resting(tracks, surfaces))
     yield from (Relation(surface.node.id, "part of", owner.id, 1.0) for surface, owner in owner_of.items())
-    for thing, surface in resting(tracks, surfaces):
-        yield Relation(thing.id, "on", surface.node.id, 1.0)
-        if surface in owner_of:
-            support_of[thing] = owner_of[surface]
+    yield from (Relation(thing.id, "on", surface.node.id, 1.0) for thing, surface in surface_of.items())
+    owner_under = {thing: owner_of.get(surface) for thing, surface in surface_of.items()}
+    strengths = {pair: _support(*pair, owner_under.get(pair[0]) is pair[1]) for pair in pairs}
+    support_of = dict(sorted((pair for pair in pairs if strengths[pair] > 0), key=strengths.__getitem__))
     for small, large in pairs:
         if predicate := _spatial(small, large, support_of.get(small) is large):
             score = 0.7 + 0.3 * votes.share(small, predicate, large)
@@ -110,6 +111,8 @@ def _spatial(small: Track, large: Track, rests_on_it: bool) -> str | None:
     in_line = not small.kind.on_floor and left_m < x_m < right_m and near_m < y_m < far_m
     # A bowl's rim hides the lower part of what is in it; what is as high on a microwave stands on top.
     rim_m = top_m + (0.03 if (large.kind.size_m or 0) < 0.35 else -0.03)
+    if large.kind.is_furniture and rests_on_it:  # the top of a cabinet's box is less exact than that
+        rim_m = top_m - _TOP_SHARE * (top_m - bottom_m)
     if in_line and large.kind.hollow and bottom_m < (low_m + high_m) / 2 and low_m < rim_m:
         return "in"
     if rests_on_it:
@@ -120,6 +123,19 @@ def _spatial(small: Track, large: Track, rests_on_it: bool) -> str | None:
         return "under"
     apart_m = math.hypot(max(x0_m - right_m, left_m - x1_m, 0), max(y0_m - far_m, near_m - y1_m, 0))
     return "next to" if apart_m < _NEXT_TO_M and max(low_m - top_m, bottom_m - high_m) < 0.1 else None
+
+
+def _support(small: Track, large: Track, owns_its_surface: bool) -> float:
+    """How strongly `large` seems to carry `small`, by three signs of up to 1 each; 0 without any."""
+    strength = min(_patch_under(small, large) / _FULL_PATCH_POINTS, 1)
+    if large.kind.is_furniture and not (small.kind.on_floor or large.kind.moves):
+        (x0_m, y0_m, low_m), (x1_m, y1_m, _) = small.box_m.tolist()
+        (left_m, near_m, _), (right_m, far_m, top_m) = large.box_m.tolist()
+        x_m, y_m = (x0_m + x1_m) / 2, (y0_m + y1_m) / 2
+        if max(left_m - x_m, x_m - right_m, near_m - y_m, y_m - far_m) < _OVERHANG_M:
+            is_flat_on_top = not (large.kind.width_m or small.kind.is_furniture)
+            strength += owns_its_surface + is_flat_on_top * max(1 - abs(low_m - top_m) / _AT_THE_TOP_M, 0)
+    return strength
 
 
 def _patch_under(small: Track, large: Track) -> int:

@@ -23,6 +23,8 @@ _LIKENESS = [0.70, SAME, 0.80, 0.84, 0.90]  # the knots of the curve from likene
 _SCORES = [0.3, 0.5, 0.85, 0.95, 0.995]  # the detector's score that each knot is worth
 _ANOTHER_SIDE = 0.73  # the least likeness of a clear sighting of a thing without a class; chosen
 _CONVINCING = 0.80  # such a thing needs one sighting with this likeness; chosen
+_MAX_WORD_VECTOR = 2048  # numbers: a limit on input
+_MAX_LOGIT = 500  # a limit on input, below which exponentials do not overflow
 CLEAR_PX = 40  # a box with a larger side is a clear sighting; chosen
 
 
@@ -74,6 +76,16 @@ def side_px(thing: LocalObject) -> float:
 
 def unit(vectors: Floats) -> Floats:
     return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9), np.float32)
+
+
+def word_vector_from(values: Sequence[float], whose: object) -> Floats:
+    """Check the numbers of a file or a message. The vector's length is the scale of SigLIP's logits."""
+    vector = np.array(values, float)
+    if len(vector) > _MAX_WORD_VECTOR or not np.linalg.norm(vector.clip(-1e9, 1e9)) < _MAX_LOGIT:
+        raise InputError(
+            f"{whose}: a word vector has up to {_MAX_WORD_VECTOR} numbers, and a norm below {_MAX_LOGIT}"
+        )
+    return vector.astype(np.float32)
 
 
 def embeddings_from(values: Sequence[float], whose: object, most: int = 1) -> Floats:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import Literal
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from sgg_ros.sensing.camera import Camera
 DEPTH_GRID_COLUMNS = 80  # the width of the coarse depth image that a local graph carries; chosen
 POINTS_PER_OBJECT = 32  # the most 3D points that an object carries; chosen
 NO_POINTS: Floats = np.empty((0, 3), np.float32)
+
+Check = Literal["none", "due", "done"]  # whether a detection gets a second opinion, and has had it
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,8 @@ class LocalObject:
 
     `points_m` is (N, 3): up to POINTS_PER_OBJECT points of its own surface in the camera frame, none without
     depth. Points, unlike a box in a tilted camera's axes, stay tight when they are moved to the map.
-    It has an `embedding` (see `appearance`) only if that was asked for.
+    It has an `embedding` (see `appearance`) only if that was asked for. Once its `check` is done, its scores
+    are calibrated chances, and its `word_vector` can be compared with any words.
     """
 
     id: int
@@ -39,6 +43,8 @@ class LocalObject:
     points_m: Floats = field(default_factory=lambda: NO_POINTS)
     attributes: Mapping[str, str] = field(default_factory=dict)
     embedding: Floats | None = None
+    check: Check = "none"
+    word_vector: Floats | None = None
 
     @property
     def label(self) -> str:
@@ -73,6 +79,11 @@ class LocalGraph:
 
     `depth_m` is the frame's depth on the grid of `depth_camera(camera)`. `is_blank` says that the colour
     image was too dark or too even to show anything.
+
+    `looked_for` has the labels that were run on this frame, each with its `even_px` (see `detection_model`);
+    None stands for all labels. A graph `is_provisional` while the slow path looks for a search's target.
+    One that `is_surveyed` is the slow path's. It may have the `unnamed` things that no label fits, and the
+    chance of each of `room_kinds`.
     """
 
     stamp_s: float
@@ -82,6 +93,11 @@ class LocalGraph:
     relations: tuple[Relation, ...]
     depth_m: Floats | None
     is_blank: bool = False
+    looked_for: Mapping[str, float] | None = None
+    is_provisional: bool = False
+    is_surveyed: bool = False
+    unnamed: tuple[LocalObject, ...] = ()
+    room_kinds: Mapping[str, float] = field(default_factory=dict)
 
 
 @lru_cache(maxsize=16)

@@ -22,6 +22,7 @@ class Node:
 
     `position` and `size` are the centre and sides of a box along the map's axes, in metres with z up.
     `uncertainty_m` is a standard deviation of the position. `outline` is the plan of a room or surface.
+    `approach` is the x, y and yaw from which a camera has seen an object best.
     """
 
     id: int
@@ -34,6 +35,7 @@ class Node:
     attributes: Mapping[str, str] = field(default_factory=dict)
     uncertainty_m: float = 0.0
     outline: tuple[tuple[float, float], ...] = ()
+    approach: Vector | None = None
 
     @classmethod
     def around(cls, id: int, layer: str, label: str, box_m: Floats, confidence: float, **more: Any) -> "Node":
@@ -46,7 +48,14 @@ class Node:
     def checked(self) -> "Node":
         """Return a node that came from a file or a message, or refuse it if fusion could not have made it."""
         corners = (side_m for corner in self.outline for side_m in corner)
-        numbers = *self.position, *self.size, self.last_seen_s, self.uncertainty_m, *corners
+        numbers = (
+            *self.position,
+            *self.size,
+            self.last_seen_s,
+            self.uncertainty_m,
+            *corners,
+            *(self.approach or ()),
+        )
         if self.layer not in LAYERS:
             fault = f"the layer {self.layer[:40]!r}, which is none of {', '.join(LAYERS)}"
         elif abs(self.id) > _LARGEST_ID:
@@ -89,6 +98,7 @@ class SceneGraph:
     `points_m` holds (N, 3) samples of the nodes, and `embeddings` their appearance, by id. `departed` objects
     have left their place and may reappear. `finds` run from oldest to newest, and stay when the things have
     gone. `unplaced_names` are users' names for rooms that a growing map has yet to reach.
+    `word_vectors` can be compared with any words. They also find the `unnamed` things, which no label fits.
     """
 
     frame_id: str = "map"
@@ -99,6 +109,8 @@ class SceneGraph:
     embeddings: Mapping[int, Floats] = field(default_factory=dict, compare=False)
     departed: tuple[Node, ...] = ()
     unplaced_names: tuple[RoomName, ...] = ()
+    word_vectors: Mapping[int, Floats] = field(default_factory=dict, compare=False)
+    unnamed: tuple[Node, ...] = ()
 
     def layer(self, name: str) -> tuple[Node, ...]:
         return tuple(node for node in self.nodes if node.layer == name)

@@ -1,6 +1,5 @@
 """A view's objects in the map frame, less those that 3D geometry shows to be mistakes."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,9 +11,6 @@ from sgg_ros.graph.vocabulary import Kind, kind_of
 from sgg_ros.sensing.poses import transform
 
 _REACH = 0.85  # how far a thing's points lie from its middle, as a share of its usual width; chosen
-_LOW_IN_THE_BOX = 0.8  # of a box's height, where furniture fills it and the floor does not
-_MAX_FLOOR_HEIGHT_M = 0.1  # depth noise at 3 m
-_WELL_BEFORE_M = 0.75  # more than a loose box or a chair's legs explain
 
 
 @dataclass(eq=False, slots=True)
@@ -34,9 +30,9 @@ class Sighting:
         return np.asarray(self.box_m.mean(axis=0))
 
 
-def sightings(view: View, has_floor: bool = True) -> list[Sighting]:
+def sightings(view: View, has_floor: bool = True, with_unnamed: bool = False) -> list[Sighting]:
     """The plausible sightings among the objects with depth. `has_floor` says that the floor is at z = 0."""
-    things = [thing for thing in view.graph.objects if thing.has_depth]
+    things = [thing for thing in view.graph.objects + view.graph.unnamed * with_unnamed if thing.has_depth]
     if not things:
         return []
     local_m = np.array([resampled(thing.points_m, POINTS_PER_OBJECT) for thing in things])
@@ -66,27 +62,7 @@ def sightings(view: View, has_floor: bool = True) -> list[Sighting]:
         if kind.could_measure(longest_m[index])
         and kind.could_span(widths_m[index])
         and not (has_floor and kind.on_floor and is_flat_or_afloat[index])
-        and not (
-            has_floor
-            and kind.on_floor
-            and kind.is_furniture
-            and _is_over_open_floor(thing, points_m[index], view)
-        )
     ]
-
-
-def _is_over_open_floor(thing: LocalObject, points_m: Floats, view: View) -> bool:
-    """Whether the box takes in the floor before the thing. A box around real furniture ends at its foot.
-
-    Beside a refrigerator's handle, the kitchen beyond passes for its open inside.
-    """
-    (x0, y0, x1, y1), camera, grid = thing.box, view.graph.camera, view.cloud_m.shape[:2]
-    shares = (y0 + _LOW_IN_THE_BOX * (y1 - y0)) / camera.height, (x0 + x1) / 2 / camera.width
-    low_m = view.cloud_m[tuple(np.clip(np.multiply(shares, grid), 0, np.subtract(grid, 1)).astype(int))]
-    nearest_m = np.linalg.norm(points_m[:, :2] - view.eye_m[:2], axis=1).min()
-    return bool(
-        low_m[2] < _MAX_FLOOR_HEIGHT_M and math.dist(low_m[:2], view.eye_m[:2]) < nearest_m - _WELL_BEFORE_M
-    )
 
 
 def _trimmed(points_m: Floats, kinds: list[Kind], has_floor: bool) -> Floats:

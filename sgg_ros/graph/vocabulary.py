@@ -5,14 +5,12 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from typing import Annotated, Any
 
-import numpy as np
 import yaml
 from pydantic import StringConstraints
 
-from sgg_ros.arrays import Floats
 from sgg_ros.errors import InputError, nearest
 from sgg_ros.files import DATA
 
@@ -20,7 +18,7 @@ MAX_TEXT_LENGTH = 200  # of a label or a query; a limit on input
 FURNITURE_SIZE_M = 0.6  # a kind of this size or more is furniture; chosen
 CLEAR_SHARE = 0.5  # a view is clear if it shows this share of a thing; chosen
 _PORTABLE_SIZE_M = 0.7  # a kind up to this size can be carried; chosen
-_FURTHEST = 1.3  # the range at which detections end, as a multiple of the range of sight; estimate
+ROOMS = ("kitchen", "dining room", "living room", "bedroom", "bathroom", "office", "hall")
 ARTICLES = ("a", "an", "the", "my", "your", "his", "her", "our", "their", "any", "some")
 # A label or a predicate in a user's file.
 Term = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_TEXT_LENGTH)]
@@ -59,20 +57,6 @@ class Kind:
         """How close a view must be to count as clear, when results are scored."""
         return 6.0 if self.is_furniture else 3.0
 
-    @property
-    def sight_m(self) -> float:
-        """How far away a detector can be expected to see it."""
-        return min(max(3.0 * math.sqrt((self.size_m or 0.2) / 0.2), 3.0), 6.0)
-
-    @property
-    def furthest_m(self) -> float:
-        """The range beyond which it is never detected."""
-        return _FURTHEST * self.sight_m
-
-    def detection_chance(self, range_m: float | Floats) -> Floats:
-        """The chance that one unobstructed look detects it."""
-        return np.asarray(np.interp(range_m / self.sight_m, [0.5, 1.0, _FURTHEST], [0.85, 0.4, 0.0]))
-
     def is_part_of(self, label: str) -> bool:
         """Whether a thing with this label, in any detector's wording, has a part that looks like this."""
         return common_name(label) in self.part_of
@@ -105,8 +89,7 @@ class Vocabulary:
         for label in self.labels:
             self.names.setdefault(plain_words(label), label)
         for label in self.labels:
-            is_indoor = label not in _shipped()["labels"] and indoor_name(label)
-            for name in _other_names(label, indoor_words() if is_indoor else _shipped()["labels"]):
+            for name in _other_names(label, label not in _shipped()["labels"] and bool(indoor_name(label))):
                 self.names.setdefault(name, label)
         for name, label in (also or {}).items():
             self.names.setdefault(name, label)
@@ -148,8 +131,26 @@ def common_name(label: str) -> str:
 
 @cache
 def kind_of(label: str) -> Kind:
-    word = indoor_name(label)
-    return Kind(**indoor_words()[word]) if word and not coco_kind_of(label).size_m else coco_kind_of(label)
+    label = labels_for(label)[0]
+    word = None if coco_kind_of(label).size_m else indoor_name(label)
+    return Kind(**indoor_words()[word]) if word else coco_kind_of(label)
+
+
+@cache
+def kind_name(label: str) -> str:
+    """The same for all wordings of one kind of thing, whether COCO has a class for it or not."""
+    name = common_name(label)
+    return name if name in _shipped()["labels"] else indoor_name(label) or plain_words(label)
+
+
+def labels_for(label: str) -> tuple[str, ...]:
+    """The labels that meet a need such as "something to drink", the usual one first; else the label alone."""
+    return needs().get(label, (label,))
+
+
+@cache
+def needs() -> dict[str, tuple[str, ...]]:
+    return {need: tuple(labels) for need, labels in _shipped()["needs"].items()}
 
 
 @cache
@@ -181,17 +182,18 @@ def room_signs() -> dict[str, dict[str, float]]:
 
 def place_names() -> list[str]:
     """Nouns that a query may use even if a graph has no such node."""
-    return ["object", "surface", "room", "building", *room_signs()]
+    return ["object", "surface", "room", "building", *ROOMS]
 
 
 @cache
 def _indoor_names() -> dict[str, str]:
-    return {name: word for word in indoor_words() for name in _other_names(word, indoor_words())}
+    return {name: word for word in indoor_words() for name in _other_names(word, True)}
 
 
-def _other_names(label: str, entries: Mapping[str, Any]) -> list[str]:
+@lru_cache(maxsize=4096)
+def _other_names(label: str, is_indoor: bool) -> list[str]:
     names = [plain_words(label)]
-    for own, entry in entries.items():
+    for own, entry in (indoor_words() if is_indoor else _shipped()["labels"]).items():
         spaced = [own, *entry.get("also", [])]
         # PASCAL VOC runs words together, as in "diningtable", and RT-DETR and D-FINE took over its labels.
         synonyms = [*spaced, *(name.replace(" ", "") for name in spaced if " " in name)]

@@ -13,7 +13,7 @@ from sgg_ros.sensing.poses import Pose2D
 from sgg_ros.sensing.robot_tf import RobotTf
 from sgg_ros.sensing.transforms import NoTransform
 
-_MAX_BLIND_M = 1.0  # the limit on how far the robot drives beyond its newest view
+_MAX_BLIND_M = 1.0  # the limit on how far the robot drives beyond the newest view that its search can use
 _STOPPING_S = 0.4  # an allowance from the decision to stop until the robot stands, as if at full speed
 
 
@@ -34,6 +34,7 @@ class SensorWatchdog:
     def __init__(self, base_frame: str, settings: Nav2Settings) -> None:
         self._base_frame, self._settings = base_frame, settings
         self._views: dict[str, tuple[int, View]] = {}
+        self._looks: dict[str, tuple[int, View]] = {}  # the newest views that are not provisional
         self._tf_ns, self._tf_heard_s = 0, -settings.stale_tf_s
         self._odometer, self._outrun_ns = Odometer(), 0
         self.map_frame = ""
@@ -53,14 +54,23 @@ class SensorWatchdog:
         fresh.sort(key=lambda each: askew_rad(each[0].map_from_camera, each[1].pose))
         return {view.graph.frame_id: (view, base) for view, base in fresh}
 
+    def look(self, camera: str) -> tuple[View, BasePose] | None:
+        """The camera's newest view that a search can use, and where it was taken."""
+        stamp_ns, view = self._looks.get(camera, (0, None))
+        base = self._pose_at(stamp_ns) if view and camera in self.fresh_views() else None
+        return (view, base) if view and base else None
+
     def missing(self, camera: str | None) -> str | None:
         """What is missing, if anything. With no camera named, any will do."""
         if self._views and not self.base_pose():
             return f"tf from {self.map_frame!r} to {self._base_frame!r}"
         stamps_ns = [stamp_ns for name, (stamp_ns, _) in list(self._views.items()) if camera in (name, None)]
-        if not any(map(self._is_fresh, stamps_ns)) or (camera and self._has_outrun(stamps_ns[0])):
+        if not any(map(self._is_fresh, stamps_ns)) or (camera and self._has_outrun(self._looked_ns(camera))):
             return "fresh frames with poses on sgg/views"
         return None
+
+    def _looked_ns(self, camera: str) -> int:
+        return self._looks.get(camera, self._views[camera])[0]
 
     def _has_outrun(self, stamp_ns: int) -> bool:
         """Whether the robot must stop for a view newer than this one. Without tf, it may have driven on."""
@@ -88,7 +98,11 @@ class SensorWatchdog:
     def add_view(self, view: View, stamp_ns: int, map_frame: str) -> None:
         if last := self._views.get(camera := view.graph.frame_id):
             if stamp_ns < last[0] and self._is_fresh(last[0]):
+                if view.graph.is_surveyed and stamp_ns > self._looks.get(camera, (0,))[0]:
+                    self._looks[camera] = stamp_ns, view
                 return
             if view.graph.depth_m is None and last[1].graph.depth_m is not None:
                 raise InputError(f"the frames of {camera!r} have lost their depth")
         self._views[camera], self.map_frame = (stamp_ns, view), map_frame
+        if not view.graph.is_provisional:
+            self._looks[camera] = stamp_ns, view

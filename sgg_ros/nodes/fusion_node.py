@@ -158,13 +158,15 @@ class FusionNode:
                 self._fuse(graph, pose)
 
     def _fuse(self, graph: msg.LocalSceneGraph, map_from_camera: Floats) -> None:
-        camera, self._stamp = graph.header.frame_id, graph.header.stamp
-        map_from_odom = self._transforms.map_from_odom(self._map_frame, camera, nanoseconds(self._stamp))
+        camera, stamp = graph.header.frame_id, graph.header.stamp
+        if not graph.is_surveyed or camera.startswith(topics.SIM):  # a live camera's surveys come late
+            self._stamp = stamp
+        map_from_odom = self._transforms.map_from_odom(self._map_frame, camera, nanoseconds(stamp))
         self._fusion.update(View(local_graph_from_msg(graph), map_from_camera, map_from_odom))
         self._cameras.add(camera)
         self._fused_s = monotonic()
         self._changed()
-        header = Header(stamp=self._stamp, frame_id=self._map_frame)
+        header = Header(stamp=stamp, frame_id=self._map_frame)
         self._views.publish(
             msg.View(header=header, map_from_camera=transform_to_msg(map_from_camera), graph=graph)
         )

@@ -1,5 +1,6 @@
 """Perception: camera images in, local graphs out."""
 
+from dataclasses import dataclass, replace
 from functools import partial
 from queue import SimpleQueue
 from threading import Lock
@@ -24,6 +25,8 @@ from sgg_ros.nodes.runtime.process import in_background
 from sgg_ros.nodes.runtime.simulation_guard import SimulationGuard
 from sgg_ros.perception import Perception
 from sgg_ros.perception.settings import PerceptionSettings
+from sgg_ros.perception.survey import Glance
+from sgg_ros.perception.survey.backlog import Backlog
 from sgg_ros.sensing.frame import Frame
 from sgg_ros.views.photo import draw_local_graph
 
@@ -34,10 +37,24 @@ class SggParameters(InputParameters):
     perception: PerceptionSettings = PerceptionSettings()
 
 
+@dataclass(frozen=True)
+class _Job:
+    """A frame on its way to the slow path."""
+
+    camera: int
+    header: Header
+    glance: Glance
+
+    @property
+    def is_in_lockstep(self) -> bool:
+        """Our simulators wait for one graph of each frame, so it is the best one."""
+        return bool(self.header.frame_id.startswith(topics.SIM))
+
+
 class SggNode:
     """Perceives the newest frame of each camera, in one batch, and drops older frames.
 
-    A second thread takes in the planner's targets, since photos and new words take seconds.
+    A second thread surveys new views, and a third takes in the planner's targets, since both take seconds.
     """
 
     def __init__(self, node: ManagedNode) -> None:
@@ -47,8 +64,8 @@ class SggNode:
         node.get_logger().info(f"loading {parameters.perception.model}")
         self._perception = Perception(parameters.perception)
         count = len(parameters.color_topics)
-        # With less history, a batch's last graph would push out its first.
-        whole_batch = QoSProfile(depth=count, durability=LATCHED.durability)
+        # With less history, a batch's last graph, or a survey's, would push out its first.
+        whole_batch = QoSProfile(depth=2 * count, durability=LATCHED.durability)
         self._graphs = node.create_publisher(LocalSceneGraph, topics.LOCAL_GRAPH, whole_batch)
         self._pictures = [
             Display(node, Image, topics.numbered(topics.IMAGE, index)) for index in range(count)
@@ -62,7 +79,9 @@ class SggNode:
         if self._perception.takes_prompts:
             subscribe(node, String, topics.TARGET, self._targets.put, LATCHED)
         self._cameras = CameraInputs(node, parameters)
-        in_background(self._perceive_forever)
+        self._backlog = Backlog[_Job]()
+        in_background(self._glance_forever)
+        in_background(self._survey_forever)
         in_background(self._take_targets_forever)
 
     def _take_targets_forever(self) -> None:
@@ -101,15 +120,37 @@ class SggNode:
         labels.error = error
         self._labels.publish(labels)
 
-    def _perceive_forever(self) -> None:
+    def _glance_forever(self) -> None:
         while True:
             newest = self._cameras.newest()
             with surviving(self._node, "a frame"):
                 with self._perceiving:
-                    graphs = self._perception.perceive_all([frame for frame, _ in newest.values()])
-                for (index, (frame, header)), graph in zip(newest.items(), graphs, strict=True):
-                    self._graphs.publish(local_graph_to_msg(graph, header.stamp))
-                    self._pictures[index].show(partial(_picture, frame, graph, header))
+                    glances = self._perception.glance([frame for frame, _ in newest.values()])
+                for (index, (_, header)), glance in zip(newest.items(), glances, strict=True):
+                    self._pass_on(_Job(index, header, glance))
+
+    def _pass_on(self, job: _Job) -> None:
+        graph = job.glance.graph
+        if job.glance.request.queries:
+            self._backlog.put(job.camera, job, graph.is_provisional or job.is_in_lockstep)
+            if job.is_in_lockstep:
+                return
+        # A later frame must not overtake the one that the search waits for.
+        is_provisional = graph.is_provisional or self._backlog.is_awaited(job.camera)
+        self._publish(job, replace(graph, is_provisional=is_provisional), is_drawn=not is_provisional)
+
+    def _survey_forever(self) -> None:
+        while True:
+            with self._backlog.next_job() as job, surviving(self._node, "a survey"):
+                graph = self._perception.survey(job.glance, self._cameras.pose_at(job.header))
+                if graph or job.is_in_lockstep:
+                    is_drawn = job.is_in_lockstep or job.glance.graph.is_provisional
+                    self._publish(job, graph or job.glance.graph, is_drawn)
+
+    def _publish(self, job: _Job, graph: LocalGraph, is_drawn: bool) -> None:
+        self._graphs.publish(local_graph_to_msg(graph, job.header.stamp))
+        if is_drawn:
+            self._pictures[job.camera].show(partial(_picture, job.glance.frame, graph, job.header))
 
 
 def _cause(error: Exception) -> str:

@@ -1,28 +1,33 @@
 """Perception, the first stage: a frame goes in, and its local graph comes out. No image goes further.
 
-`Perception.perceive_all` runs the detector, and `build_local_graph` turns its boxes into the graph.
+The quick path, `glance`, runs a detector on every frame. The slow path, `survey`, runs larger models on new
+views. `perceive` does one after the other, and a live node gives each a thread.
 """
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
+from sgg_ros.arrays import Floats
 from sgg_ros.graph.appearance import Example, PhotoSet
-from sgg_ros.graph.local_graph import LocalGraph
-from sgg_ros.graph.vocabulary import Vocabulary
+from sgg_ros.graph.detection_model import EVEN_PX, EVEN_PX_BY_WORD
+from sgg_ros.graph.local_graph import LocalGraph, LocalObject
 from sgg_ros.perception.blank_frames import is_blank
 from sgg_ros.perception.change_detection import DetectionCache
 from sgg_ros.perception.detections import Detections, merge_duplicates
-from sgg_ros.perception.detector_choice import Detectors
+from sgg_ros.perception.detector_choice import Detectors, Request
 from sgg_ros.perception.detectors import Detector
-from sgg_ros.perception.false_positives import without_parts
 from sgg_ros.perception.lifting import depth_grid_m, lift_objects
 from sgg_ros.perception.relations import Relater
 from sgg_ros.perception.settings import PerceptionSettings
+from sgg_ros.perception.survey import Glance, Survey
 from sgg_ros.sensing.frame import Frame
 
 if TYPE_CHECKING:
     from sgg_ros.perception.appearance import Embedder
+
+Objects = tuple[LocalObject, ...]
 
 
 class Perception:
@@ -36,60 +41,94 @@ class Perception:
     ) -> None:
         self._settings = settings = settings or PerceptionSettings()
         self.relater = Relater(settings)
-        self._detectors = Detectors(settings, is_stream)
-        self.takes_prompts = self._detectors.takes_words
+        self.detectors = Detectors(settings, is_stream)
+        self._survey = Survey(self.detectors, settings.min_score, is_stream)
+        self.takes_prompts = self.detectors.takes_words
         self._cache = DetectionCache() if is_stream and settings.skip_still else None
         self._examples: tuple[Example, ...] = ()
         self._asked: Sequence[str] = ()
         self._embedder = self._loaded_embedder if settings.embed else None
-        self.labels, self._detect = self._detectors.for_only(only) if only else self._detectors.for_also(())
+        self._request = self.detectors.for_only(only) if only else self.detectors.for_also(())
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self._request.labels
 
     @property
     def detector(self) -> Detector:
         """The quick detector."""
-        return self._detectors.quick
+        return self.detectors.quick
 
-    def check_knows(self, words: Sequence[str]) -> None:
-        """Refuse a word that the settings leave no detector for."""
-        if not self.takes_prompts:
-            for word in words:
-                Vocabulary(self._detectors.card.labels).resolve(word)
-
-    def perceive(self, frame: Frame) -> LocalGraph:
-        return self.perceive_all([frame])[0]
+    def perceive(self, frame: Frame, map_from_camera: Floats | None = None) -> LocalGraph:
+        """With the camera's pose, the slow path knows which views and things it has dealt with."""
+        (glance,) = self.glance([frame])
+        return self.survey(glance, map_from_camera) or glance.graph
 
     def perceive_all(self, frames: Sequence[Frame]) -> list[LocalGraph]:
-        """Return the local graph of each camera's frame. The detector runs on them as one batch."""
-        if self._cache:
-            outputs = self._cache.detect_changed(self._detect, frames)
-        else:
-            outputs = self._detect([frame.color for frame in frames])
-        graphs = []
-        for frame, output in zip(frames, outputs, strict=True):
-            detections = Detections.above(self._settings.min_score, output, frame.camera, self.labels)
-            graphs.append(build_local_graph(frame, detections, self.relater, self._embedder, self._examples))
-        return graphs
+        """Return the local graph of each camera's frame. The quick detector runs on them as one batch."""
+        return [self.survey(glance) or glance.graph for glance in self.glance(frames)]
+
+    def glance(self, frames: Sequence[Frame]) -> list[Glance]:
+        """The quick path."""
+        request, cache = self._request, self._cache
+        colors = [frame.color for frame in frames]
+        outputs = cache.detect_changed(request.detect, frames) if cache else request.detect(colors)
+        return [self._glance(frame, request, output) for frame, output in zip(frames, outputs, strict=True)]
+
+    def survey(self, glance: Glance, map_from_camera: Floats | None = None) -> LocalGraph | None:
+        """The slow path: a better graph of the same frame, or None if the frame needs none."""
+        if not self._survey.is_due(glance, map_from_camera):
+            return None
+        frame, found = glance.frame, self._survey.run(glance, map_from_camera)
+        objects = self._recognised(frame, _numbered(sorted(found.objects, key=lambda thing: -thing.score)))
+        return replace(
+            glance.graph,
+            objects=objects,
+            relations=self.relater.relate(objects, frame.camera, frame.color),
+            looked_for=_looked_for(glance.request, self._examples, True),
+            is_provisional=False,
+            is_surveyed=True,
+            unnamed=_numbered(found.unnamed, len(objects)),
+            room_kinds=found.room_kinds,
+        )
+
+    def _glance(self, frame: Frame, request: Request, output: Floats) -> Glance:
+        found = Detections.above(self._settings.min_score, output, frame.camera, request.classes)
+        graph = build_local_graph(frame, found, self.relater, self._recognised, self.detectors.surveys)
+        due = (label for thing in graph.objects if thing.check == "due" for label in thing.scores)
+        is_awaited = not request.targets.isdisjoint([*request.words, *due])
+        looked_for = _looked_for(request, self._examples, False)
+        return Glance(
+            frame, request, output, replace(graph, looked_for=looked_for, is_provisional=is_awaited)
+        )
+
+    def _recognised(self, frame: Frame, objects: Objects) -> Objects:
+        return self._embedder.recognise(frame, objects, self._examples) if self._embedder else objects
+
+    def forget(self) -> None:
+        """Forget which views and things have been surveyed, as before a move to another building."""
+        self._survey.forget()
 
     def prepare(self, labels: Sequence[str]) -> None:
         """Do the slow part of `prompt`, such as a download. Another thread may go on perceiving."""
-        self._detectors.prepare(self._by_word(labels))
+        self.detectors.for_also(self._by_word(labels))
 
     def prompt(self, labels: Sequence[str]) -> None:
-        """Look for these labels too, until the next call."""
+        """Look for these labels in every frame, until the next call."""
         if self.takes_prompts:
-            self.labels, self._detect = self._detectors.for_also(self._by_word(labels))
-            self._asked = labels
+            self._request, self._asked = self.detectors.for_also(self._by_word(labels)), labels
             if self._cache:
                 self._cache.clear()
 
     def _by_word(self, labels: Sequence[str]) -> Sequence[str]:
         """A thing that photos show needs no second search by its name."""
         shown = {example.label for example in self._examples}
-        return [label for label in labels if label not in shown or self._detectors.card.takes_prompts]
+        return [label for label in labels if label not in shown or self.detectors.card.takes_prompts]
 
     def look_for(self, things: Sequence[PhotoSet]) -> tuple[Example, ...]:
         """Recognise the things in these photos in every frame, until the next call."""
-        self._examples = tuple(self._loaded_embedder.example(t, self.detector, self.labels) for t in things)
+        detect, classes = self._request.detect, self._request.classes
+        self._examples = tuple(self._loaded_embedder.example(thing, detect, classes) for thing in things)
         self._embedder = self._loaded_embedder if things or self._settings.embed else None
         if things and self._asked:  # a name may have come before its photos, as after a node's restart
             self.prompt(self._asked)
@@ -106,17 +145,25 @@ def build_local_graph(
     frame: Frame,
     detections: Detections,
     relater: Relater,
-    embedder: "Embedder | None" = None,
-    examples: Sequence[Example] = (),
+    recognise: Callable[[Frame, Objects], Objects] = lambda frame, objects: objects,
+    will_be_checked: bool = False,
 ) -> LocalGraph:
-    """Clean up the detector's boxes, lift them to 3D objects, and relate those objects."""
+    """Merge the detector's doubled boxes, lift them to 3D objects, and relate those objects."""
     detections = merge_duplicates(detections)
-    if frame.depth_m is not None:
-        detections = without_parts(detections, frame.depth_m, frame.camera)
-    objects = lift_objects(frame, detections.boxes, detections.label_scores())
-    if embedder:
-        objects = embedder.recognise(frame, objects, examples)
+    objects = recognise(
+        frame, lift_objects(frame, detections.boxes, detections.label_scores(), will_be_checked)
+    )
     relations = relater.relate(objects, frame.camera, frame.color)
     grid_m = depth_grid_m(frame)  # it tells the later stages what was not there
     blank = is_blank(frame.color, grid_m)
     return LocalGraph(frame.stamp_s, frame.frame_id, frame.camera, objects, relations, grid_m, blank)
+
+
+def _numbered(things: Sequence[LocalObject], start: int = 0) -> Objects:
+    return tuple(replace(thing, id=index) for index, thing in enumerate(things, start))
+
+
+@lru_cache(maxsize=2)
+def _looked_for(request: Request, examples: tuple[Example, ...], is_surveyed: bool) -> Mapping[str, float]:
+    words = dict.fromkeys(request.words if is_surveyed else (), EVEN_PX_BY_WORD)
+    return words | dict.fromkeys([*request.classes, *(example.label for example in examples)], EVEN_PX)

@@ -7,7 +7,6 @@ import numpy as np
 from sgg_ros.arrays import Floats
 from sgg_ros.sensing.camera import Camera
 
-SHARPNESS = 2  # multiplies the logits of words, since later stages expect a clear view to score over 0.9
 _SAME_BOX_IOU = 0.8  # above this overlap, boxes with different labels show one thing
 _SAME_LABEL_IOU = 0.55  # above this overlap, boxes with the same label show one thing
 _MIN_RIVAL_SCORE = 0.05  # an object keeps its other labels from this score

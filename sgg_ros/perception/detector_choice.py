@@ -1,98 +1,130 @@
-"""Which detector looks for which label: the quick one for those it knows, the open vocabulary for others."""
+"""Which model looks for which label: the quick detector for its classes, the open vocabulary for any."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from threading import Lock
 from typing import TYPE_CHECKING, cast
 
-import numpy as np
+from pydantic import RootModel
 
-from sgg_ros.arrays import Floats
+from sgg_ros.arrays import Floats, Pixels
 from sgg_ros.errors import InputError
-from sgg_ros.graph.vocabulary import Vocabulary, plain, without_article
-from sgg_ros.perception.detections import SHARPNESS, iou
+from sgg_ros.graph.vocabulary import Term, Vocabulary, indoor_words, kind_name, plain, without_article
 from sgg_ros.perception.detectors import Detect, Detector, load_detector
 from sgg_ros.perception.detectors.model_card import ModelCard
-from sgg_ros.perception.settings import DEFAULT_MODEL, PerceptionSettings
+from sgg_ros.perception.open_vocabulary import OpenVocabulary, Queries
+from sgg_ros.perception.open_vocabulary.evidence import Evidence
+from sgg_ros.perception.settings import PerceptionSettings
+from sgg_ros.settings import read_yaml, written_path
 
 if TYPE_CHECKING:
     from sgg_ros.perception.detectors.prompted_detector import PromptedDetector
-    from sgg_ros.perception.open_vocabulary import OpenVocabulary
 
-MAX_WORDS = 200  # that are looked for at once: a stated limit
-_SAME_THING_IOU = 0.6  # from this overlap, the two detectors have found one thing
-_ACCEPTED = 0.5  # the chance from which a word overrules the quick detector's label
+MAX_WORDS = 200  # that are asked at once, or in a word list: a stated limit
 
-Labelled = tuple[tuple[str, ...], Detect]  # a detector, after the labels of its scores
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    """What is looked for. `detect` scores the `classes`, and the slow path adds the `words`.
+
+    The slow path has no work without `queries`. `targets` are the labels that a search is for. If it
+    `is_by_word`, a box counts once for each word that fits it, and otherwise only for the best.
+    """
+
+    detect: Detect
+    classes: tuple[str, ...]
+    words: tuple[str, ...] = ()
+    queries: Queries | None = None
+    targets: frozenset[str] = frozenset()
+    is_by_word: bool = False
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.classes + self.words
 
 
 class Detectors:
-    """Puts a detector together for the words that are asked. Each model is loaded when it is first needed.
+    """Puts the models together for the words that are asked. Each is loaded when it is first needed.
 
-    `labels` are always looked for: those of the quick detector, and the words in the settings.
+    `labels` are always looked for. If it `surveys`, the slow path also checks the quick detector's boxes.
     """
 
     def __init__(self, settings: PerceptionSettings, is_stream: bool = True) -> None:
         self._settings, self._is_stream = settings, is_stream
-        self.card = ModelCard.of(settings.model)
-        self._known = Vocabulary(self.card.labels)
+        self.card, self.evidence = ModelCard.of(settings.model), Evidence.load(settings.word_evidence)
+        self._known, self._detecting = Vocabulary(self.card.labels), Lock()
         self.takes_words = self.card.takes_prompts or settings.open_vocabulary
+        is_fitted = settings.survey == "auto" and self.evidence.detector == settings.model
+        may_survey = settings.open_vocabulary and not self.card.takes_prompts
+        self.surveys = may_survey and (is_fitted or settings.survey == "always")
         typed = words_in(settings.labels, "perception.labels") if settings.labels.strip() else ()
-        self._standing = [without_article(plain(word)) for word in typed]  # as a target's words are
-        for word in () if self.takes_words else self._standing:
-            self._known.resolve(word)
+        self._standing = _as_labels(typed)
+        self._listed = _word_list(settings.word_list) if self.surveys else []
+        self.check_knows(self._standing)
         self.labels = (*self.card.labels, *self._new(()))
 
     @cached_property
     def quick(self) -> Detector:
         return load_detector(self.card, self._settings, self._is_stream)
 
-    def for_also(self, words: Sequence[str]) -> Labelled:
-        """For `labels` and these words."""
-        if self.card.takes_prompts:
-            return self._prompted([*words, *self._standing, *self.card.labels])
-        detector, new = self.quick, self._new(words)
-        quick = _selected(detector, range(len(self.card.labels)))
-        return (*self.card.labels, *new), _combined(quick, self._by_words(new, SHARPNESS)) if new else quick
+    @cached_property
+    def open_vocabulary(self) -> OpenVocabulary:
+        return OpenVocabulary(self._settings)
 
-    def for_only(self, words: Sequence[str]) -> Labelled:
-        """For these words alone, under these names. Those that no detector takes are left out."""
+    def check_knows(self, words: Sequence[str]) -> None:
+        """Refuse a word that the settings leave no model for."""
+        for word in () if self.takes_words else words:
+            self._known.resolve(word)
+
+    def for_also(self, targets: Sequence[str]) -> Request:
+        """For `labels`, and for the targets of a search."""
+        _check_count(targets)
+        if self.card.takes_prompts:
+            return self._prompted([*targets, *self._standing, *self.card.labels])
+        named = [self._known.find(word) or word for word in (*targets, *self._standing)]
+        return self._request(self.card.labels, None, self._new(targets), named, named[: len(targets)])
+
+    def for_only(self, words: Sequence[str]) -> Request:
+        """For these words alone, under these names. Those that no model takes are left out."""
         _check_count(words)
         if self.card.takes_prompts:
             return self._prompted(words)
-        if self.takes_words and self.card.name == DEFAULT_MODEL:  # OWL-ViT is the better at its classes too
-            return tuple(words), self._by_words(words)
-        own = {word: label for word in words if (label := self._known.find(word))}
+        own = {word: self.card.labels.index(label) for word in words if (label := self._known.find(word))}
+        self.check_knows(() if own else words)
         new = [word for word in words if word not in own and self.takes_words]
-        if not (own or new):
-            self._known.resolve(words[0])
-        quick = _selected(self.quick, [self.card.labels.index(label) for label in own.values()])
-        return (*own, *new), _combined(quick, self._by_words(new)) if new else quick
+        return replace(self._request(list(own), list(own.values()), new, words, ()), is_by_word=True)
 
-    def prepare(self, words: Sequence[str]) -> None:
-        if not self.card.takes_prompts and (new := self._new(words)):
-            self._by_words(new)
+    def _request(
+        self,
+        classes: Sequence[str],
+        columns: Sequence[int] | None,
+        words: Sequence[str],
+        asked: Collection[str],
+        targets: Collection[str],
+    ) -> Request:
+        detector = self.quick
+        kept = slice(None) if columns is None else [0, 1, 2, 3, *(4 + column for column in columns)]
+
+        def detect(colors: Sequence[Pixels]) -> list[Floats]:
+            with self._detecting:  # the slow path zooms with the same detector
+                return [output[:, kept] for output in detector.detect(colors)]
+
+        slow = [*classes, *words] if self.surveys else words
+        queries = self.open_vocabulary.queries(slow, asked, targets) if slow else None
+        return Request(detect, tuple(classes), tuple(words), queries, frozenset(targets) & {*slow})
 
     def _new(self, words: Sequence[str]) -> list[str]:
-        """The words that the quick detector has no class for."""
-        _check_count(words)
-        return [word for word in dict.fromkeys([*self._standing, *words]) if not self._known.find(word)]
+        """The words that the quick detector has no class for. A user's wording replaces a listed word."""
+        asked = dict.fromkeys([*self._standing, *words])
+        kinds = set(map(kind_name, asked))
+        listed = (word for word in self._listed if kind_name(word) not in kinds)
+        return [word for word in (*listed, *asked) if not self._known.find(word)]
 
-    def _prompted(self, words: Sequence[str]) -> Labelled:
-        detector = cast("PromptedDetector", self.quick)
-        detector.labels = tuple(dict.fromkeys(words))
-        return detector.labels, detector.detect
-
-    def _by_words(self, labels: Sequence[str], sharpness: float = 1) -> Detect:
-        model = self._open_vocabulary
-        words = model.words(labels)
-        return lambda colors: [model.detect(color, words, sharpness) for color in colors]
-
-    @cached_property
-    def _open_vocabulary(self) -> "OpenVocabulary":
-        from sgg_ros.perception.open_vocabulary import OpenVocabulary
-
-        return OpenVocabulary(self._settings)
+    def _prompted(self, words: Sequence[str]) -> Request:
+        detector, labels = cast("PromptedDetector", self.quick), tuple(dict.fromkeys(words))
+        return Request(lambda colors: detector.detect(colors, labels), labels)
 
 
 def words_in(text: str, source: str) -> tuple[str, ...]:
@@ -103,28 +135,22 @@ def words_in(text: str, source: str) -> tuple[str, ...]:
             words.setdefault(name, " ".join(part.split()))
     if not words:
         raise InputError(f"{source}: give at least one word, as in keys,wallet")
-    _check_count(list(words))
+    _check_count(words)
     return tuple(words.values())
 
 
-def _check_count(words: Sequence[str]) -> None:
+def _word_list(file: str) -> list[str]:
+    if not file:
+        return list(indoor_words())
+    words = read_yaml(RootModel[list[Term]], written_path(file)).root
+    return _as_labels(words_in(",".join(words), file)) if words else []
+
+
+def _as_labels(words: Iterable[str]) -> list[str]:
+    """As the words of a target are written."""
+    return list(dict.fromkeys(without_article(plain(word)) for word in words))
+
+
+def _check_count(words: Collection[str]) -> None:
     if len(words) > MAX_WORDS:
         raise InputError(f"at most {MAX_WORDS} words can be looked for at once, not {len(words)}")
-
-
-def _selected(detector: Detector, columns: Sequence[int]) -> Detect:
-    kept = [0, 1, 2, 3, *(4 + column for column in columns)]
-    return lambda colors: [output[:, kept] for output in detector.detect(colors)]
-
-
-def _combined(quick: Detect, by_words: Detect) -> Detect:
-    return lambda colors: list(map(_joined, quick(colors), by_words(colors)))
-
-
-def _joined(quick: Floats, by_words: Floats) -> Floats:
-    """The quick detector must call a teapot a cup. The word was weighed against that label, so it wins."""
-    accepted = by_words[by_words[:, 4:].max(axis=1) >= _ACCEPTED, :4]
-    quick = quick[~(iou(quick[:, None, :4], accepted) >= _SAME_THING_IOU).any(axis=1)]
-    between = np.zeros((len(by_words), quick.shape[1] - 4))
-    after = np.zeros((len(quick), by_words.shape[1] - 4))
-    return np.block([[quick, after], [by_words[:, :4], between, by_words[:, 4:]]])

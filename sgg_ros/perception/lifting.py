@@ -12,6 +12,7 @@ import numpy as np
 
 from sgg_ros.arrays import Floats, Ints, Mask
 from sgg_ros.graph.local_graph import NO_POINTS, POINTS_PER_OBJECT, LocalObject, depth_camera
+from sgg_ros.graph.vocabulary import kind_of
 from sgg_ros.perception.attributes import colors_at, middle_pixels
 from sgg_ros.sensing.camera import Camera
 from sgg_ros.sensing.frame import Frame
@@ -32,8 +33,14 @@ _TRIPLES = np.hstack(  # samples of the ring, of which each three propose a plan
 _SPREAD = ((_step := np.arange(POINTS_PER_OBJECT)) + _step * 0.618034 % 1) / POINTS_PER_OBJECT
 
 
-def lift_objects(frame: Frame, boxes: Floats, scores: Sequence[dict[str, float]]) -> tuple[LocalObject, ...]:
-    """Return an object for each box, with its colour and, where there is depth, its points in 3D."""
+def lift_objects(
+    frame: Frame, boxes: Floats, scores: Sequence[dict[str, float]], will_be_checked: bool = False
+) -> tuple[LocalObject, ...]:
+    """Return an object for each box, with its colour and, where there is depth, its points in 3D.
+
+    People and pets get no second opinion, since a robot must keep clear of them at once.
+    """
+    is_due = [will_be_checked and not kind_of(max(each, key=each.__getitem__)).moves for each in scores]
     pixels = middle_pixels(boxes)
     points_m = [NO_POINTS] * len(pixels)
     if frame.depth_m is not None:
@@ -43,7 +50,15 @@ def lift_objects(frame: Frame, boxes: Floats, scores: Sequence[dict[str, float]]
         points_m = [points if ok else NO_POINTS for points, ok in zip(lifted_m, has_depth, strict=True)]
     colors = colors_at(frame.color, pixels)
     return tuple(
-        LocalObject(index, scores[index], tuple(box), points_m[index], {"color": colors[index]})
+        LocalObject(
+            index,
+            scores[index],
+            tuple(box),
+            points_m[index],
+            {"color": colors[index]},
+            None,
+            "due" if is_due[index] else "none",
+        )
         for index, box in enumerate(boxes.tolist())
     )
 

@@ -37,7 +37,12 @@ class PhotoCache:
         self.labels, card = detectors.labels, detectors.card
         own = (
             Path(name).expanduser()
-            for name in (settings.relation_model, settings.ontology, settings.word_evidence)
+            for name in (
+                settings.relation_model,
+                settings.ontology,
+                settings.word_evidence,
+                settings.word_list,
+            )
         )
         files = [*own, *sorted(DATA.iterdir()), *card.files()]
         stamps = [_stamp(file) for file in files if file.is_file()]

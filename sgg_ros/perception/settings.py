@@ -32,9 +32,14 @@ class PerceptionSettings(Settings):
     open_vocabulary: bool = Field(
         True, description="Look for words that `model` has no class for; if off, they are refused."
     )
-    labels: str = Field(
-        "", description="Words to look for in every frame, with commas, as in `keys, wallet`."
+    survey: Literal["auto", "always", "never"] = Field(
+        "auto",
+        description="Survey new views with the slow models; auto does if `word_evidence` fits `model`.",
     )
+    word_list: str = Field(
+        "", description="A YAML list of the words that a survey looks for; empty for ours."
+    )
+    labels: str = Field("", description="More words to look for, with commas, as in `keys, wallet`.")
     word_detector: str = Field(
         "google/owlvit-base-patch32", min_length=1, description="The OWL-ViT that proposes boxes for words."
     )

@@ -8,7 +8,8 @@ from random import Random
 
 import numpy as np
 
-from sgg_ros.graph.vocabulary import room_signs
+from sgg_ros.graph.room_kinds import signs_in
+from sgg_ros.graph.vocabulary import ROOMS
 from sgg_ros.research.room_data import saved_homes
 from sgg_ros.research.room_graph import CABINET, FLOOR, RoomGraph
 from sgg_ros.simulation.homes import assemble
@@ -48,9 +49,8 @@ def home_like(rooms: Sequence[RoomGraph], random: Random) -> tuple[World, Counte
 
 def _kind(room: RoomGraph) -> str:
     """Name the room by the signs that fusion uses, or else by its number of chairs."""
-    signs = {
-        kind: sum(sign.get(label, 0) for label in set(room.labels)) for kind, sign in room_signs().items()
-    }
+    signs = dict(zip(ROOMS, signs_in(room.labels).tolist(), strict=True))
+    signs = {kind: signs[kind] for kind in ("kitchen", "living room", "bedroom", "bathroom")}
     if max(signs.values()) >= 1:
         return max(signs, key=signs.__getitem__)
     return "dining room" if room.labels.count(_CHAIR) > 2 else "study"

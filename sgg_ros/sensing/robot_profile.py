@@ -19,8 +19,8 @@ class RobotProfile(Settings):
     camera_height_m: float = Field(1.2, ge=0.05, le=2.2, description="Height of the camera above the floor.")
     camera_tilt_deg: float = Field(15.0, ge=-60, le=60, description="How far the camera looks down.")
     camera_fov_deg: float = Field(69.0, ge=20, le=130, description="Horizontal field of view.")
-    image_width: int = Field(640, ge=80, le=4096, description="Width of the camera's image in pixels.")
-    image_height: int = Field(480, ge=60, le=4096, description="Height of the camera's image in pixels.")
+    image_width: int = Field(1280, ge=80, le=4096, description="Width of the camera's image in pixels.")
+    image_height: int = Field(960, ge=60, le=4096, description="Height of the camera's image in pixels.")
 
     @property
     def camera(self) -> Camera:

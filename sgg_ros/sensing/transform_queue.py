@@ -9,6 +9,7 @@ from sgg_ros.sensing.transforms import NoTransform, TransformBuffer
 
 _MOST_PER_FRAME = 15  # a limit by camera, so that one which tf does not know pushes out no other's messages
 _MOST_FRAMES = 8  # as many as one sgg_node has cameras
+_LATE_NS = 10 * 10**9  # a message that is older than this is not late: the clock was set back
 
 
 class TransformQueue:
@@ -34,8 +35,7 @@ class TransformQueue:
                 waiting.append(message)
             else:
                 located.append((message, pose))
-                # tf has passed the earlier messages of this frame, so their poses will never come.
-                waiting = [each for each in waiting if each.header.frame_id != message.header.frame_id]
+                waiting = [each for each in waiting if not _is_passed(each.header, message.header)]
         self.waiting = deque(waiting, self.waiting.maxlen)
         return located
 
@@ -46,3 +46,9 @@ class TransformQueue:
             return self._transforms.lookup(self._target_frame, header.frame_id, nanoseconds(header.stamp))
         except NoTransform as reason:
             return reason
+
+
+def _is_passed(waiting: Any, located: Any) -> bool:
+    """Whether tf has passed the waiting header, so that its pose will never come."""
+    is_late = 0 < nanoseconds(waiting.stamp) - nanoseconds(located.stamp) < _LATE_NS
+    return waiting.frame_id == located.frame_id and not is_late

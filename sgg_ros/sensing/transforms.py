@@ -130,6 +130,14 @@ class TransformBuffer:
         common_from_source = self._chain([f for f in above_source if f not in above_target], stamp_ns)
         return np.linalg.solve(common_from_target, common_from_source)
 
+    def moving_pose(self, frame: str, stamp_ns: int) -> Floats:
+        """The frame's pose in its odometry frame, or else in the root of its tree. Static links give none."""
+        above = self._ancestry(frame)
+        fixed = self.odom_above(frame) or above[-1]
+        if not any(self._links[each].current.stamps_ns for each in above[: above.index(fixed)]):
+            raise NoTransform(f"tf does not move {frame!r}")
+        return self.lookup(fixed, frame, stamp_ns)
+
     def is_above(self, ancestor: str, frame: str) -> bool:
         return frame_named(ancestor) in self._ancestry(frame)
 

@@ -8,7 +8,7 @@ from sgg_ros.config import Config
 from sgg_ros.fusion import Fusion
 from sgg_ros.graph.local_graph import LocalGraph
 from sgg_ros.graph.scene_graph import SceneGraph
-from sgg_ros.graph.vocabulary import common_name, indoor_name, plain_words
+from sgg_ros.graph.vocabulary import kind_name, labels_for
 from sgg_ros.perception import Perception
 from sgg_ros.search import MapSource, Result, RunningSearch, Search, Step, Target
 from sgg_ros.sensing.poses import Pose2D, gap_to_box_m
@@ -59,9 +59,10 @@ def set_up_perception(
     """Tell the model what to look for, and run it on the vehicle's frames. Without one, use the oracle."""
     if model is None:
         return target, Oracle(simulator, seed, config.perception).local_graph
+    model.forget()
     target = target.with_examples(model.look_for(target.shown))
     model.prompt(target.prompts)
-    return target, lambda: model.perceive(vehicle.frame())
+    return target, lambda: model.perceive(vehicle.frame(), vehicle.map_from_camera)
 
 
 def run_episode(
@@ -119,15 +120,10 @@ def _is_nearest(the_one: TrueObject, result: Result, truth: Sequence[TrueObject]
     return position is not None and the_one == min(alike, key=lambda t: math.dist(position, t.position))
 
 
-def _kind_name(label: str) -> str:
-    """The same for all wordings of one kind of thing."""
-    return indoor_name(label) or plain_words(common_name(label))
-
-
 def _instances(target: Target, simulator: Simulator, robot: SimulatedRobot) -> list[list[TrueObject]]:
     if all(thing.is_plain for thing in target.things):
-        kinds = [_kind_name(thing.label) for thing in target.things]
-        fitting = [[t for t in simulator.truth if _kind_name(t.label) == kind] for kind in kinds]
+        kinds = [set(map(kind_name, labels_for(thing.label))) for thing in target.things]
+        fitting = [[t for t in simulator.truth if kind_name(t.label) in names] for names in kinds]
     else:
         named = [room for room in robot.graph.layer("room") if room.attributes.get("named_by") == "user"]
         truth = true_graph(simulator, named)

@@ -11,7 +11,7 @@ import shapely
 from sgg_ros.fusion.objects.track import Track
 from sgg_ros.graph.local_graph import Relation
 from sgg_ros.graph.scene_graph import Node, SceneGraph
-from sgg_ros.graph.vocabulary import FURNITURE_SIZE_M, room_signs
+from sgg_ros.graph.vocabulary import FURNITURE_SIZE_M, ROOMS
 from sgg_ros.simulation.geometry.placement import Body
 from sgg_ros.simulation.geometry.true_relations import true_predicates
 from sgg_ros.simulation.oracle.colors import color_of
@@ -41,7 +41,7 @@ def true_graph(simulator: Simulator, named_rooms: Iterable[Node] = ()) -> SceneG
     tops = [_top(index, body) for index, body in bodies.items()]
     nodes += [top for top in tops if top.id in bearing or max(top.size) >= FURNITURE_SIZE_M]
 
-    rooms = [(_kind(room.name), room.outline_m) for room in simulator.world.rooms]
+    rooms = [(kind_of_room(room.name), room.outline_m) for room in simulator.world.rooms]
     rooms += [(room.label, np.array(room.outline)) for room in named_rooms]
     positions_m = np.array([body.position[:2] for body in labelled.values()]).reshape(-1, 2)
     places = {_BUILDING: ("building", "building")}
@@ -68,7 +68,7 @@ def _top(index: int, body: Body) -> Node:
     return Node(_BUILDING - 1 - index, "surface", "surface", (x_m, y_m, z_m + dz_m / 2), (dx_m, dy_m, 0), 1.0)
 
 
-def _kind(name: str) -> str:
-    """Rooms called "Bedroom 2" or "master bedroom" are bedrooms."""
-    letters = re.sub(r"[\W_]", "", name.casefold())
-    return next((kind for kind in room_signs() if kind.replace(" ", "") in letters), name)
+def kind_of_room(name: str) -> str:
+    """Rooms called "Bedroom 2" or "master bedroom" are bedrooms, and a study is an office."""
+    letters = re.sub(r"[\W_]", "", name.casefold()).replace("study", "office").replace("corridor", "hall")
+    return next((kind for kind in ROOMS if kind.replace(" ", "") in letters), name)

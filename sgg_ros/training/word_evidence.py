@@ -1,108 +1,87 @@
-"""Fit the open vocabulary's `Evidence`, on labelled photos and on rendered views of small things."""
+"""Fit the open vocabulary's `Evidence`, on labelled photos and on rendered views of generated homes."""
 
-import math
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from itertools import count, islice
+from dataclasses import astuple, dataclass, replace
+from itertools import islice
 from pathlib import Path
-from random import Random
 
 import numpy as np
-from pydantic import RootModel
 
-from sgg_ros.arrays import Floats, Mask, Pixels
+from sgg_ros.arrays import Floats, Mask
 from sgg_ros.errors import InputError
-from sgg_ros.files import DATA
-from sgg_ros.perception.detections import iou
-from sgg_ros.perception.open_vocabulary import OpenVocabulary
-from sgg_ros.perception.open_vocabulary.evidence import Evidence
+from sgg_ros.graph.vocabulary import kind_name
+from sgg_ros.perception.detections import areas, intersections, iou
+from sgg_ros.perception.detector_choice import Detectors, Request
+from sgg_ros.perception.open_vocabulary.evidence import Evidence, Weights
 from sgg_ros.perception.settings import PerceptionSettings
+from sgg_ros.perception.survey.zoom import with_zoom
 from sgg_ros.progress import tracked
-from sgg_ros.sensing.images import read_color
-from sgg_ros.sensing.robot_profile import RobotProfile
-from sgg_ros.settings import read_yaml
-from sgg_ros.simulation.furniture import catalogue
-from sgg_ros.simulation.homes import generate_home
-from sgg_ros.simulation.homes.moving import moved_anywhere
-from sgg_ros.simulation.oracle.visible_parts import VisiblePart, VisibleParts
-from sgg_ros.simulation.simulator import Simulator
-from sgg_ros.simulation.world import Thing
+from sgg_ros.sensing.frame import Frame
+from sgg_ros.sensing.images import read_photo
 from sgg_ros.training.labelled_photos import MATCH_IOU, TrueBox, labels_in, read_labelled_photos
 from sgg_ros.training.logistic import fit_logistic
+from sgg_ros.training.rendered_views import rendered_views
 
 _RENDERED_IOU = 0.3  # low, because true boxes come from a few rays, and small ones are a few pixels high
-_RANGES_M = 0.9, 2.8  # from which a rendered view looks at its thing
-_ASIDE_RAD = 0.4  # the most that it looks past the thing
-_TRIES = 200  # random poses for one view
-_ASKED = 4  # words for a rendered view: that of its thing, and some others
+_WITHIN = 0.7  # the share of a box in a difficult one, from which it counts neither way
 _LEAST_LOGIT = -6.0  # of a box and word that is fitted; the many below it are plainly wrong
-_PHOTO_WEIGHT = 3.0  # of a real photo's box against a rendered one; chosen on the photos
+_LEAST_QUICK = 0.1  # likewise, the quick detector's score
+_PHOTO_WEIGHT = 2.0  # of a real photo's box against a rendered one; chosen on the photos
 
-Example = tuple[Pixels, Sequence[str], Sequence[TrueBox]]  # an image, the words asked, and the truth
+
+@dataclass(frozen=True, eq=False)
+class _Graded:
+    """For each pair of a box and a word in one image: its features, its word's role, and the truth."""
+
+    features: Floats
+    is_listed: Mask
+    is_target: Mask
+    is_right: Mask
 
 
 def fit_word_evidence(folder: Path, views: int, seed: int, settings: PerceptionSettings) -> Evidence:
     photos = read_labelled_photos(folder)
-    model, labels = OpenVocabulary(settings), labels_in(photos)
+    detectors = Detectors(settings.model_copy(update={"survey": "always"}), is_stream=False)
+    if not detectors.surveys:
+        raise InputError("it needs perception.open_vocabulary, and a perception.model with fixed classes")
+    request = detectors.for_only(labels_in(photos))
     real = [
-        _graded(model, (read_color(photo.path), labels, photo.boxes), MATCH_IOU)
+        _graded(detectors, request, read_photo(photo.path), photo.boxes, MATCH_IOU)
         for photo in tracked(photos, "examining photos", len(photos))
     ]
-    rendered = [
-        _graded(model, example, _RENDERED_IOU)
-        for example in tracked(islice(_rendered_views(seed), views), "examining rendered views", views)
-    ]
-    names = list(real[0][0])
-    inputs = np.vstack([np.column_stack(list(features.values())) for features, _ in real + rendered])
-    is_right = np.concatenate([each for _, each in real + rendered])
-    is_real = np.arange(len(is_right)) < sum(len(each) for _, each in real)
-    if not is_right[is_real].any():
+    if not any(each.is_right.any() for each in real):
         raise InputError(f"{folder}: none of its things was found; check its labels and boxes")
-    weights = fit_logistic(inputs, is_right, np.where(is_real, _PHOTO_WEIGHT, 1.0))
-    return Evidence.model_validate(dict(zip(names, weights.round(3).tolist(), strict=True)))
+    # Rendered views alone must not decide what a listed word is worth in the real world.
+    real += [replace(each, is_listed=~each.is_listed) for each in real]
+    graded = [*real, *tracked(islice(_rendered(detectors, seed), views), "examining rendered views", views)]
+    features, is_listed, is_target, is_right = map(np.concatenate, zip(*map(astuple, graded), strict=True))
+    inputs = np.hstack([features, features * is_listed[:, None], features * is_target[:, None]])
+    is_real = np.arange(len(is_right)) < sum(len(each.is_right) for each in real)
+    weights = fit_logistic(inputs, is_right, np.where(is_real, _PHOTO_WEIGHT, 1.0)).round(3).reshape(3, -1)
+    shared, listed, target = (dict(zip(Weights.model_fields, row, strict=True)) for row in weights.tolist())
+    return Evidence.model_validate({**shared, "detector": settings.model, "listed": listed, "target": target})
 
 
-def _graded(model: OpenVocabulary, example: Example, least_iou: float) -> tuple[dict[str, Floats], Mask]:
-    """The features of each pair of a box and a word, and whether the box shows that word's thing."""
-    color, labels, truth = example
-    boxes, opinions = model.examine(color, model.words(labels))
-    is_right = np.zeros(opinions.logits.shape, bool)
+def _rendered(detectors: Detectors, seed: int) -> Iterator[_Graded]:
+    for view in rendered_views(seed):
+        yield _graded(detectors, detectors.for_also(view.asked), view.frame, view.boxes, _RENDERED_IOU)
+
+
+def _graded(
+    detectors: Detectors, request: Request, frame: Frame, truth: Sequence[TrueBox], least_iou: float
+) -> _Graded:
+    assert request.queries
+    quick = with_zoom(request.detect, frame, request.detect([frame.color])[0])
+    boxes, _, opinions = detectors.open_vocabulary.examine(frame.color, request.queries, quick)
+    boxes, names = boxes * (frame.color.shape[1::-1] * 2), np.array(list(map(kind_name, request.labels)))
+    is_right, is_unsure = np.zeros((2, *opinions.logits.shape), bool)
     for true in truth:
-        if true.label in labels:
-            overlaps = iou(boxes * (color.shape[1::-1] * 2), np.array(true.corners))
-            is_right[:, labels.index(true.label)] |= overlaps >= least_iou
-    is_fitted = opinions.logits > _LEAST_LOGIT
-    return {name: each[is_fitted] for name, each in opinions.features().items()}, is_right[is_fitted]
-
-
-def _rendered_views(seed: int) -> Iterator[Example]:
-    """A view of each thing of `word_things.yaml`, in one generated home after another."""
-    models = read_yaml(RootModel[dict[str, str]], DATA / "word_things.yaml").root
-    for home in count(seed):
-        world, placing, random = generate_home(home), Random(home), np.random.default_rng(home)
-        for label, model in models.items():
-            thing = Thing(label=label, model=model, position_m=(0, 0), size_m=catalogue()[model].size_m)
-            world = moved_anywhere(world, thing, placing) or world
-        simulator = Simulator(world, RobotProfile())
-        parts = VisibleParts(simulator.scene, simulator.profile.camera)
-        for index, body in enumerate(simulator.scene.bodies):
-            if body.thing.label in models and (seen := _look_at(index, simulator, parts, random)):
-                others = random.permutation(sorted(models.keys() - {body.thing.label}))[: _ASKED - 1]
-                truth = [TrueBox(part.kind, tuple(part.box)) for part in seen]
-                yield simulator.frame().color, [body.thing.label, *others.tolist()], truth
-
-
-def _look_at(
-    body: int, simulator: Simulator, parts: VisibleParts, random: np.random.Generator
-) -> list[VisiblePart]:
-    """Put the robot where it sees that body, and return all that it sees. Empty if there is no such place."""
-    for _ in range(_TRIES):
-        pose = simulator.random_pose(random)
-        x_m, y_m = simulator.scene.bodies[body].position[:2] - pose.xy_m
-        if _RANGES_M[0] < math.hypot(x_m, y_m) < _RANGES_M[1]:
-            yaw_rad = math.atan2(y_m, x_m) + random.uniform(-_ASIDE_RAD, _ASIDE_RAD)
-            simulator.pose = replace(pose, yaw_rad=yaw_rad)
-            seen = parts.at(simulator.map_from_camera)
-            if body in [part.body for part in seen]:
-                return seen
-    return []
+        corners, columns = np.array(true.corners), names == kind_name(true.label)
+        if true.is_difficult:
+            is_unsure[:, columns] |= (intersections(boxes, corners) >= _WITHIN * areas(boxes))[:, None]
+        else:
+            is_right[:, columns] |= (iou(boxes, corners) >= least_iou)[:, None]
+    is_fitted = ((opinions.logits > _LEAST_LOGIT) | (opinions.quick > _LEAST_QUICK)) & (is_right | ~is_unsure)
+    features, words = opinions.features(), is_fitted.nonzero()[1]
+    rows = np.column_stack([features[name][is_fitted] for name in Weights.model_fields])
+    return _Graded(rows, ~opinions.is_asked[words], opinions.is_target[words], is_right[is_fitted])

@@ -51,7 +51,8 @@ class BenchSetup:
 
     @property
     def always_detecting(self) -> PerceptionSettings:
-        return self.settings.model_copy(update={"skip_still": False})
+        """For the quick path alone, which is all that the peer has."""
+        return self.settings.model_copy(update={"skip_still": False, "survey": "never"})
 
     @cached_property
     def config_option(self) -> tuple[object, ...]:

@@ -8,6 +8,7 @@ from sgg_ros.config import Config
 from sgg_ros.evaluation.fusion.baseline import GaussianBaseline
 from sgg_ros.evaluation.fusion.changes import corrections, rearranged
 from sgg_ros.evaluation.fusion.drift import close_loop
+from sgg_ros.evaluation.fusion.rooms import named_rightly
 from sgg_ros.evaluation.fusion.scores import GraphScores
 from sgg_ros.evaluation.fusion.walk import clear_views, record_walk
 from sgg_ros.fusion import Fusion
@@ -31,13 +32,16 @@ def evaluate_fusion(
             for view in walk.views:
                 method.update(view)
             methods[name].add(method.graph(), walk.truth, walk.counted)
+        fusion.set_map(simulator.map)
+        rooms = named_rightly(fusion.graph(), simulator.world)
+        totals.update(rooms=len(rooms), rooms_named_rightly=sum(rooms))
         for name in "jump", "trajectory":
             closed = close_loop(walk, config.fusion, seed, with_trajectory=name == "trajectory")
             closures[name].add(closed, walk.truth, walk.counted)
         if changes:
             changed = Simulator(rearranged(simulator.world, seed), config.robot)
             again = record_walk(changed, perception, seed + 1, config.perception)
-            places_in_view = clear_views(simulator, again.views)
+            places_in_view = clear_views(simulator, again.views, walk.truth)
             for change, outcomes in corrections(fusion, walk, again, places_in_view).items():
                 followed[change] += outcomes
     duplicates = methods["default"].duplicates

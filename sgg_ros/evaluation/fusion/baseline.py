@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 import numpy as np
 
 from sgg_ros.arrays import Floats
+from sgg_ros.graph.detection_model import quick_score
 from sgg_ros.graph.local_graph import Relation
 from sgg_ros.graph.scene_graph import Node, SceneGraph
 from sgg_ros.graph.view import View
@@ -60,7 +61,7 @@ class GaussianBaseline:
     def update(self, view: View) -> None:
         id_of = {}
         for thing in view.graph.objects:
-            if thing.has_depth and thing.score >= _MIN_SCORE:
+            if thing.has_depth and quick_score(thing, thing.label) >= _MIN_SCORE:
                 points_m, turn = transform(view.map_from_camera, thing.points_m), view.map_from_camera[:3, :3]
                 covariance_m2 = turn @ thing.covariance_m2 @ turn.T + _NOISE_M**2 * np.eye(3)
                 self._merged_into.append(new_id := len(self._merged_into))

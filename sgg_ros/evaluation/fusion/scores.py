@@ -9,7 +9,7 @@ from scipy.optimize import linear_sum_assignment
 
 from sgg_ros.evaluation.fusion.walk import TrueThing
 from sgg_ros.graph.scene_graph import Node, SceneGraph
-from sgg_ros.graph.vocabulary import common_name
+from sgg_ros.graph.vocabulary import kind_name
 
 _MATCH_M = 0.2  # a node stands for a thing if its centre is this near to the thing's box
 
@@ -43,11 +43,16 @@ class GraphScores:
     errors_m: list[float] = field(default_factory=list)
 
     def add(self, graph: SceneGraph, truth: Sequence[TrueThing], counted: Collection[int]) -> None:
-        """Score one graph. A thing that was too seldom in clear view counts neither for nor against it."""
+        """Score one graph. A thing that was too seldom in clear view counts neither for nor against it.
+
+        Nor does a part of a thing, such as a pillow on a bed.
+        """
         truth_of = match(graph.objects, truth)
+        objects = [
+            n for n in graph.objects if n.id in truth_of or not any(_is_at(n, t, t.shows) for t in truth)
+        ]
         name = {
-            node.id: truth_of[node.id].id if node.id in truth_of else ("false", node.id)
-            for node in graph.objects
+            node.id: truth_of[node.id].id if node.id in truth_of else ("false", node.id) for node in objects
         }
         name = {id: own for id, own in name.items() if id not in truth_of or own in counted}
         self.objects.add(list(name.values()), counted)
@@ -55,7 +60,7 @@ class GraphScores:
         claimed = [(name[top], name[under]) for top, under in resting if top in name and under in name]
         true = [(t.id, t.rests_on) for t in truth if t.id in counted and t.rests_on in counted]
         self.supports.add(claimed, true)
-        for node in graph.objects:
+        for node in objects:
             if node.id not in truth_of:
                 self.duplicates += any(stands_for(node, thing) for thing in truth)
             elif node.id in name:
@@ -74,7 +79,11 @@ class GraphScores:
 
 
 def stands_for(node: Node, thing: TrueThing) -> bool:
-    return common_name(node.label) == thing.label and thing.gap_m(np.array(node.position)) <= _MATCH_M
+    return _is_at(node, thing, {thing.label, *thing.names})
+
+
+def _is_at(node: Node, thing: TrueThing, labels: Collection[str]) -> bool:
+    return kind_name(node.label) in labels and thing.gap_m(np.array(node.position)) <= _MATCH_M
 
 
 def match(nodes: Sequence[Node], truth: Sequence[TrueThing]) -> dict[int, TrueThing]:

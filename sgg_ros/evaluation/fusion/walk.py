@@ -9,10 +9,11 @@ import numpy as np
 
 from sgg_ros.arrays import Floats
 from sgg_ros.graph.view import View
-from sgg_ros.graph.vocabulary import CLEAR_SHARE, common_name, kind_of
+from sgg_ros.graph.vocabulary import CLEAR_SHARE, kind_name, kind_of
 from sgg_ros.perception import Perception
 from sgg_ros.perception.settings import PerceptionSettings
 from sgg_ros.sensing.poses import Pose2D, gap_to_box_m
+from sgg_ros.simulation.homes.stock import names_of
 from sgg_ros.simulation.oracle import Oracle
 from sgg_ros.simulation.oracle.visible_parts import VisibleParts
 from sgg_ros.simulation.simulator import Simulator
@@ -23,13 +24,18 @@ _MIN_CLEAR_VIEWS = 3  # a thing that was in clear view less often is not scored
 
 @dataclass(frozen=True, eq=False)
 class TrueThing:
-    """A labelled thing. `id` and `rests_on` are indices of the world's things."""
+    """A labelled thing. `id` and `rests_on` are indices of the world's things.
+
+    Any of `names` is right for it, and `label` is one of those. It `shows` parts with other labels.
+    """
 
     id: int
     label: str
     centre_m: Floats
     size_m: Floats
     rests_on: int | None
+    names: frozenset[str] = frozenset()
+    shows: frozenset[str] = frozenset()
 
     def gap_m(self, point_m: Floats) -> float:
         return float(gap_to_box_m(point_m, self.centre_m, self.size_m))
@@ -55,37 +61,42 @@ def record_walk(
     """Tour the simulator's world, with the oracle if there is no `perception`."""
     oracle = Oracle(simulator, seed, settings or PerceptionSettings())
     views = []
+    if perception:
+        perception.forget()
     for _ in tour(simulator, np.random.default_rng(seed)):
-        graph = perception.perceive(simulator.frame()) if perception else oracle.local_graph()
-        views.append(View(graph, simulator.map_from_camera))
-    return Walk(views, truth_of(simulator), clear_views(simulator, views))
+        pose = simulator.map_from_camera
+        graph = perception.perceive(simulator.frame(), pose) if perception else oracle.local_graph()
+        views.append(View(graph, pose))
+    truth = truth_of(simulator, with_all_furniture=perception is not None)
+    return Walk(views, truth, clear_views(simulator, views, truth))
 
 
-def truth_of(simulator: Simulator) -> list[TrueThing]:
+def truth_of(simulator: Simulator, with_all_furniture: bool = False) -> list[TrueThing]:
+    """The oracle sees only the things with labels, so only real perception is held to all furniture."""
     index = {thing.name: number for number, thing in enumerate(simulator.world.things) if thing.name}
-    return [
-        TrueThing(
-            number,
-            common_name(label),
-            np.array(body.position),
-            np.array(body.size),
-            index.get(body.thing.rests_on or ""),
-        )
-        for number, body in enumerate(simulator.scene.bodies)
-        if (label := body.thing.label)
-    ]
+    truth = []
+    for number, body in enumerate(simulator.scene.bodies):
+        thing, (names, shows) = body.thing, names_of(body.thing)
+        if thing.label or (names and with_all_furniture):
+            label, rests_on = kind_name(thing.label or min(names)), index.get(thing.rests_on or "")
+            truth.append(
+                TrueThing(number, label, np.array(body.position), np.array(body.size), rests_on, names, shows)
+            )
+    return truth
 
 
-def clear_views(simulator: Simulator, views: list[View]) -> list[set[int]]:
-    rays = VisibleParts(simulator.scene, simulator.profile.camera)
+def clear_views(simulator: Simulator, views: list[View], truth: list[TrueThing]) -> list[set[int]]:
+    rays, things = (
+        VisibleParts(simulator.scene, simulator.profile.camera),
+        {thing.id: thing for thing in truth},
+    )
     return [
         {
             seen.body
             for seen in rays.at(view.map_from_camera)
-            if seen.labelled
+            if (thing := things.get(seen.body))
             and seen.visible >= CLEAR_SHARE
-            and math.dist(simulator.scene.bodies[seen.body].position, view.eye_m)
-            <= kind_of(seen.kind).clear_range_m
+            and math.dist(thing.centre_m, view.eye_m) <= kind_of(thing.label).clear_range_m
         }
         for view in views
     ]

@@ -7,9 +7,7 @@ that it has left, however much evidence it had.
 import math
 from dataclasses import dataclass, field
 
-_PRIOR_LOG_ODDS = -2.6  # that a new track is real; tuned on generated homes
-_HIT = 2.4  # the log odds that a detection with score 1 adds; tuned likewise
-_SHARPNESS = 4  # the power of the score in that gain; tuned likewise
+_PRIOR_LOG_ODDS = -3.2  # that a new track is real; tuned on generated homes
 _EMPTY = 0.35  # a place is empty if depth shows less than this share of the usual; tuned likewise
 _LEAST_EVIDENCE = -5.0  # the lower limit of the evidence, in log odds; tuned likewise
 _MISS = 0.8  # the weight of a miss's log likelihood; chosen
@@ -55,6 +53,7 @@ class Existence:
     last_empty_s: float = -math.inf
     _is_restored: bool = False
     _lent: float = 0.0
+    _best_from_spot: float = 0.0
     _hit_from: _Spot = field(default_factory=_Spot)
     _missed_from: _Spot = field(default_factory=_Spot)
 
@@ -76,10 +75,15 @@ class Existence:
         is_real = min(_MAX_PROBABILITY, 1 / (1 + math.exp(-_PRIOR_LOG_ODDS - self.evidence)))
         return 0.0 if self.has_left else is_real * (1 - 0.2 * self.doubt)
 
-    def hit(self, score: float, fit: float, eye_m: Eye, stamp_s: float) -> bool:
-        """Count a detection whose size suits its label by `fit`. Returns whether it is from a new spot."""
+    def hit(self, evidence: float, eye_m: Eye, stamp_s: float) -> bool:
+        """Count a detection with this log likelihood ratio. Returns whether it is from a new spot."""
         weight = self._hit_from.weigh(eye_m)
-        self.evidence = _MEMORY**weight * self.evidence + weight * fit * _HIT * score**_SHARPNESS
+        # The best look from a spot counts in full, whenever it comes.
+        best = 0.0 if weight == 1 else self._best_from_spot
+        self.evidence = (
+            _MEMORY**weight * self.evidence + weight * min(evidence, best) + max(evidence - best, 0)
+        )
+        self._best_from_spot = max(evidence, best)
         self.hits += weight
         if not is_late(stamp_s, self.last_empty_s):
             self.doubt = 0.0
@@ -95,8 +99,8 @@ class Existence:
         if is_late(stamp_s, self.last_seen_s) and not self._is_restored:  # a saved stamp is of another clock
             return
         weight = self._missed_from.weigh(eye_m)
-        if self._hit_from.holds(eye_m):
-            weight = min(weight, _REPEAT)
+        if self._hit_from.holds(eye_m):  # of the looks from one spot, a detection outweighs the misses
+            weight = 0.0
         if intact is None or self.intact < 0.2:
             own_chance = min(chance, (self.hits + 1) / (self.hits + self.misses + 2))
             doubt = max(weight, _REPEAT) * own_chance**4 * 0.7

@@ -38,6 +38,10 @@ class LabelVotes:
         if color:
             self._colors[color] += 1
 
+    def discount(self) -> None:
+        """Let the votes so far count for next to nothing, now that better ones come."""
+        self.votes = {label: self._lent.get(label, 0.0) + _LEAST_VOTE for label in self.votes}
+
     def agreement(self, scores: Mapping[str, float]) -> float:
         """1 if their best labels are the same, 0 if they have none in common."""
         best, most = max(scores.values()) or 1.0, self.votes[self.label]

@@ -7,6 +7,7 @@ import numpy as np
 from sgg_ros.arrays import Floats, Ints, compiled
 from sgg_ros.fusion.objects.overlap import boxes_m
 from sgg_ros.fusion.objects.track import Track
+from sgg_ros.graph.detection_model import FURTHEST_M, DetectionModel
 from sgg_ros.graph.local_graph import depth_camera
 from sgg_ros.graph.view import View
 
@@ -47,8 +48,10 @@ def weigh_misses(
         if track in detected:
             if resolved:
                 existence.intact += (shown - existence.intact) / min(existence.hits + 0.5, 5)
-        elif range_m < track.kind.furthest_m:
-            chance = share * float(track.kind.detection_chance(range_m))
+        elif range_m < FURTHEST_M:
+            # Depth can show that a thing has gone, also in a frame in which nothing looked for it.
+            detection = DetectionModel.in_frame(track.label, view.graph)
+            chance = share * detection.seen_from(track.furthest_m).chance(range_m) if detection else 0.0
             existence.miss(chance, shown if resolved else None, eye_m, view.graph.stamp_s)
     return shifted
 

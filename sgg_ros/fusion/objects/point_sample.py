@@ -12,7 +12,7 @@ from sgg_ros.graph.sighting import Sighting, resampled
 from sgg_ros.graph.vocabulary import Kind
 
 POINTS = 128  # the size of the sample; chosen
-_MIN_NEW_POINTS = 6  # the fewest points that a sighting replaces, so that old ones fade; chosen
+_FULL_WEIGHT = 21.0  # of all sightings, at which a new one still replaces six points; chosen
 _ORDERS = np.array([np.random.default_rng(seed).permutation(POINTS) for seed in range(61)])  # fixed shuffles
 _PICKS = _ORDERS % POINTS_PER_OBJECT  # the same shuffles, as indices of a sighting's points
 _CUBE = np.random.default_rng(0).uniform(-0.5, 0.5, (POINTS, 3))  # the points of a thing of unknown shape
@@ -32,13 +32,13 @@ class PointSample:
         self.box_m: Floats = np.zeros((2, 3))
         self.bearings: Bearings | None = None
         self.sightings = self.version = 0
-        self.slack_m = 0.0
+        self.slack_m = self._weight = 0.0
 
     def restore(self, node: Node, points_m: Floats | None, sightings: int) -> None:
         if points_m is None:
             self.slack_m, points_m = node.uncertainty_m, node.position + _CUBE * node.size
         else:
-            self.sightings = sightings
+            self.sightings = self._weight = sightings
         self._replace(np.arange(POINTS), resampled(points_m, POINTS), NO_KEYFRAME)
 
     def place(self, centre_m: Floats, size_m: Floats, keyframe: int) -> None:
@@ -53,12 +53,13 @@ class PointSample:
         self.bearings.add(ray)
         self.place(self.bearings.centre_m, self.bearings.size_m(ray), keyframe)
 
-    def blend(self, sighting: Sighting, kind: Kind, keyframe: int, seed: int) -> None:
-        """Take in a sighting with depth. All sightings have an equal share, except that old ones fade."""
+    def blend(self, sighting: Sighting, kind: Kind, keyframe: int, seed: int, weight: float) -> None:
+        """Take in a sighting with depth. Its share goes by its `weight`, except that old sightings fade."""
         if self.bearings or kind.moves or self.slack_m > 0.1:
-            self.sightings, self.bearings = 0, None
+            self.sightings, self._weight, self.bearings = 0, 0.0, None
         self.sightings, self.slack_m = self.sightings + 1, 0.0
-        turn, count = (seed + self.sightings) % len(_ORDERS), max(POINTS // self.sightings, _MIN_NEW_POINTS)
+        self._weight = min(self._weight + weight, max(self._weight, _FULL_WEIGHT))
+        turn, count = (seed + self.sightings) % len(_ORDERS), int(POINTS * (weight / self._weight))
         self._replace(_ORDERS[turn, :count], sighting.points_m[_PICKS[turn - 1, :count]], keyframe)
 
     def move(self, points_m: Floats, slack_m: float, kind: Kind) -> None:
@@ -78,7 +79,8 @@ class PointSample:
     def absorb(self, other: "PointSample", seed: int) -> None:
         if other.sightings:
             self.sightings, self.bearings = self.sightings + other.sightings, None
-            slots = _ORDERS[seed % len(_ORDERS), : round(POINTS * other.sightings / self.sightings)]
+            self._weight += other._weight
+            slots = _ORDERS[seed % len(_ORDERS), : round(POINTS * other._weight / self._weight)]
             self._replace(slots, other.points_m[slots], other.keyframes[slots])
         self.slack_m, self.version = min(self.slack_m, other.slack_m), self.version + 1
 

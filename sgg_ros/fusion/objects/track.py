@@ -4,39 +4,54 @@ import math
 from bisect import bisect
 from collections.abc import Mapping
 from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
 
 from sgg_ros.arrays import Floats
-from sgg_ros.fusion.loop_closure import NO_KEYFRAME
+from sgg_ros.fusion.loop_closure import NO_KEYFRAME, Correction
 from sgg_ros.fusion.objects.appearance import SETTLED, Appearance
 from sgg_ros.fusion.objects.existence import Existence
 from sgg_ros.fusion.objects.label_votes import LabelVotes
 from sgg_ros.fusion.objects.point_sample import PointSample
+from sgg_ros.fusion.objects.second_opinions import SecondOpinions
+from sgg_ros.graph.detection_model import evidence_of, quick_score
 from sgg_ros.graph.local_graph import LocalObject
-from sgg_ros.graph.scene_graph import Node
+from sgg_ros.graph.scene_graph import Node, Vector
 from sgg_ros.graph.sighting import Sighting
 from sgg_ros.graph.view import View
 from sgg_ros.graph.vocabulary import Kind, kind_of
 
+_UNCHECKED = 0.2  # the weight of the points of a sighting whose check is due; tuned on generated homes
 _SWAP_S = 1.0  # a thing that is unseen for this long may have been swapped for another; estimate
 _RESTORED_SIGHTINGS = 5  # the weight of a node from a saved graph, in sightings; chosen
 _SIZES = {"small": 0.45, "medium": 1.0, "large": 2.0}  # times the usual size of the kind; chosen
 _SIZE_LIMITS = [math.sqrt(lower * higher) for lower, higher in pairwise(_SIZES.values())]
 
 
+class Viewpoint(NamedTuple):
+    """Where a camera stood, and the keyframe with which that place is corrected."""
+
+    xy_m: tuple[float, float]
+    keyframe: int
+
+
 class Track:
     """One object: its label votes, a sample of its points, its existence and its appearance.
 
     `distinct_from` holds the ids of similar tracks that one image has shown beside it. `extent_m` is the mean
-    of its sightings' longest sides. It `is_found` if a search has confirmed it.
+    of its sightings' longest sides. `furthest_m` is the longest range at which it was detected. It
+    `is_found` if a search has confirmed it.
     """
 
     def __init__(self, id: int, label: str, keyframe: int = NO_KEYFRAME) -> None:
         self.id = id
         self.labels, self.sample = LabelVotes(label), PointSample()
-        self.existence, self.appearance = Existence(), Appearance()
+        self.existence, self.appearance, self.opinions = Existence(), Appearance(), SecondOpinions()
         self.first_keyframe = self.last_keyframe = keyframe
         self.distinct_from: set[int] = set()
-        self.extent_m = 0.0
+        self.extent_m = self.furthest_m = 0.0
+        self.viewpoint: Viewpoint | None = None
         self.is_found = False
         self._saved_attributes: Mapping[str, str] = {}
         self._last_node: tuple[object, Node] | None = None
@@ -51,6 +66,8 @@ class Track:
         track.sample.restore(node, points_m, _RESTORED_SIGHTINGS)
         track.extent_m = (track.kind.size_m or 0) * _SIZES.get(node.attributes.get("size", ""), 1)
         track._saved_attributes = node.attributes
+        if node.approach:
+            track.viewpoint = Viewpoint(node.approach[:2], NO_KEYFRAME)
         return track
 
     @property
@@ -72,7 +89,9 @@ class Track:
     @property
     def confidence(self) -> float:
         """The probability that the object is there and has this label."""
-        return self.existence.probability * self.labels.share
+        if self.is_found or self.kind.moves or not (self.opinions.weight or self.opinions.is_due):
+            return self.existence.probability * self.labels.share
+        return self.opinions.confidence(self.label, self.existence)
 
     @property
     def tolerance_m(self) -> float:
@@ -85,15 +104,35 @@ class Track:
 
     def hit(self, thing: LocalObject, view: View, keyframe: int, longest_m: float | None = None) -> bool:
         """Count a detection, whose size is known if it has depth. Returns whether it is from a new spot."""
+        had_opinions = bool(self.opinions.weight)
         if self.appearance.see(thing):
             self.last_keyframe = keyframe
-        self.labels.vote(thing.scores, thing.attributes.get("color"), longest_m)
+        self.opinions.see(thing)
+        if thing.check == "done" and not had_opinions:
+            self.labels.discount()
+        if thing.check != "due" or not had_opinions:
+            self.labels.vote(thing.scores, thing.attributes.get("color"), longest_m)
         fit = 1.0 if longest_m is None else kind_of(thing.label).size_fit(longest_m)
-        return self.existence.hit(thing.score, fit, tuple(view.eye_m.tolist()), view.graph.stamp_s)
+        evidence = fit * evidence_of(quick_score(thing, thing.label))
+        return self.existence.hit(evidence, tuple(view.eye_m.tolist()), view.graph.stamp_s)
 
     def blend(self, sighting: Sighting, keyframe: int) -> None:
-        self.sample.blend(sighting, self.kind, keyframe, self.id)
+        # A box that scores low is often loose, and takes in the wall behind the thing.
+        weight = {"none": 1.0, "due": _UNCHECKED, "done": max(sighting.score**3, 1e-6)}[sighting.thing.check]
+        self.sample.blend(sighting, self.kind, keyframe, self.id, weight)
         self.extent_m += (sighting.longest_m - self.extent_m) / self.sample.sightings
+        self.furthest_m = max(self.furthest_m, sighting.range_m)
+
+    def note_viewpoint(self, viewpoint: Viewpoint | None) -> None:
+        """Keep the nearer of this one and the one so far."""
+        (x0_m, y0_m, _), (x1_m, y1_m, _) = self.box_m.tolist()
+        centre_m, known = ((x0_m + x1_m) / 2, (y0_m + y1_m) / 2), filter(None, (self.viewpoint, viewpoint))
+        self.viewpoint = min(known, key=lambda each: math.dist(each.xy_m, centre_m), default=None)
+
+    def correct_viewpoint(self, correction: Correction) -> None:
+        if old := self.viewpoint:
+            (moved_m,), _ = correction.apply(np.array([[*old.xy_m, 0]]), np.array([old.keyframe]))
+            self.viewpoint = old._replace(xy_m=tuple(moved_m[:2].tolist()))
 
     def vouch(self, label: str, confidence: float) -> None:
         """Add the evidence that gives the track this label and confidence. Later misses can undo it."""
@@ -111,6 +150,9 @@ class Track:
         self.sample.absorb(other.sample, other.id)
         self.labels.absorb(other.labels)
         self.existence.absorb(other.existence)
+        self.opinions.absorb(other.opinions)
+        self.note_viewpoint(other.viewpoint)
+        self.furthest_m = max(self.furthest_m, other.furthest_m)
         self.appearance.add(other.appearance.mean, other.appearance.weight)
         self._saved_attributes = {**other._saved_attributes, **self._saved_attributes}
         self.first_keyframe = min(self.first_keyframe, other.first_keyframe)
@@ -121,7 +163,7 @@ class Track:
     def node(self, noise_m: float, has_floor: bool) -> Node:
         """The track as a node. It is cached, since few tracks of a large graph change between calls."""
         seen = self.label, self.labels.color, self.confidence, self.existence.last_seen_s, self.sample.version
-        state = self.id, seen, noise_m, has_floor
+        state = self.id, seen, self.viewpoint, noise_m, has_floor
         if not self._last_node or self._last_node[0] != state:
             self._last_node = state, self._node(noise_m, has_floor)
         return self._last_node[1]
@@ -146,7 +188,14 @@ class Track:
             last_seen_s=self.existence.last_seen_s,
             attributes=attributes,
             uncertainty_m=round(math.hypot(sigma_m, sample.slack_m), 3),
+            approach=self._approach(box_m),
         )
+
+    def _approach(self, box_m: Floats) -> Vector | None:
+        if not self.viewpoint:
+            return None
+        (x_m, y_m), (to_x_m, to_y_m, _) = self.viewpoint.xy_m, box_m.mean(axis=0).tolist()
+        return round(x_m, 3), round(y_m, 3), round(math.atan2(to_y_m - y_m, to_x_m - x_m), 3)
 
     def _size_name(self, box_m: Floats) -> str:
         """Small, medium or large for its kind. Small things go by `extent_m`: pose errors blur a box."""

@@ -1,7 +1,8 @@
 """The object tracker: each view starts, updates, merges and ends tracks."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,7 +14,8 @@ from sgg_ros.fusion.objects.existence import LATE_S
 from sgg_ros.fusion.objects.negative_evidence import SEEN_THROUGH_M, weigh_misses
 from sgg_ros.fusion.objects.overlap import boxes_m
 from sgg_ros.fusion.objects.reidentification import match_departed, match_newer
-from sgg_ros.fusion.objects.track import Track
+from sgg_ros.fusion.objects.second_opinions import SecondOpinions
+from sgg_ros.fusion.objects.track import Track, Viewpoint
 from sgg_ros.fusion.objects.track_table import TrackTable
 from sgg_ros.fusion.relations import RelationVotes
 from sgg_ros.fusion.settings import FusionSettings
@@ -43,10 +45,14 @@ class Tracker:
         for node in saved.objects:
             self._confirmed.add(node.id)
             self.put(_restored(node, saved))
+        for node in saved.unnamed:
+            self.put(track := _restored(replace(node, confidence=1.0), saved))
+            track.opinions.chances[node.label] = node.confidence
 
     def update(self, view: View, keyframe: int) -> None:
         noise_m, stamp_s = self.settings.noise_m, view.graph.stamp_s
-        seen = [s for s in sightings(view, self.settings.has_floor) if s.range_m + s.longest_m < _FURTHEST_M]
+        seen = sightings(view, self.settings.has_floor, with_unnamed=True)
+        seen = [each for each in seen if each.range_m + each.longest_m < _FURTHEST_M]
 
         # Match the sightings to tracks. Each sighting updates its track, or starts a new one.
         near = self.tracks.touching(boxes_m(seen)) if seen else []
@@ -81,6 +87,11 @@ class Tracker:
         """The tracks that have left, and would be known again by their embeddings."""
         return [t for t in self._departed if t.existence.has_left and t.appearance.mean is not None]
 
+    def unnamed(self, listed: Collection[Track]) -> list[Track]:
+        """The other tracks that words can find."""
+        tracks = (t for t in self.tracks if t.opinions.word_vector is not None and not t.existence.has_left)
+        return sorted((track for track in tracks if track not in listed), key=lambda track: track.id)
+
     def node(self, track: Track) -> Node:
         return track.node(self.settings.noise_m, self.settings.has_floor)
 
@@ -100,6 +111,7 @@ class Tracker:
         for track in self.tracks:
             points_m, slack_m = correction.apply(track.points_m, track.sample.keyframes)
             if slack_m.any():
+                track.correct_viewpoint(correction)
                 track.sample.move(points_m, float(slack_m.mean()), track.kind)
                 self.tracks.put(track)
                 moved.append(track)
@@ -111,7 +123,7 @@ class Tracker:
         """End the old tracks that were never confirmed, and forget the ids of ended tracks."""
         for track in list(self.tracks):
             is_stale = abs(stamp_s - track.existence.last_seen_s) > _UNCONFIRMED_TIMEOUT_S
-            is_weak = track.existence.hits < 2 or track.existence.evidence < 0
+            is_weak = track.existence.hits < 2 or (track.existence.evidence < 0 and not track.opinions.weight)
             if is_stale and is_weak and track.id not in self._confirmed:
                 self.end(track)
         alive = {track.id for track in self.tracks}
@@ -136,6 +148,7 @@ class Tracker:
         # More points from the same spot would crowd out the object's other sides.
         if is_new_spot or track.sample.sightings < 4 or track.kind.moves or track.sample.slack_m:
             track.blend(seen, keyframe)
+            track.note_viewpoint(Viewpoint(tuple(view.eye_m[:2].tolist()), keyframe))
             self.put(track)
             return track, True
         return track, False
@@ -223,4 +236,6 @@ class Tracker:
 
 
 def _restored(node: Node, saved: SceneGraph) -> Track:
-    return Track.from_node(node, saved.points_m.get(node.id), saved.embeddings.get(node.id))
+    track = Track.from_node(node, saved.points_m.get(node.id), saved.embeddings.get(node.id))
+    track.opinions = SecondOpinions.restored(node.label, saved.word_vectors.get(node.id))
+    return track

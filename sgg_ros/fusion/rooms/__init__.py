@@ -1,26 +1,24 @@
-"""The room and building layers: cut from the occupancy map, and named from what is in them."""
+"""The room and building layers: cut from the occupancy map, and named from what is seen in them."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
 
 import cv2
 import numpy as np
 from pydantic import FiniteFloat, RootModel
 
 from sgg_ros.arrays import Floats
+from sgg_ros.fusion.rooms.naming import RoomImages, named
 from sgg_ros.fusion.rooms.segmentation import segment_rooms
 from sgg_ros.graph.local_graph import Relation
 from sgg_ros.graph.scene_graph import Node, RoomName, SceneGraph
-from sgg_ros.graph.vocabulary import common_name, room_signs
+from sgg_ros.graph.view import View
 from sgg_ros.sensing.occupancy import OccupancyMap
 from sgg_ros.settings import read_yaml, written_path
 
 _HEIGHT_M = 2.5  # of every room, since a map has no heights; estimate
 _REACH_M = 0.8  # a thing this far outside a room's outline is still in the room; chosen
-_MIN_SIGN_WEIGHT = 1.4  # the sum of the signs that a name needs, or the label stays "room"; chosen
 _NAMED_BY = "named_by"  # an attribute of a room, which is "user" if the user named it
 
 
@@ -44,6 +42,12 @@ class Rooms:
         placed = [(room.label, _inner_point_m(room)) for room in self._rooms if _is_user_named(room)]
         self._remembered = [*saved.unplaced_names, *placed]
         self._apply_user_names()
+        self._images = RoomImages()
+        for room in self._rooms:
+            self._images.restore(room, np.array(_inner_point_m(room)))
+
+    def see(self, view: View) -> None:
+        self._images.see(view)
 
     def update(self, occupancy: OccupancyMap | None) -> None:
         """Cut the rooms again if the map is a new one. A room keeps the id of the one whose middle it holds.
@@ -60,8 +64,8 @@ class Rooms:
         earlier_at = dict(zip(self._rooms_at([_inner_point_m(room) for room in before]), before, strict=True))
         for index, room in enumerate(self._rooms):
             earlier = earlier_at.get(index) or replace(room, id=next(self._ids))
-            named = room if _is_user_named(earlier) else earlier
-            self._rooms[index] = replace(room, id=earlier.id, label=named.label, attributes=named.attributes)
+            kept = room if _is_user_named(earlier) else earlier
+            self._rooms[index] = replace(room, id=earlier.id, label=kept.label, attributes=kept.attributes)
         joined = sorted({tuple(self._rooms[index].id for index in door.rooms) for door in floor.doors})
         self._doors = [Relation(one, "door to", other, 1.0) for one, other in joined]
         self._apply_user_names()
@@ -73,7 +77,11 @@ class Rooms:
         inside = defaultdict(list)
         for node, index in zip(contents, self._rooms_at([node.position for node in contents]), strict=True):
             inside[index].append(node)
-        rooms = [_named(room, inside[index]) for index, room in enumerate(self._rooms)]
+        from_images = self._images.evidence(self._rooms_at(self._images.points_m.tolist()), len(self._rooms))
+        guessed = named(self._rooms, [inside[index] for index in range(len(self._rooms))], from_images)
+        rooms = [
+            room if _is_user_named(room) else guess for room, guess in zip(self._rooms, guessed, strict=True)
+        ]
         if self._building_id is None:
             self._building_id = next(self._ids)
         box_m = _box_m(np.vstack([room.outline for room in rooms]))
@@ -84,7 +92,7 @@ class Rooms:
 
     def unplaced_names(self) -> tuple[RoomName, ...]:
         placed = {room.label for room in self._rooms if _is_user_named(room)}
-        return tuple(named for named in self._remembered if named[0] not in placed)
+        return tuple(name for name in self._remembered if name[0] not in placed)
 
     def _apply_user_names(self) -> None:
         names = [*self._remembered, *self._names.items()]
@@ -111,22 +119,6 @@ def _box_m(corners_m: Floats) -> Floats:
 
 def _is_user_named(room: Node) -> bool:
     return room.attributes.get(_NAMED_BY) == "user"
-
-
-def _named(room: Node, contents: Sequence[Node]) -> Node:
-    if _is_user_named(room):
-        return room
-    name, confidence = _name_for(frozenset(common_name(node.label) for node in contents))
-    return replace(room, label=name, confidence=confidence)
-
-
-@lru_cache(maxsize=1024)
-def _name_for(labels: frozenset[str]) -> tuple[str, float]:
-    odds = {"room": math.exp(_MIN_SIGN_WEIGHT)}
-    for name, signs in room_signs().items():
-        odds[name] = math.exp(math.fsum(signs.get(label, 0) for label in labels))
-    name = max(odds, key=odds.__getitem__)
-    return name, round(odds[name] / sum(odds.values()), 3)
 
 
 def _inner_point_m(room: Node) -> tuple[float, float]:

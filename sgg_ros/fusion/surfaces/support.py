@@ -5,11 +5,14 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy.spatial import KDTree
 
-from sgg_ros.fusion.objects.overlap import boxes_m, stacked_m
+from sgg_ros.fusion.objects.overlap import boxes_m
 from sgg_ros.fusion.objects.track import Track
 from sgg_ros.fusion.surfaces import CELL_M, Surface
 
 _MIN_OWN_SHARE = 0.15  # of the points of a piece of furniture, that lie on its own top; chosen
+_MIN_COVER = 0.5  # of a surface, that lies in its owner's footprint; a chair covers less of its desk
+_LEVEL_M = 0.1  # about the error of a fused box's top
+_REACH_M = 1.5  # from a surface's middle to its owner's: half the length of the largest furniture
 
 
 def resting(tracks: Sequence[Track], surfaces: Sequence[Surface]) -> Iterator[tuple[Track, Surface]]:
@@ -32,19 +35,21 @@ def resting(tracks: Sequence[Track], surfaces: Sequence[Surface]) -> Iterator[tu
 
 
 def owners(tracks: Sequence[Track], surfaces: Sequence[Surface]) -> Iterator[tuple[Surface, Track]]:
-    """Pair each surface with the piece of furniture that has the largest share of its points on it."""
-    furniture = [track for track in tracks if track.kind.on_floor and not track.kind.moves]
+    """Pair each surface with the furniture whose footprint fits it best, of those that reach its height."""
+    furniture = [track for track in tracks if track.kind.is_furniture and not track.kind.moves]
     if not furniture or not surfaces:
         return
-    owner = np.repeat(np.arange(len(surfaces)), [len(surface.points_m) for surface in surfaces])
-    tree = KDTree(np.vstack([surface.points_m for surface in surfaces]) * (1, 1, 3))
-    gaps_m, nearest = tree.query(stacked_m(furniture) * (1, 1, 3), distance_upper_bound=0.15)
-    best: dict[int, tuple[float, Track]] = {}
-    rows, columns = np.isfinite(gaps_m).nonzero()
-    pairs, counts = np.unique(rows * len(surfaces) + owner[nearest[rows, columns]], return_counts=True)
-    for pair, share in zip(pairs.tolist(), (counts / nearest.shape[1]).tolist(), strict=True):
-        track, index = furniture[pair // len(surfaces)], pair % len(surfaces)
-        fits = max(surfaces[index].node.size) < 1.5 * (track.kind.size_m or 0)
-        if fits and share > best.get(index, (_MIN_OWN_SHARE,))[0]:
-            best[index] = share, track
-    yield from ((surfaces[index], track) for index, (_, track) in best.items())
+    box_m = boxes_m(furniture)
+    tree = KDTree(box_m[..., :2].mean(axis=1))
+    for surface in surfaces:
+        (x_m, y_m, z_m), fits = surface.node.position, {}
+        for index in tree.query_ball_point((x_m, y_m), _REACH_M):
+            track, (low_m, high_m) = furniture[index], box_m[index]
+            if low_m[2] - _LEVEL_M < z_m < high_m[2] + _LEVEL_M:
+                plan_m = surface.points_m[:, :2]
+                inside = ((plan_m > low_m[:2] - CELL_M) & (plan_m < high_m[:2] + CELL_M)).all(axis=1).mean()
+                level = (np.abs(track.points_m[:, 2] - z_m) < _LEVEL_M / 2).mean()
+                if inside > _MIN_COVER and (level > _MIN_OWN_SHARE or high_m[2] < z_m + _LEVEL_M):
+                    fits[track] = inside + level
+        if fits:
+            yield surface, max(fits, key=fits.__getitem__)

@@ -1,13 +1,14 @@
 """A description such as "red cup on a table", and the nodes of a graph that it matches."""
 
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 
 from sgg_ros.graph.language.grammar import counted, verb_phrase
 from sgg_ros.graph.scene_graph import Node, SceneGraph
 from sgg_ros.graph.spatial import SpatialRelations
-from sgg_ros.graph.vocabulary import common_name, room_signs
+from sgg_ros.graph.vocabulary import ROOMS, common_name, kind_name, needs
 
+LOOKS_LIKE = "looks_like"  # the attribute of a node that a query has found by its word vector
 SIZES = frozenset({"small", "medium", "large"})  # the other adjectives are colours
 
 
@@ -88,7 +89,7 @@ class Matcher:
         if (phrase := self._subject.mismatch(node)) or not (clause := self._failed_clause(node)):
             return phrase
         predicate, noun = clause
-        rooms = {"room", *room_signs(), *(common_name(room.label) for room in self._graph.layer("room"))}
+        rooms = {"room", *ROOMS, *(common_name(room.label) for room in self._graph.layer("room"))}
         if predicate == "in" and noun.label in rooms:
             names = [room.label for room in self._relations.rooms_of(node)]
             if not names or names[0] == "room":
@@ -114,5 +115,11 @@ class Matcher:
         return frozenset(other for one in ids for other in self._relations.among(one, predicate, landmarks))
 
 
-def nouns_of(node: Node) -> tuple[str, str]:
-    return common_name(node.label), node.layer
+def nouns_of(node: Node) -> tuple[str, ...]:
+    looks_like = node.attributes.get(LOOKS_LIKE)
+    return *_nouns_for(node.label), node.layer, *([looks_like] if looks_like else ())
+
+
+@lru_cache(maxsize=4096)
+def _nouns_for(label: str) -> tuple[str, ...]:
+    return common_name(label), *(need for need, labels in needs().items() if kind_name(label) in labels)

@@ -4,12 +4,22 @@ import re
 from collections.abc import Iterable, Mapping
 
 from sgg_ros.errors import InputError
-from sgg_ros.graph.language.matching import Description, Noun
+from sgg_ros.graph.language.matching import LOOKS_LIKE, Description, Noun
 from sgg_ros.graph.language.refusals import refuse_words
 from sgg_ros.graph.ontology import load_ontology
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.spatial import PLACINGS, is_photo
-from sgg_ros.graph.vocabulary import Vocabulary, adjectives, common_name, place_names, plain, without_article
+from sgg_ros.graph.vocabulary import (
+    Vocabulary,
+    adjectives,
+    common_name,
+    indoor_words,
+    kind_name,
+    needs,
+    place_names,
+    plain,
+    without_article,
+)
 
 ANY_OBJECT = {"thing": "object", "things": "object"}  # nouns that stand for every object
 JOINERS = "and", "or"  # between two colours
@@ -32,7 +42,13 @@ _POSTURE = re.compile(f"^(sit|stand|sleep|lying) (?=({'|'.join(PLACINGS)}|behind
 
 def words_of(graph: SceneGraph, more: Iterable[str] = ()) -> tuple[Vocabulary, dict[str, str]]:
     """The nouns that a query of this graph may use, and the predicate of each wording."""
-    labels = sorted({*Vocabulary().labels, *more, *place_names(), *(node.label for node in graph.nodes)})
+    own = {node.label for node in graph.nodes} | {
+        node.attributes.get(LOOKS_LIKE, "object") for node in graph.nodes
+    }
+    labels = sorted({*Vocabulary().labels, *more, *place_names(), *needs(), *own})
+    if graph.word_vectors:  # a survey has looked for these too
+        taken = set(map(kind_name, labels))
+        labels += [word for word in indoor_words() if word not in taken]
     wordings = with_everyday_wordings(
         {edge.predicate: edge.predicate for edge in graph.relations} | load_ontology().wordings
     )
@@ -72,7 +88,10 @@ def described(
 def phrases(text: str, wordings: Iterable[str]) -> list[str]:
     """Split the text into a noun, and then a predicate and a noun for each clause."""
     pattern = "|".join(map(re.escape, sorted(wordings, key=len, reverse=True)))
-    return re.split(f" ({pattern}) ", plain(text))
+    words = plain(text)
+    need = max((need for need in needs() if f"{words} ".startswith(f"{need} ")), key=len, default="")
+    first, *rest = re.split(f" ({pattern}) ", words.removeprefix(need))  # "something to sit on" is one noun
+    return [need + first, *rest]
 
 
 def without_copulas(text: str, wordings: Iterable[str]) -> str:

@@ -41,9 +41,8 @@ class Question:
     def answer(self, nodes: Sequence[Node], graph: SceneGraph) -> str:
         """The answer in sentences. For a plain query, it is empty unless there are near misses."""
         if not nodes:
-            misses, is_count = self.near_misses(graph), self.kind == "how many"
-            none = "There are none in the graph." if is_count else "Nothing in the graph matches."
-            return " ".join([none, *misses]) if self.kind or misses else ""
+            misses = self.near_misses(graph)
+            return " ".join([self.none(), *misses]) if self.kind or misses else ""
         if self.kind is None:
             return ""
         if self.kind == "how many":
@@ -51,6 +50,9 @@ class Question:
         if self.kind == "what":
             return sentence(inventory(nodes))
         return " ".join(_told(nodes, Narrator(graph).whereabouts, _MOST_PLACES))
+
+    def none(self) -> str:
+        return "There are none in the graph." if self.kind == "how many" else "Nothing in the graph matches."
 
     def near_misses(self, graph: SceneGraph) -> list[str]:
         """Sentences on the things that have the right label, and on why they do not fit."""

@@ -9,7 +9,7 @@ from sgg_ros.graph.language.matching import Description, Noun
 from sgg_ros.graph.ontology import load_ontology
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.spatial import ACTIONS, PLACINGS, can_contain, is_photo
-from sgg_ros.graph.vocabulary import common_name, kind_of, room_signs, without_article
+from sgg_ros.graph.vocabulary import ROOMS, common_name, kind_of, without_article
 
 _PLACED_WITH = "say 'on', 'in', 'under', 'above', 'next to' or 'near'"
 _FROM_ONE_SIDE = "left of", "right of", "in front of", "behind"  # predicates that need a viewpoint
@@ -33,8 +33,9 @@ _UNANSWERED_WORDS = _UNANSWERED_PLACINGS | {
 # Patterns of whole nouns that stand for no node.
 _NO_NODES = {
     "left|right|front|back": _DEPENDS,
-    "floor|ground|wall|ceiling|corner|door|doorway|window": "is no node of a graph; name a room or furniture",
-    "shelf|shelves|counters?|countertop|worktop": "has no label; say 'a surface'",
+    "floor|ground|wall|ceiling|corner|doorway": "is no node of a graph; name a room or furniture",
+    "door|window": "has no label without a survey; name a room or furniture",
+    "shelf|shelves|counters?|countertop|worktop": "has no label without a survey; say 'a surface'",
 }
 
 
@@ -126,7 +127,7 @@ def _layers(noun: Noun, graph: SceneGraph, rooms: Collection[str]) -> set[str]:
     layers = {node.layer for node in graph.nodes if common_name(node.label) == noun.label}
     if noun.label in ("surface", "room", "building"):
         return layers | {noun.label}
-    if noun.label in (*room_signs(), *map(common_name, rooms)):
+    if noun.label in (*ROOMS, *map(common_name, rooms)):
         layers.add("room")
     return layers | {"object"} if not layers or kind_of(noun.label).size_m else layers
 

@@ -8,6 +8,7 @@ from sgg_ros.graph.language.grammar import counted, listed, metres, sentence, ve
 from sgg_ros.graph.local_graph import Relation
 from sgg_ros.graph.scene_graph import Node, SceneGraph
 from sgg_ros.graph.spatial import SpatialRelations
+from sgg_ros.graph.telling import telling
 from sgg_ros.graph.vocabulary import common_name
 
 _PLACINGS = "on", "in", "under", "next to", "above"  # the most telling first
@@ -93,12 +94,9 @@ class Narrator:
         if not things:
             return [sentence(f"nothing was seen in {place}")]
         groups = defaultdict[tuple[str, int], dict[int, Node]](dict)
-        for _, relation in sorted(ranked for thing in things for ranked in self._ranked_from[thing.id]):
-            subject, layer = self._nodes[relation.subject], self._nodes[relation.object].layer
-            # A table's top is a surface too, which need not be said.
-            is_bare = layer == "surface" and not self._around(subject, relation.predicate, "object")
-            if layer == "object" or is_bare:
-                groups[relation.predicate, relation.object][subject.id] = subject
+        ranked = sorted(each for thing in things for each in self._ranked_from[thing.id])
+        for relation in telling(relation for _, relation in ranked if self._is_worth_saying(relation)):
+            groups[relation.predicate, relation.object][relation.subject] = self._nodes[relation.subject]
         others = [self._nodes[other] for _, other in groups]
         names = _Names([*things, *others, *self._surfaces])
         return [sentence(f"{place} has {inventory(things)}")] + [
@@ -108,6 +106,13 @@ class Narrator:
             )
             for (predicate, other), subjects in groups.items()
         ]
+
+    def _is_worth_saying(self, relation: Relation) -> bool:
+        """A table's top is a surface too, which need not be said."""
+        subject, layer = self._nodes[relation.subject], self._nodes[relation.object].layer
+        return layer == "object" or (
+            layer == "surface" and not self._around(subject, relation.predicate, "object")
+        )
 
     def _bears(self, node: Node, other: Node) -> bool:
         """Whether `other` lies on the node or hangs over it, and so does not help to say where it is."""

@@ -32,6 +32,8 @@ def ages_s(clip: Path, duration_s: float) -> list[float]:
 
     def receive(graph: LocalSceneGraph) -> None:
         nonlocal end
+        if graph.is_surveyed:  # the quick graph of its frame has been counted
+            return
         ages.append((time.time_ns() - nanoseconds(graph.header.stamp)) / 1e9)
         if len(ages) == _WARM_UP:
             end = time.monotonic() + duration_s

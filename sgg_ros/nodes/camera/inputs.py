@@ -1,6 +1,7 @@
 """Subscriptions to camera drivers, for a thread that wants their newest frames."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import astuple
 from threading import Event
 from time import monotonic
@@ -11,6 +12,7 @@ from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
+from sgg_ros.arrays import Floats
 from sgg_ros.errors import InputError
 from sgg_ros.nodes import topics
 from sgg_ros.nodes.runtime.endpoints import every, subscribe, surviving
@@ -19,7 +21,8 @@ from sgg_ros.nodes.runtime.tf_subscriptions import listen_to_tf
 from sgg_ros.sensing.frame import Frame
 from sgg_ros.sensing.lens import info_topic_beside
 from sgg_ros.sensing.live_camera import CameraTopics, LiveCamera
-from sgg_ros.sensing.transforms import TransformBuffer
+from sgg_ros.sensing.messages import nanoseconds
+from sgg_ros.sensing.transforms import NoTransform, TransformBuffer
 from sgg_ros.settings import Settings
 
 _CHECK_S = 2.0  # the period at which the cameras are diagnosed
@@ -64,6 +67,7 @@ class CameraInputs:
     def __init__(self, node: Node, parameters: InputParameters) -> None:
         self._node, self._arrival, self._transforms = node, Event(), TransformBuffer()
         self._cameras: list[LiveCamera] = []
+        self._needs_poses = False
         for index in range(len(parameters.color_topics)):
             self._subscribe(_topics_of(parameters, index), parameters.pairing_tolerance_s)
         self._tf_timer = every(node, 0.5, self._listen_to_tf_if_needed)
@@ -86,6 +90,13 @@ class CameraInputs:
                         frames[index], self._taken_s[index] = taken, monotonic()
         return frames
 
+    def pose_at(self, header: Any) -> Floats | None:
+        """The camera's pose in a fixed frame, if tf has it. The first call subscribes to tf."""
+        self._needs_poses = True
+        with suppress(NoTransform):
+            return self._transforms.moving_pose(header.frame_id, nanoseconds(header.stamp))
+        return None
+
     def _subscribe(self, given: CameraTopics, tolerance_s: float) -> None:
         node = self._node
         try:
@@ -104,7 +115,7 @@ class CameraInputs:
             )
 
     def _listen_to_tf_if_needed(self) -> None:
-        if any(camera.needs_tf for camera in self._cameras):
+        if self._needs_poses or any(camera.needs_tf for camera in self._cameras):
             self._tf_timer.cancel()
             listen_to_tf(self._node, self._transforms)
 

@@ -15,15 +15,17 @@ from std_msgs.msg import Header
 import sgg_ros.msg as msg
 from sgg_ros.arrays import Floats
 from sgg_ros.errors import InputError
-from sgg_ros.graph.appearance import embeddings_from
-from sgg_ros.graph.local_graph import LocalGraph, LocalObject, Relation, depth_camera
+from sgg_ros.graph.appearance import embeddings_from, word_vector_from
+from sgg_ros.graph.local_graph import Check, LocalGraph, LocalObject, Relation, depth_camera
 from sgg_ros.graph.scene_graph import Node, PastFind, SceneGraph
 from sgg_ros.graph.view import View
+from sgg_ros.graph.vocabulary import ROOMS
 from sgg_ros.nodes.conversions.geometry import frame_of, transform_from_msg, vector_from_msg, xyz
 from sgg_ros.sensing.camera import Camera
 from sgg_ros.sensing.messages import nanoseconds
 
 MAX_LOCAL_OBJECTS = 1000  # a limit on what one message may hold
+_CHECKS: tuple[Check, ...] = "none", "due", "done"  # in the order of their numbers in a message
 _MOST_GRID_ROWS = 800  # a limit on the depth grid, which has more rows the narrower the image is
 
 
@@ -41,14 +43,24 @@ def local_graph_to_msg(graph: LocalGraph, stamp: Time) -> msg.LocalSceneGraph:
         relations=_relations_to_msg(graph.relations),
         depth=[] if graph.depth_m is None else _flat(graph.depth_m),
         is_blank=graph.is_blank,
+        looked_for=list(graph.looked_for or ()),
+        even_px=array("f", (graph.looked_for or {}).values()),
+        is_provisional=graph.is_provisional,
+        is_surveyed=graph.is_surveyed,
+        unnamed=[_object_to_msg(thing) for thing in graph.unnamed],
+        room_kinds=array("f", [graph.room_kinds[kind] for kind in ROOMS if graph.room_kinds]),
     )
 
 
 def local_graph_from_msg(graph: msg.LocalSceneGraph) -> LocalGraph:
     camera = Camera(graph.width, graph.height, graph.fx, graph.fy, graph.cx, graph.cy)
     grid = depth_camera(camera)
-    if len(graph.objects) > MAX_LOCAL_OBJECTS:
-        raise InputError(f"{len(graph.objects)} objects are more than the limit of {MAX_LOCAL_OBJECTS}")
+    if (count := len(graph.objects) + len(graph.unnamed)) > MAX_LOCAL_OBJECTS:
+        raise InputError(f"{count} objects are more than the limit of {MAX_LOCAL_OBJECTS}")
+    if len(graph.even_px) != len(graph.looked_for) or not all(0 < px < math.inf for px in graph.even_px):
+        raise InputError("each label that was looked for needs a size above 0 in even_px")
+    if len(graph.room_kinds) not in (0, len(ROOMS)) or not all(0 <= each <= 1 for each in graph.room_kinds):
+        raise InputError(f"room_kinds is empty, or {len(ROOMS)} chances")
     if grid.height > _MOST_GRID_ROWS:
         raise InputError(f"an image of {camera.width}x{camera.height} is too narrow")
     if len(graph.depth) not in (0, grid.height * grid.width):
@@ -63,6 +75,13 @@ def local_graph_from_msg(graph: msg.LocalSceneGraph) -> LocalGraph:
         _relations_from_msg(graph.relations, range(len(graph.objects))),
         depth_m.reshape(grid.height, grid.width) if graph.depth else None,
         graph.is_blank,
+        dict(zip(graph.looked_for, graph.even_px, strict=True)) or None,
+        graph.is_provisional,
+        graph.is_surveyed,
+        tuple(
+            _object_from_msg(index, thing) for index, thing in enumerate(graph.unnamed, len(graph.objects))
+        ),
+        dict(zip(ROOMS, graph.room_kinds, strict=False)),
     )
 
 
@@ -106,12 +125,13 @@ def node_to_msg(node: Node) -> msg.SceneNode:
         attributes=_attributes_to_msg(node.attributes),
         uncertainty_m=float(node.uncertainty_m),
         outline=[float(side_m) for corner in node.outline for side_m in corner],
+        approach=list(map(float, node.approach or ())),
     )
 
 
 def _node_from_msg(node: msg.SceneNode) -> Node:
-    if len(node.outline) % 2:
-        raise InputError(f"node {node.id} needs x, y for each corner")
+    if len(node.outline) % 2 or len(node.approach) not in (0, 3):
+        raise InputError(f"node {node.id} needs x, y for each corner, and x, y, yaw for an approach")
     attributes = _attributes_from_msg(node.attributes)
     return Node(
         node.id,
@@ -124,6 +144,7 @@ def _node_from_msg(node: msg.SceneNode) -> Node:
         attributes,
         node.uncertainty_m,
         tuple(zip(node.outline[::2], node.outline[1::2], strict=True)),
+        tuple(node.approach) or None,
     ).checked()
 
 
@@ -136,6 +157,8 @@ def _object_to_msg(thing: LocalObject) -> msg.LocalObject:
         points=_flat(thing.points_m),
         attributes=_attributes_to_msg(thing.attributes),
         embedding=[] if thing.embedding is None else _flat(thing.embedding),
+        check=_CHECKS.index(thing.check),
+        word_vector=[] if thing.word_vector is None else _flat(thing.word_vector),
     )
 
 
@@ -143,6 +166,8 @@ def _object_from_msg(index: int, thing: msg.LocalObject) -> LocalObject:
     has_labels = 0 < len(thing.labels) == len(thing.scores) and all(thing.labels)
     if not (has_labels and all(0 <= score <= 1 for score in thing.scores)):
         raise InputError(f"object {index} needs labels, each with a score from 0 to 1")
+    if thing.check >= len(_CHECKS):
+        raise InputError(f"object {index} has the unknown check {thing.check}")
     points_m = np.array(thing.points, np.float32)
     if len(points_m) % 3 or not (np.isfinite(points_m).all() and np.isfinite(thing.box).all()):
         raise InputError(f"object {index} needs a finite box and finite x, y, z for each point")
@@ -153,6 +178,8 @@ def _object_from_msg(index: int, thing: msg.LocalObject) -> LocalObject:
         points_m.reshape(-1, 3),
         _attributes_from_msg(thing.attributes),
         embeddings_from(thing.embedding, f"object {index}")[0] if thing.embedding else None,
+        _CHECKS[thing.check],
+        word_vector_from(thing.word_vector, f"object {index}") if thing.word_vector else None,
     )
 
 

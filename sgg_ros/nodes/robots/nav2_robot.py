@@ -204,7 +204,7 @@ class Nav2Robot:
         return self._last_view
 
     def _seen_after(self, stamp_ns: int) -> tuple[View, BasePose] | None:
-        seen = self._sensors.fresh_views().get(self.camera or "")
+        seen = self._sensors.look(self.camera or "")
         return seen if seen and seen[1].stamp_ns > stamp_ns else None
 
     def _ready_pose(self) -> BasePose:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from threading import Lock
 
 import cv2
 import numpy as np
@@ -15,7 +16,7 @@ from sgg_ros.perception.appearance.cutouts import Cutout
 from sgg_ros.perception.appearance.dino import Dino
 from sgg_ros.perception.appearance.foreground import foregrounds
 from sgg_ros.perception.detections import areas, intersections, iou
-from sgg_ros.perception.detectors import Detector
+from sgg_ros.perception.detectors import Detect
 from sgg_ros.perception.detectors.canvas import resized
 from sgg_ros.perception.lifting import MASK_SIDE, lift_objects, own_masks
 from sgg_ros.perception.proposals import SIZES_M, propose_boxes
@@ -39,6 +40,7 @@ class Embedder:
 
     def __init__(self, settings: PerceptionSettings) -> None:
         self._dino, self._embeds_all = Dino(settings), settings.embed
+        self._embedding = Lock()
 
     def of_photo(self, photo: bytes) -> tuple[Floats, Pixels, Floats]:
         """Return the embeddings of the photo's thing, the photo's pixels, and the thing's box."""
@@ -47,10 +49,10 @@ class Embedder:
         cutouts = [cutout for mask in masks for cutout in _downscaled_cutouts(color, mask)]
         return self._embed(cutouts), color, _box_around(masks[0])
 
-    def example(self, thing: PhotoSet, detector: Detector, labels: Sequence[str]) -> Example:
+    def example(self, thing: PhotoSet, detect: Detect, labels: Sequence[str]) -> Example:
         """Embed a thing's photos. Its label is its kind, or else the detector's label, or else its name."""
         embeddings, colors, boxes = zip(*map(self.of_photo, thing.photos), strict=True)
-        label = thing.kind or _sure_label(colors[0], boxes[0], detector, labels) or thing.name
+        label = thing.kind or _sure_label(colors[0], boxes[0], detect, labels) or thing.name
         return Example(label, np.vstack(embeddings))
 
     def recognise(
@@ -97,15 +99,16 @@ class Embedder:
     def _embed(self, cutouts: Sequence[Cutout]) -> Floats:
         if not cutouts:
             return np.empty(0)
-        whole, patches = self._dino.features(np.array([cutout.on_grey for cutout in cutouts]))
+        with self._embedding:  # the quick and the slow path may each have a thread
+            whole, patches = self._dino.features(np.array([cutout.on_grey for cutout in cutouts]))
         grid = (math.isqrt(patches.shape[1]),) * 2
         own = np.array([cv2.resize(each.own, grid, interpolation=cv2.INTER_AREA).ravel() for each in cutouts])
         features = unit(whole + unit((patches * own[..., None]).sum(axis=1)))
         return unit(np.hstack([features, [cutout.colors for cutout in cutouts]]))
 
 
-def _sure_label(color: Pixels, box: Floats, detector: Detector, labels: Sequence[str]) -> str | None:
-    (output,) = detector.detect([color])
+def _sure_label(color: Pixels, box: Floats, detect: Detect, labels: Sequence[str]) -> str | None:
+    (output,) = detect([color])
     fits = iou(output[:, :4] * (color.shape[1::-1] * 2), box) > _PHOTO_BOX_IOU
     scores = output[fits, 4:].max(axis=0, initial=0)
     label = labels[int(scores.argmax())]

@@ -51,6 +51,7 @@ class CudaGraph:
                 for _ in range(3):
                     self._run()
             torch.cuda.current_stream().wait_stream(stream)
-            with torch.cuda.graph(graph, stream=stream):
+            # The slow path may be using the GPU from another thread.
+            with torch.cuda.graph(graph, stream=stream, capture_error_mode="thread_local"):
                 self._run()
         return graph

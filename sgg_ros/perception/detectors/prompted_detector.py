@@ -9,18 +9,19 @@ from torch import Tensor
 from transformers import AutoModelForZeroShotObjectDetection, AutoProcessor
 
 from sgg_ros.arrays import Floats, Pixels
-from sgg_ros.perception.detections import SHARPNESS
 from sgg_ros.perception.detectors.canvas import Canvas
 from sgg_ros.perception.detectors.model_card import ModelCard
 from sgg_ros.perception.detectors.networks import from_folder, pretrained
 from sgg_ros.perception.settings import PerceptionSettings
 
+_SHARPNESS = 2  # multiplies the logits, since later stages expect a clear view to score over 0.9
+
 
 class PromptedDetector:
-    """An open-vocabulary detector. It scores each of `labels`, which may change between frames."""
+    """An open-vocabulary detector. It scores the labels that it is given, or else COCO's."""
 
     def __init__(self, card: ModelCard, settings: PerceptionSettings, device: str) -> None:
-        self.labels, self.canvas = card.labels, Canvas(settings.input_size_px)
+        self._usual, self.canvas = card.labels, Canvas(settings.input_size_px)
         self._device, self._is_owl = device, card.model_type in ("owlvit", "owlv2")
         self._pads = card.model_type == "owlv2"
         self._processor = from_folder(AutoProcessor, card)
@@ -29,19 +30,21 @@ class PromptedDetector:
         self.runtime = f"torch fp32 on {self._device}"
 
     @torch.no_grad()
-    def detect(self, colors: Sequence[Pixels]) -> list[Floats]:
+    def detect(self, colors: Sequence[Pixels], labels: Sequence[str] = ()) -> list[Floats]:
         found = []
         for color in colors:
-            logits, boxes = (self._owl if self._is_owl else self._grounding_dino)(color)
+            logits, boxes = (self._owl if self._is_owl else self._grounding_dino)(
+                color, labels or self._usual
+            )
             centre, size = boxes.chunk(2, dim=-1)
-            scores = (SHARPNESS * (logits - self._even_logit)).sigmoid()
+            scores = (_SHARPNESS * (logits - self._even_logit)).sigmoid()
             found.append(torch.cat([centre - size / 2, centre + size / 2, scores], dim=-1).cpu().numpy())
         return found
 
-    def _owl(self, color: Pixels) -> tuple[Tensor, Tensor]:
+    def _owl(self, color: Pixels, labels: Sequence[str]) -> tuple[Tensor, Tensor]:
         """Run OWL with a query for each label. OWLv2 pads the image to a square, below and on the right."""
         longest = self._model.config.text_config.max_position_embeddings
-        queries = [f"a photo of a {label}" for label in self.labels]
+        queries = [f"a photo of a {label}" for label in labels]
         words = self._processor.tokenizer(
             queries, padding="max_length", truncation=True, max_length=longest, return_tensors="pt"
         )
@@ -50,10 +53,10 @@ class PromptedDetector:
         stretch = max(height, width) / output.pred_boxes.new_tensor([width, height] * 2)
         return output.logits[0], output.pred_boxes[0] * (stretch if self._pads else 1)
 
-    def _grounding_dino(self, color: Pixels) -> tuple[Tensor, Tensor]:
+    def _grounding_dino(self, color: Pixels, labels: Sequence[str]) -> tuple[Tensor, Tensor]:
         """One caption holds all labels, as far as they fit. A label has the score of its best token."""
         words = self._processor.tokenizer(
-            "".join(f"{label}. " for label in self.labels),
+            "".join(f"{label}. " for label in labels),
             truncation=True,
             max_length=self._model.config.max_text_len,
             return_offsets_mapping=True,
@@ -61,7 +64,7 @@ class PromptedDetector:
             return_tensors="pt",
         )
         starts, ends = words.pop("offset_mapping")[0].T
-        lengths = torch.tensor([len(label) for label in self.labels])[:, None]
+        lengths = torch.tensor([len(label) for label in labels])[:, None]
         firsts = (lengths + 2).cumsum(0) - lengths - 2
         is_own = ((starts >= firsts) & (ends <= firsts + lengths) & (ends > starts)).to(self._device)
         output = self._run(words, color)

@@ -1,105 +1,135 @@
-"""Finding things by any word: OWL-ViT proposes boxes, and SigLIP gives a second opinion on each.
+"""Finding things by any word: OWL-ViT and the quick detector propose boxes, and SigLIP checks each.
 
-A word must beat its rivals, the other indoor words, in both models. `Evidence` turns their logits into the
-chance that the box shows that thing.
+A word must beat its rivals, the other indoor words, in OWL-ViT and in SigLIP. `Evidence` turns what the
+three models say into the chance that the box shows that thing.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, logsumexp
 
 from sgg_ros.arrays import Floats, Ints, Mask, Pixels
 from sgg_ros.perception.detections import areas, iou
-from sgg_ros.perception.open_vocabulary.evidence import Evidence, Opinions
+from sgg_ros.perception.open_vocabulary.evidence import UNSEEN, Opinions
 from sgg_ros.perception.open_vocabulary.image_text import ImageTextModel
-from sgg_ros.perception.open_vocabulary.phrases import competitors, phrase_for, rivals
+from sgg_ros.perception.open_vocabulary.phrases import phrase_for, rivals
+from sgg_ros.perception.open_vocabulary.verifier import Claims, Verifier
 from sgg_ros.perception.settings import PerceptionSettings
 
-_SAME_BOX_IOU = 0.6  # from this overlap, two of OWL-ViT's boxes show one thing
-_LIKELY = -3.5  # the promise from which every box gets a second opinion; set on rendered views
-_POSSIBLE = -7.0  # likewise, for the best boxes of each word, since small things score low
+_SAME_BOX_IOU = 0.6  # from this overlap, two boxes show one thing
+_QUICK = 0.5  # the quick detector's score from which its box gets a second opinion
+_LIKELY_UNASKED = -2.3  # the promise from which a box for a listed word gets one; set on rendered views
+_LIKELY = -3.5  # likewise, for a word that was asked
+_POSSIBLE = -7.0  # likewise, for the best boxes of such a word, since small things score low
 _BEST_OF_A_WORD = 2  # boxes: in rendered views, they hold a small thing nine times in ten
 _MAX_CANDIDATES = 40  # in one image, which bounds its time
-_MARGIN = 0.25  # of a box's sides, that its crop has around it
-_NARROWEST = 0.6  # a crop's shorter side over its longer, since it is stretched to a square
-_MIN_CROP_PX = 24  # so that a tiny box keeps some of its surroundings
+_LEAST_LEAD = -5.0  # OWL-ViT's lead over the best rival, also where it has drawn no box
+_SIDES = 0.04, 0.12  # of a small and of a usual box, as shares of the image's
+_NEAR_IOUS = 0.25, _SAME_BOX_IOU  # from which a model's box speaks for such a box; small ones are inexact
+
+Embed = Callable[[Floats, Ints], Floats]  # from boxes, and the word that proposed each, to word vectors
 
 
 @dataclass(frozen=True, eq=False)
 class Queries:
-    """The vectors of the words that are looked for, in each model, and which rivals each must beat."""
+    """The words that are looked for, as each model takes them."""
 
+    labels: tuple[str, ...]
     for_detector: Floats
-    for_verifier: Floats
-    competitors: Mask  # (words, rivals)
+    claims: Claims
+    is_asked: Mask
+    is_target: Mask
 
 
 class OpenVocabulary:
-    """Holds both models, and scores words in images."""
+    """Holds both models, and examines images for words."""
 
     def __init__(self, settings: PerceptionSettings) -> None:
-        self._evidence = Evidence.load(settings.word_evidence)
         self._detector = ImageTextModel(settings.word_detector, "owlvit", settings)
-        self._verifier = ImageTextModel(settings.word_verifier, "siglip", settings)
-        self._detector_rivals = self._detector.of_words(rivals())
-        self._verifier_rivals = self._verifier.of_words(rivals())
+        self.verifier = Verifier(settings)
+        self._rivals = self._detector.of_words(rivals())
+        for model in self._detector, self.verifier.model:
+            _ = model.image_tower  # loaded now, so that no frame waits for it
 
-    def words(self, labels: Sequence[str]) -> Queries:
-        phrases = list(map(phrase_for, labels))
-        vectors = self._verifier.of_words(phrases)
-        likeness = vectors[:, :-1] @ self._verifier_rivals[:, :-1].T
-        return Queries(self._detector.of_words(phrases), vectors, competitors(labels, likeness))
+    def queries(self, labels: Sequence[str], asked: Collection[str], targets: Collection[str]) -> Queries:
+        vectors = self._detector.of_words(list(map(phrase_for, labels)))
+        is_asked, is_target = (np.array([label in some for label in labels]) for some in (asked, targets))
+        return Queries(tuple(labels), vectors, self.verifier.claims(labels), is_asked, is_target)
 
-    def detect(self, color: Pixels, words: Queries, sharpness: float) -> Floats:
-        """(boxes, 4 + words): x0, y0, x1, y1 as fractions of the image's sides, and then the scores.
+    def examine(
+        self, color: Pixels, words: Queries, quick: Floats, embed: Embed | None = None
+    ) -> tuple[Floats, Floats, Opinions]:
+        """The boxes that may show one of the words, their word vectors, and what the models say of them.
 
-        A score is the chance that the box shows that thing, with its odds raised to the power `sharpness`.
+        `quick` is the quick detector's output, whose labels are the first of the words. Corners are fractions
+        of the image's sides.
         """
-        boxes, opinions = self.examine(color, words)
-        return np.hstack([boxes, expit(sharpness * self._evidence.log_odds(opinions))])
-
-    def examine(self, color: Pixels, words: Queries) -> tuple[Floats, Opinions]:
-        """The boxes that may show one of the words, and what both models say of them."""
         (output,) = self._detector.of_images([color])
-        boxes, patches = output[:, :4].clip(0, 1), output[:, 4:]
-        logits = patches @ words.for_detector.T
-        rival_logits = patches @ self._detector_rivals.T
-        leads = logits - np.column_stack([rival_logits[:, each].max(axis=1) for each in words.competitors])
-        chosen = _shortlist(boxes, logits + np.minimum(leads, 0))
-
-        crops = self._verifier.of_images([_crop(color, box) for box in boxes[chosen]])
-        crops = crops.reshape(len(chosen), self._verifier_rivals.shape[1])
-        rival_logits = np.where(words.competitors, (crops @ self._verifier_rivals.T)[:, None], -np.inf)
-        verdicts = crops @ words.for_verifier.T - logsumexp(rival_logits, axis=2)
-
-        # Another patch may have drawn the same box for another word.
-        is_same = (iou(boxes[chosen, None], boxes) >= _SAME_BOX_IOU)[..., None]
-        best, leads = (np.where(is_same, each, -np.inf).max(axis=1) for each in (logits, leads))
-        return boxes[chosen], Opinions(
-            best, leads, best - logits.max(axis=0), verdicts, np.sqrt(areas(boxes[chosen]))
+        logits = output[:, 4:] @ words.for_detector.T
+        tops = logits.max(axis=0)
+        is_possible = logits.max(axis=1) > _POSSIBLE
+        output, logits = output[is_possible], logits[is_possible]
+        drawn, rival_logits = output[:, :4].clip(0, 1), self._rivals @ output[:, 4:].T
+        leads = logits - np.column_stack(
+            [rival_logits[each].max(axis=0) for each in words.claims.competitors]
         )
 
+        classes = quick.shape[1] - 4
+        quick_boxes, scores = (
+            quick[:, :4].clip(0, 1),
+            np.pad(quick[:, 4:], [(0, 0), (0, len(tops) - classes)]),
+        )
+        boxes, proposers = _shortlist(
+            quick_boxes, scores, drawn, logits + np.minimum(leads, 0), words.is_asked
+        )
+        vectors = embed(boxes, proposers) if embed else self.verifier.of_boxes(color, boxes)
+        best = _best_at(boxes, drawn, logits, UNSEEN)
+        opinions = Opinions(
+            best,
+            _best_at(boxes, drawn, leads, _LEAST_LEAD),
+            np.minimum(best - tops, 0),
+            self.verifier.verdicts(vectors, words.claims),
+            np.sqrt(areas(boxes)),
+            _best_at(boxes, quick_boxes, scores, 0),
+            np.arange(len(tops)) < classes,
+            words.is_asked,
+            words.is_target,
+        )
+        return boxes, vectors, opinions
 
-def _shortlist(boxes: Floats, promise: Floats) -> Ints:
-    """The distinct boxes that are worth a second opinion. `promise` is (boxes, words)."""
-    chosen: list[int] = []
-    counts, best = np.zeros(promise.shape[1], int), promise.max(axis=1)
-    for index in np.argsort(-best)[: np.count_nonzero(best > _POSSIBLE)].tolist():
-        word = promise[index].argmax()
-        is_worth_it = best[index] > _LIKELY or counts[word] < _BEST_OF_A_WORD
-        is_new = iou(boxes[chosen], boxes[index]).max(initial=0) < _SAME_BOX_IOU
-        if is_worth_it and is_new and areas(boxes[index]) > 0 and len(chosen) < _MAX_CANDIDATES:
-            chosen.append(index)
-            counts[word] += 1
-    return np.array(chosen, int)
+
+def _best_at(boxes: Floats, others: Floats, values: Floats, least: float) -> Floats:
+    """(boxes, words): the greatest of the (others, words) values, among the others that show each box."""
+    is_same = iou(boxes[:, None], others) >= np.interp(np.sqrt(areas(boxes)), _SIDES, _NEAR_IOUS)[:, None]
+    return np.reshape([values[each].max(axis=0, initial=least) for each in is_same], (-1, values.shape[1]))
 
 
-def _crop(color: Pixels, box: Floats) -> Pixels:
-    low, high = box.reshape(2, 2) * color.shape[1::-1]
-    sides = (high - low) * (1 + 2 * _MARGIN)
-    sides = np.maximum(sides, max(_NARROWEST * sides.max(), _MIN_CROP_PX))
-    x0, y0 = np.maximum((low + high - sides) / 2, 0).astype(int)
-    x1, y1 = np.ceil((low + high + sides) / 2).astype(int)
-    return color[y0:y1, x0:x1]
+def _shortlist(
+    quick_boxes: Floats, scores: Floats, drawn: Floats, promise: Floats, is_asked: Mask
+) -> tuple[Floats, Ints]:
+    """The distinct boxes that are worth a second opinion, and the word that proposed each."""
+    boxes, words = np.empty((0, 4)), list[int]()
+
+    def add(box: Floats, word: int) -> None:
+        nonlocal boxes
+        if len(boxes) < _MAX_CANDIDATES and areas(box) > 0 and iou(boxes, box).max(initial=0) < _SAME_BOX_IOU:
+            boxes = np.vstack([boxes, box])
+            words.append(word)
+
+    for index in _from_best(scores, _QUICK):
+        add(quick_boxes[index], int(scores[index].argmax()))
+    asked = np.where(is_asked, promise, -np.inf)
+    for index in _from_best(asked, _POSSIBLE):
+        word = int(asked[index].argmax())
+        if asked[index, word] > _LIKELY or words.count(word) < _BEST_OF_A_WORD:
+            add(drawn[index], word)
+    for index in _from_best(promise, _LIKELY_UNASKED):
+        add(drawn[index], int(promise[index].argmax()))
+    return boxes, np.array(words, int)
+
+
+def _from_best(values: Floats, least: float) -> list[int]:
+    """The rows whose greatest value reaches `least`, the greatest first."""
+    best = values.max(axis=1)
+    return list(np.argsort(-best)[: np.count_nonzero(best >= least)].tolist())

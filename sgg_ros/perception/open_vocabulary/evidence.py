@@ -1,27 +1,32 @@
-"""The chance that a box shows a word's thing: a logistic regression on what the two models say."""
+"""The chance that a box shows a word's thing: a logistic regression on what the three models say."""
 
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
 from pydantic import FiniteFloat, model_validator
-from scipy.special import log_expit
+from scipy.special import log_expit, logit
 
-from sgg_ros.arrays import Floats
+from sgg_ros.arrays import Floats, Mask
 from sgg_ros.files import DATA, refuse_newer
+from sgg_ros.perception.settings import DEFAULT_MODEL
 from sgg_ros.settings import Settings, read_json_as, written_path
 
+UNSEEN = -7.5  # OWL-ViT's least logit, which also stands where it has drawn no box
 _USUAL_SIDE = 0.135  # of a box, as a share of the image's; it only centres the regression
-_USUAL_LOGIT = -3.0  # likewise, of the detector
+_USUAL_LOGIT = -3.0  # likewise, of OWL-ViT
+_LEAST_QUICK = 0.02  # the quick detector's scores are cut off this near to 0, and a tenth of it to 1
 
 
 @dataclass(frozen=True, eq=False)
 class Opinions:
     """What the models say of each box and word, as (boxes, words) logits.
 
-    `leads` are the detector's `logits` less that of the best rival, and `lags` the same less that of the
-    word's best box in the image. `verdicts` are the verifier's log odds of
-    the word against all rivals. `sides` are the (boxes,) square roots of the boxes' shares of the image.
+    `leads` are OWL-ViT's `logits` less that of the best rival, and `lags` the same less that of the word's
+    best box in the image. `verdicts` are SigLIP's log odds of the word against all rivals. `sides` are the
+    (boxes,) square roots of the boxes' shares of the image. `quick` has the quick detector's scores, for the
+    (words,) that it `has_class` for. A word `is_asked` if a user gave it, and not only the word list, and
+    `is_target` if a search is for it.
     """
 
     logits: Floats
@@ -29,9 +34,13 @@ class Opinions:
     lags: Floats
     verdicts: Floats
     sides: Floats
+    quick: Floats
+    has_class: Mask
+    is_asked: Mask
+    is_target: Mask
 
     def features(self) -> dict[str, Floats]:
-        """The detector scores small things low, so its logit counts together with the size."""
+        """OWL-ViT scores small things low, so its logit counts together with the size."""
         size = np.broadcast_to(np.log(self.sides / _USUAL_SIDE)[:, None], self.logits.shape)
         return {
             "bias": np.ones_like(size),
@@ -43,13 +52,15 @@ class Opinions:
             "size": size,
             "size_by_logit": size * (self.logits - _USUAL_LOGIT),
             "size_by_lag": size * self.lags,
+            "unseen": np.asarray(self.logits <= UNSEEN, float),
+            "has_class": np.broadcast_to(self.has_class, size.shape),
+            "quick": logit(self.quick.clip(_LEAST_QUICK, 1 - _LEAST_QUICK / 10)) - logit(_LEAST_QUICK),
         }
 
 
-class Evidence(Settings):
-    """The weight of each of `Opinions.features`: a file from `sgg-ros train --model words`."""
+class Weights(Settings):
+    """The weight of each of `Opinions.features`."""
 
-    format_version: Literal[1] = 1
     bias: FiniteFloat
     logit: FiniteFloat
     lead: FiniteFloat
@@ -59,6 +70,25 @@ class Evidence(Settings):
     size: FiniteFloat
     size_by_logit: FiniteFloat
     size_by_lag: FiniteFloat
+    unseen: FiniteFloat = 0
+    has_class: FiniteFloat = 0
+    quick: FiniteFloat = 0
+
+    def weighted(self, features: dict[str, Floats]) -> Floats:
+        return np.asarray(sum(getattr(self, name) * each for name, each in features.items()))
+
+
+class Evidence(Weights):
+    """A file from `sgg-ros train --model words`, fitted beside the quick `detector` of that name.
+
+    A word is likelier to be there if it is a search's `target`, and less so if it is only `listed`. Those two
+    have weights that are added to the others.
+    """
+
+    format_version: Literal[1] = 1
+    detector: str = DEFAULT_MODEL
+    listed: Weights | None = None
+    target: Weights | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -70,4 +100,6 @@ class Evidence(Settings):
         return read_json_as(cls, written_path(file) if file else DATA / "word_evidence.json")
 
     def log_odds(self, opinions: Opinions) -> Floats:
-        return np.asarray(sum(getattr(self, name) * each for name, each in opinions.features().items()))
+        features = opinions.features()
+        added = (self.listed, ~opinions.is_asked), (self.target, opinions.is_target)
+        return self.weighted(features) + sum(each.weighted(features) * words for each, words in added if each)

@@ -54,13 +54,16 @@ class ImageTextModel:
         self._side_px = vision.get("image_size", self._inputs.side_px)
         self._device, self._optimize = chosen_device(settings), settings.optimize
         self._folder = cache_folder(f"towers/{_digest(repr([_RECIPE, card.identity(), self._optimize]))}")
-        self._image_tower = self._tower(False, np.zeros((self._side_px, self._side_px, 3), np.uint8))
+
+    @cached_property
+    def image_tower(self) -> Tower:
+        return self._tower(False, np.zeros((self._side_px, self._side_px, 3), np.uint8))
 
     def of_images(self, colors: Sequence[Pixels]) -> Floats:
         """Each image is stretched to a square, as in training."""
         size = self._side_px, self._side_px
         squares = [Image.fromarray(color).resize(size, Image.Resampling.BICUBIC) for color in colors]
-        return self._image_tower(np.array(squares)) if squares else np.empty(0)
+        return self.image_tower(np.array(squares)) if squares else np.empty(0)
 
     def of_words(self, words: Sequence[str]) -> Floats:
         prompts = [[each.format(word) for each in self._inputs.prompts] for word in words]

@@ -8,7 +8,7 @@ import numpy as np
 from sgg_ros.arrays import Floats, Mask
 from sgg_ros.graph.vocabulary import Vocabulary, common_name, indoor_name, indoor_words, kind_of, plain_words
 
-_BACKGROUND = ("wall", "floor", "ceiling", "table top", "shadow")  # what a box on no thing shows
+_BACKGROUND = ("wall", "floor", "ceiling", "table top", "shadow", "doorway")  # what a box on no thing shows
 _SYNONYMS = 0.945  # the cosine of SigLIP's vectors from which two words mean the same, as sneakers and shoes
 
 

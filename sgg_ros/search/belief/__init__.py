@@ -6,9 +6,10 @@ import numpy as np
 
 from sgg_ros.arrays import Floats
 from sgg_ros.errors import InputError
+from sgg_ros.graph.detection_model import DetectionModel
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.view import View
-from sgg_ros.graph.vocabulary import coco_kind_of, kind_of
+from sgg_ros.graph.vocabulary import kind_of
 from sgg_ros.search.belief.blind_spots import blind_spots, high_blind_spots
 from sgg_ros.search.belief.high_places import with_high_places
 from sgg_ros.search.belief.hypotheses import Hypotheses, Hypothesis
@@ -19,7 +20,6 @@ from sgg_ros.search.environment.frontiers import Frontiers
 from sgg_ros.search.environment.map_updates import MapUpdate
 from sgg_ros.search.environment.place_grid import LOW_LAYERS
 from sgg_ros.search.exploration import ANYTHING
-from sgg_ros.search.pomdp.observation_model import DetectionModel
 from sgg_ros.search.priors import Prior
 from sgg_ros.search.result import Answer, BlindSpot, NearMiss
 from sgg_ros.search.settings import SearchSettings
@@ -56,8 +56,7 @@ class TargetBelief:
         self._target, self.sought, self._prior_class, self._settings = target, sought, prior, settings
         self._graph, self._memory, self._kind = graph, graph(), kind_of(sought.label)
         self.terrain, self._eye_m = environment.terrain, environment.profile.camera_height_m
-        is_by_word = not (sought.example or target is ANYTHING or coco_kind_of(sought.label).size_m)
-        self.detection = DetectionModel.of(sought.label, environment.profile.camera, is_by_word)
+        self.detection = DetectionModel.of(sought.label, environment.profile.camera)
         self.location = LocationBelief(sought.label, self.terrain, self.detection)
         self.hypotheses = Hypotheses(sought.label, self.detection, self.terrain, sought.example)
         self.effort = Effort(settings, len(target.things))
@@ -68,8 +67,15 @@ class TargetBelief:
 
     def update(self, view: View, elapsed_s: float) -> None:
         """Take in a view. A confirmed hypothesis that fits the description becomes the find."""
-        self.hypotheses.update(view)
-        self.location.update(view)
+        detection = (
+            self.detection
+            if self._target is ANYTHING
+            else DetectionModel.in_frame(self.sought.label, view.graph)
+        )
+        if detection:  # a look counts only for what was run on it
+            self.detection = self.hypotheses.detection = self.location.detection = detection
+            self.hypotheses.update(view)
+            self.location.update(view)
         cells = self.terrain.in_view
         sees_region = bool((self.allowed[cells] @ self.location.strength[cells]).any())
         self.effort.update(elapsed_s, self.posterior.unseen, sees_region)

@@ -74,7 +74,7 @@ class BeliefSet:
         """The finds that stand, for `Fusion.note_find`."""
         return [
             PastFind(
-                belief.sought.label,
+                belief.sought.label_of(belief.find.best_sighting.thing),
                 tuple(belief.find.position_m.astype(float).round(3).tolist()),
                 belief.sought.seen_as(belief.find.best_sighting.thing),
             )

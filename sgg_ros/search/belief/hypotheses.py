@@ -7,25 +7,22 @@ import numpy as np
 
 from sgg_ros.arrays import Floats
 from sgg_ros.graph.appearance import Example
+from sgg_ros.graph.detection_model import HIDDEN_M, DetectionModel, evidence_of, quick_score
 from sgg_ros.graph.scene_graph import Vector
 from sgg_ros.graph.sighting import Sighting, sightings
 from sgg_ros.graph.view import View
-from sgg_ros.graph.vocabulary import kind_of
+from sgg_ros.graph.vocabulary import kind_of, labels_for
 from sgg_ros.search.environment.elevation_map import ElevationMap
 from sgg_ros.search.environment.map_alignment import MapAlignment
 from sgg_ros.search.environment.place_grid import LAYER_M
-from sgg_ros.search.pomdp.observation_model import HIDDEN_M, DetectionModel, miss_chance
 
 VIEWPOINTS_APART_M = 0.5  # between looks that count as independent: the spacing of frames
 _PRIOR_LOG_ODDS = -1.3  # that a first sighting in a home is the target; set by hand
 _REFUTED_LOG_ODDS = -3.0  # below which a hypothesis is given up: about 5%
 _HOME_M2 = 130.0  # the floor of a large home, beyond which look-alikes lower the prior odds
-_NEAR = 4 / 3  # times the clear range, within which two sightings confirm a find
-_FAR_SPOTS = 6  # that are needed beyond that range
+_SPOTS = 2  # from which a find must have been detected
 _UNCONVINCING_SPOTS = 8  # after which a thing that never looked quite like its photos is left alone
 _MIN_SCORE = 0.3  # of a detection that counts
-_SCORES = [0.3, 0.5, 0.7, 0.85, 0.95, 0.985, 0.995]  # detection scores, at which the next is given
-_EVIDENCE = [0.1, 0.4, 0.9, 1.6, 2.3, 2.7, 3.6]  # the log likelihood ratio of a detection; set by hand
 _RIVAL = -0.7  # the log likelihood ratio of a sure detection of the same thing under another label
 _OUTVOTED = 0.15  # the factor on a detection's evidence if another label scores higher
 _FLAT_ON_A_WALL = 1.6  # the log odds against a thing with no free space above it; set by hand
@@ -121,7 +118,7 @@ class Hypotheses:
     def __init__(
         self, target: str, detection: DetectionModel, terrain: ElevationMap, example: Example | None = None
     ) -> None:
-        self._target, self._kind, self._detection = target, kind_of(target), detection
+        self._labels, self._kind, self.detection = labels_for(target), kind_of(target), detection
         self._terrain, self._example = terrain, example
         self._stands_on_the_floor = self._kind.is_furniture and self._kind.on_floor
         self._least_best = example.least_best_score if example else 0.0
@@ -151,46 +148,44 @@ class Hypotheses:
         ]
 
     def update(self, view: View) -> None:
-        if not self._all and not any(self._target in thing.scores for thing in view.graph.objects):
+        if not self._all and not any(
+            label in thing.scores for thing in view.graph.objects for label in self._labels
+        ):
             return
         seen, hit = sightings(view), set()
         rivals = [] if self._example else seen
         for sighting in seen:
             thing = sighting.thing
-            score = self._example.score(thing) if self._example else thing.scores.get(self._target, 0.0)
+            by_label = max(quick_score(thing, label) for label in self._labels)
+            score = self._example.score(thing) if self._example else by_label
             if score >= _MIN_SCORE:
                 hypothesis = self._at(sighting, view)
-                is_outvoted = _rival_score(sighting, rivals, self._target) > score
-                evidence = float(np.interp(score, _SCORES, _EVIDENCE)) * (_OUTVOTED if is_outvoted else 1)
+                is_outvoted = _rival_score(sighting, rivals, self._labels) > score
+                evidence = evidence_of(score) * (_OUTVOTED if is_outvoted else 1)
                 hypothesis.hit(sighting, view, evidence, self._implausibility(sighting, view))
                 hypothesis.best_score = max(hypothesis.best_score, score)
                 hit.add(hypothesis)
         for hypothesis in self._all:
             points_m = hypothesis.best_sighting.points_m
             if hypothesis not in hit and (visible := np.mean(view.free_behind_m(points_m) > -HIDDEN_M)) > 0.5:
-                strength = self.detection_of(hypothesis).strength(
-                    math.dist(hypothesis.position_m, view.eye_m)
-                )
-                evidence = math.log(1 - 0.85 * visible * (1 - float(miss_chance(strength))))
-                evidence += _RIVAL * _rival_score(hypothesis.best_sighting, rivals, self._target)
+                chance = self.detection_of(hypothesis).chance(math.dist(hypothesis.position_m, view.eye_m))
+                evidence = math.log(1 - 0.85 * visible * chance)
+                evidence += _RIVAL * _rival_score(hypothesis.best_sighting, rivals, self._labels)
                 hypothesis.count(LookEvidence(view.eye_m, evidence))
 
     def confirmed(self, min_confidence: float) -> list[Hypothesis]:
-        """Those that are sure enough, the surest first. From afar, a detector repeats its mistakes."""
-        near_m = _NEAR * self._kind.clear_range_m
+        """Those that are sure enough, the surest first."""
         sure = [
             hypothesis
             for hypothesis in self._all
             if hypothesis.confidence >= min_confidence
             and hypothesis.best_score >= self._least_best
-            and len(hypothesis.seen_from_m)
-            >= (2 if hypothesis.best_sighting.range_m < near_m else _FAR_SPOTS)
+            and len(hypothesis.seen_from_m) >= _SPOTS
         ]
         return sorted(sure, key=lambda hypothesis: -hypothesis.log_odds)
 
     def detection_of(self, hypothesis: Hypothesis) -> DetectionModel:
-        """The model for this thing: if it is real, it can be detected from as far as it was."""
-        return DetectionModel(max(self._detection.even_m, 0.8 * hypothesis.furthest_m))
+        return self.detection.seen_from(hypothesis.furthest_m)
 
     def _implausibility(self, sighting: Sighting, view: View) -> float:
         """The log odds against a sighting. Most false boxes lie on a wall, or have the wrong size."""
@@ -214,7 +209,9 @@ class Hypotheses:
         return self._all[-1]
 
 
-def _rival_score(sighting: Sighting, seen: list[Sighting], target: str) -> float:
+def _rival_score(sighting: Sighting, seen: list[Sighting], labels: tuple[str, ...]) -> float:
     """How sure the detector is that the same thing is something else."""
     same = [other for other in seen if np.abs(other.box_m - sighting.box_m).max() < 0.3 * sighting.longest_m]
-    return max((other.score for other in same if other.label != target), default=0.0)
+    return max(
+        (quick_score(other.thing, other.label) for other in same if other.label not in labels), default=0.0
+    )

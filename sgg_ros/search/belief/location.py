@@ -6,13 +6,13 @@ from functools import partial
 import numpy as np
 
 from sgg_ros.arrays import Floats, Ints, Mask, compiled
+from sgg_ros.graph.detection_model import FURTHEST_M, HIDDEN_M, DetectionModel, miss_chance
 from sgg_ros.graph.view import View
 from sgg_ros.graph.vocabulary import kind_of
 from sgg_ros.search.belief.hypotheses import VIEWPOINTS_APART_M
 from sgg_ros.search.environment.elevation_map import ElevationMap
 from sgg_ros.search.environment.map_updates import CellLayers, layer
 from sgg_ros.search.environment.place_grid import LAYERS, LOW_LAYERS
-from sgg_ros.search.pomdp.observation_model import FURTHEST_M, HIDDEN_M, DetectionModel, miss_chance
 
 _ABSENT_PRIOR = 0.1  # the chance, before any look, that the thing is not in the building; an estimate
 _SAME_SPOT_M = VIEWPOINTS_APART_M - 0.05  # so that frames at their usual spacing count as different spots
@@ -42,7 +42,7 @@ class Posterior:
 
 
 class LocationBelief(CellLayers):
-    """The looks at each place so far, summed up as their `strength` (see `observation_model`)."""
+    """The looks at each place so far, summed up as their `strength` (see `detection_model`)."""
 
     strength: Floats = layer(0.0, LAYERS)
     _spot_m: Floats = layer(np.float32(np.inf), LAYERS * _SPOTS_KEPT, 2, holds_points=True)
@@ -50,8 +50,8 @@ class LocationBelief(CellLayers):
 
     def __init__(self, label: str, terrain: ElevationMap, detection: DetectionModel) -> None:
         super().__init__(terrain.places)
-        self._detection, self._terrain = detection, terrain
-        self._clear = detection.strength(min(kind_of(label).clear_range_m, 0.99 * FURTHEST_M))
+        self.detection, self._terrain = detection, terrain
+        self._clear_m = min(kind_of(label).clear_range_m, 0.99 * FURTHEST_M)
 
     def update(self, view: View) -> None:
         """Count a look at each place that the view's depth shows to be in sight."""
@@ -59,7 +59,7 @@ class LocationBelief(CellLayers):
         points_m = self._terrain.points_m.take(cells, axis=0).reshape(-1, 3)
         visible = np.flatnonzero(view.free_behind_m(points_m) > -HIDDEN_M)
         x_m, y_m, z_m = (points_m.take(visible, axis=0) - view.eye_m).T
-        strength = self._detection.strength(np.sqrt(x_m * x_m + y_m * y_m + z_m * z_m))
+        strength = self.detection.strength(np.sqrt(x_m * x_m + y_m * y_m + z_m * z_m))
         places = cells[visible // LAYERS] * LAYERS + visible % LAYERS
         spots = self._spot_strength.reshape(-1, _SPOTS_KEPT), self._spot_m.reshape(-1, _SPOTS_KEPT, 2)
         _add_look(places, strength, view.eye_m[0], view.eye_m[1], self.strength.reshape(-1), *spots)
@@ -76,7 +76,7 @@ class LocationBelief(CellLayers):
             places,
             np.broadcast_to(observable, prior.shape),
             self._terrain.may_hold,
-            self.strength < self._clear,
+            self.strength < self.detection.strength(self._clear_m),
         )
         missed = missed / whole if whole else 1.0
         unsearched = unsearched / max(before, 1e-30) if before else 1.0

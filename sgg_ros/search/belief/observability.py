@@ -5,12 +5,12 @@ import math
 import numpy as np
 
 from sgg_ros.arrays import Floats, Ints, Mask
+from sgg_ros.graph.detection_model import FURTHEST_M, HIDDEN_M
 from sgg_ros.graph.view import View
 from sgg_ros.search.belief.hypotheses import VIEWPOINTS_APART_M
 from sgg_ros.search.environment.elevation_map import ElevationMap
 from sgg_ros.search.environment.map_updates import CellLayers, MapUpdate, layer
 from sgg_ros.search.environment.place_grid import LAYERS, LOW_LAYERS
-from sgg_ros.search.pomdp.observation_model import FURTHEST_M, HIDDEN_M
 from sgg_ros.search.viewpoints.visibility import Visibility
 
 _RANGE_M = 3.5  # within which a place must be visible to count as observable

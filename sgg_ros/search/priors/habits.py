@@ -9,10 +9,10 @@ import numpy as np
 
 from sgg_ros.arrays import Floats
 from sgg_ros.files import DATA
-from sgg_ros.graph.vocabulary import common_name, kind_of, plain, without_article
+from sgg_ros.graph.vocabulary import ROOMS as ROOMS
+from sgg_ros.graph.vocabulary import common_name, kind_of, labels_for, plain, without_article
 from sgg_ros.graph.word_vectors import Smoothing, shipped_words
 
-ROOMS = ("kitchen", "dining room", "living room", "bedroom", "bathroom", "office", "hall")
 SUPPORTS = (
     "counter", "table", "desk", "coffee table", "nightstand", "cabinet", "shelf",
     "couch", "chair", "bed", "sink", "toilet", "floor",
@@ -59,7 +59,7 @@ def together(label: str, other: str) -> Floats:
 @cache
 def counted_name(label: str) -> str:
     """The name under which a label is counted. COCO takes desks for tables, but they are used differently."""
-    name = without_article(plain(label))
+    name = without_article(plain(labels_for(label)[0]))
     return "desk" if name in ("desk", "desks") else common_name(name)
 
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from sgg_ros.arrays import Floats, Ints
+from sgg_ros.graph.room_kinds import room_kinds, signs_in
 from sgg_ros.graph.scene_graph import Node, SceneGraph
 from sgg_ros.graph.vocabulary import kind_of
 from sgg_ros.search.environment.place_grid import PlaceGrid
 from sgg_ros.search.priors.habits import ROOMS, rooms_of
-from sgg_ros.search.priors.room_kinds import room_kinds
 
 # How far three kinds of home follow the counts. The small things seen so far tell which kind this one is.
 _TIDINESS = np.array([0.0, 0.35, 0.75])
@@ -24,7 +24,7 @@ class RoomLifts:
     def __init__(self, label: str, places: PlaceGrid) -> None:
         self._label, self._places = label, places
         self._outlines: list[tuple[tuple[float, float], ...]] = []
-        self._contents: list[set[str]] | None = None
+        self._known: object = None  # the contents and the names from which the lifts were worked out
         self.room_of: Ints = np.zeros(places.count, int)
         self._lifts: Floats = np.ones(1)
         self.kinds: Floats = np.zeros((0, len(ROOMS)))
@@ -39,8 +39,8 @@ class RoomLifts:
         contents: list[set[str]] = [set() for _ in range(len(rooms) + 1)]
         for node, index in zip(landmarks, np.append(self.room_of, len(rooms))[cells].tolist(), strict=True):
             contents[index].add(node.label)
-        if contents != self._contents:
-            self._contents, self._lifts = contents, np.append(self._room_lifts(rooms, contents[:-1]), 1.0)
+        if (known := (contents, [room.label for room in rooms])) != self._known:
+            self._known, self._lifts = known, np.append(self._room_lifts(rooms, contents[:-1]), 1.0)
         # The counts are by the room, however much furniture it has; a scrap of floor is no room.
         held = np.bincount(self.room_of, cell_weights, len(rooms) + 1)
         held[-1] = usual = held[:-1].mean()
@@ -53,14 +53,18 @@ class RoomLifts:
     def _cut(self, rooms: Sequence[Node]) -> None:
         if (outlines := [room.outline for room in rooms]) != self._outlines:
             places = self._places
-            self._outlines, self._contents, self.room_of = outlines, None, np.full(places.count, len(rooms))
+            self._outlines, self._known, self.room_of = outlines, None, np.full(places.count, len(rooms))
             for index, outline in enumerate(outlines):
                 self.room_of[places.inside(outline)] = index
             self._areas_m2 = np.bincount(self.room_of, places.floor_m2, len(rooms) + 1)[:-1].astype(float)
 
     def _room_lifts(self, rooms: Sequence[Node], contents: Sequence[set[str]]) -> Floats:
         furniture = [{label for label in labels if kind_of(label).is_furniture} for labels in contents]
-        self.kinds = room_kinds(rooms, self._areas_m2, furniture)
+        self.kinds = room_kinds(rooms, self._areas_m2, np.array(list(map(signs_in, furniture))))
+        for kinds, room in zip(self.kinds, rooms, strict=True):
+            if room.label in ROOMS:  # fusion has also seen the images, or the user has named it
+                kinds *= 1 - room.confidence
+                kinds[ROOMS.index(room.label)] += room.confidence
         evidence = np.zeros(len(_TIDINESS))
         for index, labels in enumerate(contents):
             for label in sorted(labels - furniture[index]):

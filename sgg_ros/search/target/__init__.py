@@ -11,7 +11,7 @@ from sgg_ros.errors import InputError
 from sgg_ros.graph.appearance import Example, PhotoSet
 from sgg_ros.graph.language.matching import Description, Noun
 from sgg_ros.graph.scene_graph import SceneGraph
-from sgg_ros.graph.vocabulary import Vocabulary, common_name, room_signs
+from sgg_ros.graph.vocabulary import ROOMS, Vocabulary, common_name, labels_for
 from sgg_ros.search.environment.frontiers import has_open_edge
 from sgg_ros.search.environment.place_grid import PlaceGrid
 from sgg_ros.search.target.description import SoughtObject
@@ -64,14 +64,14 @@ class Target:
         `photos` show the one thing meant. With those, or with `any_words`, a noun need not be a label.
         """
         graph = graph or SceneGraph()
-        rooms = sorted({*room_signs(), *room_names, *(node.label for node in graph.layer("room"))} - {"room"})
+        rooms = sorted({*ROOMS, *room_names, *(node.label for node in graph.layer("room"))} - {"room"})
         room = room_named(room, rooms) if room.strip() else ""
         known = Vocabulary(labels)
         things = things_named(text, known, graph, rooms, room, photos, enrolled, any_words)
         if not takes_photos and any(thing.shown for thing in things):
             raise InputError("a search by example needs the real detector: the oracle sees no pixels")
         landmarks = {noun.label for thing in things for _, noun in thing.description.clauses}
-        user_rooms = (name for name in rooms if common_name(name) in landmarks and name not in room_signs())
+        user_rooms = (name for name in rooms if common_name(name) in landmarks and name not in ROOMS)
         sees_furniture = all(map(known.find, ("chair", "table")))
         return cls(things, tuple(polygon_m), room, tuple(user_rooms), sees_furniture)
 
@@ -83,7 +83,7 @@ class Target:
     @property
     def prompts(self) -> list[str]:
         """The words for `Perception.prompt`."""
-        return list(dict.fromkeys(thing.label for thing in self.things))
+        return list(dict.fromkeys(label for thing in self.things for label in labels_for(thing.label)))
 
     def with_examples(self, examples: Sequence[Example]) -> "Target":
         if not (examples or self.shown):
@@ -121,7 +121,7 @@ class Target:
                 raise InputError(
                     f"the polygon is off the map, which spans {x0:.1f},{y0:.1f} to {x1:.1f},{y1:.1f}"
                 )
-        known = {"", *room_signs(), *(node.label for node in graph.layer("room"))} if graph else None
+        known = {"", *ROOMS, *(node.label for node in graph.layer("room"))} if graph else None
         if known and (lost := {self.room, *self.user_rooms} - known):
             raise InputError(f"no room of this map is named {min(lost)!r}; see fusion.room_names")
 

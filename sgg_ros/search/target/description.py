@@ -11,7 +11,7 @@ from sgg_ros.graph.language.matching import Description, Matcher
 from sgg_ros.graph.local_graph import LocalObject
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.spatial import NEAR_M
-from sgg_ros.graph.vocabulary import room_signs
+from sgg_ros.graph.vocabulary import ROOMS, labels_for
 from sgg_ros.search.environment.place_grid import PlaceGrid
 from sgg_ros.sensing.poses import gap_to_box_m
 
@@ -50,7 +50,11 @@ class SoughtObject:
         return self.label == NAMELESS
 
     def is_called(self, words: Collection[str]) -> bool:
-        return self.label in words or bool(self.shown and self.shown.name in words)
+        return {*labels_for(self.label)} <= {*words} or bool(self.shown and self.shown.name in words)
+
+    def label_of(self, thing: LocalObject) -> str:
+        """Its label or, for a need, the one that the thing was found under."""
+        return max(labels_for(self.label), key=lambda label: thing.scores.get(label, 0))
 
     def seen_as(self, thing: LocalObject) -> str:
         """The detector's own label for a thing that was recognised by its photos alone; otherwise empty."""
@@ -85,10 +89,10 @@ class SoughtObject:
         bias, rooms = np.ones(places.count), [room for room in graph.layer("room") if room.outline]
         for predicate, noun in self.description.clauses:
             named = [room for room in rooms if noun.describes(room)]
-            if predicate == "in" and rooms and (named or noun.label in room_signs()):
+            if predicate == "in" and rooms and (named or noun.label in ROOMS):
                 # A room gets its name from what is seen in it, so a nameless one may yet prove to be it.
                 chance = np.zeros(places.count)
-                for room in rooms if noun.label in room_signs() else ():
+                for room in rooms if noun.label in ROOMS else ():
                     is_open = room.label == "room" or room.confidence < _SETTLED_NAME
                     chance[places.inside(room.outline)] = _NAMELESS_ROOM * is_open
                 for room in named:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from sgg_ros.errors import InputError
 from sgg_ros.graph.appearance import PhotoSet
 from sgg_ros.graph.language.matching import SIZES, Description, Noun
+from sgg_ros.graph.language.new_words import ADD_IT, new_label
 from sgg_ros.graph.language.parser import parse, phrases, words_of
 from sgg_ros.graph.language.refusals import check_answerable, refuse_as_label
 from sgg_ros.graph.scene_graph import SceneGraph
@@ -14,12 +15,12 @@ from sgg_ros.graph.vocabulary import (
     Vocabulary,
     adjectives,
     common_name,
+    needs,
     place_names,
     plain,
     without_article,
 )
 from sgg_ros.search.target.description import NAMELESS, SoughtObject
-from sgg_ros.search.target.new_words import ADD_IT, new_label
 from sgg_ros.sensing.photos import check_count
 
 MAX_THINGS = 10  # in one search: a stated limit
@@ -46,7 +47,8 @@ def things_named(
     `room` is the one of `rooms` that they must be in, or empty.
     """
     named = {thing.name: thing for thing in reversed(list(enrolled))}  # the first of a name stands
-    vocabulary = Vocabulary([*reversed(named), *known.labels])
+    met = [need for need, labels in needs().items() if any_words or {*labels} & {*known.labels}]
+    vocabulary = Vocabulary([*reversed(named), *known.labels, *met])
     confined = (("in", Noun(common_name(room))),) if room else ()
     things: dict[tuple[str, Description], SoughtObject] = {}
     parts = _parts(text if plain(text) or not photos else NAMELESS, vocabulary)

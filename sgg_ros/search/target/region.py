@@ -9,7 +9,7 @@ import shapely
 from sgg_ros.arrays import Floats
 from sgg_ros.errors import InputError
 from sgg_ros.graph.scene_graph import SceneGraph
-from sgg_ros.graph.vocabulary import Vocabulary, plain, room_signs
+from sgg_ros.graph.vocabulary import ROOMS, Vocabulary, plain
 from sgg_ros.search.environment.frontiers import towards
 from sgg_ros.search.environment.place_grid import PlaceGrid
 
@@ -64,7 +64,7 @@ def may_lead_to(
             return 0.0
         return towards(np.asarray(shapely.distance(polygon, shapely.points(points_m))))
     # A name of the user's is one room's, but there may be another bedroom.
-    is_mapped = room and room not in room_signs() and any(n.label == room for n in graph().layer("room"))
+    is_mapped = room and room not in ROOMS and any(n.label == room for n in graph().layer("room"))
     return 0.0 if is_mapped else _ANY_ROOM
 
 

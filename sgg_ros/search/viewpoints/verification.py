@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from sgg_ros.graph.detection_model import DetectionModel, miss_chance
 from sgg_ros.search.belief.hypotheses import VIEWPOINTS_APART_M, Hypothesis
-from sgg_ros.search.pomdp.observation_model import DetectionModel, miss_chance
 from sgg_ros.search.viewpoints import Viewpoints
 from sgg_ros.sensing.poses import Pose2D, turn_rad
 

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from sgg_ros.files import DATA
+from sgg_ros.graph.vocabulary import kind_name
 from sgg_ros.settings import Settings, read_yaml
 from sgg_ros.simulation.homes.rectangle import Rectangle
 from sgg_ros.simulation.world import Thing
@@ -19,6 +20,8 @@ class Piece(Settings):
     """A kind of furniture or small thing, with the models that can stand for it."""
 
     label: str | None = Field(None, description="Its COCO class, if it has one.")
+    names: tuple[str, ...] = Field((), description="Other labels that are right for it, in scoring.")
+    shows: tuple[str, ...] = Field((), description="Its parts, whose labels are neither right nor wrong.")
     models: tuple[dict[str, Any], ...] = Field(description="Keys of a thing, `size_m` among them.")
     receptacle: str | None = Field(None, description="What Housekeep calls its top.")
     top: tuple[float, float, float, float] = Field(
@@ -71,6 +74,17 @@ class Stock(Settings):
 @cache
 def stock() -> Stock:
     return read_yaml(Stock, DATA / "homes.yaml")
+
+
+def names_of(thing: Thing) -> tuple[frozenset[str], frozenset[str]]:
+    """The labels that are right for a thing of a generated home, and those of its parts."""
+    pieces = [
+        piece
+        for piece in stock().furniture.values()
+        if any((each["model"], tuple(each["size_m"])) == (thing.model, thing.size_m) for each in piece.models)
+    ]
+    names = [thing.label, *(name for piece in pieces for name in piece.names)]
+    return frozenset(map(kind_name, filter(None, names))), frozenset(n for each in pieces for n in each.shows)
 
 
 @dataclass(frozen=True)

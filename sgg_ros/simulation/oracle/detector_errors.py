@@ -18,8 +18,7 @@ _TYPICAL_PIXELS = 60  # the side of a box at which the feature for size is zero;
 
 def features(seen: VisiblePart) -> Floats:
     """What makes a thing hard to detect: apparent size, and how much is hidden or out of the image."""
-    width, height = seen.box[2:] - seen.box[:2] + 1
-    size = math.log(math.sqrt(width * height) / _TYPICAL_PIXELS)
+    size = math.log(seen.side_px / _TYPICAL_PIXELS)
     return np.array([1, size, min(size, 0), math.log(seen.visible)])
 
 

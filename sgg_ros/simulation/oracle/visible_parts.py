@@ -1,11 +1,13 @@
 """How much of each thing the camera sees, from a few rays a thing."""
 
+import math
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
 from sgg_ros.arrays import Floats, Mask
+from sgg_ros.graph.detection_model import DETECTOR_WIDTH_PX
 from sgg_ros.sensing.camera import Camera
 from sgg_ros.simulation.geometry.mesh import Mesh
 from sgg_ros.simulation.geometry.scene import Scene
@@ -18,7 +20,7 @@ _MIN_HITS = 3  # a thing that fewer rays reach is not seen; chosen
 class VisiblePart:
     """The seen part of `scene.bodies[body]`: its share of the whole, box in pixels and (N, 3) camera points.
 
-    `kind` is its label or, if it has none, its model.
+    `kind` is its label or, if it has none, its model. `side_px` is its size in the quick detector's image.
     """
 
     body: int
@@ -27,6 +29,7 @@ class VisiblePart:
     visible: float
     box: Floats
     points_m: Floats
+    side_px: float
 
 
 class VisibleParts:
@@ -50,13 +53,14 @@ class VisibleParts:
         met, bodies = aimed[own], bodies[own]
         points_m = (aims_m[met] * hits.reach[own, None]).astype(np.float32)
         counts = np.bincount(bodies)
-        ends, parts = counts.cumsum(), []
+        ends, parts, scale = counts.cumsum(), [], min(DETECTOR_WIDTH_PX / camera.width, 1)
         for body in np.flatnonzero(counts >= _MIN_HITS).tolist():
             seen = slice(ends[body] - counts[body], ends[body])
             thing, at = self._scene.bodies[body].thing, pixels[met[seen]]
             box = np.concatenate([at.min(axis=0), at.max(axis=0)])
             kind, visible = thing.label or thing.model or "box", len(at) / RAYS_PER_THING
-            parts.append(VisiblePart(body, kind, bool(thing.label), visible, box, points_m[seen]))
+            side_px = math.sqrt(math.prod(((box[2:] - box[:2]) * scale + 1).tolist()))
+            parts.append(VisiblePart(body, kind, bool(thing.label), visible, box, points_m[seen], side_px))
         return parts
 
 

@@ -3,10 +3,10 @@ from dataclasses import replace
 import pytest
 from box_worlds import box, simulator, views
 
+from sgg_ros.graph.detection_model import DetectionModel
 from sgg_ros.search.belief.hypotheses import Hypotheses
 from sgg_ros.search.environment.elevation_map import ElevationMap
 from sgg_ros.search.environment.place_grid import PlaceGrid
-from sgg_ros.search.pomdp.observation_model import DetectionModel
 from sgg_ros.sensing.robot_profile import RobotProfile
 
 CAMERA = RobotProfile().camera

@@ -6,11 +6,11 @@ from box_worlds import box, simulator, table, views
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from sgg_ros.graph.detection_model import DetectionModel, miss_chance
 from sgg_ros.graph.local_graph import LocalObject
 from sgg_ros.search.belief.location import LocationBelief
 from sgg_ros.search.environment.elevation_map import ElevationMap
 from sgg_ros.search.environment.place_grid import PlaceGrid
-from sgg_ros.search.pomdp.observation_model import DetectionModel, miss_chance
 from sgg_ros.sensing.robot_profile import RobotProfile
 
 CAMERA = RobotProfile().camera

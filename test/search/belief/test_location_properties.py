@@ -9,11 +9,11 @@ from box_worlds import box, perfect_look, simulator, table
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sgg_ros.graph.detection_model import DetectionModel
 from sgg_ros.graph.view import View
 from sgg_ros.search.belief.location import LocationBelief
 from sgg_ros.search.environment.elevation_map import ElevationMap
 from sgg_ros.search.environment.place_grid import PlaceGrid
-from sgg_ros.search.pomdp.observation_model import DetectionModel
 from sgg_ros.sensing.poses import Pose2D
 
 SPOTS_M = [(x_m, y_m) for x_m in (1, 2.5, 4, 5.5, 7) for y_m in (1, 2.5)]

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from box_worlds import box, simulator, table, views
 
+from sgg_ros.graph.detection_model import DetectionModel
 from sgg_ros.search.belief.location import LocationBelief
 from sgg_ros.search.environment.elevation_map import ElevationMap
 from sgg_ros.search.environment.place_grid import PlaceGrid
-from sgg_ros.search.pomdp.observation_model import DetectionModel
 from sgg_ros.sensing.robot_profile import RobotProfile
 
 CAMERA = RobotProfile().camera

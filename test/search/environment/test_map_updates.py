@@ -11,6 +11,7 @@ from sgg_ros.config import Config
 from sgg_ros.errors import InputError
 from sgg_ros.evaluation.search.limits import scored_episode
 from sgg_ros.fusion import Fusion, FusionSettings
+from sgg_ros.graph.detection_model import DetectionModel
 from sgg_ros.graph.graph_file import load_graph, save_graph
 from sgg_ros.graph.scene_graph import Node, PastFind, SceneGraph
 from sgg_ros.graph.view import View
@@ -27,7 +28,6 @@ from sgg_ros.search.environment.map_updates import MapFollower
 from sgg_ros.search.environment.people import People
 from sgg_ros.search.environment.place_grid import PlaceGrid
 from sgg_ros.search.exploration import ANYTHING, exploration_message
-from sgg_ros.search.pomdp.observation_model import DetectionModel
 from sgg_ros.search.pomdp.particles import UNEXPLORED, Particles
 from sgg_ros.search.priors.graph import GraphPrior
 from sgg_ros.search.priors.uniform import UniformPrior

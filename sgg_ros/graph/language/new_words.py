@@ -1,11 +1,11 @@
-"""Which words of a target may become a new label. A detector finds something for any text, so few may."""
+"""Which words of a target or a query may become a new label. Models find something for any text."""
 
 import re
 from collections.abc import Sequence
 from difflib import get_close_matches
 
 from sgg_ros.errors import InputError
-from sgg_ros.graph.language.parser import JOINERS
+from sgg_ros.graph.language.parser import ANY_OBJECT, JOINERS
 from sgg_ros.graph.language.refusals import refuse_connectives
 from sgg_ros.graph.vocabulary import (
     ARTICLES,
@@ -13,12 +13,12 @@ from sgg_ros.graph.vocabulary import (
     adjectives,
     indoor_name,
     indoor_words,
+    needs,
     place_names,
     plain,
     without_article,
 )
 from sgg_ros.graph.word_vectors import shipped_words
-from sgg_ros.search.target.description import NAMELESS
 
 ADD_IT = "add the word to perception.labels"  # the advice for a word that is refused, but meant
 _SLIP = 0.8  # the likeness in spelling to a known name, from which an unknown word is a typing slip
@@ -46,8 +46,14 @@ def new_label(noun: str, known: Vocabulary, remembered: Vocabulary, rooms: Seque
 def _refuse(name: str, known: Vocabulary, rooms: Sequence[str]) -> None:
     refuse_connectives(name)
     rest, _, last = name.rpartition(" ")
+    if name.startswith("something "):
+        raise InputError(f"{name!r} is no known need; ask for a thing, or for {', '.join(needs())}")
     is_no_name = not _GRAMMAR.isdisjoint(name.split()) or (last in adjectives() and known.find(rest))
-    if is_no_name or _NO_KIND.fullmatch(name) or name in ("", NAMELESS, *place_names(), *map(plain, rooms)):
+    if (
+        is_no_name
+        or _NO_KIND.fullmatch(name)
+        or name in ("", *ANY_OBJECT, *place_names(), *map(plain, rooms))
+    ):
         raise InputError("that names no one kind of thing; say only what to find, such as 'keys'")
     if not all(shipped_words().of(word).any() for word in name.split()):
         names = {word: word for word in indoor_words()} | known.names

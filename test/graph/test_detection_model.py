@@ -3,9 +3,9 @@ from box_worlds import perfect_look
 from small_flat import flat
 
 from sgg_ros.fusion import Fusion
+from sgg_ros.graph.detection_model import DetectionModel
 from sgg_ros.search import RunningSearch, Search
 from sgg_ros.search.exploration import ANYTHING
-from sgg_ros.search.pomdp.observation_model import DetectionModel
 from sgg_ros.sensing.robot_profile import RobotProfile
 from sgg_ros.simulation.robot import SimulatedRobot
 

@@ -1,0 +1,152 @@
+"""The slow path (docs/words.md): zoom in, look for words, check each thing, and tell the kind of room."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy.special import expit, softmax
+
+from sgg_ros.arrays import Floats, Ints
+from sgg_ros.graph.local_graph import LocalGraph, LocalObject
+from sgg_ros.graph.vocabulary import ROOMS, kind_of
+from sgg_ros.perception.detections import Detections, iou
+from sgg_ros.perception.detector_choice import Detectors, Request
+from sgg_ros.perception.lifting import lift_objects
+from sgg_ros.perception.survey.known_things import Appearing, KnownThings
+from sgg_ros.perception.survey.novelty import SurveyedViews
+from sgg_ros.perception.survey.zoom import with_zoom
+from sgg_ros.sensing.frame import Frame
+
+_SURE = 0.95  # the quick detector's score from which an unknown thing starts a survey
+_LIKELY = 0.5  # the chance from which a person whom the quick detector missed is added
+_SAME_THING_IOU = 0.6  # from this overlap, an accepted word replaces an unchecked label
+_WORDS_A_BOX = 3  # the most that one box is reported under
+_ROOM_PHRASES = {"office": "home office", "hall": "hallway"}  # which SigLIP knows better
+
+
+@dataclass(frozen=True, eq=False)
+class Glance:
+    """What the quick path made of a frame: the detector's `output` for the `request`, and the `graph`."""
+
+    frame: Frame
+    request: Request
+    output: Floats
+    graph: LocalGraph
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """The things of a surveyed frame, with and without a label, and the chance of each kind of room."""
+
+    objects: list[LocalObject]
+    unnamed: tuple[LocalObject, ...]
+    room_kinds: dict[str, float]
+
+
+class Survey:
+    """Runs the slow models on the frames that deserve them. One thread at a time may use it."""
+
+    def __init__(self, detectors: Detectors, min_score: float, is_stream: bool) -> None:
+        self._detectors, self._min_score, self._is_stream = detectors, min_score, is_stream
+        self.forget()
+
+    def forget(self) -> None:
+        self._views, self._known = SurveyedViews(), KnownThings()
+
+    def is_due(self, glance: Glance, map_from_camera: Floats | None) -> bool:
+        """Whether a search waits for this frame, or it is a new view, or it shows a new thing."""
+        graph = glance.graph
+        if glance.request.queries is None or (graph.is_blank and not graph.is_provisional):
+            return False
+        if graph.is_provisional or not self._is_stream or self._views.is_new(glance.frame, map_from_camera):
+            return True
+        return map_from_camera is not None and any(
+            not self._known.knows(Appearing.of(thing, map_from_camera, graph.stamp_s))
+            for thing in graph.objects
+            if thing.check == "due" and thing.has_depth and thing.score >= _SURE
+        )
+
+    def run(self, glance: Glance, map_from_camera: Floats | None) -> Findings:
+        frame, request, surveys = glance.frame, glance.request, self._detectors.surveys
+        assert request.queries
+        self._views.add(frame, map_from_camera)
+        quick = with_zoom(request.detect, frame, glance.output) if surveys else np.empty((0, 4))
+        boxes, vectors, opinions = self._detectors.open_vocabulary.examine(
+            frame.color, request.queries, quick, lambda *each: self._embed(glance, map_from_camera, *each)
+        )
+        chances = expit(self._detectors.evidence.log_odds(opinions))
+        if request.is_by_word:
+            rows, words = (
+                chances >= np.maximum(self._min_score, np.sort(chances)[:, -_WORDS_A_BOX:][:, :1])
+            ).nonzero()
+            boxes, vectors, chances = (
+                boxes[rows],
+                vectors[rows],
+                chances[rows] * np.eye(chances.shape[1])[words],
+            )
+        found = Detections(_in_pixels(boxes, frame), chances, request.queries.labels)
+        checked = [
+            replace(thing, check="done", word_vector=vector)
+            for thing, vector in zip(
+                lift_objects(frame, found.boxes, found.label_scores()), vectors, strict=True
+            )
+        ]
+        unchecked = [thing for thing in glance.graph.objects if thing.check == "none"]
+        # The quick detector must call a teapot a cup, but no second opinion may overrule a person.
+        movers = [thing for thing in unchecked if kind_of(thing.label).moves]
+        checked = [
+            thing for thing in checked if not kind_of(thing.label).moves or _is_new_mover(thing, movers)
+        ]
+        named = [thing for thing in checked if thing.score >= self._min_score]
+        objects = [*movers, *named, *_apart_from([*movers, *named], unchecked)]
+        unnamed = _apart_from(objects, [thing for thing in checked if thing.score < self._min_score])
+        return Findings(
+            objects, tuple(unnamed), self._room_kinds(frame) if surveys and self._is_stream else {}
+        )
+
+    def _embed(self, glance: Glance, map_from_camera: Floats | None, boxes: Floats, words: Ints) -> Floats:
+        """The word vector of each box. Only a thing that is new, or seen better, is shown to SigLIP."""
+        frame, queries, verifier = (
+            glance.frame,
+            glance.request.queries,
+            self._detectors.open_vocabulary.verifier,
+        )
+        if map_from_camera is None or not len(boxes):
+            return verifier.of_boxes(frame.color, boxes)
+        assert queries
+        proposed = lift_objects(
+            frame, _in_pixels(boxes, frame), [{queries.labels[word]: 1} for word in words]
+        )
+        vectors = []
+        for box, word, thing in zip(boxes, words, proposed, strict=True):
+            seen = Appearing.of(thing, map_from_camera, frame.stamp_s) if thing.has_depth else None
+            has_class = thing.label in glance.request.classes
+            vector = self._known.vector_of(seen, has_class, queries.is_target[word]) if seen else None
+            if vector is None:
+                (vector,) = verifier.of_boxes(frame.color, box[None])
+                if seen:
+                    self._known.add(seen, vector, verifier.verdicts(vector[None], queries.claims)[0, word])
+            vectors.append(vector)
+        return np.array(vectors)
+
+    def _room_kinds(self, frame: Frame) -> dict[str, float]:
+        (vector,) = self._detectors.open_vocabulary.verifier.of_boxes(frame.color, np.array([[0.0, 0, 1, 1]]))
+        return dict(zip(ROOMS, softmax(self._rooms @ vector).tolist(), strict=True))
+
+    @cached_property
+    def _rooms(self) -> Floats:
+        phrases = [_ROOM_PHRASES.get(kind, kind) for kind in ROOMS]
+        return self._detectors.open_vocabulary.verifier.claims(phrases).vectors
+
+
+def _in_pixels(boxes: Floats, frame: Frame) -> Floats:
+    return boxes * ((frame.camera.width, frame.camera.height) * 2)
+
+
+def _is_new_mover(thing: LocalObject, movers: list[LocalObject]) -> bool:
+    return thing.score >= _LIKELY and bool(_apart_from(movers, [thing]))
+
+
+def _apart_from(others: list[LocalObject], things: list[LocalObject]) -> list[LocalObject]:
+    boxes = np.reshape([other.box for other in others], (-1, 4))
+    return [thing for thing in things if iou(boxes, np.array(thing.box)).max(initial=0) < _SAME_THING_IOU]
