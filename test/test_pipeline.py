@@ -14,5 +14,5 @@ def test_ctrl_c_saves_what_has_been_mapped(count, saved):
 
     graphs = []
     with pytest.raises(KeyboardInterrupt):
-        map_frames(frames(), lambda graph: graph, Fusion(), graphs.append)
+        map_frames(frames(), lambda graph, _: graph, Fusion(), graphs.append)
     assert list(map(labels, graphs)) == saved

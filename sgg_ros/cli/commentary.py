@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 
+from sgg_ros.graph.detection_model import quick_score
 from sgg_ros.graph.sighting import sightings
 from sgg_ros.search import Step
 
@@ -28,7 +29,8 @@ class Commentary:
         if step.elapsed_s and step.reason != self._reason and step.elapsed_s - self._told_s >= _PAUSE_S:
             self._reason, self._told_s = step.reason, step.elapsed_s
             yield f"{time}  {step.reason}"
-        labels = {seen.label for seen in sightings(step.view) if seen.score > _SURE_SCORE}
+        things = (seen.thing for seen in sightings(step.view) if seen.thing.check != "due")
+        labels = {thing.label for thing in things if quick_score(thing, thing.label) > _SURE_SCORE}
         self._frames_with.update(labels)
         if new := [label for label in labels if self._frames_with[label] == _SURE_FRAMES]:
             yield f"{time}  sees {', '.join(sorted(new))}"

@@ -6,26 +6,52 @@ from typing import Annotated, Any
 
 import typer
 
-from sgg_ros.cli.terminal import AsJson, ConfigFile, perception_settings, report
+from sgg_ros.cli.terminal import AsJson, ConfigFile, report
+from sgg_ros.errors import InputError
 
 _LEAST_SCORE = 0.01  # average precision needs the weak detections too
 
 
 def detection(
-    data: Annotated[Path, typer.Option(help="A folder with images/ and ground-truth/; see docs/formats.md.")],
+    data: Annotated[
+        Path | None, typer.Option(help="A folder with images/ and ground-truth/; see docs/formats.md.")
+    ] = None,
+    homes: Annotated[
+        int | None,
+        typer.Option(min=1, max=10_000, help="Or look at small things from afar, in so many homes."),
+    ] = None,
+    seed: Annotated[
+        int, typer.Option(min=0, help="The first home. Those below 100 were used for tuning.")
+    ] = 1000,
     config: ConfigFile = None,
     as_json: AsJson = False,
 ) -> None:
     """Score perception on labelled photos, as `detect --labels` would look for their classes."""
-    from sgg_ros.evaluation.detection import score_detector
+    if (data is None) == (homes is None):
+        raise InputError("give either --data, a folder of labelled photos, or a number of --homes")
+    from sgg_ros.config import load_config
     from sgg_ros.perception import Perception
-    from sgg_ros.training.labelled_photos import labels_in, read_labelled_photos
+    from sgg_ros.progress import tracked
 
-    settings = perception_settings(config).model_copy(update={"min_score": _LEAST_SCORE})
-    photos = read_labelled_photos(data)
-    perception = Perception(settings, is_stream=False, only=labels_in(photos))
-    scores = score_detector(perception.perceive, photos)
-    report(as_json, scores, _lines(scores))
+    settings = load_config(config)
+    if data:
+        from sgg_ros.evaluation.detection import score_detector
+        from sgg_ros.training.labelled_photos import labels_in, read_labelled_photos
+
+        photos, lenient = (
+            read_labelled_photos(data),
+            settings.perception.model_copy(update={"min_score": _LEAST_SCORE}),
+        )
+        scores = score_detector(Perception(lenient, is_stream=False, only=labels_in(photos)).perceive, photos)
+        report(as_json, scores, _lines(scores))
+    elif homes:
+        from sgg_ros.evaluation.small_things import score_small_things
+
+        seeds = tracked(range(seed, seed + homes), "looking", homes)
+        scores = score_small_things(Perception(settings.perception, is_stream=False), seeds, settings.robot)
+        rows = {**scores["classes"], "all": scores}
+        lines = [f"{label:12}{row['detected']:4} of {row['things']}" for label, row in rows.items()]
+        report(as_json, scores, [*lines, f"wrong detections of these labels: {scores['wrong_detections']}"])
 
 
 def _lines(scores: dict[str, Any]) -> Iterator[str]:

@@ -6,6 +6,7 @@ after looks of a total `strength`, the chance that all have missed is 1 / (1 + s
 """
 
 from bisect import bisect
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -28,6 +29,7 @@ _THIN = 0.5  # the share of its size that a flat or slender thing shows
 _MIN_EVEN_M = 1.25  # the least `even_m`, which the robot can still get within
 _MAX_EVEN_M = 4.5  # the greatest, at which depth still places a thing
 _SEEN_AGAIN = 0.8  # of the range at which a thing was detected, where half of all looks detect it again
+_REPEATED = 2 / 3  # n such detections are worth n ** (1 - this) of them; set on generated homes
 _SCORES = [0.0, 0.3, 0.5, 0.7, 0.85, 0.95, 0.985, 0.995, 1.01]  # of the quick detector
 _EVIDENCE = [0.0, 0.1, 0.4, 0.9, 1.6, 2.3, 2.7, 3.6, 3.6]  # the log likelihood ratio of each; set by hand
 
@@ -80,6 +82,11 @@ def quick_score(thing: LocalObject, label: str) -> float:
     """The thing's score on the quick detector's scale, whose odds are about the square of the true ones."""
     score = thing.scores.get(label, 0.0)
     return score**2 / (score**2 + (1 - score) ** 2) if thing.check == "done" else score
+
+
+def from_afar(evidence: Sequence[float]) -> float:
+    """What these detections of one thing add up to, if all are from afar, where mistakes repeat."""
+    return float(sum(evidence) / len(evidence) ** _REPEATED) if evidence else 0.0
 
 
 def evidence_of(score: float) -> float:

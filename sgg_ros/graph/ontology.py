@@ -90,7 +90,7 @@ class Ontology:
 
     def roles(self, labels: Sequence[str], predicates: tuple[str, ...]) -> Mask:
         """(2, labels, predicates): whether each can be the subject, and the object."""
-        return np.stack([self._roles(label, predicates) for label in labels], axis=1)
+        return np.array([self._roles(label, predicates) for label in labels]).swapaxes(0, 1)
 
     def allows(self, subject: str, predicate: str, thing: str) -> bool:
         return bool(self._roles(subject, (predicate,))[0, 0] and self._roles(thing, (predicate,))[1, 0])

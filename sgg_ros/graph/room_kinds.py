@@ -41,5 +41,5 @@ def room_kinds(rooms: Sequence[Node], areas_m2: Floats, evidence: Floats) -> Flo
         kinds = odds * _COUNT * balance
         kinds /= kinds.sum(axis=1, keepdims=True)
         balance *= (expected / (kinds.sum(axis=0) + 0.1)) ** 0.7
-        balance = np.maximum(balance / balance.max(), 1 / _MAX_BALANCE)
+        balance = np.clip(balance / np.median(balance), 1 / _MAX_BALANCE, _MAX_BALANCE)
     return np.asarray(kinds)

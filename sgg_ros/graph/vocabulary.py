@@ -114,6 +114,7 @@ def plain(text: str) -> str:
     return plain_words(text)
 
 
+@lru_cache(maxsize=4096)
 def plain_words(text: str) -> str:
     """The words of the text in lower case, with one space between them."""
     return " ".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text).casefold()))
@@ -141,6 +142,11 @@ def kind_name(label: str) -> str:
     """The same for all wordings of one kind of thing, whether COCO has a class for it or not."""
     name = common_name(label)
     return name if name in _shipped()["labels"] else indoor_name(label) or plain_words(label)
+
+
+@cache
+def is_person(label: str) -> bool:
+    return common_name(label) == "person"
 
 
 def labels_for(label: str) -> tuple[str, ...]:

@@ -4,7 +4,7 @@ The quick path, `glance`, runs a detector on every frame. The slow path, `survey
 views. `perceive` does one after the other, and a live node gives each a thread.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
@@ -77,15 +77,16 @@ class Perception:
 
     def survey(self, glance: Glance, map_from_camera: Floats | None = None) -> LocalGraph | None:
         """The slow path: a better graph of the same frame, or None if the frame needs none."""
-        if not self._survey.is_due(glance, map_from_camera):
-            return None
         frame, found = glance.frame, self._survey.run(glance, map_from_camera)
+        if not found:
+            return None
         objects = self._recognised(frame, _numbered(sorted(found.objects, key=lambda thing: -thing.score)))
         return replace(
             glance.graph,
             objects=objects,
             relations=self.relater.relate(objects, frame.camera, frame.color),
-            looked_for=_looked_for(glance.request, self._examples, True),
+            looked_for=dict.fromkeys(found.words, EVEN_PX_BY_WORD)
+            | _looked_for(glance.request, self._examples),
             is_provisional=False,
             is_surveyed=True,
             unnamed=_numbered(found.unnamed, len(objects)),
@@ -97,7 +98,7 @@ class Perception:
         graph = build_local_graph(frame, found, self.relater, self._recognised, self.detectors.surveys)
         due = (label for thing in graph.objects if thing.check == "due" for label in thing.scores)
         is_awaited = not request.targets.isdisjoint([*request.words, *due])
-        looked_for = _looked_for(request, self._examples, False)
+        looked_for = _looked_for(request, self._examples)
         return Glance(
             frame, request, output, replace(graph, looked_for=looked_for, is_provisional=is_awaited)
         )
@@ -164,6 +165,6 @@ def _numbered(things: Sequence[LocalObject], start: int = 0) -> Objects:
 
 
 @lru_cache(maxsize=2)
-def _looked_for(request: Request, examples: tuple[Example, ...], is_surveyed: bool) -> Mapping[str, float]:
-    words = dict.fromkeys(request.words if is_surveyed else (), EVEN_PX_BY_WORD)
-    return words | dict.fromkeys([*request.classes, *(example.label for example in examples)], EVEN_PX)
+def _looked_for(request: Request, examples: tuple[Example, ...]) -> dict[str, float]:
+    """On the quick path."""
+    return dict.fromkeys([*request.classes, *(example.label for example in examples)], EVEN_PX)

@@ -28,8 +28,13 @@ class Detections:
 
     def label_scores(self) -> list[dict[str, float]]:
         """Return, for each box, the scores of its best label and of that label's serious rivals."""
-        likely = [(row, np.flatnonzero(row >= min(_MIN_RIVAL_SCORE, row.max()))) for row in self.scores]
-        return [{self.labels[label]: float(row[label]) for label in labels} for row, labels in likely]
+        is_kept = self.scores >= np.minimum(self.scores.max(axis=1, keepdims=True), _MIN_RIVAL_SCORE)
+        scores: list[dict[str, float]] = [{} for _ in self.boxes]
+        for (box, label), score in zip(
+            np.argwhere(is_kept).tolist(), self.scores[is_kept].tolist(), strict=True
+        ):
+            scores[box][self.labels[label]] = score
+        return scores
 
 
 def areas(boxes: Floats) -> Floats:

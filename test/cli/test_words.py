@@ -127,3 +127,9 @@ def test_the_words_of_real_photos_are_found_and_their_scores_can_be_fitted(publi
     run("train", "--model", "words", "--data", data, "--views", 20, "--out", fitted)
     (config := tmp_path / "fitted.yaml").write_text(f"perception: {{word_evidence: {fitted}}}")
     assert run("eval", "detection", "--data", data, "--config", config)["map"] > 0.5
+
+
+@pytest.mark.long
+def test_small_things_across_a_room_are_mostly_detected():
+    scores = run("eval", "detection", "--homes", 4, "--seed", 20)
+    assert scores["detected"] > 0.45 * scores["things"] > 5

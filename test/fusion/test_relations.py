@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from box_worlds import box, cup, fused, simulator, table, views
 from tabletops import triplets
@@ -46,3 +47,25 @@ def test_objects_are_related_by_geometry_or_by_the_images_votes(source, expected
         e for e in fusion.graph().relations if (e.subject, e.object) == (ids["cup"], ids["dining table"])
     ]
     assert {(edge.predicate, edge.score) for edge in edges} == expected
+
+
+def test_a_cup_is_on_its_desk_though_the_chairs_box_takes_in_the_desks_edge():
+    def with_the_edge(view):
+        things = {thing.label: thing for thing in view.graph.objects}
+        desk_m, chair = things["dining table"].points_m, things["chair"]
+        edge_m = desk_m[np.argsort(np.linalg.norm(desk_m - things["cup"].centre_m, axis=1))[:8]]
+        things["chair"] = replace(chair, points_m=np.vstack([chair.points_m[:24], edge_m]))
+        return replace(view, graph=replace(view.graph, objects=tuple(things.values())))
+
+    sim = simulator(table(), cup(4.2, 3.8), box("chair", 3.7, 3.5, [0.45, 0.45, 0.9]))
+    found = triplets(fused(Fusion(), map(with_the_edge, views(sim, [(4.4, 2), (5, 2.2), (5.6, 2.5)]))))
+    assert {each for each in found if each[1] in ("on", "part of") and each[2] != "surface"} >= {
+        ("cup", "on", "dining table")
+    }
+    assert not {("cup", "on", "chair")} & found
+
+
+def test_furniture_without_a_class_in_coco_owns_its_top():
+    sim = simulator(box("cabinet", 4, 4, [1.2, 0.6, 0.8], name="table"), cup())
+    found = triplets(fused(Fusion(), views(sim)))
+    assert {("cup", "on", "cabinet"), ("surface", "part of", "cabinet")} <= found

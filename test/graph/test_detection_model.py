@@ -1,10 +1,12 @@
+from dataclasses import replace
+
 import pytest
 from box_worlds import perfect_look
 from small_flat import flat
 
 from sgg_ros.fusion import Fusion
-from sgg_ros.graph.detection_model import DetectionModel
-from sgg_ros.search import RunningSearch, Search
+from sgg_ros.graph.detection_model import DetectionModel, evidence_of
+from sgg_ros.search import RunningSearch, Search, SearchSettings
 from sgg_ros.search.exploration import ANYTHING
 from sgg_ros.sensing.robot_profile import RobotProfile
 from sgg_ros.simulation.robot import SimulatedRobot
@@ -21,14 +23,24 @@ def test_larger_things_and_longer_lenses_are_seen_from_further():
     assert DetectionModel.of("book", CAMERA).even_m < DetectionModel.of("bottle", CAMERA).even_m
 
 
-def test_only_a_thing_that_a_new_word_names_needs_a_closer_look():
-    """A teapot and a bowl are both 0.22 m, and exploring is for things of unknown size."""
+def test_a_look_counts_only_for_what_was_run_on_it_and_by_that_models_range():
+    """A teapot and a bowl are both 0.22 m."""
     sim = flat()
 
-    def even_m(target):
-        robot = SimulatedRobot(sim, lambda: perfect_look(sim), Fusion())
-        (belief,) = RunningSearch(Search(target, sim.map, sim.profile), robot).beliefs.unfound
-        return belief.detection.even_m
+    def after_a_look(target, looked_for):
+        robot = SimulatedRobot(sim, lambda: replace(perfect_look(sim), looked_for=looked_for), Fusion())
+        search = RunningSearch(Search(target, sim.map, sim.profile, SearchSettings(time_limit_s=1)), robot)
+        search.run()
+        (belief,) = search.beliefs.unfound
+        return belief.detection.even_m, belief.location.strength.any()
 
-    assert even_m("teapot") == pytest.approx(even_m("bowl") * 27 / 62)
-    assert even_m(ANYTHING) == pytest.approx(even_m("bowl") * 0.15 / 0.22)
+    bowl_m, _ = after_a_look("bowl", {"bowl": 27})
+    assert after_a_look("teapot", {"teapot": 62}) == (pytest.approx(bowl_m * 27 / 62), True)
+    assert after_a_look("teapot", None) == (pytest.approx(bowl_m), True)
+    assert not after_a_look("teapot", {"bowl": 27})[1]
+    assert after_a_look(ANYTHING, {"bowl": 27}) == (pytest.approx(bowl_m * 0.15 / 0.22), True)
+
+
+@pytest.mark.parametrize(("score", "evidence"), [(0, 0), (0.5, 0.4), (0.6, 0.65), (1, 3.6)])
+def test_a_score_is_worth_more_the_higher_it_is(score, evidence):
+    assert evidence_of(score) == pytest.approx(evidence)

@@ -57,3 +57,14 @@ def test_tf_is_missing_after_two_silent_seconds(watchdog, monkeypatch):
     locate(watchdog, 10)
     monkeypatch.setattr(sensor_watchdog, "monotonic", lambda: 102.1)
     assert (watchdog.base_pose(), watchdog.missing(None)) == (None, "tf from 'map' to 'base'")
+
+
+def test_a_search_gets_the_survey_of_a_provisional_view_and_never_outruns_it(watchdog):
+    see(watchdog, 10.8)
+    locate(watchdog, 10, 11.2, 11.5)
+    for second in 11.2, 11.5:
+        see(watchdog, second, is_provisional=True)
+    assert watchdog.look("eye")[1].pose.x_m == pytest.approx(10.8)
+    assert "fresh frames" in watchdog.missing("eye")
+    assert see(watchdog, 11.2, is_surveyed=True) == [11.5]
+    assert (watchdog.look("eye")[0].graph.is_surveyed, watchdog.missing("eye")) == (True, None)

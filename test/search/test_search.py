@@ -219,3 +219,9 @@ def test_a_finished_search_is_freed_without_waiting_for_the_collector():
         assert (robot(), grid()) == (None, None)
     finally:
         gc.enable()
+
+
+def test_a_need_is_met_by_any_of_its_things_and_the_find_has_that_things_label():
+    done, _ = episode(flat(cup(10.5, 3.2, "east")), "something to drink")
+    assert (done.result.outcome, done.correct) == ("found", True)
+    assert [find.label for find in done.graph.finds] == ["cup"]

@@ -28,6 +28,6 @@ def hall(tmp_path):
         world = {"format_version": 1, "rooms": [room], "start": {"position_m": [1, 2]}, **changes}
         path = tmp_path / "hall.yaml"
         path.write_text(yaml.safe_dump(world, sort_keys=False))
-        return Simulator(load_world(path), profile or RobotProfile())
+        return Simulator(load_world(path), profile or RobotProfile(image_width=640, image_height=480))
 
     return build

@@ -8,6 +8,7 @@ import numpy as np
 from sgg_ros.arrays import Floats
 from sgg_ros.evaluation.bench.measure import SGG_ROS, Row, Timing, json_from, time_command, times_of
 from sgg_ros.evaluation.bench.setup import BenchSetup
+from sgg_ros.files import write_json
 from sgg_ros.graph.vocabulary import Vocabulary
 from sgg_ros.perception import Perception, build_local_graph
 from sgg_ros.perception.detections import Detections
@@ -37,9 +38,10 @@ def through_python(setup: BenchSetup) -> Iterator[Row]:
 
 
 def through_cli(setup: BenchSetup) -> Iterator[Row]:
+    write_json({"perception": setup.always_detecting.model_dump()}, quick := setup.scratch / "quick.yaml")
     for (width, height), clip in setup.clips.items():
         stock = sys.executable, "-m", f"{__package__}.stock", *setup.stock_arguments(width, height)
-        ours = *SGG_ROS, "detect", *setup.config_option, "--out", setup.scratch / "drawn"
+        ours = *SGG_ROS, "detect", "--config", quick, "--out", setup.scratch / "drawn"
         photos = sorted(clip.glob("*.jpg"))
         for some in photos[:1], photos:
             timing, peer = (time_command([*command, *some], _ROUNDS) for command in (ours, stock))
@@ -66,12 +68,13 @@ def crowded_outputs(labels: int) -> Floats:
 
 
 def _after_the_detector(frame: Frame, perception: Perception) -> Timing:
-    def work(output: Floats) -> None:
-        build_local_graph(
-            frame, Detections.above(0.5, output, frame.camera, perception.labels), perception.relater
-        )
+    labels = perception.detectors.card.labels
 
-    return Timing.of(times_of(work, crowded_outputs(len(perception.labels))))
+    def work(output: Floats) -> None:
+        found = Detections.above(0.5, output, frame.camera, labels)
+        build_local_graph(frame, found, perception.relater, will_be_checked=True)
+
+    return Timing.of(times_of(work, crowded_outputs(len(labels))))
 
 
 def relations(setup: BenchSetup) -> Iterator[Row]:

@@ -64,8 +64,11 @@ class BenchSetup:
 
     @cached_property
     def clips(self) -> dict[tuple[int, int], Path]:
-        timed = self.frames[:: max(1, len(self.frames) // _TIMED_FRAMES)][:_TIMED_FRAMES]
+        timed = self.sample(_TIMED_FRAMES)
         return {size: write_clip(timed, *size, self.scratch / str(size[0])) for size in SIZES}
+
+    def sample(self, count: int) -> list[Frame]:
+        return self.frames[:: max(1, len(self.frames) // count)][:count]
 
     def stock_arguments(self, width: int, height: int) -> tuple[Path, int, int]:
         card = ModelCard.of(self.settings.model)

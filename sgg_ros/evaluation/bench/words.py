@@ -8,6 +8,7 @@ from sgg_ros.evaluation.bench.setup import BenchSetup
 from sgg_ros.perception import Perception
 from sgg_ros.perception.detectors import chosen_device
 from sgg_ros.perception.detectors.model_card import ModelCard
+from sgg_ros.sensing.frame import Frame
 
 _FRAMES = 9  # the first one warms both sides up
 _CROP_PX = 96  # the side of a usual crop
@@ -21,7 +22,7 @@ def words(setup: BenchSetup) -> Iterator[Row]:
     from sgg_ros.perception.open_vocabulary.image_text import ImageTextModel
 
     settings, device = setup.always_detecting, chosen_device(setup.settings)
-    frames = setup.frames[:: max(1, len(setup.frames) // _FRAMES)][:_FRAMES]
+    frames = setup.sample(_FRAMES)
 
     def compared(
         name: str, kind: str, stock: Callable[..., object], colors: Sequence[Pixels]
@@ -50,6 +51,10 @@ def words(setup: BenchSetup) -> Iterator[Row]:
     crops = [color[:_CROP_PX, :_CROP_PX].copy() for color in colors]
     ours, peer = compared(settings.word_verifier, "siglip", siglip.vision_model, crops)
     yield Row("SigLIP, a crop", ours, peer)
-    perception = Perception(settings)
-    perception.prompt(["keys"])
-    yield Row("a frame with one word", Timing.of(times_of(perception.perceive, frames)[1:]))
+    perception = Perception(setup.settings.model_copy(update={"skip_still": False}))
+
+    def as_a_new_view(frame: Frame) -> None:
+        perception.forget()
+        perception.perceive(frame)
+
+    yield Row("a survey, all things new", Timing.of(times_of(as_a_new_view, frames)[1:]))

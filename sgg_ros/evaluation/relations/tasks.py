@@ -7,19 +7,21 @@ import numpy as np
 
 from sgg_ros.arrays import Floats
 from sgg_ros.evaluation.relations.predictions import NOTHING, Ranking
-from sgg_ros.perception.detections import Detections, iou, merge_duplicates
-from sgg_ros.perception.detectors import Detector, load_detector
-from sgg_ros.perception.detectors.model_card import ModelCard
+from sgg_ros.perception import Perception
+from sgg_ros.perception.detections import iou
+from sgg_ros.perception.detector_choice import MAX_WORDS, Detectors
 from sgg_ros.perception.relations.debias import debiased
 from sgg_ros.perception.relations.labels import KnownLabels
 from sgg_ros.perception.relations.model import Regions, RelationModel
 from sgg_ros.perception.settings import PerceptionSettings
 from sgg_ros.sensing.camera import Camera
+from sgg_ros.sensing.frame import Frame
 from sgg_ros.training.relations.annotated import AnnotatedImage
 from sgg_ros.training.relations.appearance import pixels_of, with_features
 
 TASKS = "predicate_detection", "predcls", "sgcls", "sgdet"
 NEED_PIXELS = TASKS[2:]  # the tasks in which things must be named or found
+_LEAST_SCORE = 0.05  # of a survey's detection; chosen, since recall at 50 needs the weak ones too
 
 
 class TaskRunner:
@@ -61,18 +63,26 @@ class TaskRunner:
         return found
 
     def _detect(self, image: AnnotatedImage) -> Regions:
-        color, (detector, labels) = pixels_of(image), self._detector
+        color = pixels_of(image)
         camera = Camera.from_fov(color.shape[1], color.shape[0], 1.0)  # only its size is used
-        output = detector.detect([color])[0]
-        found = merge_duplicates(Detections.above(self._settings.min_score, output, camera, labels))
-        own = self._labels.mixtures([labels[column] for column in found.scores.argmax(axis=1)]).argmax(axis=1)
-        names = [self._labels.names[row] for row in own]
-        return Regions(names, found.boxes, image.size, scores=found.scores.max(axis=1))
+        things = self._perception.perceive(Frame(0.0, "photo", camera, color, None)).objects
+        own = self._labels.mixtures([thing.label for thing in things]).argmax(axis=1) if things else []
+        boxes, scores = (
+            np.reshape([thing.box for thing in things], (-1, 4)),
+            [thing.score for thing in things],
+        )
+        return Regions([self._labels.names[row] for row in own], boxes, image.size, scores=np.array(scores))
 
     @cached_property
-    def _detector(self) -> tuple[Detector, tuple[str, ...]]:
-        card = ModelCard.of(self._settings.model)
-        return load_detector(card, self._settings), card.labels
+    def _perception(self) -> Perception:
+        """With a survey, it looks for the data set's own words. The ranking weighs weak detections down."""
+        settings = self._settings.model_copy(
+            update={"relation_model": "", "relation_class": "", "debias": "none"}
+        )
+        if not Detectors(settings).surveys:
+            return Perception(settings, is_stream=False)
+        lenient = settings.model_copy(update={"min_score": _LEAST_SCORE})
+        return Perception(lenient, is_stream=False, only=self._labels.names[:MAX_WORDS])
 
 
 def _named_after(true: Regions, found: Regions) -> Regions:

@@ -10,6 +10,7 @@ from sgg_ros.fusion.objects.bearings import Ray
 from sgg_ros.fusion.objects.overlap import affinity, boxes_m, coverage, gaps_m, similar_size, stacked_m
 from sgg_ros.fusion.objects.track import Track
 from sgg_ros.graph.sighting import Sighting
+from sgg_ros.graph.vocabulary import kind_of
 
 _MIN_AFFINITY = 0.2  # of a sighting and its track; chosen
 _PART_COVERAGE = 0.55  # a sighting that covers this share of a second track spans both; chosen
@@ -25,7 +26,9 @@ def associate(
     """Match one to one. Returns the tracks by sighting index, and the track pairs that one sighting spans."""
     if not sightings or not tracks:
         return {}, []
-    own_m = np.array([track.tolerance_m + _wander_m(track, stamp_s) for track in tracks])
+    own_m = np.array([track.tolerance_m for track in tracks])
+    if any(moves := [kind_of(sighting.label).moves for sighting in sightings]):
+        own_m = own_m + np.outer(moves, [_wander_m(track, stamp_s) for track in tracks])
     sigmas_m = np.array([[noise_m * (1 + sighting.range_m / 3)] for sighting in sightings]) + own_m
     rows, columns = (gaps_m(boxes_m(sightings), boxes_m(tracks)) < 2 * sigmas_m).nonzero()
     pairs = [

@@ -20,7 +20,7 @@ from sgg_ros.graph.local_graph import LocalObject
 from sgg_ros.graph.scene_graph import Node, Vector
 from sgg_ros.graph.sighting import Sighting
 from sgg_ros.graph.view import View
-from sgg_ros.graph.vocabulary import Kind, kind_of
+from sgg_ros.graph.vocabulary import Kind, is_person, kind_of
 
 _UNCHECKED = 0.2  # the weight of the points of a sighting whose check is due; tuned on generated homes
 _SWAP_S = 1.0  # a thing that is unseen for this long may have been swapped for another; estimate
@@ -89,7 +89,7 @@ class Track:
     @property
     def confidence(self) -> float:
         """The probability that the object is there and has this label."""
-        if self.is_found or self.kind.moves or not (self.opinions.weight or self.opinions.is_due):
+        if self.is_found or is_person(self.label) or not (self.opinions.weight or self.opinions.is_due):
             return self.existence.probability * self.labels.share
         return self.opinions.confidence(self.label, self.existence)
 

@@ -44,10 +44,10 @@ def new_label(noun: str, known: Vocabulary, remembered: Vocabulary, rooms: Seque
 
 
 def _refuse(name: str, known: Vocabulary, rooms: Sequence[str]) -> None:
-    refuse_connectives(name)
-    rest, _, last = name.rpartition(" ")
     if name.startswith("something "):
         raise InputError(f"{name!r} is no known need; ask for a thing, or for {', '.join(needs())}")
+    refuse_connectives(name)
+    rest, _, last = name.rpartition(" ")
     is_no_name = not _GRAMMAR.isdisjoint(name.split()) or (last in adjectives() and known.find(rest))
     if (
         is_no_name

@@ -11,6 +11,9 @@ from pydantic import BaseModel
 from sgg_ros.arrays import Floats, Pixels
 from sgg_ros.perception.detectors.canvas import Canvas
 
+# Left to itself, OpenVINO would use bfloat16, too coarse for the edges of small boxes, and pin its threads to
+# the cores that the other nodes need.
+CPU_OPTIONS = {"INFERENCE_PRECISION_HINT": "f32", "ENABLE_CPU_PINNING": False}
 _KEPT_SIZES = 8  # one for each camera of a node; photos may have any number of shapes
 
 
@@ -42,7 +45,4 @@ class OpenVinoDetector:
     def _compile(self, size: tuple[int, int]) -> openvino.InferRequest:
         model = self.model.clone()
         model.reshape([1, *size, 3])
-        # Left to itself it would use bfloat16, too coarse for the edges of small boxes, and pin its threads
-        # to the cores that the other nodes need.
-        options = {"INFERENCE_PRECISION_HINT": "f32", "ENABLE_CPU_PINNING": False}
-        return openvino.Core().compile_model(model, "CPU", options).create_infer_request()
+        return openvino.Core().compile_model(model, "CPU", CPU_OPTIONS).create_infer_request()

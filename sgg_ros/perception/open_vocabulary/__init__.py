@@ -40,6 +40,7 @@ class Queries:
     claims: Claims
     is_asked: Mask
     is_target: Mask
+    proposes_listed: bool = True  # if not, the words that were not asked only score the others' boxes
 
 
 class OpenVocabulary:
@@ -80,9 +81,9 @@ class OpenVocabulary:
             quick[:, :4].clip(0, 1),
             np.pad(quick[:, 4:], [(0, 0), (0, len(tops) - classes)]),
         )
-        boxes, proposers = _shortlist(
-            quick_boxes, scores, drawn, logits + np.minimum(leads, 0), words.is_asked
-        )
+        promise = logits + np.minimum(leads, 0)
+        promise[:, ~(words.is_asked | words.proposes_listed)] = -np.inf
+        boxes, proposers = _shortlist(quick_boxes, scores, drawn, promise, words.is_asked)
         vectors = embed(boxes, proposers) if embed else self.verifier.of_boxes(color, boxes)
         best = _best_at(boxes, drawn, logits, UNSEEN)
         opinions = Opinions(

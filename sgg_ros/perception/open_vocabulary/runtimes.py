@@ -35,13 +35,11 @@ def on_openvino(card: ModelCard, reads_text: bool, example: NDArray[Any], folder
     """Activations are quantised as it runs, which needs no calibration and keeps a transformer accurate."""
     import openvino
 
+    from sgg_ros.perception.detectors.openvino_detector import CPU_OPTIONS
+
     path = folder / f"{'text' if reads_text else 'image'}-{openvino.__version__.partition('-')[0]}"
     graph, _, weights = cached(path, lambda: _exported(card, reads_text, example)).partition(b"\0")
-    options = {
-        "INFERENCE_PRECISION_HINT": "f32",
-        "ENABLE_CPU_PINNING": False,
-        "DYNAMIC_QUANTIZATION_GROUP_SIZE": _GROUP,
-    }
+    options = CPU_OPTIONS | {"DYNAMIC_QUANTIZATION_GROUP_SIZE": _GROUP}
     core = openvino.Core()
     request = core.compile_model(core.read_model(graph, weights), "CPU", options).create_infer_request()
     return lambda batch: np.concatenate([request.infer(each[None])[0] for each in batch])

@@ -55,7 +55,8 @@ class Encoding:
         boxes = np.concatenate([image.boxes for image in images])
         sizes = np.repeat([image.size for image in images], counts, axis=0)
         starts = np.cumsum([0, *counts])
-        subjects, objects = np.hstack([pairs_among(n) + at for n, at in zip(counts, starts, strict=False)])
+        pairs = [pairs_among(len(image.boxes)) if image.pairs is None else image.pairs for image in images]
+        subjects, objects = np.hstack([each + start for each, start in zip(pairs, starts, strict=False)])
         labels, scores, features = map(np.concatenate, zip(*map(self._objects, images), strict=True))
         return Batch(
             labels=labels,

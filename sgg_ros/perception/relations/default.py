@@ -53,9 +53,9 @@ def on_numpy(checkpoint: Checkpoint) -> Forward:
 
     def forward(batch: Batch[Any]) -> tuple[Floats, Floats, None]:
         def mean_by(group: Any, values: Floats) -> Floats:
-            return np.asarray((np.arange(len(batch.image))[:, None] == group) @ values / others)
+            members = (np.arange(len(batch.image))[:, None] == group).astype(np.float32)
+            return np.asarray(members @ values / np.maximum(members.sum(axis=1, keepdims=True), 1))
 
-        others = max(len(batch.image) - 1, 1)
         # More threads would go on spinning afterwards, on the cores that the detector needs.
         with pools.limit(limits=1):
             words = batch.labels @ checkpoint.weights["words.vectors"]

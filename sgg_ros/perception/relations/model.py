@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sgg_ros.arrays import Floats
+from sgg_ros.arrays import Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,6 +17,7 @@ class Regions:
     size: tuple[float, float]  # the image's width and height
     features: Floats | None = None  # (N, C), for a model that has a `backbone`
     scores: Floats | None = None  # the detector's confidence in each thing
+    pairs: Ints | None = None  # (2, M) subjects and objects, if the other pairs need not be related
 
 
 @dataclass(frozen=True, eq=False)

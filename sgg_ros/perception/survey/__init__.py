@@ -1,15 +1,15 @@
 """The slow path (docs/words.md): zoom in, look for words, check each thing, and tell the kind of room."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from scipy.special import expit, softmax
 
 from sgg_ros.arrays import Floats, Ints
 from sgg_ros.graph.local_graph import LocalGraph, LocalObject
-from sgg_ros.graph.vocabulary import ROOMS, kind_of
-from sgg_ros.perception.detections import Detections, iou
+from sgg_ros.graph.vocabulary import ROOMS, is_person
+from sgg_ros.perception.detections import Detections, areas, intersections, iou
 from sgg_ros.perception.detector_choice import Detectors, Request
 from sgg_ros.perception.lifting import lift_objects
 from sgg_ros.perception.survey.known_things import Appearing, KnownThings
@@ -19,6 +19,7 @@ from sgg_ros.sensing.frame import Frame
 
 _SURE = 0.95  # the quick detector's score from which an unknown thing starts a survey
 _LIKELY = 0.5  # the chance from which a person whom the quick detector missed is added
+_WITHIN = 0.7  # the share of a box in another, from which it lies within it
 _SAME_THING_IOU = 0.6  # from this overlap, an accepted word replaces an unchecked label
 _WORDS_A_BOX = 3  # the most that one box is reported under
 _ROOM_PHRASES = {"office": "home office", "hall": "hallway"}  # which SigLIP knows better
@@ -36,8 +37,9 @@ class Glance:
 
 @dataclass(frozen=True, eq=False)
 class Findings:
-    """The things of a surveyed frame, with and without a label, and the chance of each kind of room."""
+    """The `words` that a survey looked for, the things with and without a label, and the kind of room."""
 
+    words: tuple[str, ...]
     objects: list[LocalObject]
     unnamed: tuple[LocalObject, ...]
     room_kinds: dict[str, float]
@@ -53,26 +55,21 @@ class Survey:
     def forget(self) -> None:
         self._views, self._known = SurveyedViews(), KnownThings()
 
-    def is_due(self, glance: Glance, map_from_camera: Floats | None) -> bool:
-        """Whether a search waits for this frame, or it is a new view, or it shows a new thing."""
-        graph = glance.graph
-        if glance.request.queries is None or (graph.is_blank and not graph.is_provisional):
-            return False
-        if graph.is_provisional or not self._is_stream or self._views.is_new(glance.frame, map_from_camera):
-            return True
-        return map_from_camera is not None and any(
-            not self._known.knows(Appearing.of(thing, map_from_camera, graph.stamp_s))
-            for thing in graph.objects
-            if thing.check == "due" and thing.has_depth and thing.score >= _SURE
-        )
-
-    def run(self, glance: Glance, map_from_camera: Floats | None) -> Findings:
-        frame, request, surveys = glance.frame, glance.request, self._detectors.surveys
-        assert request.queries
-        self._views.add(frame, map_from_camera)
-        quick = with_zoom(request.detect, frame, glance.output) if surveys else np.empty((0, 4))
+    def run(self, glance: Glance, map_from_camera: Floats | None) -> Findings | None:
+        """Survey a frame that shows something new. In another, look only for what a search waits for."""
+        frame, request = glance.frame, glance.request
+        is_new = request.queries is not None and self._is_new(glance, map_from_camera)
+        if request.queries is None or not (is_new or glance.graph.is_provisional):
+            return None
+        surveys, quick = self._detectors.surveys, glance.output
+        if is_new:
+            self._views.add(frame, map_from_camera)
+            quick = with_zoom(request.detect, frame, quick) if surveys else quick
         boxes, vectors, opinions = self._detectors.open_vocabulary.examine(
-            frame.color, request.queries, quick, lambda *each: self._embed(glance, map_from_camera, *each)
+            frame.color,
+            request.queries if is_new else replace(request.queries, proposes_listed=False),
+            quick if surveys else np.empty((0, 4)),
+            partial(self._embed, glance, map_from_camera),
         )
         chances = expit(self._detectors.evidence.log_odds(opinions))
         if request.is_by_word:
@@ -93,15 +90,29 @@ class Survey:
         ]
         unchecked = [thing for thing in glance.graph.objects if thing.check == "none"]
         # The quick detector must call a teapot a cup, but no second opinion may overrule a person.
-        movers = [thing for thing in unchecked if kind_of(thing.label).moves]
+        people = [thing for thing in unchecked if is_person(thing.label)]
         checked = [
-            thing for thing in checked if not kind_of(thing.label).moves or _is_new_mover(thing, movers)
+            thing for thing in checked if not is_person(thing.label) or _is_another_person(thing, people)
         ]
+        checked = _without_parts(checked)
         named = [thing for thing in checked if thing.score >= self._min_score]
-        objects = [*movers, *named, *_apart_from([*movers, *named], unchecked)]
+        objects = [*people, *named, *_apart_from([*people, *named], unchecked)]
         unnamed = _apart_from(objects, [thing for thing in checked if thing.score < self._min_score])
-        return Findings(
-            objects, tuple(unnamed), self._room_kinds(frame) if surveys and self._is_stream else {}
+        words = request.words if is_new else tuple(filter(request.targets.__contains__, request.words))
+        room_kinds = self._room_kinds(frame) if is_new and surveys and self._is_stream else {}
+        return Findings(words, objects, tuple(unnamed), room_kinds)
+
+    def _is_new(self, glance: Glance, map_from_camera: Floats | None) -> bool:
+        """Whether it is a new view, or the quick detector is sure of a thing that has had no check."""
+        graph = glance.graph
+        if not self._is_stream or graph.is_blank:
+            return not graph.is_blank
+        if self._views.is_new(glance.frame, map_from_camera):
+            return True
+        return map_from_camera is not None and any(
+            not self._known.knows(Appearing.of(thing, map_from_camera, graph.stamp_s))
+            for thing in graph.objects
+            if thing.check == "due" and thing.has_depth and thing.score >= _SURE
         )
 
     def _embed(self, glance: Glance, map_from_camera: Floats | None, boxes: Floats, words: Ints) -> Floats:
@@ -143,8 +154,21 @@ def _in_pixels(boxes: Floats, frame: Frame) -> Floats:
     return boxes * ((frame.camera.width, frame.camera.height) * 2)
 
 
-def _is_new_mover(thing: LocalObject, movers: list[LocalObject]) -> bool:
-    return thing.score >= _LIKELY and bool(_apart_from(movers, [thing]))
+def _without_parts(things: list[LocalObject]) -> list[LocalObject]:
+    """Of boxes with one label that lie within each other, the best."""
+    kept: list[LocalObject] = []
+    for thing in sorted(things, key=lambda each: -each.score):
+        box, better = (
+            np.array(thing.box),
+            np.reshape([o.box for o in kept if o.label == thing.label], (-1, 4)),
+        )
+        if not (intersections(better, box) > _WITHIN * np.minimum(areas(better), areas(box))).any():
+            kept.append(thing)
+    return kept
+
+
+def _is_another_person(thing: LocalObject, people: list[LocalObject]) -> bool:
+    return thing.score >= _LIKELY and bool(_apart_from(people, [thing]))
 
 
 def _apart_from(others: list[LocalObject], things: list[LocalObject]) -> list[LocalObject]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from sgg_ros.arrays import Floats
 from sgg_ros.graph.appearance import Example
-from sgg_ros.graph.detection_model import HIDDEN_M, DetectionModel, evidence_of, quick_score
+from sgg_ros.graph.detection_model import HIDDEN_M, DetectionModel, evidence_of, from_afar, quick_score
 from sgg_ros.graph.scene_graph import Vector
 from sgg_ros.graph.sighting import Sighting, sightings
 from sgg_ros.graph.view import View
@@ -20,6 +20,7 @@ VIEWPOINTS_APART_M = 0.5  # between looks that count as independent: the spacing
 _PRIOR_LOG_ODDS = -1.3  # that a first sighting in a home is the target; set by hand
 _REFUTED_LOG_ODDS = -3.0  # below which a hypothesis is given up: about 5%
 _HOME_M2 = 130.0  # the floor of a large home, beyond which look-alikes lower the prior odds
+_FAR = 4 / 3  # times the clear range, beyond which a detection is from afar
 _SPOTS = 2  # from which a find must have been detected
 _UNCONVINCING_SPOTS = 8  # after which a thing that never looked quite like its photos is left alone
 _MIN_SCORE = 0.3  # of a detection that counts
@@ -35,6 +36,7 @@ class LookEvidence:
 
     eye_m: Floats
     evidence: float
+    is_far: bool = False  # a detection from beyond the range at which a thing can be told for sure
 
     @property
     def rank(self) -> tuple[bool, float]:
@@ -62,7 +64,9 @@ class Hypothesis:
 
     @property
     def log_odds(self) -> float:
-        return self.prior_log_odds - self.implausibility + sum(look.evidence for look in self.looks)
+        near = sum(look.evidence for look in self.looks if not look.is_far)
+        far = from_afar([look.evidence for look in self.looks if look.is_far])
+        return self.prior_log_odds - self.implausibility + near + far
 
     @property
     def confidence(self) -> float:
@@ -93,12 +97,13 @@ class Hypothesis:
         self.furthest_m = max(self.furthest_m, sighting.range_m)
         if sighting.range_m < self.best_sighting.range_m:
             self.best_view, self.best_sighting = view, sighting
-        self.count(LookEvidence(view.eye_m, evidence))
+        is_far = sighting.range_m > _FAR * kind_of(sighting.label).clear_range_m
+        self.count(LookEvidence(view.eye_m, evidence, is_far))
 
     def shift(self, by_m: Floats) -> None:
         self.position_m, sighting = self.position_m + by_m, self.best_sighting
         self.best_sighting = replace(sighting, points_m=sighting.points_m + by_m, box_m=sighting.box_m + by_m)
-        self.looks = [LookEvidence(look.eye_m + by_m, look.evidence) for look in self.looks]
+        self.looks = [replace(look, eye_m=look.eye_m + by_m) for look in self.looks]
 
     def reject(self) -> None:
         """The user says that it is not the target, which no sighting outweighs."""

@@ -229,12 +229,11 @@ def test_a_part_yields_to_its_whole_in_any_detectors_wording(part, whole):
     assert votes.label == whole
 
 
-def test_furniture_whose_box_takes_in_the_floor_before_it_stays_out_of_the_graph():
-    def with_the_floor(view):
-        (thing,) = view.graph.objects
-        framed = replace(thing, box=(*thing.box[:3], view.graph.camera.height))
-        return replace(view, graph=replace(view.graph, objects=(framed,)))
-
-    sim = simulator(box("refrigerator", 4, 5.6, [0.8, 0.6, 1.8]))
-    assert labels(fused(Fusion(), views(sim))) == ["refrigerator"]
-    assert labels(fused(Fusion(), map(with_the_floor, views(sim)))) == []
+def test_a_camera_that_only_turns_keeps_what_it_keeps_seeing():
+    sim, fusion = simulator(table(), box("book", 4, 3.8, [0.25, 0.18, 0.04], rests_on="table")), Fusion()
+    for number, view in enumerate(views(sim, [(4, 2.6)] * 40)):
+        weak = [
+            replace(thing, scores={thing.label: 0.6 if number < 30 else 0.99}) for thing in view.graph.objects
+        ]
+        fusion.update(replace(view, graph=replace(view.graph, objects=tuple(weak) * (number % 3 == 0))))
+    assert labels(fusion.graph()) == ["book", "dining table"]

@@ -10,7 +10,6 @@ def test_each_room_is_told_and_then_the_rest():
         "It opens onto the living room.",
         "The red cup and the grey cup are on the dining table.",
         "The orange is under the dining table.",
-        "The red cup is next to the grey cup.",
     ]
     assert living_room[1][2:] == ["The cup is on the couch."]
     assert all(node.label in rest[1][0] for node in HOME.nodes[10:])

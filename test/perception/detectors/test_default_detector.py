@@ -11,6 +11,8 @@ from sgg_ros.perception.detectors.agreement import count_matches
 from sgg_ros.perception.settings import PerceptionSettings
 from sgg_ros.sensing.images import read_photo
 
+QUICK = PerceptionSettings(survey="never")
+
 
 @pytest.fixture(scope="module")
 def photos(public_data):
@@ -19,13 +21,13 @@ def photos(public_data):
 
 @pytest.fixture(scope="module")
 def original():
-    return Perception(PerceptionSettings(optimize=False, device="cpu")).detector
+    return Perception(PerceptionSettings(optimize=False, device="cpu", survey="never")).detector
 
 
 def test_the_quick_path_keeps_the_confident_detections_of_real_frames(photos, original):
     colors = [photo.color for photo in photos[::3]]
     matched, total = count_matches(
-        [original.detect([color])[0] for color in colors], Perception().detector.detect(colors)
+        [original.detect([color])[0] for color in colors], Perception(QUICK).detector.detect(colors)
     )
     assert total > 250
     assert matched / total >= 0.97
@@ -36,13 +38,13 @@ def test_a_class_without_a_name_is_no_label():
 
 
 def test_only_trained_classes_are_labels():
-    labels = Perception().labels
+    labels = Perception(QUICK).labels
     assert len(labels) == 80
     assert {"N/A", "plate", "window"}.isdisjoint(labels)
 
 
 def test_a_still_camera_rests_the_detector_until_a_small_thing_changes(photos, monkeypatch):
-    perception, batches = Perception(), []
+    perception, batches = Perception(QUICK), []
     detect = perception.detector.detect
     monkeypatch.setattr(
         perception.detector, "detect", lambda colors: batches.extend(colors) or detect(colors)
@@ -66,7 +68,7 @@ def test_photos_are_each_detected_and_never_wait_for_a_recording(photos, monkeyp
 
     monkeypatch.setattr(openvino_cache, "prepared_detector", lambda *_: None)
     monkeypatch.setattr(torch_detector, "CudaGraph", lambda network, _: network)
-    settings = PerceptionSettings(input_size_px=160, device="cpu")
+    settings = PerceptionSettings(input_size_px=160, device="cpu", survey="never")
     for is_stream in True, False:
         perception = Perception(settings, is_stream)
         for photo in photos[:40:10]:
@@ -88,8 +90,8 @@ def test_a_variance_too_large_for_fp16_keeps_a_network_in_fp32():
 
 def test_each_camera_of_a_batch_gets_its_own_graph(photos):
     frames = [replace(photos[0], frame_id="left"), replace(photos[60], frame_id="right")]
-    alone = [Perception().perceive(frame) for frame in frames]
-    perception = Perception()
+    alone = [Perception(QUICK).perceive(frame) for frame in frames]
+    perception = Perception(QUICK)
     perception.perceive(frames[0])
     for one, other in zip(alone, perception.perceive_all(frames), strict=True):
         assert (one.frame_id, [o.box for o in one.objects]) == (

@@ -33,7 +33,7 @@ def test_owl_gives_the_boxes_and_scores_of_its_own_post_processing(tmp_path):
     with torch.no_grad():
         output = model(**processor(text=queries, images=PHOTO.color, truncation=True, return_tensors="pt"))
     (expected,) = processor.post_process_grounded_object_detection(output, 0, [(480, 640)])
-    (found,) = perception.detector.detect([PHOTO.color])
+    (found,) = perception.detector.detect([PHOTO.color], perception.labels)
     assert found[:, :4] * (640, 480, 640, 480) == pytest.approx(expected["boxes"].numpy(), abs=0.01)
     assert raw(found[:, 4:]) == pytest.approx(output.logits[0].sigmoid().numpy(), abs=1e-3)
 
@@ -44,14 +44,14 @@ def test_grounding_dino_scores_a_label_by_its_own_tokens(tmp_path):
     with torch.no_grad():
         output = model(**processor(text=list(perception.labels), images=PHOTO.color, return_tensors="pt"))
     (expected,) = processor.post_process_grounded_object_detection(output, threshold=0)
-    (found,) = perception.detector.detect([PHOTO.color])
+    (found,) = perception.detector.detect([PHOTO.color], perception.labels)
     tokens = output.logits[0].sigmoid().numpy()  # [CLS] red stapler . keys . person
     assert found[:, :4] == pytest.approx(expected["boxes"].numpy(), abs=1e-4)
     assert raw(found[:, 4]) == pytest.approx(tokens[:, 1:3].max(axis=1), abs=1e-3)
     assert raw(found[:, 5:7]) == pytest.approx(tokens[:, [4, 6]], abs=1e-3)
 
     perception.prompt([" ".join(["red"] * 45) + " keys" * n for n in range(3)])
-    (found,) = perception.detector.detect([PHOTO.color])
+    (found,) = perception.detector.detect([PHOTO.color], perception.labels)
     assert (found[:, 4:7] > 0).all()
     assert (found[:, -1] == 0).all()  # the caption is full
 

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 from small_flat import even_flat as flat
 
+from sgg_ros.graph.room_kinds import room_kinds, signs_in
 from sgg_ros.graph.scene_graph import Node, SceneGraph
 from sgg_ros.search.environment.elevation_map import ElevationMap
 from sgg_ros.search.environment.place_grid import PlaceGrid
 from sgg_ros.search.priors.graph import GraphPrior
 from sgg_ros.search.priors.habits import ROOMS
 from sgg_ros.search.priors.markov import MarkovPrior, propagate
-from sgg_ros.search.priors.room_kinds import room_kinds
 from sgg_ros.search.priors.static import StaticPrior
 from sgg_ros.search.priors.uniform import UniformPrior
 
@@ -57,7 +57,9 @@ def test_sarp_favours_what_the_counts_put_with_the_target():
 
 def test_a_room_is_known_by_its_furniture_its_size_and_the_rooms_already_found():
     def kinds(areas_m2, contents):
-        return room_kinds([room(0)] * len(contents), np.array(areas_m2), contents)
+        return room_kinds(
+            [room(0)] * len(contents), np.array(areas_m2), np.array(list(map(signs_in, contents)))
+        )
 
     assert [ROOMS[k] for k in kinds([14, 14, 4], [{"bed"}, {"oven"}, set()]).argmax(axis=1)] == [
         "bedroom",

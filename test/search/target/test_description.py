@@ -164,7 +164,7 @@ def test_the_truth_has_supports_neighbours_sizes_and_rooms():
         "cup under a table": [10.5],
         "cup next to a bowl": [2.8],
         "cup in the bedroom": [2.8, 1],
-        "cup in the study": [10.5],
+        "cup in the office": [10.5],
         "large white cup": [1],
         "apple in a bowl": [3.3],
         "apple on a bed": [],

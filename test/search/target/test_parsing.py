@@ -76,7 +76,7 @@ def test_another_detectors_labels_are_kept_as_they_are():
         ("kitchen", "", "unknown label 'kitchen'"),
         ("cup left of the tv", "", "depends on where one stands"),
         ("cup," * 11, "", "at most 10 things"),
-        ("cup", "attic", "unknown room 'attic'; the known ones are bathroom, bedroom, kitchen, living room"),
+        ("cup", "attic", "unknown room 'attic'; the known ones are bathroom, bedroom, dining room, hall"),
         ("cup", "0,0 4,4", "three or more corners"),
         ("cup", "0,0 1,1 2,2", "around some area"),
         ("cup", "0,0 4,0 4", "is not a polygon"),
@@ -163,7 +163,8 @@ def test_any_word_can_be_a_target(text, labels):
         ("nearest cup", "is not measured"),
         ("cup or bowl", "joins only colours"),
         *((text, "no one kind") for text in ("2 cups", "bring me a cup", "cup that is red", "cup on", "the")),
-        *((text, "no one kind") for text in ("kitchen", "red", "two cups", "something to drink")),
+        *((text, "no one kind") for text in ("kitchen", "red", "two cups", "anything")),
+        ("something to fly with", "no known need; .*something to drink"),
     ],
 )
 def test_a_slip_is_not_taken_for_a_new_word(text, cause):

@@ -170,7 +170,8 @@ def test_memory_does_not_grow_with_the_images(tmp_path):
 def test_map_counts_the_frames_it_used_and_resumes_in_the_same_frame(tmp_path, monkeypatch, caplog):
     class Blind:
         def __init__(self, _):
-            self.perceive = lambda frame: LocalGraph(frame.stamp_s, "eye", frame.camera, (), (), None)
+            self.look_for = tuple
+            self.perceive = lambda frame, _: LocalGraph(frame.stamp_s, "eye", frame.camera, (), (), None)
 
     def run(bag, out, *options):
         return CliRunner().invoke(app, ["map", str(bag), "--out", str(tmp_path / out), "--json", *options])

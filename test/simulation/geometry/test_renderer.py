@@ -6,7 +6,7 @@ import pytest
 from sgg_ros.sensing.poses import transform
 from sgg_ros.sensing.robot_profile import RobotProfile
 
-LEVEL = RobotProfile(camera_tilt_deg=0)
+LEVEL = RobotProfile(camera_tilt_deg=0, image_width=640, image_height=480)
 
 
 def test_depth_is_along_the_optical_axis_so_a_facing_wall_is_flat(hall):

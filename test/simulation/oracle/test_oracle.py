@@ -6,6 +6,7 @@ import pytest
 from sgg_ros.files import read_json
 from sgg_ros.graph.local_graph import LocalGraph, LocalObject
 from sgg_ros.perception.attributes import colors_at, middle_pixels
+from sgg_ros.perception.settings import PerceptionSettings
 from sgg_ros.sensing.poses import Pose2D, transform
 from sgg_ros.sensing.robot_profile import RobotProfile
 from sgg_ros.simulation.oracle import Oracle
@@ -89,12 +90,12 @@ def test_fitting_recovers_a_detector_that_sees_only_large_things(hall, tmp_path)
     def perceive(frame):
         rows, columns = np.nonzero((frame.color[..., 0] > 100) & (frame.color[..., 1] < 40))
         objects = ()
-        if len(rows) > 110**2:
+        if len(rows) > (110 * frame.camera.width / 640) ** 2:
             objects = (LocalObject(0, {"tv": 0.7}, (columns.min(), rows.min(), columns.max(), rows.max())),)
         return LocalGraph(frame.stamp_s, frame.frame_id, frame.camera, objects, (), None)
 
     simulator = hall(things=[{**TV, "size_m": [0.5, 0.5, 0.5], "position_m": [4.5, 2]}])
-    fit_oracle(simulator.world, perceive, 120, 0, tmp_path / "rates.json")
+    fit_oracle(simulator.world, perceive, 80, 0, tmp_path / "rates.json")
     errors = DetectorErrors(**read_json(tmp_path / "rates.json"))
     sightings = VisibleParts(simulator.scene, simulator.profile.camera)
     chances = []
@@ -116,8 +117,8 @@ def rates(simulator, look, views, seed):
         return np.mean([bool(o.found) for o in outcomes if o.sighting.labelled and where(o.sighting)])
 
     return {
-        "found, under 30 px": found(lambda s: np.prod(s.box[2:] - s.box[:2]) < 30**2),
-        "found, 30 px or more": found(lambda s: np.prod(s.box[2:] - s.box[:2]) >= 30**2),
+        "found, under 30 px": found(lambda s: s.side_px < 30),
+        "found, 30 px or more": found(lambda s: s.side_px >= 30),
         "found, mostly hidden": found(lambda s: s.visible < 0.5),
         "mean score": np.mean([o.found.score for o in outcomes if o.found]),
         "wrong labels a view": sum(len(o.mislabels) for o in outcomes) / views,
@@ -130,7 +131,11 @@ def rates(simulator, look, views, seed):
 def test_it_errs_at_the_real_detectors_rates_on_views_it_was_not_fitted_to(apartment):
     from sgg_ros.perception import Perception
 
-    perception, views, seed = Perception(), 150, DetectorErrors.shipped().seed + 1
+    perception, views, seed = (
+        Perception(PerceptionSettings(survey="never")),
+        150,
+        DetectorErrors.shipped().seed + 1,
+    )
     real = rates(apartment, lambda: perception.perceive(apartment.frame()), views, seed)
     oracles = [rates(apartment, Oracle(apartment, luck).local_graph, views, seed) for luck in range(20)]
     for name, rate in real.items():

@@ -1,0 +1,86 @@
+"""The parts of the slow path that need no model."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from box_worlds import simulator, table
+
+from sgg_ros.perception.survey.backlog import Backlog
+from sgg_ros.perception.survey.known_things import Appearing, KnownThings
+from sgg_ros.perception.survey.novelty import SurveyedViews
+from sgg_ros.perception.survey.zoom import crops_of_surfaces, with_zoom
+from sgg_ros.sensing.poses import Pose2D, transform
+
+
+@pytest.fixture(scope="module")
+def sim():
+    sim = simulator(table(5, 3))
+    sim.pose = Pose2D(1, 3)
+    return sim
+
+
+@pytest.fixture(scope="module")
+def frame(sim):
+    return sim.frame()
+
+
+def test_both_crops_show_a_distant_table_top_and_a_near_wall_gets_none(sim, frame):
+    top = frame.camera.project(transform(np.linalg.inv(sim.map_from_camera), np.array([[5, 3, 0.9]])))[0]
+    crops = crops_of_surfaces(frame)
+    assert [bool((crop[:2] < top).all() and (top < crop[2:]).all()) for crop in crops] == [True, True]
+    for depth_m in None, np.ones_like(frame.depth_m), np.full_like(frame.depth_m, np.nan):
+        assert not len(crops_of_surfaces(replace(frame, depth_m=depth_m)))
+
+
+def test_a_crops_boxes_are_put_in_the_whole_image_unless_its_edge_cuts_them(frame):
+    found = np.array([[0.4, 0.4, 0.5, 0.6, 0.9], [0.9, 0.4, 1, 0.6, 0.8]])
+    output = with_zoom(lambda colors: [found.copy()], frame, np.empty((0, 5)))
+    x0, y0, x1, y1 = crops_of_surfaces(frame)[0]
+    assert output[:, 4].tolist() == [0.9, 0.9, 0.8]  # the right crop ends where the image does
+    assert output[0, :2] * (1280, 960) == pytest.approx((x0 + 0.4 * (x1 - x0), y0 + 0.4 * (y1 - y0)))
+
+
+def test_a_view_is_new_after_a_turn_a_drive_or_two_minutes(sim, frame):
+    views = SurveyedViews()
+    views.add(frame, sim.map_from_camera)
+
+    def is_new(pose, stamp_s=1):
+        return views.is_new(replace(frame, stamp_s=stamp_s), pose.matrix() @ sim.profile.base_from_camera)
+
+    assert not any(map(is_new, [Pose2D(1, 3), Pose2D(1.4, 3), Pose2D(1, 3, 0.4)]))
+    assert all([is_new(Pose2D(1, 3, 0.9)), is_new(Pose2D(5, 3)), is_new(Pose2D(1, 3), 130)])
+    assert not views.is_new(frame, None)
+    assert views.is_new(replace(frame, color=255 - frame.color), None)
+    assert views.is_new(replace(frame, frame_id="another"), None)
+
+
+def test_a_thing_gets_a_new_look_if_it_is_clearer_disputed_or_sought_from_elsewhere():
+    known, cup, vector = KnownThings(), Appearing("cup", np.zeros(3), np.ones(3), 40, 0), np.ones(2)
+    known.add(cup, vector, 2)
+    elsewhere = replace(cup, eye_m=np.array([2, 1, 1]))
+    assert known.vector_of(elsewhere, True, False) is vector
+    assert known.vector_of(elsewhere, True, True) is None
+    for change in {"side_px": 60}, {"label": "bowl"}, {"centre_m": np.ones(3)}, {"stamp_s": 400}:
+        assert known.vector_of(replace(cup, **change), True, False) is None
+    fork, is_due = replace(cup, label="fork"), []
+    for _ in range(3):
+        known.add(fork, vector, -5)
+        is_due.append(known.vector_of(fork, True, False) is None)
+    assert is_due == [True, True, False]
+
+
+def test_the_backlog_keeps_each_cameras_newest_job_and_never_drops_an_urgent_one_for_another():
+    backlog = Backlog()
+    for camera, job, is_urgent in (
+        (0, "a", True),
+        (0, "b", True),
+        (0, "c", False),
+        (1, "d", False),
+        (1, "e", False),
+    ):
+        backlog.put(camera, job, is_urgent)
+    with backlog.next_job() as job:
+        assert (job, backlog.is_awaited(0), backlog.is_awaited(1)) == ("b", True, False)
+    with backlog.next_job() as job:
+        assert (job, backlog.is_awaited(0)) == ("e", False)
