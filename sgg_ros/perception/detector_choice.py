@@ -104,10 +104,12 @@ class Detectors:
         asked: Collection[str],
         targets: Collection[str],
     ) -> Request:
-        detector = self.quick
+        detector = self.quick if classes else None
         kept = slice(None) if columns is None else [0, 1, 2, 3, *(4 + column for column in columns)]
 
         def detect(colors: Sequence[Pixels]) -> list[Floats]:
+            if not detector:
+                return [np.empty((0, 4))] * len(colors)
             with self._detecting:  # the slow path zooms with the same detector
                 return [output[:, kept] for output in detector.detect(colors)]
 

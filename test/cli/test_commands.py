@@ -74,10 +74,13 @@ def test_a_name_that_the_locale_lacks_is_printed_escaped(tmp_path):
 def test_the_real_kitchen_has_one_table_with_two_cups(public_data, tmp_path):
     labels = answer("map", public_data / "kitchen", "--out", "g.json", cwd=tmp_path)["labels"]
     assert (labels["dining table"], labels["cup"]) == (1, 2)
-    assert not {"laptop", "mouse", "keyboard"} & set(labels)
+    assert not {"laptop", "bed", "refrigerator"} & set(labels)
     one, other = answer("query", "g.json", "cup on table", cwd=tmp_path)
     assert np.linalg.norm(np.subtract(one["position"], other["position"])) == pytest.approx(1.0, abs=0.1)
-    assert answer("query", "g.json", "banana", cwd=tmp_path, status=1) == []
+    assert (one["on"], one["room"], len(one["approach"])) == ("dining table", "kitchen", 3)
+    assert answer("query", "g.json", "cupboard", cwd=tmp_path)[0]["position"][2] < 1
+    for absent in "banana", "ukulele":
+        assert answer("query", "g.json", absent, cwd=tmp_path, status=1) == []
 
 
 def test_detect_draws_each_photo_even_if_two_have_one_name(public_data, tmp_path):
@@ -150,7 +153,7 @@ def test_a_wheel_finds_the_banana_outside_the_checkout(tmp_path):
     result = answer("search", "banana", **installed)
     assert (result["outcome"], result["correct"]) == ("found", True)
     assert result["position"] == pytest.approx((7.6, 1.1, 0.78), abs=0.15)
-    assert Image.open(tmp_path / "out/search/found.png").size == (640, 480)
+    assert Image.open(tmp_path / "out/search/found.png").size == (1280, 960)
 
     bare = sgg_ros("search", "banana", SGG_ROS_FURNITURE=str(tmp_path / "none"), **installed)
     assert bare.returncode == 2

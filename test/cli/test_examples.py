@@ -47,7 +47,8 @@ KITCHEN_CUPS = {70: (189, 268, 241, 324), 118: (462, 272, 541, 364)}
 
 def test_in_the_real_kitchen_a_crop_of_either_cup_picks_its_node(public_data, tmp_path):
     kitchen = public_data / "kitchen"
-    answer("map", kitchen, "--embed", "--out", "g.json")
+    (tmp_path / "quick.yaml").write_text("perception: {survey: never}")  # other tests survey this kitchen
+    answer("map", kitchen, "--embed", "--out", "g.json", "--config", "quick.yaml")
     frames = list(open_recording(kitchen))
     picked = set()
     for index, (x0, y0, x1, y1) in KITCHEN_CUPS.items():
@@ -72,7 +73,7 @@ def test_an_open_vocabulary_detector_is_asked_for_the_targets_words(tmp_path, mo
     (tmp_path / "c.yaml").write_text("perception: {model: owl}\nsearch: {time_limit_s: 1}")
     asked, detect = [], PromptedDetector.detect
     monkeypatch.setattr(
-        PromptedDetector, "detect", lambda self, c: asked.append(self.labels) or detect(self, c)
+        PromptedDetector, "detect", lambda self, c, labels: asked.append(labels) or detect(self, c, labels)
     )
     room = saved_room(tmp_path)
     result = answer("search", "a red stapler", "--world", room, "--config", "c.yaml", status=(0, 1))

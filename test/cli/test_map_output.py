@@ -32,9 +32,10 @@ def mapped(tmp_path, monkeypatch):
 
         class Perception:
             def __init__(self, _):
-                self.perceive = lambda _: before(next(frames))
+                self.perceive, self.look_for = lambda *_: before(next(frames)), tuple
 
         monkeypatch.setattr("sgg_ros.perception.Perception", Perception)
+        monkeypatch.setattr("sgg_ros.pipeline.DepthMap.update", lambda *_: None)
         monkeypatch.setattr(Fusion, "update", lambda fusion, _: [update(fusion, view) for view in shown])
         return CliRunner().invoke(app, ["map", recording, "--out", str(OUT), *options])
 

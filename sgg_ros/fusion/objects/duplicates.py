@@ -13,6 +13,7 @@ from sgg_ros.graph.sighting import Sighting
 _MERGE_AFFINITY = 0.5  # tracks with a higher affinity are one object; tuned on generated homes
 _PART_COVERAGE = 0.3  # how much of a known part, such as a pot, its whole must cover; tuned likewise
 _OVERLAY_COVERAGE = 0.65  # the same for furniture that lies in other furniture; tuned likewise
+_FAR_END = 4  # a track seen this many times less often needs that much less overlap; chosen
 _LEEWAY = 0.08  # more tolerance for wide furniture, as a share of its size; tuned likewise
 
 
@@ -102,8 +103,13 @@ def _are_wide(one: Track, other: Track) -> bool:
 
 
 def _shared_plan(one: Track, other: Track) -> float:
-    """How much the two footprints overlap. Two tables cannot stand in one place."""
-    return _shared(one.box_m[:, :2].ravel().tolist(), other.box_m[:, :2].ravel().tolist(), least_area=1e-4)
+    """How much the two footprints overlap. Two tables cannot stand in one place.
+
+    Less overlap will do for a seldom seen track, which is often the far end of a long table.
+    """
+    shared = _shared(one.box_m[:, :2].ravel().tolist(), other.box_m[:, :2].ravel().tolist(), least_area=1e-4)
+    fewer, more = sorted((one.existence.hits, other.existence.hits))
+    return shared * (_FAR_END if fewer < more / _FAR_END and not are_distinct(one, other) else 1)
 
 
 def _shared(one: Sequence[float], other: Sequence[float], least_area: float) -> float:

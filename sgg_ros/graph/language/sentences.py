@@ -108,8 +108,11 @@ class Narrator:
         ]
 
     def _is_worth_saying(self, relation: Relation) -> bool:
-        """A table's top is a surface too, which need not be said."""
-        subject, layer = self._nodes[relation.subject], self._nodes[relation.object].layer
+        """It need not be said that a table's top is a surface too, or that a book is next to a book."""
+        subject, other = self._nodes[relation.subject], self._nodes[relation.object]
+        if relation.predicate == "next to" and subject.label == other.label:
+            return False
+        layer = other.layer
         return layer == "object" or (
             layer == "surface" and not self._around(subject, relation.predicate, "object")
         )
