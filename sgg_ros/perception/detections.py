@@ -23,12 +23,16 @@ class Detections:
     @classmethod
     def above(cls, min_score: float, output: Floats, camera: Camera, labels: tuple[str, ...]) -> "Detections":
         """Keep the rows of one image's output from `Detector.detect` that reach `min_score`."""
-        rows = output[(output[:, 4:].max(axis=1, initial=0) >= min_score) & np.isfinite(output[:, :4]).all(axis=1)]
+        rows = output[
+            (output[:, 4:].max(axis=1, initial=0) >= min_score) & np.isfinite(output[:, :4]).all(axis=1)
+        ]
         return cls(rows[:, :4].clip(0, 1) * ((camera.width, camera.height) * 2), rows[:, 4:], labels)
 
     def label_scores(self) -> list[dict[str, float]]:
         """Return, for each box, the scores of its best label and of that label's serious rivals."""
-        is_kept = self.scores >= np.minimum(self.scores.max(axis=1, keepdims=True, initial=0), _MIN_RIVAL_SCORE)
+        is_kept = self.scores >= np.minimum(
+            self.scores.max(axis=1, keepdims=True, initial=0), _MIN_RIVAL_SCORE
+        )
         scores: list[dict[str, float]] = [{} for _ in self.boxes]
         for (box, label), score in zip(
             np.argwhere(is_kept).tolist(), self.scores[is_kept].tolist(), strict=True

@@ -7,6 +7,7 @@ from functools import cached_property
 from threading import Lock
 from typing import TYPE_CHECKING, cast
 
+import numpy as np
 from pydantic import RootModel
 
 from sgg_ros.arrays import Floats, Pixels

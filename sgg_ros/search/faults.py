@@ -76,9 +76,8 @@ class CameraMonitor:
             return False
         self._last_good, self._last_blind, self._blindness = view, None, ""
         self._blind_m = self._blind_rad = 0.0
-        self.has_detected |= bool(view.graph.objects)
-        if view.graph.objects:
-            self._silent_views, self._last_silent = 0, None
+        if view.graph.objects or view.graph.unnamed:
+            self.has_detected, self._silent_views, self._last_silent = True, 0, None
         elif _shows_furniture(view) and (not self._last_silent or _has_moved(view, self._last_silent)):
             self._silent_views, self._last_silent = self._silent_views + 1, view
         if self._detects_furniture and self._silent_views >= _MAX_SILENT_VIEWS:

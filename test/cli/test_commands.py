@@ -150,10 +150,14 @@ def test_a_wheel_finds_the_banana_outside_the_checkout(tmp_path):
     assert where.stdout.strip() == str(tmp_path / "site/sgg_ros/data")
 
     installed["program"] = [tmp_path / "site/bin/sgg-ros"]
-    result = answer("search", "banana", **installed)
+    # The nodes' tests search with surveys and the full-size camera, which take four times as long.
+    (tmp_path / "quick.yaml").write_text(
+        "{perception: {survey: never}, robot: {image_width: 640, image_height: 480}}"
+    )
+    result = answer("search", "banana", "--config", "quick.yaml", **installed)
     assert (result["outcome"], result["correct"]) == ("found", True)
     assert result["position"] == pytest.approx((7.6, 1.1, 0.78), abs=0.15)
-    assert Image.open(tmp_path / "out/search/found.png").size == (1280, 960)
+    assert Image.open(tmp_path / "out/search/found.png").size == (640, 480)
 
     bare = sgg_ros("search", "banana", SGG_ROS_FURNITURE=str(tmp_path / "none"), **installed)
     assert bare.returncode == 2

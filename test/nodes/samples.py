@@ -13,7 +13,17 @@ STAMP_NS = 1_800_000_000_123_456_789
 CUP_ON_TABLE = SceneGraph(
     "map",
     (
-        Node(3, "object", "cup", (1.0, 2.0, 0.8), (0.1, 0.1, 0.1), 0.9, 4.5, {"color": "red"}),
+        Node(
+            3,
+            "object",
+            "cup",
+            (1.0, 2.0, 0.8),
+            (0.1, 0.1, 0.1),
+            0.9,
+            4.5,
+            {"color": "red"},
+            approach=(0, 1, 2),
+        ),
         Node(7, "object", "dining table", (1.0, 2.0, 0.375), (1.5, 0.8, 0.75), 0.95),
     ),
     (Relation(3, "on", 7, 0.8),),

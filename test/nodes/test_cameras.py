@@ -7,7 +7,9 @@ from rclpy.qos import QoSProfile, qos_profile_sensor_data
 from sensor_msgs.msg import Image
 from sgg_ros.msg import LocalSceneGraph, View
 from sgg_ros.srv import Query
+from std_msgs.msg import String
 
+from sgg_ros.nodes.runtime.endpoints import LATCHED
 from sgg_ros.sensing.messages import nanoseconds
 
 
@@ -17,9 +19,13 @@ def test_a_recording_is_mapped(system, public_data):
     params_file = system.folder / "slow.yaml"
     params_file.write_text("/**/camera_node: {ros__parameters: {rate_hz: 1}}")
     system.launch(sim="none", recording=str(public_data / "kitchen"), params_file=str(params_file))
-    system.until(lambda: len(views) >= 4 and pictures, 120)
-    assert nanoseconds(views[3].header.stamp) - nanoseconds(views[0].header.stamp) > 2e9
-    assert system.call(Query, "sgg/query", text="chair").nodes
+    system.until(lambda: len(views) >= 8 and pictures, 120)
+    assert nanoseconds(views[-1].header.stamp) - nanoseconds(views[0].header.stamp) > 2e9
+    system.until(lambda: system.call(Query, "sgg/query", text="chair").nodes, 120)
+    survey = next(view for view in views if view.graph.is_surveyed)
+    quick = [view for view in views[: views.index(survey)] if not view.graph.is_surveyed]
+    assert survey.header.stamp in [view.header.stamp for view in quick]
+    assert "cabinet" in set(survey.graph.looked_for) - set(quick[0].graph.looked_for)
     assert (pictures[-1].width, pictures[-1].height) == (640, 480)
     assert system.node.count_publishers(f"/{system.namespace}/tf") == 0
 
@@ -43,7 +49,7 @@ def test_of_a_burst_of_full_size_frames_the_newest_is_perceived_with_no_backlog(
         before = len(perception.graphs)
         perception.until(lambda: sent[-1] in stamps_of(perception.graphs))
     # One on its way here, one in the detector, and the newest.
-    assert len(perception.graphs) - before <= 3
+    assert sum(not graph.is_surveyed for graph in perception.graphs[before:]) <= 3
     assert set(stamps_of(perception.graphs[before:])) <= set(sent)
     np.testing.assert_allclose(perception.graphs[-1].depth, 1.5, rtol=1e-6)
 
@@ -53,6 +59,23 @@ def test_a_best_effort_driver_is_heard_and_a_bad_frame_is_survived(perception):
         perception.until(lambda: driver.send("jpeg") and "encoding 'jpeg'" in perception.log("sgg_node"))
         perception.until(lambda: driver.send() and any(graph.width == 320 for graph in perception.graphs))
     assert perception.graphs[-1].header.frame_id == "eye"
+
+
+def test_while_a_word_is_sought_quick_graphs_keep_coming_and_only_surveys_count(perception):
+    target, graphs = perception.publisher(String, "sgg/target", LATCHED), perception.graphs
+    target.publish(String(data="ukulele"))
+
+    def surveys():
+        return [index for index, graph in enumerate(graphs) if "ukulele" in graph.looked_for]
+
+    with Driver(perception, QoSProfile(depth=5), 320, 240) as driver:
+        perception.until(lambda: driver.send() and len(surveys()) >= 3)
+        first, *_, last = surveys()
+        target.publish(String())
+        perception.until(lambda: driver.send() and not (graphs[-1].is_provisional or graphs[-1].is_surveyed))
+    between = [(graph.is_surveyed, graph.is_provisional) for graph in graphs[first:last]]
+    assert set(between) == {(True, False), (False, True)}
+    assert between.count((False, True)) > between.count((True, False))
 
 
 def test_relayed_cameras_are_all_perceived_beside_a_fast_one_and_a_broken_one(system):

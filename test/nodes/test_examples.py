@@ -43,16 +43,18 @@ def test_a_photo_in_the_goal_and_a_name_from_another_machine_each_find_their_thi
 def test_a_thing_that_the_detector_has_no_class_for_is_found_by_its_name(system):
     heard = system.listen(Labels, "sgg/labels", LATCHED)
     system.launch(target="none", world=str(saved_room(system.folder)))
-    teapot = system.search("the teapot", 300).result
+    teapot = system.search("the tea pot", 300).result
     assert teapot.outcome == "found", teapot.message
     point = teapot.position.point
     assert (point.x, point.y) == pytest.approx(TEAPOT["position_m"], abs=0.15)
-    system.until(lambda: "teapot" not in heard[-1].labels)
+    assert any("tea pot" in each.labels for each in heard)
+    system.until(lambda: "tea pot" not in heard[-1].labels)
 
 
 def test_a_word_whose_model_cannot_be_loaded_fails_the_search_and_not_the_node(system):
+    broken = {"perception.word_detector": str(system.folder), "perception.survey": "never"}
     (file := system.folder / "params.yaml").write_text(
-        f"/**/sgg_node: {{ros__parameters: {{perception.word_detector: {system.folder}}}}}"
+        yaml.safe_dump({"/**/sgg_node": {"ros__parameters": broken}})
     )
     system.launch(target="none", world=str(saved_room(system.folder)), params_file=str(file))
     failed = system.search("teapot", 120).result

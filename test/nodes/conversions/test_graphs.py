@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ from rclpy.serialization import deserialize_message, serialize_message
 from sgg_ros.msg import View
 
 from sgg_ros.errors import InputError
+from sgg_ros.graph.vocabulary import ROOMS
 from sgg_ros.nodes.conversions import geometry as geometry
 from sgg_ros.nodes.conversions import graphs as graphs
 from sgg_ros.nodes.conversions import images as images
@@ -29,6 +31,16 @@ def test_a_local_graph_survives_the_wire_with_its_exact_stamp():
         np.testing.assert_equal(vars(got), vars(wanted))
 
 
+def test_a_survey_survives_the_wire():
+    cup, book = cup_ahead().objects
+    unnamed = replace(book, check="done", word_vector=np.array([1, 2], np.float32))
+    fields = {"looked_for": {"cup": 27}, "is_surveyed": True, "room_kinds": dict.fromkeys(ROOMS, 0.125)}
+    before = replace(cup_ahead(), objects=(cup,), relations=(), unnamed=(unnamed,), **fields)
+    after = graphs.local_graph_from_msg(sent(graphs.local_graph_to_msg(before, STAMP)))
+    assert {name: getattr(after, name) for name in fields} == fields
+    np.testing.assert_equal(vars(after.unnamed[0]), vars(unnamed))
+
+
 def test_a_scene_graph_survives_the_wire():
     assert graphs.scene_graph_from_msg(sent(graphs.scene_graph_to_msg(CUP_ON_TABLE, STAMP))) == CUP_ON_TABLE
 
@@ -39,6 +51,10 @@ def test_a_scene_graph_survives_the_wire():
         (lambda graph: graph.depth.pop(), "do not fill"),
         (lambda graph: setattr(graph, "fx", 0.0), "focal length"),
         (lambda graph: graph.objects.pop(), "two ids"),
+        (lambda graph: graph.looked_for.append("cup"), "needs a size"),
+        (lambda graph: graph.room_kinds.append(1), "7 chances"),
+        (lambda graph: setattr(graph.objects[0], "check", 9), "unknown check"),
+        (lambda graph: graph.objects[0].word_vector.append(math.nan), "word vector"),
         (lambda graph: graph.objects[0].scores.pop(), "each with a score"),
         (lambda graph: graph.objects[0].points.pop(), "each point"),
         (lambda graph: graph.objects[0].points.extend([math.nan] * 3), "finite"),

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 import pytest
+import yaml
 from box_worlds import box, simulator
 from nav_msgs.msg import Odometry
 from nodes.system import in_new_shell
@@ -41,7 +42,11 @@ def is_gone(process):
 
 def test_the_real_detector_finds_the_banana(system):
     poses = system.listen(Odometry, "sim/odom")
-    system.launch(sim="gazebo", target="none")
+    small = {"robot.image_width": 640, "robot.image_height": 480}  # Gazebo renders on the CPU here
+    (file := system.folder / "small.yaml").write_text(
+        yaml.safe_dump({"/**/sim_node": {"ros__parameters": small}})
+    )
+    system.launch(sim="gazebo", target="none", params_file=str(file))
     result = system.search("banana", 500).result
 
     assert result.outcome == "found"
