@@ -60,7 +60,7 @@ def map_recording(
     asked: dict[str, object] = {"embed": embed or settings.perception.embed}
     if labels is not None:
         asked["labels"] = ",".join([settings.perception.labels, *words_in(labels, "--labels")])
-    earlier, things = load_graph(graph) if graph else None, enrolled_things()
+    earlier = load_graph(graph) if graph else None
     frames = open_recording(recording, validate(RecordingSettings, given, "options"))
     check_output(out, [*frames.files(), *settings.files(), config, graph, calibration])
     if earlier and earlier.frame_id != frames.frame_id:
@@ -90,6 +90,11 @@ def map_recording(
             yield posed
 
     perception = Perception(settings.perception.model_copy(update=asked))
+    try:
+        things = enrolled_things()
+    except InputError as error:
+        things = []
+        console().print(f"The enrolled things will not be mapped: {error}")
     perception.look_for(things)
     # The rooms of an earlier graph may cover more than this recording does.
     needs_rooms = has_floor and not (frames.occupancy or (earlier and earlier.layer("room")))

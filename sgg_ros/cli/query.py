@@ -32,8 +32,8 @@ def query(
     from sgg_ros.graph.graph_file import load_graph
     from sgg_ros.graph.language.lookalikes import with_lookalikes
     from sgg_ros.graph.language.questions import Question
-    from sgg_ros.graph.query import placed
     from sgg_ros.graph.query import query as matching
+    from sgg_ros.graph.query import with_places
     from sgg_ros.sensing.photos import read_photos
 
     if not (text or like):
@@ -55,7 +55,9 @@ def query(
             raise InputError(f"{graph}: it does not say what things look like; map again with --embed")
         alike = _example(photos, config).among(nodes, scene)
         nodes, likeness = [node for node, _ in alike], {node.id: value for node, value in alike}
-    entries = [each | ({"likeness": likeness[each["id"]]} if photos else {}) for each in placed(nodes, scene)]
+    entries = [
+        each | ({"likeness": likeness[each["id"]]} if photos else {}) for each in with_places(nodes, scene)
+    ]
     lines = list(map(_line, entries))
     # With photos, the words may be a name, and it is the likeness that rules a thing out.
     misses = [] if nodes or photos else question.near_misses(scene)

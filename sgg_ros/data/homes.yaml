@@ -97,7 +97,7 @@ rooms:
 
 furniture:
   couch:
-    shows: [pillow]
+    shows: [pillow, pillow]
     label: couch
     receptacle: sofa
     top: [-0.2, -0.42, 0.2, -0.05]
@@ -154,7 +154,7 @@ furniture:
       - {model: Scopia#white_kitchen_table, size_m: [1.3, 0.7, 0.75]}
       - {model: Scopia#table4, size_m: [1.4, 0.7, 0.75]}
   bed:
-    shows: [pillow, blanket]
+    shows: [pillow, pillow, blanket]
     label: bed
     receptacle: bed
     top: [-0.3, -0.33, 0.3, 0.0]

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Collection
 from dataclasses import replace
+from statistics import mode
 
 import numpy as np
 
@@ -61,7 +62,8 @@ class Fusion:
         relations = relate(tracks, surfaces, self._tracker.votes, self._settings.relations)
         points_m = {t.id: t.points_m[:_SAVED_POINTS].copy() for t in tracks if t.sample.sightings}
         unnamed = self._tracker.unnamed(set(tracks))
-        vectors = {track.id: track.opinions.word_vector for track in (*tracks, *unnamed)}
+        vectors = {t.id: v for t in (*tracks, *unnamed) if (v := t.opinions.word_vector) is not None}
+        length = mode(map(len, vectors.values())) if vectors else 0  # only one model's can be compared
         self._graph = SceneGraph(
             self._frame_id,
             (*contents, *rooms),
@@ -71,8 +73,8 @@ class Fusion:
             {t.id: t.appearance.mean for t in (*tracks, *departed) if t.appearance.mean is not None},
             tuple(map(self._tracker.node, departed)),
             self._rooms.unplaced_names(),
-            {id: vector for id, vector in vectors.items() if vector is not None},
-            tuple(map(self._tracker.node, unnamed)),
+            {id: vector for id, vector in vectors.items() if len(vector) == length},
+            tuple(self._tracker.node(track) for track in unnamed if len(vectors[track.id]) == length),
         )
         return self._graph
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from sgg_ros.arrays import Floats
 from sgg_ros.graph.local_graph import LocalGraph, LocalObject
-from sgg_ros.graph.vocabulary import kind_of, labels_for
+from sgg_ros.graph.vocabulary import kind_of, labels_meeting
 from sgg_ros.sensing.camera import Camera
 
 FURTHEST_M = 5.2  # beyond which a look counts for nothing
@@ -29,7 +29,7 @@ _THIN = 0.5  # the share of its size that a flat or slender thing shows
 _MIN_EVEN_M = 1.25  # the least `even_m`, which the robot can still get within
 _MAX_EVEN_M = 4.5  # the greatest, at which depth still places a thing
 _SEEN_AGAIN = 0.8  # of the range at which a thing was detected, where half of all looks detect it again
-_REPEATED = 2 / 3  # n such detections are worth n ** (1 - this) of them; set on generated homes
+_FROM_AFAR = 0.2  # n distant detections are worth n ** this of them, so that no two of them make a find
 _SCORES = [0.0, 0.3, 0.5, 0.7, 0.85, 0.95, 0.985, 0.995, 1.01]  # of the quick detector
 _EVIDENCE = [0.0, 0.1, 0.4, 0.9, 1.6, 2.3, 2.7, 3.6, 3.6]  # the log likelihood ratio of each; set by hand
 
@@ -53,7 +53,7 @@ class DetectionModel:
         """The model of what was run on this frame; None if nothing looked for the label."""
         if graph.looked_for is None:
             return DetectionModel.of(label, graph.camera)
-        sizes_px = [graph.looked_for[each] for each in labels_for(label) if each in graph.looked_for]
+        sizes_px = [graph.looked_for[each] for each in labels_meeting(label, graph.looked_for)]
         return DetectionModel.of(label, graph.camera, min(sizes_px)) if sizes_px else None
 
     def seen_from(self, range_m: float) -> "DetectionModel":
@@ -86,7 +86,8 @@ def quick_score(thing: LocalObject, label: str) -> float:
 
 def from_afar(evidence: Sequence[float]) -> float:
     """What these detections of one thing add up to, if all are from afar, where mistakes repeat."""
-    return float(sum(evidence) / len(evidence) ** _REPEATED) if evidence else 0.0
+    best_first = enumerate(sorted(evidence, reverse=True))
+    return sum(each * ((rank + 1) ** _FROM_AFAR - rank**_FROM_AFAR) for rank, each in best_first)
 
 
 def evidence_of(score: float) -> float:

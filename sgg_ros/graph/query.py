@@ -22,7 +22,7 @@ def query(graph: SceneGraph, text: str, compare: Compare | None = None) -> list[
     return description.nodes(graph)
 
 
-def placed(nodes: list[Node], graph: SceneGraph) -> list[dict[str, Any]]:
+def with_places(nodes: list[Node], graph: SceneGraph) -> list[dict[str, Any]]:
     """Each node's fields, with the labels of its `room` and of what it is `on`, or None."""
     relations, objects = SpatialRelations(graph), {node.id: node for node in graph.objects}
     ids, entries = frozenset(objects), []

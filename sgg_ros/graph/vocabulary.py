@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from typing import Annotated, Any
@@ -152,6 +152,13 @@ def is_person(label: str) -> bool:
 def labels_for(label: str) -> tuple[str, ...]:
     """The labels that meet a need such as "something to drink", the usual one first; else the label alone."""
     return needs().get(label, (label,))
+
+
+def labels_meeting(label: str, labels: Collection[str]) -> list[str]:
+    """Those of a detector's `labels` that are this label or, for a need, that meet it in any wording."""
+    if label in needs():
+        return [each for each in labels if kind_name(each) in needs()[label]]
+    return [label] if label in labels else []
 
 
 @cache

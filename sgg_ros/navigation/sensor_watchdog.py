@@ -1,5 +1,6 @@
 """What a real robot last saw, where it is, and whether both are fresh enough to drive on."""
 
+from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass
 from time import monotonic
@@ -14,6 +15,7 @@ from sgg_ros.sensing.robot_tf import RobotTf
 from sgg_ros.sensing.transforms import NoTransform
 
 _MAX_BLIND_M = 1.0  # the limit on how far the robot drives beyond the newest view that its search can use
+_KEPT_SURVEYS = 16  # that wait for the search; two for each camera of a node
 _STOPPING_S = 0.4  # an allowance from the decision to stop until the robot stands, as if at full speed
 
 
@@ -35,6 +37,7 @@ class SensorWatchdog:
         self._base_frame, self._settings = base_frame, settings
         self._views: dict[str, tuple[int, View]] = {}
         self._looks: dict[str, tuple[int, View]] = {}  # the newest views that are not provisional
+        self._surveys = deque[tuple[int, View]](maxlen=_KEPT_SURVEYS)
         self._tf_ns, self._tf_heard_s = 0, -settings.stale_tf_s
         self._odometer, self._outrun_ns = Odometer(), 0
         self.map_frame = ""
@@ -59,6 +62,13 @@ class SensorWatchdog:
         stamp_ns, view = self._looks.get(camera, (0, None))
         base = self._pose_at(stamp_ns) if view and camera in self.fresh_views() else None
         return (view, base) if view and base else None
+
+    def take_surveys(self, camera: str, until_ns: int) -> list[View]:
+        """The camera's surveyed views up to this time, each once. Quick views overtake most of them."""
+        due = []
+        while self._surveys and self._surveys[0][0] <= until_ns:
+            due.append(self._surveys.popleft()[1])
+        return [view for view in due if view.graph.frame_id == camera]
 
     def missing(self, camera: str | None) -> str | None:
         """What is missing, if anything. With no camera named, any will do."""
@@ -96,9 +106,12 @@ class SensorWatchdog:
                 self._odometer.add(stamp_ns / 1e9, self.tf.base_pose(self.map_frame, stamp_ns).xy_m)
 
     def add_view(self, view: View, stamp_ns: int, map_frame: str) -> None:
+        if view.graph.is_surveyed:
+            self._surveys.append((stamp_ns, view))
         if last := self._views.get(camera := view.graph.frame_id):
             if stamp_ns < last[0] and self._is_fresh(last[0]):
-                if view.graph.is_surveyed and stamp_ns > self._looks.get(camera, (0,))[0]:
+                # A look from the future is from before the clock was set back.
+                if view.graph.is_surveyed and not stamp_ns <= self._looks.get(camera, (0,))[0] <= last[0]:
                     self._looks[camera] = stamp_ns, view
                 return
             if view.graph.depth_m is None and last[1].graph.depth_m is not None:

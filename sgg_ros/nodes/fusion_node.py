@@ -8,7 +8,7 @@ from nav_msgs.msg import OccupancyGrid, Path
 from platformdirs import user_data_path
 from pydantic import Field
 from rclpy.qos import DurabilityPolicy, QoSProfile
-from std_msgs.msg import Header
+from std_msgs.msg import Empty, Header
 from std_srvs.srv import Trigger
 
 import sgg_ros.msg as msg
@@ -108,6 +108,7 @@ class FusionNode:
         self._graph_throttle = Throttle(_GRAPH_STRETCH if parameters.graph_period_s else 0)
         self._graphs = node.create_publisher(msg.SceneGraph, topics.GRAPH, LATCHED)
         self._views = node.create_publisher(msg.View, topics.VIEWS, LATCHED)
+        self._replacements = node.create_publisher(Empty, topics.GRAPH_REPLACED, 1)
         self._markers = MarkerDisplay(node, GRAPH_GROUPS)
         self._publish_graph()
         if parameters.graph_period_s:
@@ -253,6 +254,7 @@ class FusionNode:
     def _restore(self, graph: SceneGraph) -> dict[str, Any]:
         self._autosave()
         self._fusion.restore(graph)
+        self._replacements.publish(Empty())
         self._store.start_anew()
         self._checkpoint.write()
         self._changed()

@@ -7,7 +7,7 @@ from threading import Lock
 
 from rclpy.qos import QoSProfile
 from sensor_msgs.msg import Image
-from std_msgs.msg import Header, String
+from std_msgs.msg import Empty, Header, String
 
 from sgg_ros.errors import InputError
 from sgg_ros.graph.local_graph import LocalGraph
@@ -29,6 +29,8 @@ from sgg_ros.perception.survey import Glance
 from sgg_ros.perception.survey.backlog import Backlog
 from sgg_ros.sensing.frame import Frame
 from sgg_ros.views.photo import draw_local_graph
+
+_TF_WAIT_S = 1.5  # for the pose of a simulated frame, which a standing robot repeats each second
 
 
 class SggParameters(InputParameters):
@@ -78,7 +80,10 @@ class SggNode:
         subscribe(node, Like, topics.LIKE, self._targets.put, LATCHED)
         if self._perception.takes_prompts:
             subscribe(node, String, topics.TARGET, self._targets.put, LATCHED)
-        self._cameras = CameraInputs(node, parameters)
+        subscribe(
+            node, Empty, topics.GRAPH_REPLACED, lambda _: self._perception.forget(), QoSProfile(depth=1)
+        )
+        self._cameras = CameraInputs(node, parameters, needs_poses=self._perception.takes_prompts)
         self._backlog = Backlog[_Job]()
         in_background(self._glance_forever)
         in_background(self._survey_forever)
@@ -142,7 +147,8 @@ class SggNode:
     def _survey_forever(self) -> None:
         while True:
             with self._backlog.next_job() as job, surviving(self._node, "a survey"):
-                graph = self._perception.survey(job.glance, self._cameras.pose_at(job.header))
+                pose = self._cameras.pose_at(job.header, _TF_WAIT_S if job.is_in_lockstep else 0)
+                graph = self._perception.survey(job.glance, pose)
                 if graph or job.is_in_lockstep:
                     is_drawn = job.is_in_lockstep or job.glance.graph.is_provisional
                     self._publish(job, graph or job.glance.graph, is_drawn)

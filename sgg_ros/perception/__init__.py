@@ -104,7 +104,8 @@ class Perception:
         )
 
     def _recognised(self, frame: Frame, objects: Objects) -> Objects:
-        return self._embedder.recognise(frame, objects, self._examples) if self._embedder else objects
+        embedder = self._embedder  # another thread may end the search meanwhile
+        return embedder.recognise(frame, objects, self._examples) if embedder else objects
 
     def forget(self) -> None:
         """Forget which views and things have been surveyed, as before a move to another building."""

@@ -8,7 +8,7 @@ from threading import Lock
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
-from pydantic import RootModel
+from pydantic import RootModel, model_validator
 
 from sgg_ros.arrays import Floats, Pixels
 from sgg_ros.errors import InputError
@@ -44,6 +44,15 @@ class Request:
     @property
     def labels(self) -> tuple[str, ...]:
         return self.classes + self.words
+
+
+class _WordList(RootModel[list[Term]]):
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_other_forms(cls, words: object) -> object:
+        if not isinstance(words, list):
+            raise ValueError('give a YAML list: "- keys" on each line, or "[keys, wallet]"')
+        return words
 
 
 class Detectors:
@@ -145,8 +154,11 @@ def words_in(text: str, source: str) -> tuple[str, ...]:
 def _word_list(file: str) -> list[str]:
     if not file:
         return list(indoor_words())
-    words = read_yaml(RootModel[list[Term]], written_path(file)).root
-    return _as_labels(words_in(",".join(words), file)) if words else []
+    words = read_yaml(_WordList, written_path(file)).root
+    labels = _as_labels(words_in(",".join(words), file)) if words else []
+    return [
+        label for index, label in enumerate(labels) if kind_name(label) not in map(kind_name, labels[:index])
+    ]
 
 
 def _as_labels(words: Iterable[str]) -> list[str]:

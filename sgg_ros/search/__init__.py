@@ -111,6 +111,11 @@ class RunningSearch:
         return planner.after_arrival(plan, robot.pose)
 
     def _observe(self, view: View, plan: Plan) -> None:
+        if view.graph.is_surveyed and self._last_view and view.graph.stamp_s < self._last_view.graph.stamp_s:
+            self.beliefs.update(
+                view, self._cost.elapsed_s
+            )  # the robot has moved on, so only sightings are news
+            return
         pose, self._last_view = self._robot.pose, view
         self._cost.count_view()
         if self._termination.camera.accepts(view, pose):

@@ -57,7 +57,7 @@ def true_graph(simulator: Simulator, named_rooms: Iterable[Node] = ()) -> SceneG
 def _object(index: int, body: Body) -> Node:
     node = Node(index, "object", body.thing.label or "", body.position, body.size, 1.0)
     # "Large" has no meaning but fusion's, so fusion names the true size.
-    track = Track.from_node(node, body.mesh.bounds_m)
+    track = Track.from_node(node, SceneGraph(points_m={index: body.mesh.bounds_m}))
     track.extent_m = max(body.size)
     size = track.node(0.0, has_floor=False).attributes["size"]
     return replace(node, attributes={"color": color_of(body.thing), "size": size})

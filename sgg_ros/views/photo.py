@@ -4,8 +4,8 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from sgg_ros.arrays import Pixels
+from sgg_ros.graph.informative_relations import worth_an_arrow
 from sgg_ros.graph.local_graph import LocalGraph
-from sgg_ros.graph.telling import worth_an_arrow
 from sgg_ros.graph.wireframe import label_color
 from sgg_ros.views.drawing import Captions
 

@@ -5,7 +5,8 @@ from box_worlds import perfect_look
 from small_flat import flat
 
 from sgg_ros.fusion import Fusion
-from sgg_ros.graph.detection_model import DetectionModel, evidence_of
+from sgg_ros.graph.detection_model import DetectionModel, evidence_of, from_afar
+from sgg_ros.graph.vocabulary import labels_meeting
 from sgg_ros.search import RunningSearch, Search, SearchSettings
 from sgg_ros.search.exploration import ANYTHING
 from sgg_ros.sensing.robot_profile import RobotProfile
@@ -44,3 +45,12 @@ def test_a_look_counts_only_for_what_was_run_on_it_and_by_that_models_range():
 @pytest.mark.parametrize(("score", "evidence"), [(0, 0), (0.5, 0.4), (0.6, 0.65), (1, 3.6)])
 def test_a_score_is_worth_more_the_higher_it_is(score, evidence):
     assert evidence_of(score) == pytest.approx(evidence)
+
+
+def test_two_distant_detections_are_worth_little_more_than_one_and_a_third_never_hurts():
+    assert 3.6 < from_afar([3.6, 3.6]) < from_afar([3.6, 0.1, 3.6]) < 4.2
+
+
+def test_a_need_is_met_in_any_detectors_wording():
+    assert labels_meeting("something to sit on", ["sofa", "cup", "chair"]) == ["sofa", "chair"]
+    assert labels_meeting("couch", ["sofa", "couch"]) == ["couch"]

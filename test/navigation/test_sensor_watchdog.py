@@ -68,3 +68,20 @@ def test_a_search_gets_the_survey_of_a_provisional_view_and_never_outruns_it(wat
     assert "fresh frames" in watchdog.missing("eye")
     assert see(watchdog, 11.2, is_surveyed=True) == [11.5]
     assert (watchdog.look("eye")[0].graph.is_surveyed, watchdog.missing("eye")) == (True, None)
+
+
+def test_a_survey_that_quick_views_have_overtaken_is_handed_out_once(watchdog):
+    see(watchdog, 12)
+    locate(watchdog, 10, 11, 12)
+    see(watchdog, 11, is_surveyed=True)
+    taken = [len(watchdog.take_surveys("eye", second * 10**9)) for second in (10, 12, 12)]
+    assert (taken, watchdog.look("eye")[1].pose.x_m) == ([0, 1, 0], 12)
+
+
+def test_surveys_count_again_after_the_clock_was_set_back(watchdog):
+    see(watchdog, 501)
+    locate(watchdog, 500, 501)
+    locate(watchdog, 1, 2, 3, 4, 5)
+    see(watchdog, 5, is_provisional=True)
+    see(watchdog, 4, is_surveyed=True)
+    assert watchdog.look("eye")[1].pose.x_m == 4

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -74,7 +75,7 @@ def test_the_slow_path_runs_on_new_views_and_shows_each_thing_to_siglip_once(per
     assert (first.is_surveyed, again.is_surveyed, len(crops)) == (True, False, at_first)
     assert {thing.check for thing in again.objects} == {"due"}
     assert "keys" not in again.looked_for
-    later = perception.perceive(replace(frame, stamp_s=200), pose)
+    later = perception.perceive(replace(frame, stamp_s=6), pose)
     assert [thing.label for thing in later.objects] == [thing.label for thing in first.objects]
     assert len(crops) - at_first < at_first / 2
 
@@ -143,13 +144,25 @@ def test_no_second_opinion_overrules_a_person(perception, room, monkeypatch):
     assert (graph.is_surveyed, people) == (True, [("none", pytest.approx(0.6))])
 
 
-@pytest.mark.parametrize("text", ["- Shelf\r\n- my  Ukulele\r\n- mug\r\n- shelf", "\ufeff[shelf, ukulele]"])
+@pytest.mark.parametrize("text", ["- Shelf\r\n- my  Ukulele\r\n- mug\r\n- shelves", "\ufeff[shelf, ukulele]"])
 def test_a_users_word_list_replaces_ours(tmp_path, text):
     (tmp_path / "words.yaml").write_text(text)
     assert Detectors(PerceptionSettings(word_list=str(tmp_path / "words.yaml"))).labels[80:] == (
         "shelf",
         "ukulele",
     )
+
+
+@pytest.mark.parametrize("text", ["keys\nwallet", "keys, wallet", "", "labels: {keys: {}}"])
+def test_a_word_list_in_another_form_is_refused_with_an_example(tmp_path, text):
+    (tmp_path / "words.yaml").write_text(text)
+    with pytest.raises(InputError, match='"- keys" on each line'):
+        Detectors(PerceptionSettings(word_list=str(tmp_path / "words.yaml")))
+
+
+def test_evidence_that_knows_nothing_of_the_quick_detector_does_not_check_it():
+    (sample,) = Path(__file__).parents[1].rglob("word_evidence_v1.json")
+    assert not Detectors(PerceptionSettings(word_evidence=str(sample))).surveys
 
 
 def test_a_users_detector_is_not_checked_by_evidence_that_was_fitted_for_another():

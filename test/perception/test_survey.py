@@ -7,7 +7,7 @@ import pytest
 from box_worlds import simulator, table
 
 from sgg_ros.perception.survey.backlog import Backlog
-from sgg_ros.perception.survey.known_things import Appearing, KnownThings
+from sgg_ros.perception.survey.known_things import Encounter, KnownThings
 from sgg_ros.perception.survey.novelty import SurveyedViews
 from sgg_ros.perception.survey.zoom import crops_of_surfaces, with_zoom
 from sgg_ros.sensing.poses import Pose2D, transform
@@ -56,7 +56,7 @@ def test_a_view_is_new_after_a_turn_a_drive_or_two_minutes(sim, frame):
 
 
 def test_a_thing_gets_a_new_look_if_it_is_clearer_disputed_or_sought_from_elsewhere():
-    known, cup, vector = KnownThings(), Appearing("cup", np.zeros(3), np.ones(3), 40, 0), np.ones(2)
+    known, cup, vector = KnownThings(), Encounter("cup", np.zeros(3), np.ones(3), 40, 0), np.ones(2)
     known.add(cup, vector, 2)
     elsewhere = replace(cup, eye_m=np.array([2, 1, 1]))
     assert known.vector_of(elsewhere, True, False) is vector
@@ -68,6 +68,11 @@ def test_a_thing_gets_a_new_look_if_it_is_clearer_disputed_or_sought_from_elsewh
         known.add(fork, vector, -5)
         is_due.append(known.vector_of(fork, True, False) is None)
     assert is_due == [True, True, False]
+
+
+def test_a_thing_starts_one_survey_even_if_that_gives_it_no_look():
+    known, cup = KnownThings(), Encounter("cup", np.zeros(3), np.ones(3), 40, 0)
+    assert [known.meet(each) for each in (cup, cup, replace(cup, centre_m=np.ones(3)))] == [True, False, True]
 
 
 def test_the_backlog_keeps_each_cameras_newest_job_and_never_drops_an_urgent_one_for_another():

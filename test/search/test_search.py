@@ -225,3 +225,21 @@ def test_a_need_is_met_by_any_of_its_things_and_the_find_has_that_things_label()
     done, _ = episode(flat(cup(10.5, 3.2, "east")), "something to drink")
     assert (done.result.outcome, done.correct) == ("found", True)
     assert [find.label for find in done.graph.finds] == ["cup"]
+
+
+def test_what_only_late_surveys_see_is_found():
+    sim = flat(cup(1.5, 3.2, "west"))
+
+    class Live(SimulatedRobot):
+        survey = None
+
+        def go_to(self, viewpoint):
+            for view in super().go_to(viewpoint):
+                graph = replace(view.graph, stamp_s=sim.time_s)
+                earlier, self.survey = self.survey, replace(view, graph=replace(graph, is_surveyed=True))
+                others = tuple(thing for thing in graph.objects if thing.label != "cup")
+                yield replace(view, graph=replace(graph, objects=others))
+                yield from filter(None, [earlier])
+
+    result = Search("cup", sim.map, sim.profile).run(Live(sim, lambda: perfect_look(sim), Fusion()))
+    assert result.position[:2] == pytest.approx((1.5, 3.2), abs=0.1)

@@ -1,7 +1,7 @@
 """A graph against the truth (docs/evaluation.md)."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
 
 import numpy as np
@@ -45,12 +45,12 @@ class GraphScores:
     def add(self, graph: SceneGraph, truth: Sequence[TrueThing], counted: Collection[int]) -> None:
         """Score one graph. A thing that was too seldom in clear view counts neither for nor against it.
 
-        Nor does a part of a thing, such as a pillow on a bed.
+        Nor does one node for each part of a thing, such as a pillow on a bed.
         """
         truth_of = match(graph.objects, truth)
-        objects = [
-            n for n in graph.objects if n.id in truth_of or not any(_is_at(n, t, t.shows) for t in truth)
-        ]
+        parts = [replace(t, label=part, names=frozenset()) for t in truth for part in t.shows]
+        excused = match([node for node in graph.objects if node.id not in truth_of], parts)
+        objects = [node for node in graph.objects if node.id not in excused]
         name = {
             node.id: truth_of[node.id].id if node.id in truth_of else ("false", node.id) for node in objects
         }
@@ -79,11 +79,8 @@ class GraphScores:
 
 
 def stands_for(node: Node, thing: TrueThing) -> bool:
-    return _is_at(node, thing, {thing.label, *thing.names})
-
-
-def _is_at(node: Node, thing: TrueThing, labels: Collection[str]) -> bool:
-    return kind_name(node.label) in labels and thing.gap_m(np.array(node.position)) <= _MATCH_M
+    is_named_so = kind_name(node.label) in {thing.label, *thing.names}
+    return is_named_so and thing.gap_m(np.array(node.position)) <= _MATCH_M
 
 
 def match(nodes: Sequence[Node], truth: Sequence[TrueThing]) -> dict[int, TrueThing]:

@@ -35,7 +35,7 @@ class TrueThing:
     size_m: Floats
     rests_on: int | None
     names: frozenset[str] = frozenset()
-    shows: frozenset[str] = frozenset()
+    shows: tuple[str, ...] = ()
 
     def gap_m(self, point_m: Floats) -> float:
         return float(gap_to_box_m(point_m, self.centre_m, self.size_m))

@@ -98,7 +98,7 @@ class Existence:
         """
         if is_late(stamp_s, self.last_seen_s) and not self._is_restored:  # a saved stamp is of another clock
             return
-        weight = self._missed_from.weigh(eye_m)
+        weight = self._missed_from.weigh(eye_m) if chance else 0.0
         if self._hit_from.holds(eye_m):  # of the looks from one spot, a detection outweighs the misses
             weight = 0.0
         if intact is None or self.intact < 0.2:

@@ -7,6 +7,7 @@ from sgg_ros.arrays import Floats
 from sgg_ros.fusion.objects.existence import Existence
 from sgg_ros.graph.appearance import side_px
 from sgg_ros.graph.local_graph import LocalObject
+from sgg_ros.graph.scene_graph import Node
 
 _CLEAR_PX = 120  # the side of a box from which an opinion has its full weight; chosen
 _MAX_WEIGHT = 8.0  # in such opinions, so that old ones fade; chosen
@@ -16,7 +17,7 @@ _MAX_SPOTS = 8  # more sightings add nothing, so that no number of them outweigh
 _BIAS = -2.65
 _OPINION = 1.1  # the weight of the mean chance's log odds
 _EXISTENCE = 0.2  # of the existence's log odds
-_SPOTS = 1.9  # of the logarithm of the number of spots that it was seen from
+_LOG_SPOTS = 1.9  # of the logarithm of the number of spots that it was seen from
 
 
 @dataclass
@@ -27,21 +28,25 @@ class SecondOpinions:
     word_vector: Floats | None = None
     weight: float = 0.0
     is_due: bool = False
+    is_restored: bool = False
 
     @classmethod
-    def restored(cls, label: str, word_vector: Floats | None) -> "SecondOpinions":
-        """A saved node stays listed until an opinion says otherwise, also if it has never had one."""
-        return cls({label: 1.0}, word_vector, 0.0 if word_vector is None else _RESTORED_WEIGHT)
+    def restored(cls, node: Node, word_vector: Floats | None, existence: Existence) -> "SecondOpinions":
+        """The opinion that gives a saved node the confidence that it was saved with."""
+        if word_vector is None:
+            return cls(is_restored=True)
+        chance = _chance((_logit(node.confidence) - _from_sightings(existence)) / _OPINION)
+        return cls({node.label: chance}, word_vector, _RESTORED_WEIGHT, is_restored=True)
+
+    def judge(self, label: str) -> bool:
+        """Whether they decide a track with this label. A saved node stays listed while it waits for one."""
+        return label in self.chances or (self.is_due and bool(self.weight or not self.is_restored))
 
     def confidence(self, label: str, existence: Existence) -> float:
         """The chance that the track is a thing with this label. It is 0 until an opinion has come."""
-        if not (chance := self.chances.get(label, 0.0) * bool(self.weight)) or existence.has_left:
+        if not (chance := self.chances.get(label)) or existence.has_left:
             return 0.0
-        spots = math.log(min(existence.hits, _MAX_SPOTS) + 0.5)
-        log_odds = (
-            _BIAS + _OPINION * _logit(chance) + _EXISTENCE * _logit(existence.probability) + _SPOTS * spots
-        )
-        return 1 / (1 + math.exp(-log_odds))
+        return _chance(_OPINION * _logit(chance) + _from_sightings(existence))
 
     def see(self, thing: LocalObject) -> None:
         weight = min(max(side_px(thing), 1) / _CLEAR_PX, 1) * (thing.check == "done")
@@ -49,6 +54,7 @@ class SecondOpinions:
 
     def absorb(self, other: "SecondOpinions") -> None:
         self.is_due |= other.is_due
+        self.is_restored |= other.is_restored
         if other.weight:
             share = other.weight / (self.weight + other.weight)
             self.chances = {
@@ -61,6 +67,15 @@ class SecondOpinions:
             self.weight = min(self.weight + other.weight, _MAX_WEIGHT)
 
 
+def _from_sightings(existence: Existence) -> float:
+    spots = math.log(min(existence.hits, _MAX_SPOTS) + 0.5)
+    return _BIAS + _EXISTENCE * _logit(min(max(existence.probability, 0.01), 0.99)) + _LOG_SPOTS * spots
+
+
 def _logit(chance: float) -> float:
-    chance = min(max(chance, 0.01), 0.99)
+    chance = min(max(chance, 1e-6), 1 - 1e-6)
     return math.log(chance / (1 - chance))
+
+
+def _chance(log_odds: float) -> float:
+    return 1 / (1 + math.exp(-log_odds))

@@ -11,13 +11,13 @@ import numpy as np
 from sgg_ros.arrays import Floats
 from sgg_ros.fusion.loop_closure import NO_KEYFRAME, Correction
 from sgg_ros.fusion.objects.appearance import SETTLED, Appearance
-from sgg_ros.fusion.objects.existence import Existence
+from sgg_ros.fusion.objects.existence import Existence, is_late
 from sgg_ros.fusion.objects.label_votes import LabelVotes
 from sgg_ros.fusion.objects.point_sample import PointSample
 from sgg_ros.fusion.objects.second_opinions import SecondOpinions
 from sgg_ros.graph.detection_model import evidence_of, quick_score
 from sgg_ros.graph.local_graph import LocalObject
-from sgg_ros.graph.scene_graph import Node, Vector
+from sgg_ros.graph.scene_graph import Node, SceneGraph, Vector
 from sgg_ros.graph.sighting import Sighting
 from sgg_ros.graph.view import View
 from sgg_ros.graph.vocabulary import Kind, is_person, kind_of
@@ -57,13 +57,14 @@ class Track:
         self._last_node: tuple[object, Node] | None = None
 
     @classmethod
-    def from_node(cls, node: Node, points_m: Floats | None, embedding: Floats | None = None) -> "Track":
-        track = cls(node.id, node.label)
-        track.appearance.add(embedding, SETTLED)
-        for _ in range(_RESTORED_SIGHTINGS):
+    def from_node(cls, node: Node, saved: SceneGraph, is_listed: bool = True) -> "Track":
+        track, sightings = cls(node.id, node.label), _RESTORED_SIGHTINGS if is_listed else 1
+        track.appearance.add(saved.embeddings.get(node.id), SETTLED)
+        for _ in range(sightings):
             track.labels.vote({node.label: 1.0}, node.attributes.get("color"))
-        track.existence = Existence.restored(node.confidence, node.last_seen_s, _RESTORED_SIGHTINGS)
-        track.sample.restore(node, points_m, _RESTORED_SIGHTINGS)
+        track.existence = Existence.restored(node.confidence, node.last_seen_s, sightings)
+        track.opinions = SecondOpinions.restored(node, saved.word_vectors.get(node.id), track.existence)
+        track.sample.restore(node, saved.points_m.get(node.id), sightings)
         track.extent_m = (track.kind.size_m or 0) * _SIZES.get(node.attributes.get("size", ""), 1)
         track._saved_attributes = node.attributes
         if node.approach:
@@ -89,7 +90,7 @@ class Track:
     @property
     def confidence(self) -> float:
         """The probability that the object is there and has this label."""
-        if self.is_found or is_person(self.label) or not (self.opinions.weight or self.opinions.is_due):
+        if self.is_found or is_person(self.label) or not self.opinions.judge(self.label):
             return self.existence.probability * self.labels.share
         return self.opinions.confidence(self.label, self.existence)
 
@@ -108,10 +109,12 @@ class Track:
         if self.appearance.see(thing):
             self.last_keyframe = keyframe
         self.opinions.see(thing)
-        if thing.check == "done" and not had_opinions:
+        if thing.check == "done" and self.opinions.is_due and not had_opinions:
             self.labels.discount()
         if thing.check != "due" or not had_opinions:
             self.labels.vote(thing.scores, thing.attributes.get("color"), longest_m)
+        if view.graph.is_surveyed and is_late(view.graph.stamp_s, self.existence.last_seen_s):
+            return True  # the quick path has counted the looks since then
         fit = 1.0 if longest_m is None else kind_of(thing.label).size_fit(longest_m)
         evidence = fit * evidence_of(quick_score(thing, thing.label))
         return self.existence.hit(evidence, tuple(view.eye_m.tolist()), view.graph.stamp_s)

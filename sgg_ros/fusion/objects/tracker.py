@@ -1,8 +1,8 @@
 """The object tracker: each view starts, updates, merges and ends tracks."""
 
+import math
 from collections import deque
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -10,11 +10,10 @@ from sgg_ros.fusion.loop_closure import Correction
 from sgg_ros.fusion.objects import duplicates
 from sgg_ros.fusion.objects.association import Pair, associate, associate_rays
 from sgg_ros.fusion.objects.bearings import Ray
-from sgg_ros.fusion.objects.existence import LATE_S
+from sgg_ros.fusion.objects.existence import LATE_S, is_late
 from sgg_ros.fusion.objects.negative_evidence import SEEN_THROUGH_M, weigh_misses
 from sgg_ros.fusion.objects.overlap import boxes_m
 from sgg_ros.fusion.objects.reidentification import match_departed, match_newer
-from sgg_ros.fusion.objects.second_opinions import SecondOpinions
 from sgg_ros.fusion.objects.track import Track, Viewpoint
 from sgg_ros.fusion.objects.track_table import TrackTable
 from sgg_ros.fusion.relations import RelationVotes
@@ -22,12 +21,14 @@ from sgg_ros.fusion.settings import FusionSettings
 from sgg_ros.graph.scene_graph import Node, SceneGraph
 from sgg_ros.graph.sighting import Sighting, sightings
 from sgg_ros.graph.view import View
+from sgg_ros.graph.vocabulary import kind_of
 
 _SIGHT_M = 4.0  # tracks within this range of a point this far ahead are checked for misses; chosen
 _REMEMBERED_DEPARTURES = 64  # the most tracks that are kept after they have left; chosen
 _FURTHEST_M = 1000.0  # beyond any depth camera; the test also keeps out NaN
 _MOVER_TIMEOUT_S = 5.0  # a person or a pet is dropped this long after its last sighting; chosen
 _UNCONFIRMED_TIMEOUT_S = 300.0  # the same for a weak track that was never confirmed; chosen
+_MAX_UNNAMED = 2000  # such tracks with a word vector that are kept; about 10 MB of a graph file
 
 
 class Tracker:
@@ -37,17 +38,17 @@ class Tracker:
         self._ids, self.settings = ids, settings
         self.tracks, self.votes = TrackTable(), RelationVotes()
         self._movers: set[Track] = set()
+        self._newest_s = -math.inf
         self._confirmed: set[int] = set()  # the ids of tracks that have ever been confident
         # A thing that has left is kept unlisted for a while, so that it gets its id back if it reappears.
-        self._departed = deque(_restored(node, saved) for node in saved.departed)
+        self._departed = deque(Track.from_node(node, saved) for node in saved.departed)
         for track in self._departed:
             track.existence.leave()
         for node in saved.objects:
             self._confirmed.add(node.id)
-            self.put(_restored(node, saved))
+            self.put(Track.from_node(node, saved))
         for node in saved.unnamed:
-            self.put(track := _restored(replace(node, confidence=1.0), saved))
-            track.opinions.chances[node.label] = node.confidence
+            self.put(Track.from_node(node, saved, is_listed=False))
 
     def update(self, view: View, keyframe: int) -> None:
         noise_m, stamp_s = self.settings.noise_m, view.graph.stamp_s
@@ -57,7 +58,16 @@ class Tracker:
         # Match the sightings to tracks. Each sighting updates its track, or starts a new one.
         near = self.tracks.touching(boxes_m(seen)) if seen else []
         matches, spanned = associate(seen, near, stamp_s, noise_m)
-        matched = [self._observe(matches.get(i), each, view, keyframe) for i, each in enumerate(seen)]
+        pairs = [(matches.get(index), each) for index, each in enumerate(seen)]
+        if not is_late(stamp_s, self._newest_s):
+            self._newest_s = stamp_s
+        elif view.graph.is_surveyed:  # people and pets have moved on since this frame
+            for track, each in pairs:
+                if track and track.kind.moves:
+                    track.opinions.see(each.thing)
+            pairs = [(track, each) for track, each in pairs if not kind_of(each.label).moves]
+            seen = [each for _, each in pairs]
+        matched = [self._observe(track, each, view, keyframe) for track, each in pairs]
         track_of = {each.thing.id: track for each, (track, _) in zip(seen, matched, strict=True)}
         duplicates.mark_distinct(seen, track_of)
         track_of |= self._observe_rays(view, keyframe, set(track_of.values()))
@@ -121,10 +131,14 @@ class Tracker:
 
     def prune(self, stamp_s: float) -> None:
         """End the old tracks that were never confirmed, and forget the ids of ended tracks."""
-        for track in list(self.tracks):
+        unconfirmed = [track for track in self.tracks if track.id not in self._confirmed]
+        unnamed = [track for track in unconfirmed if track.opinions.weight]
+        for track in sorted(unnamed, key=lambda track: -track.existence.hits)[_MAX_UNNAMED:]:
+            self.end(track)
+        for track in unconfirmed:
             is_stale = abs(stamp_s - track.existence.last_seen_s) > _UNCONFIRMED_TIMEOUT_S
-            is_weak = track.existence.hits < 2 or (track.existence.evidence < 0 and not track.opinions.weight)
-            if is_stale and is_weak and track.id not in self._confirmed:
+            is_weak = track.existence.hits < 2 or track.existence.evidence < 0
+            if is_stale and is_weak and not track.opinions.weight:  # words can still find the others
                 self.end(track)
         alive = {track.id for track in self.tracks}
         self._confirmed &= alive
@@ -233,9 +247,3 @@ class Tracker:
         self.votes.forget(track)
         if track in self._departed:
             self._departed.remove(track)
-
-
-def _restored(node: Node, saved: SceneGraph) -> Track:
-    track = Track.from_node(node, saved.points_m.get(node.id), saved.embeddings.get(node.id))
-    track.opinions = SecondOpinions.restored(node.label, saved.word_vectors.get(node.id))
-    return track

@@ -20,10 +20,12 @@ class DepthMap:
     def __init__(self) -> None:
         self._outlines_m: list[Floats] = []
         self._walls_m: list[Floats] = []
+        self._last_pose: Floats = np.zeros((4, 4))
 
     def update(self, view: View) -> None:
-        if view.graph.depth_m is None:
+        if view.graph.depth_m is None or np.abs(view.map_from_camera - self._last_pose).max() < _CELL_M:
             return
+        self._last_pose = view.map_from_camera
         cloud_m, eye_m = view.cloud_m.reshape(-1, 3), view.eye_m[:2]
         offsets_m = cloud_m[:, :2] - eye_m
         ranges_m = np.linalg.norm(offsets_m, axis=1)

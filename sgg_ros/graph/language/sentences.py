@@ -4,11 +4,11 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
+from sgg_ros.graph.informative_relations import informative
 from sgg_ros.graph.language.grammar import counted, listed, metres, sentence, verb_phrase
 from sgg_ros.graph.local_graph import Relation
 from sgg_ros.graph.scene_graph import Node, SceneGraph
 from sgg_ros.graph.spatial import SpatialRelations
-from sgg_ros.graph.telling import telling
 from sgg_ros.graph.vocabulary import common_name
 
 _PLACINGS = "on", "in", "under", "next to", "above"  # the most telling first
@@ -95,7 +95,7 @@ class Narrator:
             return [sentence(f"nothing was seen in {place}")]
         groups = defaultdict[tuple[str, int], dict[int, Node]](dict)
         ranked = sorted(each for thing in things for each in self._ranked_from[thing.id])
-        for relation in telling(relation for _, relation in ranked if self._is_worth_saying(relation)):
+        for relation in informative(relation for _, relation in ranked if self._is_worth_saying(relation)):
             groups[relation.predicate, relation.object][relation.subject] = self._nodes[relation.subject]
         others = [self._nodes[other] for _, other in groups]
         names = _Names([*things, *others, *self._surfaces])

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import astuple
 from threading import Event
-from time import monotonic
+from time import monotonic, sleep
 from typing import Any
 
 from pydantic import Field, model_validator
@@ -25,6 +25,7 @@ from sgg_ros.sensing.messages import nanoseconds
 from sgg_ros.sensing.transforms import NoTransform, TransformBuffer
 from sgg_ros.settings import Settings
 
+_POLL_S = 0.01  # between two looks for a pose that has yet to come
 _CHECK_S = 2.0  # the period at which the cameras are diagnosed
 _SILENT_S = 5.0  # the time without a frame after which a camera that has worked is reported
 _GUESS_AFTER_S = 1.0  # the time that discovery gets to show a camera's publisher
@@ -64,10 +65,10 @@ class InputParameters(Settings):
 class CameraInputs:
     """Each camera's newest frame. The executor only pairs messages; the caller of `newest` decodes them."""
 
-    def __init__(self, node: Node, parameters: InputParameters) -> None:
+    def __init__(self, node: Node, parameters: InputParameters, needs_poses: bool = False) -> None:
         self._node, self._arrival, self._transforms = node, Event(), TransformBuffer()
         self._cameras: list[LiveCamera] = []
-        self._needs_poses = False
+        self._needs_poses = needs_poses
         for index in range(len(parameters.color_topics)):
             self._subscribe(_topics_of(parameters, index), parameters.pairing_tolerance_s)
         self._tf_timer = every(node, 0.5, self._listen_to_tf_if_needed)
@@ -90,12 +91,15 @@ class CameraInputs:
                         frames[index], self._taken_s[index] = taken, monotonic()
         return frames
 
-    def pose_at(self, header: Any) -> Floats | None:
-        """The camera's pose in a fixed frame, if tf has it. The first call subscribes to tf."""
-        self._needs_poses = True
-        with suppress(NoTransform):
-            return self._transforms.moving_pose(header.frame_id, nanoseconds(header.stamp))
-        return None
+    def pose_at(self, header: Any, within_s: float) -> Floats | None:
+        """The camera's pose in a fixed frame, if tf has it in time."""
+        end_s = monotonic() + within_s
+        while True:
+            with suppress(NoTransform):
+                return self._transforms.moving_pose(header.frame_id, nanoseconds(header.stamp))
+            if monotonic() >= end_s:
+                return None
+            sleep(_POLL_S)
 
     def _subscribe(self, given: CameraTopics, tolerance_s: float) -> None:
         node = self._node

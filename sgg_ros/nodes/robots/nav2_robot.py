@@ -111,6 +111,7 @@ class Nav2Robot:
             self._awaited, lambda: None if self._awaited() else self._sensors.fresh_views()
         )
         self.camera, (view, self._base) = next(iter(views.items()))
+        self._late_surveys()  # they are from before the search
         self.navigator.is_overruled = False  # the search is the newer wish
         self._waiter.wait("the rooms", lambda: self.graph.layer("room"), _ROOMS_WITHIN_S)
         with as_fault():
@@ -125,6 +126,7 @@ class Nav2Robot:
             tolerance_rad = self._settings.yaw_tolerance_rad
             yield from self._navigate(lambda here: driving.turn_past(here, viewpoint, tolerance_rad))
         yield self._look()
+        yield from self._late_surveys()
 
     def face(self, position_m: Floats) -> None:
         """Turn towards a find. The find stands even if the turn fails."""
@@ -182,12 +184,17 @@ class Nav2Robot:
             base = self._sensors.base_pose()
             if progress.has_stalled(base.pose if base else None, self.time_s):
                 return True
+            yield from self._late_surveys()
             seen = self._seen_after(self._base.stamp_ns)
             if seen and driving.is_view_due(seen[0], seen[1].pose, self._last_view, self.pose):
                 self._last_view, self._base = seen
                 yield self._last_view
             self._waiter.pause()
         return False
+
+    def _late_surveys(self) -> list[View]:
+        surveys = self._sensors.take_surveys(self.camera or "", self._base.stamp_ns)
+        return [view for view in surveys if view is not self._last_view]
 
     def _check_nav2(self) -> None:
         if self.navigator.is_silent():

@@ -6,7 +6,7 @@ from std_msgs.msg import String
 
 import sgg_ros.msg as msg
 from sgg_ros.errors import Fault, InputError
-from sgg_ros.graph.vocabulary import labels_for
+from sgg_ros.graph.vocabulary import labels_for, labels_meeting
 from sgg_ros.nodes import topics
 from sgg_ros.nodes.conversions.examples import example_from_msg, shown_to_msg
 from sgg_ros.nodes.conversions.search import labels_from_msg
@@ -36,10 +36,12 @@ class PerceptionClient:
             target = target.with_examples(list(map(example_from_msg, answer.examples)))
         earlier = self.labels.message  # its error, if it has one, is an earlier goal's
         self._target.publish(String(data=", ".join(target.prompts)))
-        words = {label for thing in target.things if not thing.shown for label in labels_for(thing.label)}
+        words = [thing.label for thing in target.things if not thing.shown]
 
         def has_words(labels: msg.Labels) -> bool:
-            return not labels.takes_prompts or words <= set(labels.labels)
+            return not labels.takes_prompts or all(
+                len(labels_meeting(word, labels.labels)) >= len(labels_for(word)) for word in words
+            )
 
         answered = self.labels.wait(
             lambda labels: has_words(labels) or (labels.error and labels is not earlier)

@@ -9,7 +9,6 @@ from scipy.special import log_expit, logit
 
 from sgg_ros.arrays import Floats, Mask
 from sgg_ros.files import DATA, refuse_newer
-from sgg_ros.perception.settings import DEFAULT_MODEL
 from sgg_ros.settings import Settings, read_json_as, written_path
 
 UNSEEN = -7.5  # OWL-ViT's least logit, which also stands where it has drawn no box
@@ -79,14 +78,14 @@ class Weights(Settings):
 
 
 class Evidence(Weights):
-    """A file from `sgg-ros train --model words`, fitted beside the quick `detector` of that name.
+    """A file from `sgg-ros train --model words`, fitted beside the quick `detector` of that name, if any.
 
     A word is likelier to be there if it is a search's `target`, and less so if it is only `listed`. Those two
     have weights that are added to the others.
     """
 
     format_version: Literal[1] = 1
-    detector: str = DEFAULT_MODEL
+    detector: str = ""
     listed: Weights | None = None
     target: Weights | None = None
 

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -49,7 +50,7 @@ class ImageTextModel:
         self._card = card = ModelCard.of(name)
         if card.model_type != model_type:
             raise InputError(f"{name}: its model_type is {card.model_type!r}, not {model_type!r}")
-        self._inputs = _INPUTS[model_type]
+        self._inputs, self._encoding = _INPUTS[model_type], Lock()
         vision = read_json(card.path / "config.json").get("vision_config", {})
         self._side_px = vision.get("image_size", self._inputs.side_px)
         self._device, self._optimize = chosen_device(settings), settings.optimize
@@ -67,9 +68,10 @@ class ImageTextModel:
 
     def of_words(self, words: Sequence[str]) -> Floats:
         prompts = [[each.format(word) for each in self._inputs.prompts] for word in words]
-        stored = [
-            cached(self._folder / _digest(repr(each)), partial(self._encoded, each)) for each in prompts
-        ]
+        with self._encoding:
+            stored = [
+                cached(self._folder / _digest(repr(each)), partial(self._encoded, each)) for each in prompts
+            ]
         return np.array([np.frombuffer(vector, np.float32) for vector in stored])
 
     def _encoded(self, prompts: Sequence[str]) -> bytes:

@@ -12,12 +12,13 @@ from sgg_ros.graph.vocabulary import ROOMS, is_person
 from sgg_ros.perception.detections import Detections, areas, intersections, iou
 from sgg_ros.perception.detector_choice import Detectors, Request
 from sgg_ros.perception.lifting import lift_objects
-from sgg_ros.perception.survey.known_things import Appearing, KnownThings
+from sgg_ros.perception.survey.known_things import Encounter, KnownThings
 from sgg_ros.perception.survey.novelty import SurveyedViews
 from sgg_ros.perception.survey.zoom import with_zoom
 from sgg_ros.sensing.frame import Frame
 
 _SURE = 0.95  # the quick detector's score from which an unknown thing starts a survey
+_LONGEST_WAIT_S = 5.0  # of any other thing for a survey, and of a fusion that has missed the last one
 _LIKELY = 0.5  # the chance from which a person whom the quick detector missed is added
 _WITHIN = 0.7  # the share of a box in another, from which it lies within it
 _SAME_THING_IOU = 0.6  # from this overlap, an accepted word replaces an unchecked label
@@ -103,17 +104,19 @@ class Survey:
         return Findings(words, objects, tuple(unnamed), room_kinds)
 
     def _is_new(self, glance: Glance, map_from_camera: Floats | None) -> bool:
-        """Whether it is a new view, or the quick detector is sure of a thing that has had no check."""
+        """Whether it is a new view, or a thing in it may still be waiting for its check."""
         graph = glance.graph
         if not self._is_stream or graph.is_blank:
             return not graph.is_blank
-        if self._views.is_new(glance.frame, map_from_camera):
-            return True
-        return map_from_camera is not None and any(
-            not self._known.knows(Appearing.of(thing, map_from_camera, graph.stamp_s))
-            for thing in graph.objects
-            if thing.check == "due" and thing.has_depth and thing.score >= _SURE
-        )
+        due = [thing for thing in graph.objects if thing.check == "due"]
+        sure = [thing for thing in due if thing.has_depth and thing.score >= _SURE]
+        are_new = [
+            self._known.meet(Encounter.of(thing, map_from_camera, graph.stamp_s))
+            for thing in sure
+            if map_from_camera is not None
+        ]
+        is_overdue = bool(due) and self._views.age_s(glance.frame) >= _LONGEST_WAIT_S
+        return any(are_new) or is_overdue or self._views.is_new(glance.frame, map_from_camera)
 
     def _embed(self, glance: Glance, map_from_camera: Floats | None, boxes: Floats, words: Ints) -> Floats:
         """The word vector of each box. Only a thing that is new, or seen better, is shown to SigLIP."""
@@ -130,7 +133,7 @@ class Survey:
         )
         vectors = []
         for box, word, thing in zip(boxes, words, proposed, strict=True):
-            seen = Appearing.of(thing, map_from_camera, frame.stamp_s) if thing.has_depth else None
+            seen = Encounter.of(thing, map_from_camera, frame.stamp_s) if thing.has_depth else None
             has_class = thing.label in glance.request.classes
             vector = self._known.vector_of(seen, has_class, queries.is_target[word]) if seen else None
             if vector is None:

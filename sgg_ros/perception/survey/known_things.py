@@ -21,7 +21,7 @@ _OF_A_LABEL = 128  # looks that are remembered, which bounds the time and the me
 
 
 @dataclass(frozen=True, eq=False)
-class Appearing:
+class Encounter:
     """Where, when and how large a thing with depth was seen."""
 
     label: str
@@ -31,14 +31,21 @@ class Appearing:
     stamp_s: float
 
     @classmethod
-    def of(cls, thing: LocalObject, map_from_camera: Floats, stamp_s: float) -> "Appearing":
+    def of(cls, thing: LocalObject, map_from_camera: Floats, stamp_s: float) -> "Encounter":
         centre_m = transform(map_from_camera, thing.centre_m)
         return cls(thing.label, centre_m, map_from_camera[:3, 3], side_px(thing), stamp_s)
+
+    def is_same_thing(self, other: "Encounter") -> bool:
+        reach_m = _SAME_PLACE_M + _SAME_PLACE * kind_of(self.label).rough_size_m
+        return (
+            math.dist(self.centre_m, other.centre_m) < reach_m
+            and abs(self.stamp_s - other.stamp_s) < _STALE_S
+        )
 
 
 @dataclass(frozen=True, eq=False)
 class _Look:
-    seen: Appearing
+    seen: Encounter
     vector: Floats
     verdict: float  # SigLIP's log odds of the label that the thing was proposed with
 
@@ -48,14 +55,19 @@ class KnownThings:
 
     def __init__(self) -> None:
         self._looks = defaultdict[str, deque[_Look]](lambda: deque(maxlen=_OF_A_LABEL))
+        self._met = defaultdict[str, deque[Encounter]](lambda: deque(maxlen=_OF_A_LABEL))
 
-    def add(self, seen: Appearing, vector: Floats, verdict: float) -> None:
+    def add(self, seen: Encounter, vector: Floats, verdict: float) -> None:
         self._looks[seen.label].appendleft(_Look(seen, vector, verdict))
 
-    def knows(self, seen: Appearing) -> bool:
-        return bool(self._at(seen))
+    def meet(self, seen: Encounter) -> bool:
+        """Note a thing that a survey is about to cover. Returns whether it is new."""
+        met = self._met[seen.label]
+        if is_new := not (self._at(seen) or any(map(seen.is_same_thing, met))):
+            met.append(seen)
+        return is_new
 
-    def vector_of(self, seen: Appearing, has_class: bool, is_target: bool) -> Floats | None:
+    def vector_of(self, seen: Encounter, has_class: bool, is_target: bool) -> Floats | None:
         """The vector from the best earlier look that was about as clear; None if a new look is due.
 
         One blurred or partial look must not overrule the quick detector for good.
@@ -70,11 +82,5 @@ class KnownThings:
         is_disputed = best and has_class and best.verdict < _DOUBTFUL and len(looks) < _DISPUTED_LOOKS
         return best.vector if best and not is_disputed else None
 
-    def _at(self, seen: Appearing) -> list[_Look]:
-        reach_m = _SAME_PLACE_M + _SAME_PLACE * kind_of(seen.label).rough_size_m
-        return [
-            look
-            for look in self._looks.get(seen.label, ())
-            if math.dist(look.seen.centre_m, seen.centre_m) < reach_m
-            and abs(look.seen.stamp_s - seen.stamp_s) < _STALE_S
-        ]
+    def _at(self, seen: Encounter) -> list[_Look]:
+        return [look for look in self._looks.get(seen.label, ()) if seen.is_same_thing(look.seen)]

@@ -33,11 +33,16 @@ class SurveyedViews:
         self._views = deque[_Viewpoint](maxlen=_REMEMBERED)
         self._last: dict[str, tuple[float, Floats]] = {}  # each camera's stamp and thumbnail
 
+    def age_s(self, frame: Frame) -> float:
+        """The time since the last survey of this frame's camera."""
+        last = self._last.get(frame.frame_id)
+        return abs(frame.stamp_s - last[0]) if last else math.inf
+
     def is_new(self, frame: Frame, map_from_camera: Floats | None) -> bool:
         if map_from_camera is None:
-            stamp_s, before = self._last.get(frame.frame_id, (math.inf, 0))
-            change = np.abs(_thumbnail(frame.color) - before).mean()
-            return bool(abs(frame.stamp_s - stamp_s) >= _STALE_S or change > _CHANGE)
+            if self.age_s(frame) >= _STALE_S:
+                return True
+            return bool(np.abs(_thumbnail(frame.color) - self._last[frame.frame_id][1]).mean() > _CHANGE)
         recent = [view for view in self._views if abs(frame.stamp_s - view.stamp_s) < _STALE_S]
         if not recent:
             return True

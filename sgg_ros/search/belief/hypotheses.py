@@ -11,7 +11,7 @@ from sgg_ros.graph.detection_model import HIDDEN_M, DetectionModel, evidence_of,
 from sgg_ros.graph.scene_graph import Vector
 from sgg_ros.graph.sighting import Sighting, sightings
 from sgg_ros.graph.view import View
-from sgg_ros.graph.vocabulary import kind_of, labels_for
+from sgg_ros.graph.vocabulary import kind_of, labels_meeting
 from sgg_ros.search.environment.elevation_map import ElevationMap
 from sgg_ros.search.environment.map_alignment import MapAlignment
 from sgg_ros.search.environment.place_grid import LAYER_M
@@ -123,7 +123,7 @@ class Hypotheses:
     def __init__(
         self, target: str, detection: DetectionModel, terrain: ElevationMap, example: Example | None = None
     ) -> None:
-        self._labels, self._kind, self.detection = labels_for(target), kind_of(target), detection
+        self._target, self._kind, self.detection = target, kind_of(target), detection
         self._terrain, self._example = terrain, example
         self._stands_on_the_floor = self._kind.is_furniture and self._kind.on_floor
         self._least_best = example.least_best_score if example else 0.0
@@ -153,19 +153,18 @@ class Hypotheses:
         ]
 
     def update(self, view: View) -> None:
-        if not self._all and not any(
-            label in thing.scores for thing in view.graph.objects for label in self._labels
-        ):
+        labels = labels_meeting(self._target, {label for each in view.graph.objects for label in each.scores})
+        if not (self._all or labels):
             return
         seen, hit = sightings(view), set()
         rivals = [] if self._example else seen
         for sighting in seen:
             thing = sighting.thing
-            by_label = max(quick_score(thing, label) for label in self._labels)
+            by_label = max((quick_score(thing, label) for label in labels), default=0.0)
             score = self._example.score(thing) if self._example else by_label
             if score >= _MIN_SCORE:
                 hypothesis = self._at(sighting, view)
-                is_outvoted = _rival_score(sighting, rivals, self._labels) > score
+                is_outvoted = _rival_score(sighting, rivals, labels) > score
                 evidence = evidence_of(score) * (_OUTVOTED if is_outvoted else 1)
                 hypothesis.hit(sighting, view, evidence, self._implausibility(sighting, view))
                 hypothesis.best_score = max(hypothesis.best_score, score)
@@ -175,7 +174,7 @@ class Hypotheses:
             if hypothesis not in hit and (visible := np.mean(view.free_behind_m(points_m) > -HIDDEN_M)) > 0.5:
                 chance = self.detection_of(hypothesis).chance(math.dist(hypothesis.position_m, view.eye_m))
                 evidence = math.log(1 - 0.85 * visible * chance)
-                evidence += _RIVAL * _rival_score(hypothesis.best_sighting, rivals, self._labels)
+                evidence += _RIVAL * _rival_score(hypothesis.best_sighting, rivals, labels)
                 hypothesis.count(LookEvidence(view.eye_m, evidence))
 
     def confirmed(self, min_confidence: float) -> list[Hypothesis]:
@@ -214,7 +213,7 @@ class Hypotheses:
         return self._all[-1]
 
 
-def _rival_score(sighting: Sighting, seen: list[Sighting], labels: tuple[str, ...]) -> float:
+def _rival_score(sighting: Sighting, seen: list[Sighting], labels: list[str]) -> float:
     """How sure the detector is that the same thing is something else."""
     same = [other for other in seen if np.abs(other.box_m - sighting.box_m).max() < 0.3 * sighting.longest_m]
     return max(

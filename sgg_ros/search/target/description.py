@@ -11,7 +11,7 @@ from sgg_ros.graph.language.matching import Description, Matcher
 from sgg_ros.graph.local_graph import LocalObject
 from sgg_ros.graph.scene_graph import SceneGraph
 from sgg_ros.graph.spatial import NEAR_M
-from sgg_ros.graph.vocabulary import ROOMS, labels_for
+from sgg_ros.graph.vocabulary import ROOMS, labels_for, labels_meeting
 from sgg_ros.search.environment.place_grid import PlaceGrid
 from sgg_ros.sensing.poses import gap_to_box_m
 
@@ -54,7 +54,7 @@ class SoughtObject:
 
     def label_of(self, thing: LocalObject) -> str:
         """Its label or, for a need, the one that the thing was found under."""
-        return max(labels_for(self.label), key=lambda label: thing.scores.get(label, 0))
+        return max(labels_meeting(self.label, thing.scores), key=thing.scores.__getitem__, default=self.label)
 
     def seen_as(self, thing: LocalObject) -> str:
         """The detector's own label for a thing that was recognised by its photos alone; otherwise empty."""

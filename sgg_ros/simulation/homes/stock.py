@@ -21,7 +21,7 @@ class Piece(Settings):
 
     label: str | None = Field(None, description="Its COCO class, if it has one.")
     names: tuple[str, ...] = Field((), description="Other labels that are right for it, in scoring.")
-    shows: tuple[str, ...] = Field((), description="Its parts, whose labels are neither right nor wrong.")
+    shows: tuple[str, ...] = Field((), description="Its parts. One node for each is neither right nor wrong.")
     models: tuple[dict[str, Any], ...] = Field(description="Keys of a thing, `size_m` among them.")
     receptacle: str | None = Field(None, description="What Housekeep calls its top.")
     top: tuple[float, float, float, float] = Field(
@@ -76,7 +76,7 @@ def stock() -> Stock:
     return read_yaml(Stock, DATA / "homes.yaml")
 
 
-def names_of(thing: Thing) -> tuple[frozenset[str], frozenset[str]]:
+def names_of(thing: Thing) -> tuple[frozenset[str], tuple[str, ...]]:
     """The labels that are right for a thing of a generated home, and those of its parts."""
     pieces = [
         piece
@@ -84,7 +84,7 @@ def names_of(thing: Thing) -> tuple[frozenset[str], frozenset[str]]:
         if any((each["model"], tuple(each["size_m"])) == (thing.model, thing.size_m) for each in piece.models)
     ]
     names = [thing.label, *(name for piece in pieces for name in piece.names)]
-    return frozenset(map(kind_name, filter(None, names))), frozenset(n for each in pieces for n in each.shows)
+    return frozenset(map(kind_name, filter(None, names))), max((each.shows for each in pieces), default=())
 
 
 @dataclass(frozen=True)

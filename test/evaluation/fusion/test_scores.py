@@ -31,6 +31,15 @@ def test_scores_are_those_counted_by_hand():
     assert scores.summary() == pytest.approx(expected | {"centre_error_m": 0.05, "support_f1": 0.5}, abs=1e-3)
 
 
+def test_each_part_of_a_thing_excuses_one_node():
+    bed = TrueThing(0, "bed", np.zeros(3), np.ones(3), None, shows=("pillow",))
+    found = "bed", "pillow", "pillow", "blanket"
+    nodes = tuple(Node(i, "object", label, (0, 0, 0), (1, 1, 1), 1) for i, label in enumerate(found))
+    scores = GraphScores()
+    scores.add(SceneGraph("map", nodes), [bed], {0})
+    assert vars(scores.objects) == {"right": 1, "wrong": 2, "missed": 0}
+
+
 def test_the_baseline_is_right_on_clean_input():
     graph = fused(GaussianBaseline(), views(simulator(table(), cup(3.5), cup(4.5))))
     assert labels(graph) == ["cup", "cup", "dining table"]

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from sgg_ros.errors import InputError
+from sgg_ros.graph.informative_relations import informative, worth_an_arrow
 from sgg_ros.graph.local_graph import Relation
-from sgg_ros.graph.query import placed, query
+from sgg_ros.graph.query import query, with_places
 from sgg_ros.graph.scene_graph import Node, SceneGraph
-from sgg_ros.graph.telling import telling, worth_an_arrow
 from sgg_ros.search import Target
 
 WORDS = ["chess set", "ukulele", "radiator"]
@@ -45,7 +45,7 @@ def test_slips_are_still_refused(text, cause):
 
 
 def test_each_result_says_where_it_is_and_from_where_it_was_seen():
-    fields = [(each["on"], each["room"], each["approach"]) for each in placed([BOTTLE, TABLE], GRAPH)]
+    fields = [(each["on"], each["room"], each["approach"]) for each in with_places([BOTTLE, TABLE], GRAPH)]
     assert fields == [("dining table", "kitchen", None), (None, "kitchen", (1, 0.5, 1))]
 
 
@@ -59,4 +59,7 @@ def test_a_need_stands_for_several_labels():
 def test_a_vague_relation_is_told_only_of_a_thing_that_has_no_better_one():
     edges = [(1, "next to", 2, 0.9), (1, "on", 3, 0.5), (2, "next to", 4, 0.6), (2, "behind", 3, 0.7)]
     relations = [Relation(*edge) for edge in edges]
-    assert (telling(relations), worth_an_arrow(relations)) == ([relations[1], relations[3]], [relations[1]])
+    assert (informative(relations), worth_an_arrow(relations)) == (
+        [relations[1], relations[3]],
+        [relations[1]],
+    )

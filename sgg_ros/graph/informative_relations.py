@@ -9,7 +9,7 @@ _VAGUE = {"next to", "near", "above", "under", "behind", "in front of", "left of
 _MOST_ARROWS = 8  # in one picture; chosen
 
 
-def telling(relations: Iterable[Relation]) -> list[Relation]:
+def informative(relations: Iterable[Relation]) -> list[Relation]:
     """The relations such as "on" and "hold", best first, and one vague one for each subject without any."""
     kept, placed = [], set()
     for relation in sorted(relations, key=lambda each: (each.predicate in _VAGUE, -each.score)):
@@ -21,4 +21,6 @@ def telling(relations: Iterable[Relation]) -> list[Relation]:
 
 def worth_an_arrow(relations: Iterable[Relation]) -> list[Relation]:
     """A picture shows by itself what is next to what."""
-    return [relation for relation in telling(relations) if relation.predicate not in _VAGUE][:_MOST_ARROWS]
+    return [relation for relation in informative(relations) if relation.predicate not in _VAGUE][
+        :_MOST_ARROWS
+    ]
