@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from sgg_ros.perception.detectors.prompted_detector import PromptedDetector
 
 MAX_WORDS = 200  # that are asked at once, or in a word list: a stated limit
+FEW_WORDS = 4  # each of so few is as likely to be in view as a search's target is
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,7 +105,8 @@ class Detectors:
         own = {word: self.card.labels.index(label) for word in words if (label := self._known.find(word))}
         self.check_knows(() if own else words)
         new = [word for word in words if word not in own and self.takes_words]
-        return replace(self._request(list(own), list(own.values()), new, words, ()), is_by_word=True)
+        targets = words if len(words) <= FEW_WORDS else ()
+        return replace(self._request(list(own), list(own.values()), new, words, targets), is_by_word=True)
 
     def _request(
         self,

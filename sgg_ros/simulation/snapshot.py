@@ -34,6 +34,8 @@ def snapshot(thing: Thing, random: Random) -> Pixels:
         camera_height_m=body.position[2] + range_m * math.sin(tilt_rad),
         camera_tilt_deg=tilt_deg + random.uniform(-_OFF_CENTRE_DEG, _OFF_CENTRE_DEG),
         camera_fov_deg=_FOV_DEG,
+        image_width=640,
+        image_height=480,
     )
     back_m, aside_rad = range_m * math.cos(tilt_rad), math.radians(random.uniform(-1, 1) * _OFF_CENTRE_DEG)
     pose = Pose2D(-back_m * math.cos(yaw_rad), -back_m * math.sin(yaw_rad), yaw_rad + aside_rad)

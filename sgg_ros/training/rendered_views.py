@@ -11,6 +11,7 @@ from pydantic import RootModel
 
 from sgg_ros.files import DATA
 from sgg_ros.graph.vocabulary import kind_of
+from sgg_ros.perception.detector_choice import FEW_WORDS
 from sgg_ros.sensing.frame import Frame
 from sgg_ros.sensing.robot_profile import RobotProfile
 from sgg_ros.settings import read_yaml
@@ -27,7 +28,6 @@ _WORD_RANGES_M = 0.9, 3.0  # from which a view looks at a thing that is sought b
 _RANGES_M = 1.2, 5.0  # likewise, at one of the home's own things
 _ASIDE_RAD = 0.4  # the most that it looks past the thing
 _TRIES = 200  # random poses for one view
-_OTHER_WORDS = 3  # that are asked in a view, beside that of its thing
 _VIEWS_A_HOME = 25  # so that a fit sees many homes
 
 
@@ -58,7 +58,7 @@ def rendered_views(seed: int) -> Iterator[RenderedView]:
         for index in random.permutation(list(small))[:_VIEWS_A_HOME].tolist():
             ranges_m = _WORD_RANGES_M if small[index] in models else _RANGES_M
             if seen := look_at(index, ranges_m, simulator, parts, random):
-                others = random.permutation(sorted({*small.values()} - {small[index]}))[:_OTHER_WORDS]
+                others = random.permutation(sorted({*small.values()} - {small[index]}))[: FEW_WORDS - 1]
                 boxes = [
                     TrueBox(name, tuple(part.box), is_difficult)
                     for part in seen

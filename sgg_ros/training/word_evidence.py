@@ -24,8 +24,6 @@ from sgg_ros.training.rendered_views import rendered_views
 
 _RENDERED_IOU = 0.3  # low, because true boxes come from a few rays, and small ones are a few pixels high
 _WITHIN = 0.7  # the share of a box in a difficult one, from which it counts neither way
-_LEAST_LOGIT = -6.0  # of a box and word that is fitted; the many below it are plainly wrong
-_LEAST_QUICK = 0.1  # likewise, the quick detector's score
 _PHOTO_WEIGHT = 2.0  # of a real photo's box against a rendered one; chosen on the photos
 
 
@@ -81,7 +79,7 @@ def _graded(
             is_unsure[:, columns] |= (intersections(boxes, corners) >= _WITHIN * areas(boxes))[:, None]
         else:
             is_right[:, columns] |= (iou(boxes, corners) >= least_iou)[:, None]
-    is_fitted = ((opinions.logits > _LEAST_LOGIT) | (opinions.quick > _LEAST_QUICK)) & (is_right | ~is_unsure)
+    is_fitted = opinions.is_plausible & (is_right | ~is_unsure)
     features, words = opinions.features(), is_fitted.nonzero()[1]
     rows = np.column_stack([features[name][is_fitted] for name in Weights.model_fields])
     return _Graded(rows, ~opinions.is_asked[words], opinions.is_target[words], is_right[is_fitted])

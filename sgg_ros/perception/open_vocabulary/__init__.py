@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sgg_ros.arrays import Floats, Ints, Mask, Pixels
+from sgg_ros.graph.vocabulary import kind_of
 from sgg_ros.perception.detections import areas, iou
 from sgg_ros.perception.open_vocabulary.evidence import UNSEEN, Opinions
 from sgg_ros.perception.open_vocabulary.image_text import ImageTextModel
@@ -95,7 +96,7 @@ class OpenVocabulary:
             _best_at(boxes, quick_boxes, scores, 0),
             np.arange(len(tops)) < classes,
             words.is_asked,
-            words.is_target,
+            words.is_target & [kind_of(label).is_portable for label in words.labels],
         )
         return boxes, vectors, opinions
 

@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from threading import Lock
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
-from tokenizers import Tokenizer
 
 from sgg_ros.arrays import Floats, Ints, Pixels
 from sgg_ros.cache import cached
@@ -20,6 +19,9 @@ from sgg_ros.perception.detectors import chosen_device
 from sgg_ros.perception.detectors.model_card import ModelCard
 from sgg_ros.perception.open_vocabulary.runtimes import Tower, on_openvino, on_torch
 from sgg_ros.perception.settings import PerceptionSettings
+
+if TYPE_CHECKING:
+    from tokenizers import Tokenizer
 
 _RECIPE = 1  # raise it when a change to the networks outdates what is cached
 
@@ -87,8 +89,10 @@ class ImageTextModel:
         return self._tower(True, self._ids("cup"))
 
     @cached_property
-    def _tokenizer(self) -> Tokenizer:
+    def _tokenizer(self) -> "Tokenizer":
         """transformers takes seconds to import, and its SigLIP tokenizer needs two more libraries."""
+        from tokenizers import Tokenizer  # a robot's computer lacks it, and reads the settings
+
         file = self._card.path / "tokenizer.json"
         text = file.read_bytes() if file.exists() else cached(self._folder / "tokenizer", self._converted)
         tokenizer = Tokenizer.from_buffer(text)

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
-from scipy.special import expit, softmax
 
 from sgg_ros.arrays import Floats, Ints
 from sgg_ros.graph.local_graph import LocalGraph, LocalObject
@@ -12,6 +11,7 @@ from sgg_ros.graph.vocabulary import ROOMS, is_person
 from sgg_ros.perception.detections import Detections, areas, intersections, iou
 from sgg_ros.perception.detector_choice import Detectors, Request
 from sgg_ros.perception.lifting import lift_objects
+from sgg_ros.perception.relations.model import softmax
 from sgg_ros.perception.survey.known_things import Encounter, KnownThings
 from sgg_ros.perception.survey.novelty import SurveyedViews
 from sgg_ros.perception.survey.zoom import with_zoom
@@ -72,16 +72,12 @@ class Survey:
             quick if surveys else np.empty((0, 4)),
             partial(self._embed, glance, map_from_camera),
         )
-        chances = expit(self._detectors.evidence.log_odds(opinions))
+        chances = self._detectors.evidence.chances(opinions)
         if request.is_by_word:
-            rows, words = (
-                chances >= np.maximum(self._min_score, np.sort(chances)[:, -_WORDS_A_BOX:][:, :1])
-            ).nonzero()
-            boxes, vectors, chances = (
-                boxes[rows],
-                vectors[rows],
-                chances[rows] * np.eye(chances.shape[1])[words],
-            )
+            least = np.maximum(self._min_score, np.sort(chances)[:, -_WORDS_A_BOX:][:, :1])
+            rows, columns = (chances >= least).nonzero()
+            boxes, vectors = boxes[rows], vectors[rows]
+            chances = chances[rows] * np.eye(chances.shape[1])[columns]
         found = Detections(_in_pixels(boxes, frame), chances, request.queries.labels)
         checked = [
             replace(thing, check="done", word_vector=vector)
