@@ -54,19 +54,21 @@ class Relater:
             regions = replace(regions, pairs=_close_pairs(boxes))
         prediction = debiased(self._model, regions, self._settings)
         as_subject, as_object = self._ontology.roles(labels, self._predicates)
-        chances = np.zeros((*prediction.related.shape, len(self._predicates)), np.float32)
         # A weaker pair cannot reach the least score.
         pairs = np.nonzero(prediction.related >= _MIN_SCORE**2)
         allowed = as_subject[pairs[0]] & as_object[pairs[1]]
-        chances[pairs] = softmax(prediction.logits[pairs]) @ self._merging * allowed
+        chances = softmax(prediction.logits[pairs]) @ self._merging * allowed
+        best, scores = np.zeros(prediction.related.shape, int), np.zeros_like(prediction.related)
+        best[pairs] = chances.argmax(axis=1)
         # Annotators list only some of the relations that hold; the root lifts their rates.
-        scores = chances.max(axis=2) * np.sqrt(prediction.related)
+        scores[pairs] = chances[np.arange(len(chances)), best[pairs]] * np.sqrt(prediction.related[pairs])
         is_larger = areas(boxes)[:, None] > areas(boxes)
-        relations = []
-        for s, o in _best_pairs(scores, is_larger):
-            predicate, score = self._predicates[chances[s, o].argmax()], min(float(scores[s, o]), 1.0)
-            inverse = self._ontology.inverse(predicate)
-            if is_larger[s, o] and inverse and self._ontology.allows(labels[o], inverse, labels[s]):
+        kept, relations = _best_pairs(scores, is_larger), []
+        columns = (*kept, best[kept], np.minimum(scores[kept], 1), is_larger[kept])
+        for s, o, index, score, may_swap in zip(*(column.tolist() for column in columns), strict=True):
+            predicate = self._predicates[index]
+            inverse = may_swap and self._ontology.inverse(predicate)
+            if inverse and self._ontology.allows(labels[o], inverse, labels[s]):
                 s, predicate, o = o, inverse, s
             relations.append(Relation(objects[s].id, predicate, objects[o].id, score))
         return tuple(sorted(relations, key=lambda relation: -relation.score))
@@ -82,9 +84,11 @@ def _close_pairs(boxes: Floats) -> Ints:
     return np.array(np.nonzero(is_close | is_close.T))
 
 
-def _best_pairs(scores: Floats, is_larger: Mask) -> list[tuple[int, int]]:
+def _best_pairs(scores: Floats, is_larger: Mask) -> tuple[Ints, Ints]:
+    """The subjects and the objects."""
     # "Banana on table" says more than "table has banana", so the smaller thing is favoured as subject.
     rank = scores * np.where(is_larger, 0.6, 1) * (scores >= _MIN_SCORE)
     rank[(rank < rank.T) | np.tril(rank == rank.T)] = 0
     best = np.argsort(-rank, axis=1)[:, :_PER_SUBJECT]
-    return [(s, o) for s, row in enumerate(best.tolist()) for o in row if rank[s, o]]
+    subjects, places = np.take_along_axis(rank, best, axis=1).nonzero()
+    return subjects, best[subjects, places]
