@@ -9,6 +9,7 @@
 #   thin: it lies flat or is slender, so it looks smaller than its size.
 #   hangs: it is often hung on a wall.
 #   also: other names for it, from users and from data sets. Each name is also known without its spaces.
+#   looks: what the open vocabulary is asked for, if the name alone is ambiguous or covers too little.
 # The odd ones, such as "moniter tv" and "bowl basin", are Objects365's labels.
 labels:
   person: {size_m: 1.7, width_m: 0.6, moves: true, on_floor: true, also: [people, human, man, men, woman, women, child, children, someone]}
@@ -38,7 +39,7 @@ labels:
   backpack: {size_m: 0.45, hollow: true, also: [rucksack]}
   umbrella: {size_m: 0.9}
   handbag: {size_m: 0.35, hollow: true, also: [bag, purse, handbag satchel]}
-  tie: {size_m: 0.5, thin: true, also: [necktie]}
+  tie: {size_m: 0.5, thin: true, also: [necktie], looks: [necktie]}
   suitcase: {size_m: 0.65, hollow: true, also: [luggage]}
   frisbee: {size_m: 0.27, thin: true}
   skis: {size_m: 1.7, also: [ski]}
@@ -52,7 +53,7 @@ labels:
   tennis racket: {size_m: 0.68, thin: true, also: [racket, racquet]}
   bottle: {size_m: 0.27, also: [water bottle, wine bottle]}
   wine glass: {size_m: 0.2}
-  cup: {size_m: 0.13, hollow: true, also: [mug, coffee cup, coffee mug, teacup]}
+  cup: {size_m: 0.13, hollow: true, also: [mug, coffee cup, coffee mug, teacup], looks: [cup, mug]}
   fork: {size_m: 0.19, thin: true}
   knife: {size_m: 0.25, thin: true, also: [knives]}
   spoon: {size_m: 0.18, thin: true}
@@ -67,24 +68,24 @@ labels:
   pizza: {size_m: 0.32, thin: true}
   donut: {size_m: 0.1, also: [doughnut]}
   cake: {size_m: 0.25}
-  chair: {size_m: 0.9, width_m: 0.6, on_floor: true, also: [armchair, stool]}
+  chair: {size_m: 0.9, width_m: 0.6, on_floor: true, also: [armchair, stool], looks: [chair, office chair, armchair]}
   couch: {size_m: 2.1, solid: true, on_floor: true, also: [sofa, settee]}
   potted plant: {size_m: 0.7, width_m: 0.5, also: [plant, house plant, pot plant]}
   bed: {size_m: 2.1, solid: true, on_floor: true}
-  dining table: {size_m: 1.8, on_floor: true, also: [table, desk, kitchen table, dinning table]}
+  dining table: {size_m: 1.8, on_floor: true, also: [table, desk, kitchen table, dinning table], looks: [dining table, desk]}
   toilet: {size_m: 0.75, solid: true, width_m: 0.7, on_floor: true}
-  tv: {size_m: 1.0, hangs: true, part_of: [laptop], also: [television, t v, monitor, screen, tv monitor, monitor tv, moniter tv]}
+  tv: {size_m: 1.0, hangs: true, part_of: [laptop], also: [television, t v, monitor, screen, tv monitor, monitor tv, moniter tv], looks: [tv, computer monitor]}
   laptop: {size_m: 0.35, also: [laptop computer]}
-  mouse: {size_m: 0.11, also: [mice, computer mouse]}
-  remote: {size_m: 0.19, thin: true, also: [remote control, tv remote]}
-  keyboard: {size_m: 0.44, thin: true, part_of: [laptop]}
+  mouse: {size_m: 0.11, also: [mice, computer mouse], looks: [computer mouse]}
+  remote: {size_m: 0.19, thin: true, also: [remote control, tv remote], looks: [remote control]}
+  keyboard: {size_m: 0.44, thin: true, part_of: [laptop], looks: [computer keyboard]}
   cell phone: {size_m: 0.15, thin: true, also: [phone, mobile, mobile phone, smartphone]}
   microwave: {size_m: 0.5, hollow: true, also: [microwave oven]}
-  oven: {size_m: 0.85, width_m: 0.7, hollow: true, also: [stove, cooker]}
+  oven: {size_m: 0.85, width_m: 0.7, hollow: true, also: [stove, cooker], looks: [oven, stove]}
   toaster: {size_m: 0.28}
-  sink: {size_m: 0.6, hollow: true, also: [washbasin, basin]}
+  sink: {size_m: 0.6, hollow: true, also: [washbasin, basin], looks: [sink, kitchen sink]}
   refrigerator: {size_m: 1.8, solid: true, width_m: 0.8, hollow: true, on_floor: true, also: [fridge]}
-  book: {size_m: 0.27, thin: true, also: [magazine]}
+  book: {size_m: 0.27, thin: true, also: [magazine], looks: [book, magazine]}
   clock: {size_m: 0.25, hangs: true, also: [alarm clock]}
   vase: {size_m: 0.3, part_of: [potted plant], hollow: true}
   scissors: {size_m: 0.19, thin: true, also: [pair of scissors]}

@@ -1,15 +1,16 @@
 # Indoor things beyond COCO's classes, with the keys of vocabulary.yaml. Sizes are estimates.
 # A word need not be here to be looked for. These give it a size, and are the rivals that it must beat.
+#   is_a: the broader kind, whose name finds it too.
 labels:
   # Furniture and fittings
-  cabinet: {size_m: 1.2, hollow: true, also: [cupboard, cabinetry]}
-  chest of drawers: {size_m: 1.0, on_floor: true, also: [dresser]}
-  wardrobe: {size_m: 2.0, on_floor: true, also: [closet]}
-  bookcase: {size_m: 1.8, on_floor: true, also: [bookshelf, book shelf]}
-  shelf: {size_m: 1.0, hangs: true, also: [shelves]}
-  countertop: {size_m: 2.0, also: [counter, worktop, kitchen counter]}
-  coffee table: {size_m: 1.1, on_floor: true}
-  nightstand: {size_m: 0.6, on_floor: true, also: [bedside table]}
+  cabinet: {size_m: 1.2, hollow: true, also: [cupboard, cabinetry], looks: [cabinet, kitchen cabinets]}
+  chest of drawers: {size_m: 1.0, on_floor: true, also: [dresser], is_a: cabinet}
+  wardrobe: {size_m: 2.0, on_floor: true, also: [closet], is_a: cabinet}
+  bookcase: {size_m: 1.8, on_floor: true, also: [bookshelf, book shelf], is_a: shelf}
+  shelf: {size_m: 1.0, hangs: true, also: [shelves], looks: [shelf, shelving unit]}
+  countertop: {size_m: 2.0, also: [counter, worktop, kitchen counter], looks: [countertop, kitchen counter]}
+  coffee table: {size_m: 1.1, on_floor: true, is_a: dining table}
+  nightstand: {size_m: 0.6, on_floor: true, also: [bedside table], is_a: cabinet}
   door: {size_m: 2.0, width_m: 1.0, on_floor: true}
   window: {size_m: 1.4, hangs: true}
   window blind: {size_m: 1.4, hangs: true, also: [blinds]}
@@ -21,7 +22,7 @@ labels:
   whiteboard: {size_m: 1.5, hangs: true}
   rug: {size_m: 2.0, on_floor: true, also: [carpet]}
   lamp: {size_m: 0.5, also: [table lamp]}
-  floor lamp: {size_m: 1.6, width_m: 0.5, on_floor: true}
+  floor lamp: {size_m: 1.6, width_m: 0.5, on_floor: true, is_a: lamp}
   bathtub: {size_m: 1.7, hollow: true, on_floor: true, also: [bath]}
   faucet: {size_m: 0.25, also: [tap]}
   light switch: {size_m: 0.09, hangs: true}
@@ -35,13 +36,13 @@ labels:
   printer: {size_m: 0.45}
   loudspeaker: {size_m: 0.3, also: [speaker]}
   radio: {size_m: 0.28}
-  telephone: {size_m: 0.22}
-  fan: {size_m: 0.45}
+  telephone: {size_m: 0.22, looks: [telephone, desk phone]}
+  fan: {size_m: 0.45, looks: [electric fan]}
   vacuum cleaner: {size_m: 0.7}
   fire extinguisher: {size_m: 0.55}
   # Containers
   trash can: {size_m: 0.5, hollow: true, on_floor: true, also: [bin, waste container, wastebasket]}
-  cardboard box: {size_m: 0.4, hollow: true, also: [carton]}
+  cardboard box: {size_m: 0.4, hollow: true, also: [carton], looks: [cardboard box, carton]}
   basket: {size_m: 0.4, hollow: true}
   bucket: {size_m: 0.3, hollow: true}
   tin can: {size_m: 0.12, also: [can, soda can]}
@@ -75,7 +76,7 @@ labels:
   power drill: {size_m: 0.27, also: [drill]}
   shoes: {size_m: 0.29, also: [shoe]}
   slippers: {size_m: 0.28, also: [slipper]}
-  cap: {size_m: 0.26, also: [baseball cap]}
+  cap: {size_m: 0.26, also: [baseball cap], looks: [baseball cap]}
   jacket: {size_m: 0.7, also: [coat]}
   towel: {size_m: 0.6}
   pillow: {size_m: 0.5, also: [cushion]}

@@ -95,10 +95,10 @@ def _from_geometry(
 
 
 def _neighbours(tracks: Sequence[Track]) -> Iterator[tuple[Track, Track]]:
-    """Pairs that are close in plan, the one with the smaller footprint first."""
+    """Pairs that are close in plan, the smaller one first. A lamp may be wider than its nightstand."""
     plans_m = boxes_m(tracks)[..., :2]
     centres_m, widths_m = plans_m.mean(axis=1), np.linalg.norm(plans_m[:, 1] - plans_m[:, 0], axis=1)
-    ranks = np.argsort(widths_m, kind="stable").argsort().tolist()
+    ranks = np.lexsort((widths_m, [track.kind.is_furniture for track in tracks])).argsort().tolist()
     around = KDTree(centres_m).query_ball_point(centres_m, widths_m + _NEXT_TO_M, return_sorted=True)
     for large, near in enumerate(around):
         yield from ((tracks[small], tracks[large]) for small in near if ranks[small] < ranks[large])

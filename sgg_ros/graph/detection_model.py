@@ -20,6 +20,7 @@ from sgg_ros.sensing.camera import Camera
 FURTHEST_M = 5.2  # beyond which a look counts for nothing
 HIDDEN_M = 0.15  # how far behind the measured depth a point is out of sight
 DETECTOR_WIDTH_PX = 640  # of the image in which sizes are given; a wider one is scaled down to it
+FIRM_SCORE = 0.8  # the quick score above which one detection can split, join or rename tracks; chosen
 EVEN_PX = 27.0  # the size in that image at which half of the quick detector's looks detect
 EVEN_PX_BY_WORD = 62.0  # likewise, for the open vocabulary; measured on 118 rendered views
 _STEEPNESS = 3.5  # the power by which a look's strength falls with range

@@ -38,6 +38,8 @@ class Kind:
     thin: bool = False
     hangs: bool = False
     also: list[str] = field(default_factory=list)
+    looks: list[str] = field(default_factory=list)
+    is_a: str = ""
 
     @property
     def is_furniture(self) -> bool:
@@ -155,10 +157,15 @@ def labels_for(label: str) -> tuple[str, ...]:
 
 
 def labels_meeting(label: str, labels: Collection[str]) -> list[str]:
-    """Those of a detector's `labels` that are this label or, for a need, that meet it in any wording."""
-    if label in needs():
-        return [each for each in labels if kind_name(each) in needs()[label]]
-    return [label] if label in labels else []
+    """Those of a detector's `labels` that are this label, a narrower kind, or that meet this need."""
+    return [each for each in labels if each == label or kind_name(label) in broader_names(each)]
+
+
+@cache
+def broader_names(label: str) -> tuple[str, ...]:
+    """The broader kind, as a lamp is for a floor lamp, and the needs that such a thing meets."""
+    met = (need for need, labels in needs().items() if kind_name(label) in labels)
+    return tuple(filter(None, [kind_of(label).is_a, *met]))
 
 
 @cache

@@ -8,7 +8,7 @@ from sgg_ros.config import Config
 from sgg_ros.fusion import Fusion
 from sgg_ros.graph.local_graph import LocalGraph
 from sgg_ros.graph.scene_graph import SceneGraph
-from sgg_ros.graph.vocabulary import kind_name, labels_for
+from sgg_ros.graph.vocabulary import kind_name, labels_meeting
 from sgg_ros.perception import Perception
 from sgg_ros.search import MapSource, Result, RunningSearch, Search, Step, Target
 from sgg_ros.sensing.poses import Pose2D, gap_to_box_m
@@ -122,8 +122,10 @@ def _is_nearest(the_one: TrueObject, result: Result, truth: Sequence[TrueObject]
 
 def _instances(target: Target, simulator: Simulator, robot: SimulatedRobot) -> list[list[TrueObject]]:
     if all(thing.is_plain for thing in target.things):
-        kinds = [set(map(kind_name, labels_for(thing.label))) for thing in target.things]
-        fitting = [[t for t in simulator.truth if kind_name(t.label) in names] for names in kinds]
+        kinds = [kind_name(thing.label) for thing in target.things]
+        fitting = [
+            [t for t in simulator.truth if labels_meeting(kind, [kind_name(t.label)])] for kind in kinds
+        ]
     else:
         named = [room for room in robot.graph.layer("room") if room.attributes.get("named_by") == "user"]
         truth = true_graph(simulator, named)

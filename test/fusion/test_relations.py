@@ -65,6 +65,12 @@ def test_a_cup_is_on_its_desk_though_the_chairs_box_takes_in_the_desks_edge():
     assert not {("cup", "on", "chair")} & found
 
 
+def test_a_lamp_is_on_its_nightstand_though_it_is_wider():
+    stand = box("nightstand", 4, 4, [0.4, 0.4, 0.5], name="stand")
+    sim = simulator(stand, box("lamp", 4, 4, [0.5, 0.4, 0.3], rests_on="stand"))
+    assert ("lamp", "on", "nightstand") in triplets(fused(Fusion(), views(sim)))
+
+
 def test_furniture_without_a_class_in_coco_owns_its_top():
     sim = simulator(box("cabinet", 4, 4, [1.2, 0.6, 0.8], name="table"), cup())
     found = triplets(fused(Fusion(), views(sim)))

@@ -53,4 +53,6 @@ def test_two_distant_detections_are_worth_little_more_than_one_and_a_third_never
 
 def test_a_need_is_met_in_any_detectors_wording():
     assert labels_meeting("something to sit on", ["sofa", "cup", "chair"]) == ["sofa", "chair"]
+    assert labels_meeting("lamp", ["floor lamp", "lamp", "cup"]) == ["floor lamp", "lamp"]
+    assert labels_meeting("floor lamp", ["lamp"]) == []
     assert labels_meeting("couch", ["sofa", "couch"]) == ["couch"]

@@ -16,7 +16,7 @@ from sgg_ros.perception import Perception
 from sgg_ros.perception.detections import iou
 from sgg_ros.perception.detector_choice import Detectors, words_in
 from sgg_ros.perception.open_vocabulary.image_text import ImageTextModel
-from sgg_ros.perception.open_vocabulary.phrases import competitors, phrase_for, rivals
+from sgg_ros.perception.open_vocabulary.phrases import competitors, phrases_for, rivals
 from sgg_ros.perception.settings import PerceptionSettings
 from sgg_ros.search import Target
 from sgg_ros.sensing.camera import Camera
@@ -206,17 +206,19 @@ def test_with_the_open_vocabulary_off_a_new_word_is_refused():
 
 
 @pytest.mark.parametrize(
-    ("label", "phrase"),
+    ("label", "phrases"),
     [
-        ("Tap", "faucet"),
-        ("pottedplant", "potted plant"),
-        ("tin_cans", "tin can"),
-        ("desk", "desk"),
-        ("Ukulele", "ukulele"),
+        ("Tap", ["faucet"]),
+        ("pottedplant", ["potted plant"]),
+        ("tin_cans", ["tin can"]),
+        ("desk", ["desk"]),
+        ("diningtable", ["dining table", "desk"]),
+        ("Mouse", ["computer mouse"]),
+        ("Ukulele", ["ukulele"]),
     ],
 )
-def test_the_models_are_asked_in_words_that_they_know(label, phrase):
-    assert phrase_for(label) == phrase
+def test_the_models_are_asked_in_words_that_they_know(label, phrases):
+    assert phrases_for(label) == phrases
 
 
 def test_a_word_does_not_compete_with_its_synonyms_but_with_what_it_refines():
@@ -226,7 +228,7 @@ def test_a_word_does_not_compete_with_its_synonyms_but_with_what_it_refines():
         np.compress(~row, rivals()).tolist()
         for row in competitors(["desk", "sneakers", "red stapler"], likeness)
     ]
-    assert spared == [["dining table"], ["shoes"], []]
+    assert spared == [["dining table", "desk"], ["shoes"], []]
 
 
 def test_an_indoor_word_has_a_size_and_its_synonyms():

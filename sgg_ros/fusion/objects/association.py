@@ -9,7 +9,7 @@ from sgg_ros.arrays import Floats
 from sgg_ros.fusion.objects.bearings import Ray
 from sgg_ros.fusion.objects.overlap import affinity, boxes_m, coverage, gaps_m, similar_size, stacked_m
 from sgg_ros.fusion.objects.track import Track
-from sgg_ros.graph.detection_model import quick_score
+from sgg_ros.graph.detection_model import FIRM_SCORE, quick_score
 from sgg_ros.graph.sighting import Sighting
 from sgg_ros.graph.vocabulary import kind_of
 
@@ -51,7 +51,7 @@ def associate(
         score = affinity(seen, held, 1.0 if is_same else track.labels.agreement(sighting.thing.scores))
         if score > _MIN_AFFINITY:  # of two tracks that fit, the more probable one wins
             scores[row, column] = score * (1 + 0.3 * track.existence.probability)
-        if is_same and held > _PART_COVERAGE and quick_score(sighting.thing, sighting.label) > 0.8:
+        if is_same and held > _PART_COVERAGE and quick_score(sighting.thing, sighting.label) > FIRM_SCORE:
             parts.append((row, track))
     matches = _one_to_one(scores, tracks)
     return matches, [(matches[row], part) for row, part in parts if matches.get(row, part) is not part]

@@ -8,12 +8,14 @@ from scipy.spatial import KDTree
 from sgg_ros.fusion.objects.association import Pair
 from sgg_ros.fusion.objects.overlap import affinity, boxes_m, coverage, gaps_m, similar_size, stacked_m
 from sgg_ros.fusion.objects.track import Track
+from sgg_ros.graph.detection_model import FIRM_SCORE, quick_score
 from sgg_ros.graph.sighting import Sighting
 
 _MERGE_AFFINITY = 0.5  # tracks with a higher affinity are one object; tuned on generated homes
 _PART_COVERAGE = 0.3  # how much of a known part, such as a pot, its whole must cover; tuned likewise
 _OVERLAY_COVERAGE = 0.65  # the same for furniture that lies in other furniture; tuned likewise
-_FAR_END = 4  # a track seen this many times less often needs that much less overlap; chosen
+_LARGEST_PLAN = 0.9, 1.6  # the width and length of wide furniture, over its usual size; chosen
+_STRAYS = 6  # the points of two tracks that are left out at each side
 _LEEWAY = 0.08  # more tolerance for wide furniture, as a share of its size; tuned likewise
 
 
@@ -59,6 +61,7 @@ def explained_away(tracks: Sequence[Track], noise_m: float) -> set[Track]:
 
 def mark_distinct(seen: Sequence[Sighting], track_of: Mapping[int, Track]) -> None:
     """Note the tracks that this image shows to be different objects, since their boxes overlap little."""
+    seen = [each for each in seen if quick_score(each.thing, each.label) > FIRM_SCORE]  # others may be parts
     seen_m = boxes_m(seen)
     for i, j in np.argwhere(gaps_m(seen_m, seen_m) < 0.6).tolist():
         one, other = seen[i].thing, seen[j].thing
@@ -103,13 +106,17 @@ def _are_wide(one: Track, other: Track) -> bool:
 
 
 def _shared_plan(one: Track, other: Track) -> float:
-    """How much the two footprints overlap. Two tables cannot stand in one place.
+    """How much the two footprints overlap: two tables cannot stand in one place.
 
-    Less overlap will do for a seldom seen track, which is often the far end of a long table.
+    Tracks that only touch count as one too, such as the ends of a long table, if no image has shown both.
     """
-    shared = _shared(one.box_m[:, :2].ravel().tolist(), other.box_m[:, :2].ravel().tolist(), least_area=1e-4)
-    fewer, more = sorted((one.existence.hits, other.existence.hits))
-    return shared * (_FAR_END if fewer < more / _FAR_END and not are_distinct(one, other) else 1)
+    if not are_distinct(one, other):
+        plan_m = np.vstack([one.points_m, other.points_m])[:, :2]
+        along_m = np.sort(plan_m @ np.linalg.eigh(np.cov(plan_m.T))[1], axis=0)
+        sides_m = along_m[-_STRAYS - 1] - along_m[_STRAYS]
+        if (sides_m <= np.multiply(_LARGEST_PLAN, one.kind.rough_size_m)).all():
+            return 1.0
+    return _shared(one.box_m[:, :2].ravel().tolist(), other.box_m[:, :2].ravel().tolist(), least_area=1e-4)
 
 
 def _shared(one: Sequence[float], other: Sequence[float], least_area: float) -> float:

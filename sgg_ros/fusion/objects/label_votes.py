@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Mapping
 
+from sgg_ros.graph.detection_model import FIRM_SCORE
 from sgg_ros.graph.vocabulary import kind_of
 
-_FIRM_SCORE = 0.8  # a detection with a higher score can challenge a settled label; chosen
 _SETTLED_VOTES = 2.0  # a label is settled with more votes than this; chosen
 _SETTLED_SHARE = 0.8  # and with more than this share of all votes; chosen
 _LEAST_VOTE = 1e-9  # keeps the sum of the votes above zero
@@ -51,9 +51,7 @@ class LabelVotes:
         """Drop the old votes if, after a gap, two firm detections show that the thing was swapped."""
         if self.label in scores or self.kind.is_furniture:
             self._mismatches = 0
-        elif max(scores.values()) > _FIRM_SCORE and (
-            self._mismatches or (was_unwatched and self._is_settled)
-        ):
+        elif max(scores.values()) > FIRM_SCORE and (self._mismatches or (was_unwatched and self._is_settled)):
             self._mismatches += 1
             if self._mismatches == 2:
                 self.votes, self._colors = {self.label: min(self.votes[self.label], 0.5)}, Counter()

@@ -1,12 +1,12 @@
 """A description such as "red cup on a table", and the nodes of a graph that it matches."""
 
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import cache
 
 from sgg_ros.graph.language.grammar import counted, verb_phrase
 from sgg_ros.graph.scene_graph import Node, SceneGraph
 from sgg_ros.graph.spatial import SpatialRelations
-from sgg_ros.graph.vocabulary import ROOMS, common_name, kind_name, needs
+from sgg_ros.graph.vocabulary import ROOMS, broader_names, common_name
 
 LOOKS_LIKE = "looks_like"  # the attribute of a node that a query has found by its word vector
 SIZES = frozenset({"small", "medium", "large"})  # the other adjectives are colours
@@ -117,9 +117,5 @@ class Matcher:
 
 def nouns_of(node: Node) -> tuple[str, ...]:
     looks_like = node.attributes.get(LOOKS_LIKE)
-    return *_nouns_for(node.label), node.layer, *([looks_like] if looks_like else ())
-
-
-@lru_cache(maxsize=4096)
-def _nouns_for(label: str) -> tuple[str, ...]:
-    return common_name(label), *(need for need, labels in needs().items() if kind_name(label) in labels)
+    names = common_name(node.label), *broader_names(node.label)
+    return *names, node.layer, *([looks_like] if looks_like else ())

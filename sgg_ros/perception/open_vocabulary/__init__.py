@@ -14,7 +14,7 @@ from sgg_ros.graph.vocabulary import kind_of
 from sgg_ros.perception.detections import areas, iou
 from sgg_ros.perception.open_vocabulary.evidence import UNSEEN, Opinions
 from sgg_ros.perception.open_vocabulary.image_text import ImageTextModel
-from sgg_ros.perception.open_vocabulary.phrases import phrase_for, rivals
+from sgg_ros.perception.open_vocabulary.phrases import rivals
 from sgg_ros.perception.open_vocabulary.verifier import Claims, Verifier
 from sgg_ros.perception.settings import PerceptionSettings
 
@@ -55,9 +55,9 @@ class OpenVocabulary:
             _ = model.image_tower  # loaded now, so that no frame waits for it
 
     def queries(self, labels: Sequence[str], asked: Collection[str], targets: Collection[str]) -> Queries:
-        vectors = self._detector.of_words(list(map(phrase_for, labels)))
+        claims = self.verifier.claims(labels)
         is_asked, is_target = (np.array([label in some for label in labels]) for some in (asked, targets))
-        return Queries(tuple(labels), vectors, self.verifier.claims(labels), is_asked, is_target)
+        return Queries(tuple(labels), self._detector.of_words(claims.phrases), claims, is_asked, is_target)
 
     def examine(
         self, color: Pixels, words: Queries, quick: Floats, embed: Embed | None = None
@@ -68,7 +68,7 @@ class OpenVocabulary:
         of the image's sides.
         """
         (output,) = self._detector.of_images([color])
-        logits = output[:, 4:] @ words.for_detector.T
+        logits = np.maximum.reduceat(output[:, 4:] @ words.for_detector.T, words.claims.starts, axis=1)
         tops = logits.max(axis=0)
         is_possible = logits.max(axis=1) > _POSSIBLE
         output, logits = output[is_possible], logits[is_possible]

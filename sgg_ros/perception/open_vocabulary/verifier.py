@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
-from sgg_ros.arrays import Floats, Mask, Pixels
+from sgg_ros.arrays import Floats, Ints, Mask, Pixels
 from sgg_ros.errors import InputError
 from sgg_ros.perception.open_vocabulary.image_text import ImageTextModel
-from sgg_ros.perception.open_vocabulary.phrases import competitors, phrase_for, rivals
+from sgg_ros.perception.open_vocabulary.phrases import competitors, phrases_for, rivals
 from sgg_ros.perception.settings import PerceptionSettings
 
 _MARGIN = 0.25  # of a box's sides, that its crop has around it
@@ -18,8 +19,13 @@ _MIN_CROP_PX = 24  # so that a tiny box keeps some of its surroundings
 
 @dataclass(frozen=True, eq=False)
 class Claims:
-    """The (words, length) vectors of some words, and the (words, rivals) that each must beat."""
+    """The `phrases` of some words with their vectors, and the (words, rivals) that each word must beat.
 
+    `starts` has the index of each word's first phrase.
+    """
+
+    phrases: list[str]
+    starts: Ints
     vectors: Floats
     competitors: Mask
 
@@ -32,8 +38,11 @@ class Verifier:
         self._rivals = self._of_words(rivals())
 
     def claims(self, labels: Sequence[str]) -> Claims:
-        vectors = self._of_words(list(map(phrase_for, labels)))
-        return Claims(vectors, competitors(labels, vectors @ self._rivals.T))
+        own = list(map(phrases_for, labels))
+        phrases, starts = list(chain(*own)), np.cumsum([0, *map(len, own[:-1])])
+        vectors = self._of_words(phrases)
+        likeness = np.maximum.reduceat(vectors @ self._rivals.T, starts)
+        return Claims(phrases, starts, vectors, competitors(labels, likeness))
 
     def of_boxes(self, color: Pixels, boxes: Floats) -> Floats:
         """The word vector of each box, whose corners are fractions of the image's sides."""
@@ -45,7 +54,8 @@ class Verifier:
         if vectors.shape[1] != self._rivals.shape[1]:
             raise InputError("the word vectors are of another model than perception.word_verifier")
         odds = np.exp((vectors @ self._rivals.T).astype(float))
-        return np.asarray(vectors @ claims.vectors.T - np.log(odds @ claims.competitors.T))
+        own = np.logaddexp.reduceat(vectors @ claims.vectors.T, claims.starts, axis=1)
+        return np.asarray(own - np.log(odds @ claims.competitors.T))
 
     def compare(self, word: str, vectors: Floats) -> Floats:
         """The `verdicts` of one word, for `query`."""

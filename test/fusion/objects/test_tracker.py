@@ -37,6 +37,18 @@ def test_a_table_seen_in_parts_is_one_table():
     assert found.size[0] > 2.3
 
 
+@pytest.mark.parametrize(("score", "tables"), [(0.7, 1), (0.97, 2)])
+def test_only_firm_boxes_on_its_two_ends_make_two_tables_of_one(score, tables):
+    def in_halves(view):
+        (whole,) = view.graph.objects
+        (x0, y0, x1, y1), x_m = whole.box, whole.points_m[:, 0]
+        halves = ((x0, y0, (x0 + x1) / 2, y1), x_m < 0.25), (((x0 + x1) / 2, y0, x1, y1), x_m > -0.25)
+        return [LocalObject(0, {"dining table": score}, each, whole.points_m[own]) for each, own in halves]
+
+    stream = views(simulator(table(length_m=2.2)), [(4, y_m) for y_m in (0.5, 1.1, 1.7)] * 3)
+    assert len(fused(Fusion(), edited(stream, in_halves)).objects) == tables
+
+
 def test_four_like_chairs_side_by_side_are_four():
     sim = simulator(*(box("chair", 3.2 + 0.52 * n, 4, [0.45, 0.45, 0.85]) for n in range(4)))
     graph = fused(Fusion(), views(sim), views(sim, [(3, 5.7), (4, 5.7), (5, 5.7)]))

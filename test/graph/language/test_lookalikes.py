@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -32,8 +34,26 @@ def test_a_word_that_nobody_listed_finds_the_best_of_the_things_in_one_place(tex
 
 def test_such_a_word_can_be_a_landmark_and_one_that_fits_nothing_finds_nothing():
     assert [node.label for node in query(GRAPH, "bottle near the chess set", compare)] == ["bottle"]
-    for text in "ukulele", "radiator", "bottle near a ukulele", "book", "chess set in the bedroom":
+    for text in "ukulele", "radiator", "bottle near a ukulele", "cup", "chess set in the bedroom":
         assert query(GRAPH, text, compare) == []
+
+
+@pytest.mark.parametrize(("log_odds", "found"), [(2, [4]), (1, [])])
+def test_a_class_of_the_detector_needs_a_firmer_match_on_a_thing_that_was_taken_for_one(log_odds, found):
+    def fits_all(word, vectors):
+        return np.full(len(vectors), log_odds)
+
+    assert [node.id for node in query(GRAPH, "book", fits_all)] == found
+    assert query(GRAPH, "laptop", fits_all) == []
+
+
+@pytest.mark.parametrize(
+    ("label", "broader"), [("coffee table", "table"), ("floor lamp", "lamps"), ("dresser", "cupboard")]
+)
+def test_a_broader_word_finds_a_narrower_kind(label, broader):
+    graph = replace(GRAPH, nodes=(ROOM, replace(TABLE, label=label), BOTTLE), word_vectors={})
+    assert query(graph, f"bottle on the {broader}") == [BOTTLE]
+    assert query(GRAPH, "coffee table", lambda word, vectors: vectors[:, 1]) == []
 
 
 @pytest.mark.parametrize(
