@@ -92,7 +92,7 @@ def test_the_oracle_under_ros2_run_has_a_frame_of_its_own(system):
 
 
 def test_the_real_robots_perception_is_not_briefed_by_a_simulation(system, other):
-    system.run("sgg_node", **{"perception.optimize": False})
+    system.run("sgg_node", **{"perception.survey": "never"})
     answers, likes = system.listen(Examples, topics.EXAMPLES), system.publisher(Like, topics.LIKE, LATCHED)
     likes.publish(Like(id="real"))
     system.until(lambda: answers)
