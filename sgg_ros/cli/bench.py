@@ -15,8 +15,8 @@ def bench(
     parts: Annotated[
         list[str] | None,
         typer.Argument(
-            help="perception, agreement, relations, cli, ros, services, commands, startup, fusion, memory, "
-            "search, simulator. All if none."
+            help="perception, agreement, words, relations, cli, ros, services, commands, startup, fusion, "
+            "memory, search, simulator. All if none."
         ),
     ] = None,
     recording: Annotated[Path | None, typer.Option(help="Real frames, in place of rendered ones.")] = None,

@@ -53,7 +53,7 @@ labels:
   tennis racket: {size_m: 0.68, thin: true, also: [racket, racquet]}
   bottle: {size_m: 0.27, also: [water bottle, wine bottle]}
   wine glass: {size_m: 0.2}
-  cup: {size_m: 0.13, hollow: true, also: [mug, coffee cup, coffee mug, teacup], looks: [cup, mug]}
+  cup: {size_m: 0.13, hollow: true, also: [mug, coffee cup, coffee mug, teacup]}
   fork: {size_m: 0.19, thin: true}
   knife: {size_m: 0.25, thin: true, also: [knives]}
   spoon: {size_m: 0.18, thin: true}

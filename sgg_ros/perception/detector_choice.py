@@ -72,7 +72,7 @@ class Detectors:
         self.surveys = may_survey and (is_fitted or settings.survey == "always")
         typed = words_in(settings.labels, "perception.labels") if settings.labels.strip() else ()
         self._standing = _as_labels(typed)
-        self._listed = _word_list(settings.word_list) if self.surveys else []
+        self._listed = read_word_list(settings.word_list) if self.surveys else []
         self.check_knows(self._standing)
         self.labels = (*self.card.labels, *self._new(()))
 
@@ -153,7 +153,7 @@ def words_in(text: str, source: str) -> tuple[str, ...]:
     return tuple(words.values())
 
 
-def _word_list(file: str) -> list[str]:
+def read_word_list(file: str) -> list[str]:
     if not file:
         return list(indoor_words())
     words = read_yaml(_WordList, written_path(file)).root

@@ -17,6 +17,7 @@ from sgg_ros.config import load_config
 from sgg_ros.fusion import Fusion, FusionSettings
 from sgg_ros.graph.graph_file import load_graph
 from sgg_ros.graph.ontology import load_ontology
+from sgg_ros.perception.detector_choice import read_word_list
 from sgg_ros.simulation.world import load_world
 from sgg_ros.training.relations.own_format import read_graphs
 
@@ -38,6 +39,7 @@ READERS = {
     r"^(perception|fusion|search|robot):": load_config,
     r"^synonyms:": lambda path: load_ontology(str(path)),
     r"^# rooms.yaml": lambda path: Fusion(FusionSettings(room_names=str(path))),
+    r"^# workshop.yaml": lambda path: read_word_list(str(path)),
     r"^local_costmap:": lambda path: yaml.safe_load(path.read_text()),  # Nav2's own parameters
     r'"frame_id"': load_graph,
     r'"box"': read_graphs,

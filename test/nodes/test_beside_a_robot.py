@@ -98,11 +98,17 @@ def test_the_real_robots_perception_is_not_briefed_by_a_simulation(system, other
     system.until(lambda: answers)
     other.run("sim_node", perception="oracle")
     other.until_active("sim_node")
-    likes.publish(Like(id="simulated"))
-    system.idle(0.5)
-    likes.publish(Like())  # the end of a search is always heeded
-    system.until(lambda: answers[-1].id == "")
-    assert [answer.id for answer in answers] == ["real", ""]
+
+    def heeded():
+        answers.clear()
+        likes.publish(Like(id="simulated"))
+        system.idle(0.5)
+        likes.publish(Like())  # the end of a search is always heeded
+        system.until(lambda: answers and answers[-1].id == "")
+        return [answer.id for answer in answers]
+
+    system.until(lambda: heeded() == [""])  # this test may discover the simulator before sgg_node does
+    assert heeded() == [""]
 
 
 def test_the_target_of_a_simulated_planner_is_not_searched_for_by_the_real_robot(system, other):

@@ -15,6 +15,7 @@ from sgg_ros.graph.vocabulary import (
     common_name,
     indoor_words,
     kind_name,
+    kind_of,
     needs,
     place_names,
     plain,
@@ -46,9 +47,9 @@ def words_of(graph: SceneGraph, more: Iterable[str] = ()) -> tuple[Vocabulary, d
         node.attributes.get(LOOKS_LIKE, "object") for node in graph.nodes
     }
     labels = sorted({*Vocabulary().labels, *more, *place_names(), *needs(), *own})
-    if graph.word_vectors:  # a survey has looked for these too
-        taken = set(map(kind_name, labels))
-        labels += [word for word in indoor_words() if word not in taken]
+    taken, broader = set(map(kind_name, labels)), {kind_of(label).is_a for label in own}
+    is_surveyed = bool(graph.word_vectors)  # then all the indoor words were looked for
+    labels += [word for word in indoor_words() if word not in taken and (is_surveyed or word in broader)]
     wordings = with_everyday_wordings(
         {edge.predicate: edge.predicate for edge in graph.relations} | load_ontology().wordings
     )
