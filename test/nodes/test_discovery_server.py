@@ -56,7 +56,8 @@ def test_the_doctor_a_search_its_photo_and_the_simulation_guard_work(system, cli
     launch(system, environment=client)
     status, report = run("doctor", "--wait-s", "40")
     details = {check["name"]: check["detail"] for check in report["checks"]}
-    assert (status, details["nodes"]) == (0, "all running"), report
+    failed = [check["detail"] for check in report["checks"] if not check["ok"]]
+    assert (status, details["nodes"]) == (0, "all running"), "; ".join(failed)
     if "ROS_DISCOVERY_SERVER" in client:
         assert "/other/rgb" in str(run("doctor", "--wait-s", "4", "--color-topic", "rgb")[1])
 

@@ -12,7 +12,7 @@ from sgg_ros.graph.scene_graph import Node
 _CLEAR_PX = 120  # the side of a box from which an opinion has its full weight; chosen
 _MAX_WEIGHT = 8.0  # in such opinions, so that old ones fade; chosen
 _RESTORED_WEIGHT = 2.0  # of a saved graph's opinion; chosen
-_MAX_SPOTS = 8  # more sightings add nothing, so that no number of them outweighs a clear "no"; chosen
+_MAX_SPOTS = 7  # more add nothing, since a mistake repeats from every spot; chosen on the real kitchen
 # A logistic regression for the confidence, fitted on the tracks of generated homes 0 to 3.
 _BIAS = -2.65
 _OPINION = 1.1  # the weight of the mean chance's log odds
