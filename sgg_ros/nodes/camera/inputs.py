@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import astuple
+from functools import partial
 from threading import Event
 from time import monotonic, sleep
 from typing import Any
@@ -159,9 +160,11 @@ def _follow(
     Neither fixed choice will do: a reliable subscription never hears a best-effort driver, and a best-effort
     one loses most full-size images on Fast DDS's default transport, even from a reliable driver.
     While no publisher is known it subscribes by a guess, since a discovery server tells a plain client only
-    of the topics that the client uses.
+    of the topics that the client uses. Such a server sometimes fails to match a topic's second subscription,
+    so one that is replaced stays until a newer one is heard.
     """
-    subscription: Any = None
+    subscriptions: dict[int, Any] = {}  # by number, in the order in which they were made
+    made = heard = 0
     current: tuple[type, ReliabilityPolicy] | None = None
     known = {f"sensor_msgs/msg/{kind.__name__}": kind for kind in kinds}
     name, guess_s = node.resolve_topic_name(topic), monotonic() + _GUESS_AFTER_S
@@ -170,8 +173,14 @@ def _follow(
     if isinstance(node, ManagedNode):
         node.health.expected[name] = kinds
 
+    def take(number: int, message: Any) -> None:
+        nonlocal heard
+        if number >= heard:
+            heard = number
+            receive(message)
+
     def match() -> None:
-        nonlocal subscription, current, guess_s
+        nonlocal current, guess_s, made, heard
         if not is_needed():
             wanted, guess_s = None, monotonic() + _GUESS_AFTER_S
         elif offers := [each for each in node.get_publishers_info_by_topic(name) if each.topic_type in known]:
@@ -179,11 +188,13 @@ def _follow(
             wanted = known[offers[0].topic_type], lossy if is_lossy else ReliabilityPolicy.RELIABLE
         else:
             wanted = current or ((likeliest, lossy) if monotonic() > guess_s else None)
-        if wanted != current:
-            if current:
-                node.destroy_subscription(subscription)
-            if current := wanted:
-                qos = QoSProfile(depth=2, reliability=current[1])
-                subscription = subscribe(node, current[0], topic, receive, qos)
+        if not (current and wanted and current[0] is wanted[0]):
+            heard = made + 1  # a topic's readers must all be of one type
+        for number in [number for number in subscriptions if number < heard]:
+            node.destroy_subscription(subscriptions.pop(number))
+        if wanted and wanted != current:
+            made, qos = made + 1, QoSProfile(depth=2, reliability=wanted[1])
+            subscriptions[made] = subscribe(node, wanted[0], topic, partial(take, made), qos)
+        current = wanted
 
     every(node, 0.5, match)
