@@ -112,7 +112,9 @@ def test_sim_node_ends_with_gazebo(system, tmp_path):
 def test_the_camera_agrees_with_the_built_in_one_and_physics_stops_the_robot(tmp_path):
     sim, world, map_file = exported(tmp_path / 'my wörld"; <x> & $y')
     with robot_in_gazebo(own_setup(world, map_file, "1 1", RobotProfile())) as robot:
-        assert np.median(robot.frame().color[:10, 310:330], axis=(0, 1)) == pytest.approx([210, 0, 0], abs=45)
+        top = robot.frame().color[:10]
+        middle = top.shape[1] // 2
+        assert np.median(top[:, middle - 10 : middle + 10], axis=(0, 1)) == pytest.approx([210, 0, 0], abs=45)
         goal = Pose2D(2, 2, math.pi / 2)
         list(sim.drive(goal))
         for sim.pose in robot.drive(goal):
