@@ -31,7 +31,7 @@ def simulator(setup: BenchSetup) -> Iterator[Row]:
     robot, random = load(load_world(None)), np.random.default_rng(1000)
     oracle, poses = Oracle(robot), [robot.random_pose(random) for _ in range(1 + _POSES)]
     yield Row("planning a drive()", Timing.of(times_of(robot.drive, poses)[1:]))
-    for name, look in ("frame() at 640x480", robot.frame), ("Oracle.local_graph()", oracle.local_graph):
+    for name, look in ("frame()", robot.frame), ("Oracle.local_graph()", oracle.local_graph):
         times_s = []
         for robot.pose in poses:
             times_s += times_of(lambda call: call(), [look])
