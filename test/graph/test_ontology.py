@@ -2,7 +2,7 @@ import pytest
 
 from sgg_ros.errors import InputError
 from sgg_ros.graph.ontology import load_ontology
-from sgg_ros.graph.vocabulary import Vocabulary
+from sgg_ros.graph.vocabulary import Vocabulary, indoor_words
 
 
 @pytest.fixture
@@ -22,10 +22,10 @@ def test_a_table_wears_no_cup():
     assert ontology.allows("mannequin", "wear", "kimono")  # it knows neither
 
 
-def test_every_label_of_the_default_detector_has_a_kind():
-    assert [label for label in Vocabulary().labels if load_ontology().allows(label, "talk", "cup")] == [
-        "person"
-    ]
+def test_every_label_that_is_detected_by_default_has_a_kind():
+    labels = (*Vocabulary().labels, *indoor_words())
+    assert [label for label in labels if load_ontology().allows(label, "talk", "cup")] == ["person"]
+    assert load_ontology().allows("person", "wear", "eyeglasses")
 
 
 def test_a_users_file_adds_kinds_and_replaces_other_entries(changed):
