@@ -16,7 +16,7 @@ from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 
-from sgg_ros.cache import read_cached, write_cached
+from sgg_ros.cache import cached
 from sgg_ros.errors import InputError, nearest
 from sgg_ros.files import cache_folder, reading
 from sgg_ros.simulation.geometry.mesh import Mesh, Part, paint
@@ -99,12 +99,14 @@ def _materials(entry: CatalogueEntry) -> dict[str, Part]:
     version = repr((_CONVERSION, entry, entry.library.stat().st_mtime_ns))
     path = cache_folder("furniture") / f"{hashlib.sha256(version.encode()).hexdigest()[:24]}.npz"
     keys = [field.name for field in fields(Part)]
-    if (contents := read_cached(path)) is None:
+
+    def converted() -> bytes:
         parts = _convert(entry)
         arrays = {f"{key}{n}": getattr(part, key) for n, part in enumerate(parts.values()) for key in keys}
         np.savez(file := io.BytesIO(), names=list(parts), **arrays)
-        write_cached(contents := file.getvalue(), path)
-    with np.load(io.BytesIO(contents)) as stored:
+        return file.getvalue()
+
+    with np.load(io.BytesIO(cached(path, converted))) as stored:
         return {
             str(name): Part(*(stored[f"{key}{n}"][()] for key in keys))
             for n, name in enumerate(stored["names"])

@@ -2,13 +2,14 @@
 
 import hashlib
 from dataclasses import replace
+from functools import partial
 from io import BytesIO
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from sgg_ros.arrays import Pixels
-from sgg_ros.cache import read_cached, write_cached
+from sgg_ros.cache import cached
 from sgg_ros.files import cache_folder, reading
 from sgg_ros.perception.detectors.canvas import resized
 from sgg_ros.progress import tracked
@@ -27,11 +28,14 @@ def with_features(images: list[AnnotatedImage], backbone: "Backbone") -> list[An
         with reading(image.path):
             asked = image.path.read_bytes() + np.append(image.boxes, image.size).tobytes()
         path = folder / f"{hashlib.sha256(asked).hexdigest()}.npy"
-        if (contents := read_cached(path)) is None:
-            np.save(file := BytesIO(), backbone.features(pixels_of(image), image.boxes).astype(np.float16))
-            write_cached(contents := file.getvalue(), path)
+        contents = cached(path, partial(_stored_features, image, backbone))
         found.append(replace(image, features=np.load(BytesIO(contents))))
     return found
+
+
+def _stored_features(image: AnnotatedImage, backbone: "Backbone") -> bytes:
+    np.save(file := BytesIO(), backbone.features(pixels_of(image), image.boxes).astype(np.float16))
+    return file.getvalue()
 
 
 def pixels_of(image: AnnotatedImage) -> Pixels:
