@@ -158,7 +158,7 @@ class System:
         self.node.destroy_client(client)
         return response
 
-    def send_goal(self, target, **fields):
+    def send_goal(self, target, goal_id=None, **fields):
         """The goal's handle, and a list that fills with its feedback."""
         self.until(self._search.server_is_ready)
         # Fast DDS drops the answer to a client that the server has yet to discover.
@@ -167,7 +167,7 @@ class System:
         self._ask_until(self._cancel, no_goal)
         feedback = []
         sent = self._search.send_goal_async(
-            Search.Goal(target=target, **fields), lambda m: feedback.append(m.feedback)
+            Search.Goal(target=target, **fields), lambda m: feedback.append(m.feedback), goal_id
         )
         return self.result(sent), feedback
 

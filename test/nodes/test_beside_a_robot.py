@@ -1,6 +1,7 @@
 """A simulation or a replay in the namespace of a real robot neither changes its graph nor moves it."""
 
 import pytest
+from action_msgs.msg import GoalStatusArray
 from nodes.samples import CUP_ON_TABLE
 from nodes.system import System
 from sensing.recordings import scene
@@ -115,20 +116,18 @@ def test_the_target_of_a_simulated_planner_is_not_searched_for_by_the_real_robot
     pytest.importorskip("nav2_msgs")
     from nodes.test_robots import launch, stand_in
 
+    # The goal is sent once, often before DDS has found the real planner. So this test delivers it.
+    statuses = other.listen(GoalStatusArray, "sgg/search/_action/status", LATCHED)
+    other.run("planner_node", target="frisbee")  # nothing in its names tells that it is simulated
+    (status,) = other.until(lambda: [each for array in statuses for each in array.status_list][:1])
+    other.interrupt("planner_node")
+
     robot = stand_in(system)
     try:
         launch(system)
         system.until_active("planner_node")
-
-        def is_heard_after_a_start():
-            """The goal is sent once, and reaches the real planner only if DDS has found it by then."""
-            other.run("planner_node", target="frisbee")  # nothing in its names tells that it is simulated
-            other.until_active("planner_node")
-            other.idle(2)
-            other.interrupt("planner_node")
-            return robot.goals or "the target of another launch" in system.log("planner_node")
-
-        system.until(is_heard_after_a_start, 120)
+        result = system.search("frisbee", goal_id=status.goal_info.goal_id).result
+        assert "the target of another launch" in result.message
         assert not robot.goals
     finally:
         robot.close()

@@ -20,7 +20,8 @@ def test_a_recording_is_mapped(system, public_data):
     params_file.write_text("/**/camera_node: {ros__parameters: {rate_hz: 1}}")
     system.launch(sim="none", recording=str(public_data / "kitchen"), params_file=str(params_file))
     system.until(lambda: len(views) >= 8 and pictures, 120)
-    assert nanoseconds(views[-1].header.stamp) - nanoseconds(views[0].header.stamp) > 2e9
+    stamps_ns = [nanoseconds(view.header.stamp) for view in views]  # a survey comes after later frames
+    assert max(stamps_ns) - min(stamps_ns) > 2e9
     system.until(lambda: system.call(Query, "sgg/query", text="chair").nodes, 120)
     survey = next(view for view in views if view.graph.is_surveyed)
     quick = [view for view in views[: views.index(survey)] if not view.graph.is_surveyed]
