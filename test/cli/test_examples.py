@@ -45,6 +45,7 @@ def test_one_search_finds_an_enrolled_mug_beside_another_and_a_thing_with_no_cla
 KITCHEN_CUPS = {70: (189, 268, 241, 324), 118: (462, 272, 541, 364)}
 
 
+@pytest.mark.long
 def test_in_the_real_kitchen_a_crop_of_either_cup_picks_its_node(public_data, tmp_path):
     kitchen = public_data / "kitchen"
     (tmp_path / "quick.yaml").write_text("perception: {survey: never}")  # other tests survey this kitchen

@@ -12,6 +12,7 @@ from sgg_ros.msg import Labels, Like
 from sgg_ros.nodes.runtime.endpoints import LATCHED
 
 
+@pytest.mark.long
 def test_a_photo_in_the_goal_and_a_name_from_another_machine_each_find_their_thing(system):
     folder, likes = system.folder, system.listen(Like, "sgg/like", LATCHED)
     system.launch(target="none", world=str(saved_room(folder)), environment={"XDG_DATA_HOME": str(folder)})

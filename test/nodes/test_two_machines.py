@@ -34,6 +34,7 @@ class CameraRobot(StandInRobot):
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="under sudo, the tests may make no second network")
+@pytest.mark.long
 def test_a_search_succeeds_with_perception_elsewhere_2_percent_lost_and_2_s_of_skew(system):
     sim = Simulator(load_world(None), RobotProfile(image_width=640, image_height=480))
     robot, desk = CameraRobot(system.namespace, sim), Workstation(loss_percent=2, skew_s=2)
