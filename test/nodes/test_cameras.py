@@ -20,7 +20,7 @@ def test_a_recording_is_mapped(system, public_data):
     params_file.write_text("/**/camera_node: {ros__parameters: {rate_hz: 1}}")
     system.launch(sim="none", recording=str(public_data / "kitchen"), params_file=str(params_file))
     system.until(lambda: len(views) >= 8 and pictures, 120)
-    stamps_ns = [nanoseconds(view.header.stamp) for view in views]  # a survey comes after later frames
+    stamps_ns = stamps_of(views)  # a survey comes after later frames
     assert max(stamps_ns) - min(stamps_ns) > 2e9
     system.until(lambda: system.call(Query, "sgg/query", text="chair").nodes, 120)
     survey = next(view for view in views if view.graph.is_surveyed)
@@ -40,8 +40,8 @@ def perception(shared_system):
     return shared_system
 
 
-def stamps_of(graphs):
-    return [nanoseconds(graph.header.stamp) for graph in graphs]
+def stamps_of(messages):
+    return [nanoseconds(message.header.stamp) for message in messages]
 
 
 def test_of_a_burst_of_full_size_frames_the_newest_is_perceived_with_no_backlog(perception):
